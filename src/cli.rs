@@ -1,0 +1,110 @@
+//! The command line: flags in, exit status out. Each subcommand has a file.
+
+mod demo;
+mod flags;
+mod hosting;
+mod logging;
+mod replay;
+mod serve;
+mod status;
+mod wait;
+
+use crate::prose::printable;
+use clap::{CommandFactory, Parser};
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+const AFTER_HELP: &str = "\
+Examples:
+  openshift-upgrade-exporter demo                       Watch a simulated upgrade; needs no cluster
+  openshift-upgrade-exporter status                     How far is my cluster, and is it stuck?
+  openshift-upgrade-exporter status must-gather.tar.gz  The same from an archive, a dump or a paste
+  openshift-upgrade-exporter serve --record up.jsonl    Serve metrics and the page, and record
+  openshift-upgrade-exporter wait --expect 4.20.2       Block a pipeline until the upgrade ends
+  openshift-upgrade-exporter replay up.jsonl            Print a post-mortem
+
+Exit status:
+  0 nothing is stuck, 1 could not read, 2 usage, 3 stalled or refused, 4 `wait` timed out, 5 verdict unknown";
+
+/// Says how far an OpenShift or OKD upgrade is, whether it is stuck, and on what. It only reads.
+#[derive(Parser)]
+#[command(version, after_help = AFTER_HELP, max_term_width = 120)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    logging: logging::Flags,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    Serve(serve::Serve),
+    Status(status::Status),
+    Wait(wait::Wait),
+    Replay(replay::Replay),
+    Demo(demo::Demo),
+    /// Print a completion script for a shell
+    #[command(after_help = "Examples:\n  source <(openshift-upgrade-exporter completions bash)")]
+    Completions {
+        shell: clap_complete::Shell,
+    },
+}
+
+/// A public contract. clap exits with 2 on a usage error.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Exit {
+    Success = 0,
+    Unreadable = 1,
+    Stuck = 3,
+    TimedOut = 4,
+    Unknown = 5,
+}
+
+pub fn run() -> ExitCode {
+    let Arguments { command, logging } = Arguments::parse();
+    logging.start(matches!(command, Command::Serve(_) | Command::Demo(_) | Command::Replay(_)));
+    let outcome = match command {
+        Command::Serve(serve) => block_on(serve.run()),
+        Command::Status(status) => status.run(),
+        Command::Wait(wait) => block_on(wait.run()),
+        Command::Replay(replay) => replay.run(),
+        Command::Demo(demo) => demo.run(),
+        Command::Completions { shell } => completions(shell),
+    };
+    let exit = outcome.unwrap_or_else(|error| {
+        if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+            return Exit::Success;
+        }
+        logging.report_fatal(&printable(&format!("{error:#}")));
+        Exit::Unreadable
+    });
+    ExitCode::from(exit as u8)
+}
+
+/// One thread is plenty, and keeps memory small on machines with many cores.
+fn block_on<T>(work: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let outcome = runtime.block_on(work);
+    // A name lookup that hangs must not delay the exit.
+    runtime.shutdown_background();
+    outcome
+}
+
+/// A reader that has seen enough, such as `head`, does not change the exit status.
+fn print(text: &str) -> io::Result<()> {
+    io::stdout()
+        .write_all(text.as_bytes())
+        .or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
+}
+
+fn wants_colour(stream: &impl io::IsTerminal) -> bool {
+    let switched_off = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+    stream.is_terminal() && !switched_off && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
+}
+
+fn completions(shell: clap_complete::Shell) -> anyhow::Result<Exit> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), env!("CARGO_PKG_NAME"), &mut script);
+    print(&String::from_utf8_lossy(&script))?;
+    Ok(Exit::Success)
+}

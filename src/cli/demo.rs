@@ -1,0 +1,74 @@
+//! `demo`: a simulated upgrade, served as a live one would be.
+
+use super::Exit;
+use super::flags::{self, ThresholdFlags};
+use super::hosting::{self, Host, SecurityFlags};
+use crate::monitor::{Monitor, playback};
+use crate::snapshot::{Batch, Snapshot};
+use crate::source::recording::Writer;
+use crate::source::simulator::{self, Scenario};
+use anyhow::anyhow;
+use jiff::Timestamp;
+use std::io;
+use std::net::SocketAddr;
+use std::path::{Path, PathBuf};
+
+const EXAMPLES: &str = "\
+Examples:
+  openshift-upgrade-exporter demo
+  openshift-upgrade-exporter demo blocked-drain --speed 600
+  openshift-upgrade-exporter demo operator-stall --save stall.jsonl";
+
+/// Serve a simulated upgrade; needs no cluster
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Demo {
+    /// What happens
+    #[arg(value_enum, default_value_t)]
+    scenario: Scenario,
+    /// The address to serve on
+    #[arg(long, visible_alias = "web.listen-address", env = "UPGRADE_EXPORTER_LISTEN", value_name = "ADDR")]
+    #[arg(default_value = hosting::DEFAULT_ADDRESS, value_parser = hosting::address)]
+    listen: SocketAddr,
+    /// How many times faster than life
+    #[arg(long, env = "UPGRADE_EXPORTER_SPEED", value_name = "FACTOR", default_value = "120", value_parser = flags::speed)]
+    speed: f64,
+    /// Write the whole scenario to a new file, for `replay`, instead of serving it
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+    #[command(flatten)]
+    security: SecurityFlags,
+    #[command(flatten)]
+    thresholds: ThresholdFlags,
+}
+
+impl Demo {
+    pub fn run(self) -> anyhow::Result<Exit> {
+        let begin = Timestamp::now().round(jiff::Unit::Minute)?;
+        let batches = simulator::simulate(self.scenario, begin, None).batches;
+        if let Some(path) = self.save {
+            save(&path, batches)
+                .map_err(|error| anyhow!("cannot write {}: {error}; give --save a new file", path.display()))?;
+            return Ok(Exit::Success);
+        }
+        super::block_on(async {
+            let host = Host::bind(self.listen, self.security).await?;
+            super::print(&format!(
+                "A simulated upgrade, {} times faster than life. Open {} and stop it with Ctrl-C.\n",
+                self.speed, host.url
+            ))?;
+            let monitor = Monitor::new(self.thresholds.into(), None);
+            host.run(&monitor, playback::play(&monitor, batches.into_iter().map(Ok), self.speed)).await
+        })
+    }
+}
+
+fn save(path: &Path, batches: Vec<Batch>) -> io::Result<()> {
+    std::fs::File::create_new(path)?;
+    let (mut writer, mut snapshot) = (Writer::append(path)?, Snapshot::default());
+    for batch in batches {
+        writer.write(&batch, &snapshot)?;
+        batch.changes.into_iter().for_each(|change| snapshot.apply(batch.at, change));
+    }
+    Ok(())
+}

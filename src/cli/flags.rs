@@ -1,0 +1,103 @@
+//! Flags that several subcommands share.
+
+use crate::model::Thresholds;
+use crate::source::cluster::{Connection, Options};
+use jiff::SignedDuration;
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Cluster")]
+pub struct ClusterFlags {
+    /// The kubeconfig to use [default: KUBECONFIG, then ~/.kube/config, then the pod's service account]
+    #[arg(long, env = "UPGRADE_EXPORTER_KUBECONFIG", value_name = "FILE")]
+    kubeconfig: Option<PathBuf>,
+    /// The kubeconfig context to use
+    #[arg(long, env = "UPGRADE_EXPORTER_CONTEXT", value_name = "NAME")]
+    context: Option<String>,
+}
+
+impl ClusterFlags {
+    pub async fn connect(self) -> anyhow::Result<Connection> {
+        Ok(Connection::open(Options { kubeconfig: self.kubeconfig, context: self.context }).await?)
+    }
+}
+
+type Limit = (Option<String>, SignedDuration);
+
+#[derive(clap::Args)]
+#[command(
+    next_help_heading = "Thresholds (NAME is an operator or a pool; write operator/NAME or pool/NAME to mean just one)"
+)]
+pub struct ThresholdFlags {
+    /// Time without progress until `slow`; repeatable [default: 30m; 1h on network and dns]
+    #[arg(long, env = "UPGRADE_EXPORTER_SLOW_AFTER", value_name = "[NAME=]DURATION", value_delimiter = ',', value_parser = limit)]
+    slow_after: Vec<Limit>,
+    /// Time without progress until `stalled`; repeatable [default: 45m; 2h on network and dns]
+    #[arg(long, env = "UPGRADE_EXPORTER_STALL_AFTER", value_name = "[NAME=]DURATION", value_delimiter = ',', value_parser = limit)]
+    stall_after: Vec<Limit>,
+    /// The same while what is awaited is visibly failing; repeatable [default: 20m]
+    #[arg(long, env = "UPGRADE_EXPORTER_FAILING_STALL_AFTER", value_name = "[NAME=]DURATION", value_delimiter = ',', value_parser = limit)]
+    failing_stall_after: Vec<Limit>,
+    /// The same for a node rollout whose pools or nodes are out of sight [default: 90m]
+    #[arg(long, env = "UPGRADE_EXPORTER_UNSEEN_STALL_AFTER", value_name = "DURATION", value_parser = duration)]
+    unseen_stall_after: Option<SignedDuration>,
+    /// How long an operator must be Degraded or unavailable to be visibly failing [default: 10m]
+    #[arg(long, env = "UPGRADE_EXPORTER_FAILING_AFTER", value_name = "DURATION", value_parser = duration)]
+    failing_after: Option<SignedDuration>,
+    /// Time out of sight until `unknown` [default: 5m]
+    #[arg(long, env = "UPGRADE_EXPORTER_UNKNOWN_AFTER", value_name = "DURATION", value_parser = duration)]
+    unknown_after: Option<SignedDuration>,
+    /// How long a drain lasts before its pods and budgets are looked at [default: 5m]
+    #[arg(long, env = "UPGRADE_EXPORTER_DIAGNOSE_DRAIN_AFTER", value_name = "DURATION", value_parser = duration)]
+    diagnose_drain_after: Option<SignedDuration>,
+}
+
+impl From<ThresholdFlags> for Thresholds {
+    fn from(flags: ThresholdFlags) -> Self {
+        let mut thresholds = Self::default();
+        for (limit, settings) in [
+            (&mut thresholds.slow, flags.slow_after),
+            (&mut thresholds.stall, flags.stall_after),
+            (&mut thresholds.failing_stall, flags.failing_stall_after),
+        ] {
+            settings.into_iter().for_each(|(name, duration)| limit.set(name, duration));
+        }
+        Self {
+            unseen_stall: flags.unseen_stall_after.unwrap_or(thresholds.unseen_stall),
+            blip: flags.failing_after.unwrap_or(thresholds.blip),
+            unknown: flags.unknown_after.unwrap_or(thresholds.unknown),
+            drain: flags.diagnose_drain_after.unwrap_or(thresholds.drain),
+            ..thresholds
+        }
+    }
+}
+
+pub fn duration(text: &str) -> Result<SignedDuration, String> {
+    let parsed = humantime::parse_duration(text).map_err(|error| format!("{error}; write it like 45m or 1h30m"))?;
+    // humantime reads `45M` as 45 months, which would silently switch a threshold off.
+    let within_reason = parsed.as_secs() <= 366 * 24 * 3600 && !text.contains('M');
+    parsed
+        .try_into()
+        .ok()
+        .filter(|_| within_reason)
+        .ok_or("that is months or years; minutes are written like 45m".into())
+}
+
+pub fn positive_duration(text: &str) -> Result<SignedDuration, String> {
+    duration(text).and_then(|span| if span.is_zero() { Err("it must be longer than zero".into()) } else { Ok(span) })
+}
+
+fn limit(text: &str) -> Result<Limit, String> {
+    match text.split_once('=') {
+        Some(("", _)) => Err("the name before `=` is missing; write it like network=2h".into()),
+        Some((name, span)) => Ok((Some(name.trim().to_owned()), positive_duration(span)?)),
+        None => Ok((None, positive_duration(text)?)),
+    }
+}
+
+pub fn speed(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|speed: &f64| speed.is_finite() && *speed > 0.0)
+        .ok_or("it must be a number above zero, like 60")
+}

@@ -1,0 +1,7 @@
+//! A report as bytes. Outputs decide nothing, so a page, a panel and the terminal never disagree.
+
+pub mod metrics;
+pub mod page;
+pub mod postmortem;
+pub mod summary;
+pub mod text;

@@ -1,0 +1,335 @@
+//! The one table behind both the scrape and docs/metrics.md. Names and labels are a public contract.
+
+use super::process::Usage;
+use super::{Contact, Health};
+use crate::model::Report;
+use crate::model::report::{Operator, OperatorState, Phase, Pool, Source, SourceState, Step, Verdict};
+use jiff::Timestamp;
+
+/// Keeps the series count independent of the node count.
+const MOST_SUBJECTS: usize = 5;
+
+pub struct Scrape<'a> {
+    pub report: &'a Report,
+    pub health: Option<&'a Health>,
+    pub process: Option<Usage>,
+}
+
+/// Label values in the family's order, and the value.
+pub type Sample = (Vec<String>, f64);
+
+/// A name that ends in `_total` is a counter; the rest are gauges.
+#[derive(Debug)]
+pub struct Family {
+    pub name: &'static str,
+    pub labels: &'static [&'static str],
+    pub help: &'static str,
+    pub samples: fn(&Scrape) -> Vec<Sample>,
+}
+
+pub static FAMILIES: &[Family] = &[
+    Family {
+        name: "openshift_upgrade_info",
+        labels: &["from", "target"],
+        help: "Always 1. When idle, target is the current version and from is the one before it.",
+        samples: |s| {
+            let labels = [&s.report.from, &s.report.target].map(|label| label.as_deref().unwrap_or_default());
+            s.report.phase.map(|_| sample(labels, 1)).into_iter().collect()
+        },
+    },
+    Family {
+        name: "openshift_upgrade_phase",
+        labels: &["phase"],
+        help: "1 for the current phase and 0 for the others. Absent until the ClusterVersion has been seen.",
+        samples: |s| {
+            s.report
+                .phase
+                .iter()
+                .flat_map(|now| Phase::ALL.iter().map(move |p| sample([p.as_str()], p == now)))
+                .collect()
+        },
+    },
+    Family {
+        name: "openshift_upgrade_verdict",
+        labels: &["verdict"],
+        help: "1 for the current verdict and 0 for the others.",
+        samples: |s| {
+            Verdict::ALL.iter().map(|verdict| sample([verdict.as_str()], *verdict == s.report.verdict)).collect()
+        },
+    },
+    Family {
+        name: "openshift_upgrade_progress_ratio",
+        labels: &[],
+        help: "How much of the upgrade is done, weighted by time, workers included.",
+        samples: |s| single(s.report.progress),
+    },
+    Family {
+        name: "openshift_upgrade_control_plane_progress_ratio",
+        labels: &[],
+        help: "How much of the control plane's update is done, weighted by time.",
+        samples: |s| single(s.report.control_plane_progress),
+    },
+    Family {
+        name: "openshift_upgrade_reported_progress_ratio",
+        labels: &[],
+        help: "The cluster's own figure, which counts manifests and can fall.",
+        samples: |s| single(s.report.reported_progress),
+    },
+    Family {
+        name: "openshift_upgrade_start_timestamp_seconds",
+        labels: &[],
+        help: "When the upgrade or install in flight began.",
+        samples: |s| single(s.report.started_at.map(seconds)),
+    },
+    Family {
+        name: "openshift_upgrade_last_progress_timestamp_seconds",
+        labels: &[],
+        help: "The last real progress of what the upgrade is waiting on.",
+        samples: |s| single(s.report.last_progress_at.map(seconds)),
+    },
+    Family {
+        name: "openshift_upgrade_estimated_completion_timestamp_seconds",
+        labels: &[],
+        help: "When the upgrade should end. Absent unless the verdict is ok or slow.",
+        samples: |s| single(s.report.estimated_completion_at.map(seconds)),
+    },
+    Family {
+        name: "openshift_upgrade_report_timestamp_seconds",
+        labels: &[],
+        help: "The time that the scrape describes: now, except in a demo or a replay.",
+        samples: |s| single(Some(seconds(s.report.at))),
+    },
+    Family {
+        name: "openshift_upgrade_operators",
+        labels: &["state"],
+        help: "How many operators are updated, awaited, queued and ignored.",
+        samples: |s| {
+            let states = OperatorState::ALL.iter().filter(|_| !s.report.operators.is_empty());
+            states.map(|state| sample([state.as_str()], s.report.operators_in(*state).count() as f64)).collect()
+        },
+    },
+    Family {
+        name: "openshift_upgrade_operator_lagging",
+        labels: &["operator"],
+        help: "1 if an operator of the release is not on the target version.",
+        samples: |s| counted(s).map(|operator| sample([&operator.name], operator.lagging)).collect(),
+    },
+    Family {
+        name: "openshift_upgrade_operator_awaited",
+        labels: &["operator"],
+        help: "1 if the upgrade is waiting on the operator. The cluster-version operator is named version.",
+        samples: |s| {
+            let others =
+                counted(s).filter(|operator| operator.state != OperatorState::Awaited).map(|o| sample([&o.name], 0));
+            others.chain(s.report.waiting_on.iter().map(|name| sample([name], 1))).collect()
+        },
+    },
+    Family {
+        name: "openshift_upgrade_operator_info",
+        labels: &["operator", "version"],
+        help: "Always 1. The version that the operator reports.",
+        samples: |s| {
+            s.report.operators.iter().map(|o| sample([&o.name, o.version.as_deref().unwrap_or_default()], 1)).collect()
+        },
+    },
+    Family {
+        name: "openshift_upgrade_stuck_condition_seconds",
+        labels: &["operator", "condition"],
+        help: "Age of Available=False, Degraded=True and Progressing=True; for version, of Failing=True and ReleaseAccepted=False.",
+        samples: |s| {
+            let all = s
+                .report
+                .operators
+                .iter()
+                .map(|o| (o.name.as_str(), &o.stuck))
+                .chain([("version", &s.report.version_stuck)]);
+            all.flat_map(|(name, stuck)| {
+                stuck.iter().filter_map(move |c| Some(sample([name, c.condition], c.seconds? as f64)))
+            })
+            .collect()
+        },
+    },
+    Family {
+        name: "openshift_upgrade_pool_nodes",
+        labels: &["pool"],
+        help: "Nodes in the pool.",
+        samples: |s| per_pool(s, |pool| Some(pool.total.into())),
+    },
+    Family {
+        name: "openshift_upgrade_pool_updated_nodes",
+        labels: &["pool"],
+        help: "Nodes that have taken this upgrade; when idle, nodes on the pool's configuration.",
+        samples: |s| per_pool(s, |pool| Some(pool.updated.into())),
+    },
+    Family {
+        name: "openshift_upgrade_pool_degraded_nodes",
+        labels: &["pool"],
+        help: "Nodes whose update has failed.",
+        samples: |s| per_pool(s, |pool| Some(pool.degraded.into())),
+    },
+    Family {
+        name: "openshift_upgrade_pool_in_flight_nodes",
+        labels: &["pool", "step"],
+        help: "Nodes that are draining, updating or rebooting for this upgrade.",
+        samples: |s| {
+            let at = |pool: &Pool, step: &Step| pool.in_flight.iter().filter(|node| node.step == *step).count() as f64;
+            s.report
+                .pools
+                .iter()
+                .flat_map(|pool| Step::ALL.iter().map(move |step| sample([&pool.name, step.as_str()], at(pool, step))))
+                .collect()
+        },
+    },
+    Family {
+        name: "openshift_upgrade_pool_paused",
+        labels: &["pool"],
+        help: "1 if the pool is paused.",
+        samples: |s| per_pool(s, |pool| Some(pool.paused.into())),
+    },
+    Family {
+        name: "openshift_upgrade_pool_awaited",
+        labels: &["pool"],
+        help: "1 if the upgrade is waiting on the pool.",
+        samples: |s| per_pool(s, |pool| Some(s.report.waiting_on_pools.contains(&pool.name).into())),
+    },
+    Family {
+        name: "openshift_upgrade_pool_last_progress_timestamp_seconds",
+        labels: &["pool"],
+        help: "The last real progress of a pool whose rollout has begun and not ended.",
+        samples: |s| per_pool(s, |pool| pool.last_progress_at.map(seconds)),
+    },
+    Family {
+        name: "openshift_upgrade_finding",
+        labels: &["kind", "subject"],
+        help: "Always 1. At most five subjects of each kind; the JSON report has the message and the next command.",
+        samples: |s| {
+            let mut findings: Vec<_> = s.report.findings.iter().collect();
+            findings.sort_by_key(|finding| finding.kind);
+            let kept = findings.chunk_by(|a, b| a.kind == b.kind).flat_map(|alike| alike.iter().take(MOST_SUBJECTS));
+            kept.map(|finding| sample([finding.kind.as_str(), &finding.subject], 1)).collect()
+        },
+    },
+    Family {
+        name: "openshift_upgrade_past_duration_seconds",
+        labels: &["from", "target", "started"],
+        help: "Control-plane time of the last ten completed upgrades, without the install.",
+        samples: |s| {
+            let past = s.report.past_upgrades.iter();
+            past.map(|past| sample([&past.from, &past.target, &format!("{:.0}", past.started_at)], past.seconds as f64))
+                .collect()
+        },
+    },
+    Family {
+        name: "openshift_upgrade_exporter_source_up",
+        labels: &["resource"],
+        help: "1 if the resource is in sight. Absent for an API that the cluster lacks.",
+        samples: |s| per_source(s, |source, _| Some((source.state == SourceState::Up).into())),
+    },
+    Family {
+        name: "openshift_upgrade_exporter_last_contact_timestamp_seconds",
+        labels: &["resource"],
+        help: "When the API server last answered for the resource. A quiet watch is renewed every 45 seconds.",
+        samples: |s| {
+            let played = |source: &Source| source.lost_at.or((source.state == SourceState::Up).then_some(s.report.at));
+            per_source(s, |source, contact| contact.map_or(played(source), |contact| contact.last).map(seconds))
+        },
+    },
+    Family {
+        name: "openshift_upgrade_exporter_source_events_total",
+        labels: &["resource"],
+        help: "Watch events received, whether or not they changed a field in use.",
+        samples: |s| per_source(s, |_, contact| Some(contact?.events as f64)),
+    },
+    Family {
+        name: "openshift_upgrade_exporter_source_errors_total",
+        labels: &["resource"],
+        help: "Lists and watches that failed.",
+        samples: |s| per_source(s, |_, contact| Some(contact?.errors as f64)),
+    },
+    Family {
+        name: "openshift_upgrade_exporter_malformed_objects",
+        labels: &["resource"],
+        help: "Objects that cannot be decoded. Findings of kind object_malformed name them.",
+        samples: |s| per_source(s, |source, _| Some(source.malformed as f64)),
+    },
+    Family {
+        name: "openshift_upgrade_exporter_recording_up",
+        labels: &[],
+        help: "With --record, 1 until a write fails and stops the recording.",
+        samples: |s| single(s.health.and_then(|health| health.recording_up).map(f64::from)),
+    },
+    Family {
+        name: "openshift_upgrade_exporter_simulated",
+        labels: &[],
+        help: "1 if the data comes from the demo. Absent for a real cluster.",
+        samples: |s| single(s.report.simulated.then_some(1.0)),
+    },
+    Family {
+        name: "openshift_upgrade_exporter_build_info",
+        labels: &["version"],
+        help: "Always 1. The exporter's own version.",
+        samples: |_| vec![sample([env!("CARGO_PKG_VERSION")], 1)],
+    },
+    Family {
+        name: "process_cpu_seconds_total",
+        labels: &[],
+        help: "User and system CPU time of the exporter.",
+        samples: |s| single(s.process.map(|process| process.cpu_seconds)),
+    },
+    Family {
+        name: "process_resident_memory_bytes",
+        labels: &[],
+        help: "Resident memory of the exporter.",
+        samples: |s| single(s.process.map(|process| process.resident_bytes)),
+    },
+    Family {
+        name: "process_virtual_memory_bytes",
+        labels: &[],
+        help: "Virtual memory of the exporter.",
+        samples: |s| single(s.process.map(|process| process.virtual_bytes)),
+    },
+    Family {
+        name: "process_open_fds",
+        labels: &[],
+        help: "Open file descriptors.",
+        samples: |s| single(s.process.map(|process| process.open_fds)),
+    },
+    Family {
+        name: "process_max_fds",
+        labels: &[],
+        help: "The limit on open file descriptors.",
+        samples: |s| single(s.process.and_then(|process| process.max_fds)),
+    },
+    Family {
+        name: "process_start_time_seconds",
+        labels: &[],
+        help: "When the exporter started.",
+        samples: |s| single(s.process.map(|process| process.start_time)),
+    },
+];
+
+fn sample<const N: usize>(labels: [&str; N], value: impl Into<f64>) -> Sample {
+    (labels.map(str::to_owned).into(), value.into())
+}
+
+fn single(value: Option<f64>) -> Vec<Sample> {
+    value.map(|value| sample([], value)).into_iter().collect()
+}
+
+fn seconds(time: Timestamp) -> f64 {
+    time.as_second() as f64
+}
+
+fn counted<'a>(scrape: &Scrape<'a>) -> impl Iterator<Item = &'a Operator> {
+    scrape.report.operators.iter().filter(|operator| operator.state != OperatorState::Ignored)
+}
+
+fn per_pool(scrape: &Scrape, value: impl Fn(&Pool) -> Option<f64>) -> Vec<Sample> {
+    scrape.report.pools.iter().filter_map(|pool| Some(sample([&pool.name], value(pool)?))).collect()
+}
+
+fn per_source(scrape: &Scrape, value: impl Fn(&Source, Option<&Contact>) -> Option<f64>) -> Vec<Sample> {
+    let sources = scrape.report.sources.iter().filter(|source| source.state != SourceState::Absent);
+    let contact = |source: &Source| scrape.health?.contacts.get(source.resource);
+    sources.filter_map(|source| Some(sample([source.resource], value(source, contact(source))?))).collect()
+}

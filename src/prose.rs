@@ -1,0 +1,79 @@
+//! Small pieces of text that findings and every output share.
+
+use jiff::SignedDuration;
+use std::borrow::Cow;
+
+/// A duration in its two largest units, such as `2h05m`.
+pub fn duration(span: SignedDuration) -> String {
+    match span.as_secs().max(0) {
+        seconds @ ..60 => format!("{seconds}s"),
+        seconds @ ..3600 => format!("{}m", seconds / 60),
+        seconds @ ..172_800 => format!("{}h{:02}m", seconds / 3600, seconds % 3600 / 60),
+        seconds => format!("{}d{}h", seconds / 86_400, seconds % 86_400 / 3600),
+    }
+}
+
+/// Rounded down, so that nothing unfinished reads as 100%.
+pub fn percent(ratio: f64) -> String {
+    format!("{}%", (ratio * 100.0 + 1e-9).floor())
+}
+
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// The first `most` names, and how many more there are.
+pub fn names<S: AsRef<str>>(all: impl IntoIterator<Item = S>, most: usize) -> String {
+    let mut all = all.into_iter();
+    let shown: Vec<String> = all.by_ref().take(most).map(|name| name.as_ref().to_owned()).collect();
+    match all.count() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}
+
+/// Cluster text without the characters that move a cursor, start an escape sequence or reverse the reading order.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    let acts = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    if text.contains(acts) { text.replace(acts, " ").into() } else { text.into() }
+}
+
+/// Cluster text on one line of about `most` characters.
+pub fn excerpt(text: &str, most: usize) -> String {
+    let line = printable(text).split_whitespace().collect::<Vec<_>>().join(" ");
+    match line.char_indices().nth(most) {
+        Some((end, _)) => format!("{} […]", line[..end].trim_end()),
+        None => line,
+    }
+}
+
+/// A name made safe for a command that someone will paste into a shell.
+pub fn shell_word(name: &str) -> Cow<'_, str> {
+    if name.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '.' | '_')) {
+        name.into()
+    } else {
+        format!("'{}'", name.replace('\'', r"'\''")).into()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn durations_keep_two_units() {
+        let shown = [-5, 59, 60, 7500, 200_000].map(|seconds| duration(SignedDuration::from_secs(seconds)));
+        assert_eq!(shown, ["0s", "59s", "1m", "2h05m", "2d7h"]);
+    }
+
+    #[test]
+    fn almost_done_is_not_100_percent() {
+        assert_eq!([0.999, 0.29, 1.0].map(percent), ["99%", "29%", "100%"]);
+    }
+
+    #[test]
+    fn cluster_text_cannot_act_on_a_terminal_or_a_shell() {
+        assert_eq!(excerpt("a\x1b[2J\r\nb\u{202e}\u{9b}c", 80), "a [2J b c");
+        assert_eq!(shell_word("x; rm 'y'"), r"'x; rm '\''y'\'''");
+    }
+}

@@ -1,0 +1,53 @@
+//! The ClusterVersion: what was asked for, and the history of what was applied.
+
+use super::{Name, api_structs, condition::Conditions};
+use jiff::Timestamp;
+
+api_structs! {
+    pub struct ClusterVersion {
+        pub metadata: Name,
+        pub spec: Spec,
+        pub status: Status,
+    }
+
+    pub struct Spec {
+        /// Stays set after the update completes, so its presence means nothing.
+        pub desired_update: Option<Release>,
+    }
+
+    pub struct Release {
+        pub version: String,
+        pub image: String,
+        pub architecture: String,
+    }
+
+    pub struct Status {
+        pub desired: Release,
+        /// Newest first.
+        pub history: Vec<HistoryEntry>,
+        pub conditions: Conditions,
+    }
+
+    pub struct HistoryEntry {
+        pub state: String,
+        pub version: String,
+        pub image: String,
+        pub started_time: Option<Timestamp>,
+        /// On a Partial entry, when it was abandoned.
+        pub completion_time: Option<Timestamp>,
+    }
+}
+
+impl ClusterVersion {
+    pub(super) fn slim(mut self) -> Self {
+        self.status.conditions.keep(&["Progressing", "Failing", "ReleaseAccepted", "Invalid"], |_| true);
+        self
+    }
+}
+
+impl HistoryEntry {
+    /// Completed covers the control plane only; workers may follow for hours.
+    pub fn is_completed(&self) -> bool {
+        self.state == "Completed"
+    }
+}

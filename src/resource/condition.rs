@@ -1,0 +1,67 @@
+//! Status conditions, as every kind writes them.
+
+use super::api_structs;
+use jiff::Timestamp;
+
+/// Operators put whole logs into messages.
+const MESSAGE_LIMIT: usize = 2000;
+
+api_structs! {
+    pub struct Condition {
+        pub r#type: String,
+        pub status: String,
+        pub reason: String,
+        pub message: String,
+        /// Moves only when `status` does, never on a new reason or message.
+        pub last_transition_time: Option<Timestamp>,
+    }
+}
+
+impl Condition {
+    pub fn new(r#type: &str, holds: bool, since: Option<Timestamp>) -> Self {
+        let status = if holds { "True" } else { "False" }.into();
+        Self { r#type: r#type.into(), status, last_transition_time: since, ..Self::default() }
+    }
+
+    pub fn is_true(&self) -> bool {
+        self.status == "True"
+    }
+
+    pub fn is_false(&self) -> bool {
+        self.status == "False"
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct Conditions(pub Vec<Condition>);
+
+impl Conditions {
+    pub fn get(&self, r#type: &str) -> Option<&Condition> {
+        self.0.iter().find(|condition| condition.r#type == r#type)
+    }
+
+    pub fn when_true(&self, r#type: &str) -> Option<&Condition> {
+        self.get(r#type).filter(|condition| condition.is_true())
+    }
+
+    pub fn when_false(&self, r#type: &str) -> Option<&Condition> {
+        self.get(r#type).filter(|condition| condition.is_false())
+    }
+
+    pub fn changed(&self, r#type: &str) -> Option<Timestamp> {
+        self.get(r#type)?.last_transition_time
+    }
+
+    /// Keeps the conditions of `types`, and their text only where `text_in_use`, so that chatter changes nothing.
+    pub(super) fn keep(&mut self, types: &[&str], text_in_use: impl Fn(&Condition) -> bool) {
+        self.0.retain(|condition| types.contains(&condition.r#type.as_str()));
+        self.0.shrink_to_fit();
+        for condition in &mut self.0 {
+            if text_in_use(condition) {
+                condition.message.truncate(condition.message.floor_char_boundary(MESSAGE_LIMIT));
+            } else {
+                (condition.reason, condition.message) = Default::default();
+            }
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! A MachineConfigPool, and the rule by which a node belongs to one.
+
+use super::condition::{Condition, Conditions};
+use super::labels::{Labels, Selector};
+use super::{Name, api_structs, non_empty};
+use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
+
+pub const MASTER: &str = "master";
+pub const WORKER: &str = "worker";
+const ARBITER: &str = "arbiter";
+
+api_structs! {
+    pub struct Pool {
+        pub metadata: Name,
+        pub spec: Spec,
+        pub status: Status,
+    }
+
+    pub struct Spec {
+        pub paused: bool,
+        pub max_unavailable: Option<IntOrString>,
+        pub node_selector: Selector,
+        pub configuration: Name,
+    }
+
+    pub struct Status {
+        pub configuration: Name,
+        pub machine_count: u32,
+        pub updated_machine_count: u32,
+        pub degraded_machine_count: u32,
+        pub conditions: Conditions,
+    }
+}
+
+impl Pool {
+    pub(super) fn slim(mut self) -> Self {
+        let types = ["Updated", "Updating", "Degraded", "NodeDegraded", "RenderDegraded"];
+        self.status.conditions.keep(&types, |c| c.is_true() && c.r#type.ends_with("Degraded"));
+        self
+    }
+
+    /// The rendered configuration that nodes move to. 4.1 has it in the status only.
+    pub fn target(&self) -> Option<&str> {
+        non_empty(&self.spec.configuration.name).or(non_empty(&self.status.configuration.name))
+    }
+
+    /// The machine-config operator finishes only when these pools have.
+    pub fn is_control_plane(&self) -> bool {
+        matches!(self.metadata.name.as_str(), MASTER | ARBITER)
+    }
+
+    /// How many of `total` nodes may be out at once: a percentage rounds down, and 0 means 1.
+    pub fn max_unavailable(&self, total: u32) -> u32 {
+        let wanted = match &self.spec.max_unavailable {
+            Some(IntOrString::Int(count)) => u32::try_from(*count).ok(),
+            Some(IntOrString::String(text)) => match text.strip_suffix('%') {
+                Some(percent) => percent.parse::<u32>().ok().map(|percent| percent.saturating_mul(total) / 100),
+                None => text.parse().ok(),
+            },
+            None => None,
+        };
+        wanted.filter(|_| self.metadata.name != ARBITER).unwrap_or(1).max(1)
+    }
+
+    /// The most specific condition that says the pool is degraded; `Degraded` itself often has no text.
+    pub fn fault(&self) -> Option<&Condition> {
+        ["NodeDegraded", "RenderDegraded", "Degraded"].into_iter().find_map(|t| self.status.conditions.when_true(t))
+    }
+}
+
+/// The pool that manages a node with these labels, as the machine-config controller decides it.
+pub fn owner<'a>(labels: &Labels, pools: impl Iterator<Item = &'a Pool>) -> Option<&'a str> {
+    if labels.get("kubernetes.io/os") == Some("windows") {
+        return None;
+    }
+    let (built_in, custom): (Vec<&str>, Vec<&str>) = pools
+        .filter(|pool| !pool.spec.node_selector.is_empty() && pool.spec.node_selector.matches(labels))
+        .map(|pool| pool.metadata.name.as_str())
+        .partition(|name| matches!(*name, MASTER | WORKER));
+    match custom[..] {
+        [_, _, ..] => None,
+        _ if built_in.contains(&MASTER) => Some(MASTER),
+        [only] => Some(only),
+        [] => built_in.first().copied(),
+    }
+}

@@ -1,0 +1,159 @@
+//! Keeps one kind in sight, and says when it is not.
+//!
+//! kube's `watcher` cannot tell a quiet cluster from a dead connection. Here the server is asked to end each watch
+//! after a while, so a watch that outlives that is dead.
+
+use super::connection::Connection;
+use super::failure::Failure;
+use super::request::ANSWER_WITHIN;
+use crate::resource::{Identity, Kind, Object};
+use crate::snapshot::Change;
+use http_body_util::BodyExt;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use std::time::Duration;
+use tokio::sync::mpsc::Sender;
+use tokio::time::{Instant, sleep, timeout_at};
+
+const WATCH_SECONDS: u32 = 45;
+/// A watch proves nothing until it has stayed open this long, which is also the floor between two of them.
+const PROVEN_AFTER: Duration = Duration::from_secs(1);
+const FIRST_PAUSE: Duration = Duration::from_millis(500);
+const LONGEST_PAUSE: Duration = Duration::from_secs(16);
+const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(30);
+const LARGEST_EVENT: usize = 16 << 20;
+
+pub enum Update {
+    /// Every object there is.
+    Listing(Vec<Change>),
+    /// Possibly none, which still proves contact.
+    Events(Vec<Change>),
+    Failed(Failure),
+}
+
+/// Continues from the first listing's resource version, if there is one. Never returns.
+pub async fn watch(
+    connection: Connection,
+    kind: Kind,
+    resource_version: Option<String>,
+    updates: Sender<(Kind, Update)>,
+) {
+    let in_sight = resource_version.is_some();
+    let mut watcher = Watcher { connection, kind, resource_version, in_sight, failures: 0, updates };
+    if !in_sight {
+        sleep(FIRST_PAUSE).await;
+    }
+    loop {
+        if let Err(failure) = watcher.list_and_watch().await {
+            watcher.recover(failure).await;
+        }
+    }
+}
+
+struct Watcher {
+    connection: Connection,
+    kind: Kind,
+    resource_version: Option<String>,
+    in_sight: bool,
+    /// Since the last watch that was proven.
+    failures: u32,
+    updates: Sender<(Kind, Update)>,
+}
+
+#[derive(Deserialize)]
+struct Event<'a> {
+    r#type: &'a str,
+    #[serde(borrow)]
+    object: &'a RawValue,
+}
+
+impl Watcher {
+    async fn list_and_watch(&mut self) -> Result<(), Failure> {
+        if self.resource_version.is_none() {
+            let listing = self.connection.list(self.kind, None, None).await?;
+            self.resource_version = Some(listing.resource_version);
+            self.send(Update::Listing(listing.changes)).await;
+        }
+        let resume_from = self.resource_version.as_deref().unwrap_or_default();
+        let mut body = self.connection.open_watch(self.kind, resume_from, WATCH_SECONDS).await?;
+        let opened = Instant::now();
+        let dead_at = opened + Duration::from_secs(WATCH_SECONDS.into()) + ANSWER_WITHIN;
+        let (mut proven, mut pending) = (false, Vec::new());
+        loop {
+            if !proven && opened.elapsed() >= PROVEN_AFTER {
+                (proven, self.in_sight, self.failures) = (true, true, 0);
+                self.send(Update::Events(vec![Change::Synced(self.kind)])).await;
+            }
+            match timeout_at(if proven { dead_at } else { opened + PROVEN_AFTER }, body.frame()).await {
+                Err(_) if proven => return Err(Failure::Silent),
+                Err(_) => {}
+                Ok(None) if proven => return Ok(()),
+                Ok(None | Some(Err(_))) => return Err(Failure::Interrupted),
+                Ok(Some(Ok(frame))) => self.receive(&mut pending, &frame.into_data().unwrap_or_default()).await?,
+            }
+        }
+    }
+
+    async fn receive(&mut self, pending: &mut Vec<u8>, bytes: &[u8]) -> Result<(), Failure> {
+        pending.extend_from_slice(bytes);
+        let Some(after_newline) = bytes.iter().rev().position(|byte| *byte == b'\n') else {
+            return if pending.len() > LARGEST_EVENT { Err(Failure::Garbled) } else { Ok(()) };
+        };
+        let whole_lines = pending.len() - after_newline;
+        let mut changes = Vec::new();
+        let mut events = serde_json::Deserializer::from_slice(&pending[..whole_lines]).into_iter::<Event>();
+        let outcome = events.try_for_each(|event| {
+            changes.extend(self.interpret(&event.map_err(|_| Failure::Garbled)?)?);
+            Ok(())
+        });
+        pending.drain(..whole_lines);
+        self.send(Update::Events(changes)).await;
+        outcome
+    }
+
+    fn interpret(&mut self, event: &Event) -> Result<Option<Change>, Failure> {
+        let object = event.object.get();
+        if event.r#type == "ERROR" {
+            let status: serde_json::Value = serde_json::from_str(object).unwrap_or_default();
+            let code = status["code"].as_u64().and_then(|code| code.try_into().ok());
+            return Err(Failure::of_status(code.unwrap_or(500), None));
+        }
+        let identity: Identity = serde_json::from_str(object).unwrap_or_default();
+        let change = match event.r#type {
+            "ADDED" | "MODIFIED" => Some(Object::from_json(self.kind, object).into()),
+            "DELETED" => Some(Change::Delete(self.kind, identity.key())),
+            _ => None,
+        };
+        if !identity.metadata.resource_version.is_empty() {
+            self.resource_version = Some(identity.metadata.resource_version);
+        }
+        Ok(change)
+    }
+
+    async fn recover(&mut self, failure: Failure) {
+        // One expired version or one dropped connection is routine, and sight is not lost unless the retry fails too.
+        let routine = self.in_sight && self.failures == 0 && matches!(failure, Failure::Gone | Failure::Interrupted);
+        if !(routine && failure == Failure::Interrupted) {
+            self.resource_version = None;
+        }
+        let backoff = FIRST_PAUSE.saturating_mul(1 << self.failures.min(8)).min(LONGEST_PAUSE);
+        let asked = match failure {
+            Failure::Status { retry_after: Some(asked), .. } => asked.min(LONGEST_RETRY_AFTER),
+            _ => Duration::ZERO,
+        };
+        self.failures += 1;
+        if !routine {
+            self.in_sight = false;
+            self.send(Update::Failed(failure)).await;
+        }
+        sleep(backoff.mul_f64(1.0 + fastrand::f64() / 4.0).max(asked)).await;
+        if !routine {
+            self.connection.reopen().await;
+        }
+    }
+
+    async fn send(&self, update: Update) {
+        // The receiver goes away only when the process is ending.
+        let _ = self.updates.send((self.kind, update)).await;
+    }
+}

@@ -1,0 +1,143 @@
+//! Everything found in the input so far, with each object once, and the time that it is from.
+
+use super::document::Item;
+use super::tables::Tables;
+use super::{Dated, Error, Input, segments};
+use crate::resource::{Kind, Object};
+use crate::snapshot::{Batch, Change, Origin};
+use jiff::Timestamp;
+use std::collections::BTreeMap;
+
+#[derive(Default)]
+pub struct Collection {
+    items: BTreeMap<(Kind, String), Item>,
+    tables: Tables,
+    /// The cluster's ID, and the file that gave it.
+    cluster: Option<(String, String)>,
+    /// When a must-gather began and ended.
+    pub gather_times: Vec<Timestamp>,
+    pub unread_workloads: usize,
+}
+
+impl Collection {
+    pub fn is_empty(&self) -> bool {
+        self.items.is_empty() && self.tables.is_empty()
+    }
+
+    pub fn add_text(&mut self, file: &str, text: &str) -> Result<(), Error> {
+        let segments = segments::split(text).map_err(|why| Error::new(file, why))?;
+        for item in segments.documents.into_iter().flat_map(|document| document.items) {
+            if let Some(id) = &item.cluster_id {
+                self.claim(id, file)?;
+            }
+            match &item.object {
+                Err(malformed) if malformed.kind == Kind::ClusterVersion => {
+                    let why = format!(
+                        "its ClusterVersion cannot be read ({}); save it again with `oc get clusterversion -o yaml`",
+                        malformed.why
+                    );
+                    return Err(Error::new(file, why));
+                }
+                _ => self.insert(item),
+            }
+        }
+        self.tables.read(&segments.other_text);
+        Ok(())
+    }
+
+    pub fn merge(&mut self, other: Self) -> Result<(), Error> {
+        if let Some((id, file)) = &other.cluster {
+            self.claim(id, file)?;
+        }
+        other.items.into_values().for_each(|item| self.insert(item));
+        self.tables.merge(other.tables);
+        self.gather_times.extend(other.gather_times);
+        self.unread_workloads += other.unread_workloads;
+        Ok(())
+    }
+
+    /// Every node of every pool has been read and none is being updated, so no pod can matter.
+    pub fn rules_out_a_drain(&self) -> bool {
+        let (mut nodes, mut machines) = (0, 0_u64);
+        for (_, item) in self.items.range((Kind::Pool, String::new())..(Kind::Pod, String::new())) {
+            match &item.object {
+                Ok(Object::Pool(pool)) => machines += u64::from(pool.status.machine_count),
+                Ok(Object::Node(node)) if !node.is_picked() => nodes += 1,
+                _ => return false,
+            }
+        }
+        machines > 0 && nodes >= machines
+    }
+
+    /// `is_fresh` says that the input was piped in, and so is from `now` unless it says otherwise.
+    pub fn finish(self, at: Option<Timestamp>, now: Timestamp, is_fresh: bool) -> Result<Input, String> {
+        let has = |kind| self.items.keys().any(|(of, _)| *of == kind);
+        let objects_suffice = has(Kind::ClusterVersion) && has(Kind::ClusterOperator);
+        let use_tables = !objects_suffice && !self.tables.is_empty();
+        if !(has(Kind::ClusterVersion)
+            || has(Kind::ClusterOperator)
+            || has(Kind::Pool)
+            || self.tables.are_of_openshift())
+        {
+            return Err("found no OpenShift ClusterVersion, ClusterOperator or MachineConfigPool; pass the output of \
+                        `oc get clusterversion,co,mcp,nodes -o yaml`, a must-gather, an Insights archive or pasted `oc get` tables"
+                .into());
+        }
+
+        let heartbeat = self.items.values().filter_map(|item| item.heartbeat).max();
+        let newest = self.items.values().filter_map(|item| item.newest_time).max();
+        // Objects are gathered soon after the start. Dating them by the end would age every clock by the whole gather.
+        let gathered = self.gather_times.iter().min().zip(self.gather_times.iter().max());
+        let gathered = gathered.map(|(start, end)| {
+            newest.max(heartbeat).filter(|time| time <= end).map_or(*start, |time| time.max(*start))
+        });
+        let choices = [
+            (at, Dated::Given),
+            (gathered, Dated::Archive),
+            (Some(now).filter(|_| is_fresh || use_tables), Dated::Now),
+            (heartbeat, Dated::Heartbeat),
+            (newest, Dated::NewestTime),
+        ];
+        let (at, dated) =
+            choices.into_iter().find_map(|(time, dated)| Some((time?, dated))).unwrap_or((now, Dated::NewestTime));
+
+        let mut notes = Vec::new();
+        if self.unread_workloads > 0 {
+            let files = crate::prose::count(self.unread_workloads, "file");
+            notes.push(format!(
+                "{files} of pods or budgets could not be read, so a budget that blocks a drain may go unnamed."
+            ));
+        }
+        let mut changes = vec![Change::Start(if use_tables { Origin::Tables } else { Origin::Files })];
+        if use_tables {
+            let unfilled: Vec<Kind> = Kind::WATCHED.into_iter().filter(|kind| !has(*kind)).collect();
+            let objects = self.tables.into_objects(at, &mut notes).into_iter();
+            changes.extend(objects.filter(|object| unfilled.contains(&object.kind())).map(Change::Put));
+        }
+        changes.extend(self.items.into_values().map(|item| Change::from(item.object)));
+        Ok(Input { batch: Batch { at, changes }, dated, notes })
+    }
+
+    fn claim(&mut self, id: &str, file: &str) -> Result<(), Error> {
+        let (known, known_from) = self.cluster.get_or_insert_with(|| (id.to_owned(), file.to_owned()));
+        if known == id {
+            return Ok(());
+        }
+        let why = format!(
+            "it has cluster ID {id}, but {known_from} has {known}; pass one cluster at a time, as these are two different clusters"
+        );
+        Err(Error::new(file, why))
+    }
+
+    /// Of two copies of an object the newer counts, or the later if they do not say.
+    fn insert(&mut self, item: Item) {
+        let key = match &item.object {
+            Ok(object) => (object.kind(), object.key()),
+            Err(malformed) => (malformed.kind, malformed.key.clone()),
+        };
+        let known_version = self.items.get(&key).and_then(|known| known.resource_version);
+        if known_version.zip(item.resource_version).is_none_or(|(known, new)| new >= known) {
+            self.items.insert(key, item);
+        }
+    }
+}

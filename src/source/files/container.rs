@@ -1,0 +1,255 @@
+//! Walks folders and streams archives, reading only the files that can matter. Nothing is unpacked to disk.
+
+use super::collection::Collection;
+use super::layout::{self, Role};
+use super::{Error, is_stdin, name};
+use flate2::read::MultiGzDecoder;
+use std::fs::File;
+use std::io::{self, BufReader, Cursor, Read, Seek};
+use std::path::Path;
+
+/// A 2,000-node dump is about 50 MiB.
+const LARGEST_FILE: u64 = 256 << 20;
+/// A must-gather has each pod in a file of its own too, so a larger list of them can be skipped.
+const LARGEST_POD_LIST: u64 = 24 << 20;
+const HEAD: u64 = 16 << 10;
+const BUFFER: usize = 256 << 10;
+const GZIP: &[u8] = &[0x1f, 0x8b];
+const ZIP: &[u8] = b"PK\x03\x04";
+
+pub fn read(path: &Path, collection: &mut Collection, on_progress: &dyn Fn(u64, u64)) -> Result<(), Error> {
+    let name = name(path);
+    let failed = |error| unreadable(&name, &error);
+    if is_stdin(path) {
+        return stream(&name, &mut io::stdin().lock(), collection);
+    }
+    if path.is_dir() {
+        return folder(path, collection);
+    }
+    let file = File::open(path).map_err(failed)?;
+    let metadata = file.metadata().map_err(failed)?;
+    let mut input = Counted { inner: &file, read: 0, total: metadata.len(), on_progress };
+    // Only a regular file can be rewound; `<(oc get …)` is a pipe.
+    if metadata.is_file() {
+        let head = head(&mut input).map_err(failed)?;
+        input.rewind().map_err(failed)?;
+        if head.starts_with(ZIP) {
+            return zip(&name, &file, collection, on_progress);
+        }
+        if is_tar(&head) {
+            let mut archive = tar::Archive::new(input);
+            return tar(&name, archive.entries_with_seek().map_err(failed)?, Some(metadata.len()), collection);
+        }
+        if !head.starts_with(GZIP) && metadata.len() > LARGEST_FILE {
+            return Err(too_large(&name));
+        }
+    }
+    stream(&name, &mut input, collection)
+}
+
+fn stream(name: &str, input: &mut dyn Read, collection: &mut Collection) -> Result<(), Error> {
+    let failed = |error| unreadable(name, &error);
+    let mut first = head(input).map_err(failed)?;
+    let mut input: Box<dyn Read> = Box::new(input);
+    if first.starts_with(GZIP) {
+        input = Box::new(BufReader::with_capacity(BUFFER, MultiGzDecoder::new(Cursor::new(first).chain(input))));
+        first = head(&mut input).map_err(failed)?;
+    }
+    if first.starts_with(ZIP) {
+        return Err(Error::new(
+            name,
+            "a zip archive has its index at the end and cannot be streamed; pass the .zip file by its path",
+        ));
+    }
+    if is_tar(&first) {
+        let mut archive = tar::Archive::new(Cursor::new(first).chain(input));
+        tar(name, archive.entries().map_err(failed)?, None, collection)?;
+        // The checksum comes last.
+        return io::copy(&mut archive.into_inner(), &mut io::sink()).map(drop).map_err(failed);
+    }
+    let text = text(name, first, &mut input)?;
+    if text.trim().is_empty() {
+        return Err(Error::new(name, "it is empty; the command that wrote it may have failed, so run that again"));
+    }
+    collection.add_text(name, &text)
+}
+
+fn folder(root: &Path, collection: &mut Collection) -> Result<(), Error> {
+    // The root's own name says something when it is `cluster-scoped-resources` or `config`, and its parents' do not.
+    let base = root.parent().unwrap_or(root);
+    let mut members = Members::default();
+    for entry in walkdir::WalkDir::new(root).sort_by_file_name() {
+        let entry = entry.map_err(|error| Error::new(&name(root), error))?;
+        let (path, name) = (entry.path(), name(entry.path()));
+        let role = layout::role(&path.strip_prefix(base).unwrap_or(path).to_string_lossy());
+        if members.wants(role) && path.is_file() {
+            let opened = File::open(path).and_then(|file| Ok((file.metadata()?.len(), file)));
+            let (size, mut file) = opened.map_err(|error| unreadable(&name, &error))?;
+            members.add(&name, role, size, &mut file)?;
+        }
+    }
+    members.merge_into(collection)
+}
+
+/// `length` is needed where entries are skipped by seeking, which passes the end of a cut file without complaint.
+fn tar<R: Read>(
+    name: &str,
+    entries: tar::Entries<R>,
+    length: Option<u64>,
+    collection: &mut Collection,
+) -> Result<(), Error> {
+    let mut members = Members::default();
+    for entry in entries {
+        let mut entry = entry.map_err(|error| unreadable(name, &error))?;
+        if length.is_some_and(|length| entry.raw_file_position().saturating_add(entry.size()) >= length) {
+            return Err(unreadable(name, &io::ErrorKind::UnexpectedEof.into()));
+        }
+        let path = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
+        let role = layout::role(&path);
+        if members.wants(role) && entry.header().entry_type().is_file() {
+            members.add(&format!("{name}: {path}"), role, entry.size(), &mut entry)?;
+        }
+    }
+    members.merge_into(collection)
+}
+
+fn zip(name: &str, file: &File, collection: &mut Collection, on_progress: &dyn Fn(u64, u64)) -> Result<(), Error> {
+    let failed = |error: zip::result::ZipError| unreadable(name, &io::Error::other(error));
+    let mut archive = zip::ZipArchive::new(BufReader::new(file)).map_err(failed)?;
+    let total = file.metadata().map_or(0, |metadata| metadata.len());
+    let mut members = Members::default();
+    for index in 0..archive.len() {
+        let mut entry = archive.by_index(index).map_err(failed)?;
+        let path = String::from_utf8_lossy(entry.name_raw()).into_owned();
+        on_progress(entry.header_start(), total);
+        let role = layout::role(&path);
+        if members.wants(role) && entry.is_file() {
+            members.add(&format!("{name}: {path}"), role, entry.size(), &mut entry)?;
+        }
+    }
+    members.merge_into(collection)
+}
+
+/// The files of one folder or archive, which may turn out to be a must-gather, an Insights archive or neither.
+#[derive(Default)]
+struct Members {
+    gathered: Collection,
+    insights: Collection,
+    loose: Collection,
+    is_must_gather: bool,
+    /// Counts only if the loose files turn out to be all there is.
+    loose_error: Option<Error>,
+}
+
+impl Members {
+    fn wants(&mut self, role: Role) -> bool {
+        self.is_must_gather |= role == Role::Gathered;
+        match role {
+            Role::Gathered | Role::Timestamp => true,
+            Role::Workload => !self.gathered.rules_out_a_drain(),
+            Role::Insights => !self.is_must_gather,
+            Role::Loose => !self.is_must_gather && self.insights.is_empty(),
+            Role::GatheredNoise | Role::Noise => false,
+        }
+    }
+
+    fn add(&mut self, name: &str, role: Role, size: u64, input: &mut dyn Read) -> Result<(), Error> {
+        let first = head(input).map_err(|error| unreadable(name, &error))?;
+        if role == Role::Loose && !may_matter(&decode(first.clone())) {
+            return Ok(());
+        }
+        let limit = if role == Role::Workload { LARGEST_POD_LIST } else { LARGEST_FILE };
+        let text = if size > limit { Err(too_large(name)) } else { text(name, first, input) };
+        match role {
+            Role::Timestamp => self.gathered.gather_times.extend(text?.lines().filter_map(layout::gather_time)),
+            Role::Workload => {
+                self.gathered.unread_workloads +=
+                    usize::from(text.and_then(|text| self.gathered.add_text(name, &text)).is_err())
+            }
+            Role::Loose => {
+                let outcome = text.and_then(|text| self.loose.add_text(name, &text));
+                self.loose_error = self.loose_error.take().or(outcome.err());
+            }
+            Role::Insights => self.insights.add_text(name, &text?)?,
+            _ => self.gathered.add_text(name, &text?)?,
+        }
+        Ok(())
+    }
+
+    fn merge_into(self, collection: &mut Collection) -> Result<(), Error> {
+        if !self.is_must_gather {
+            match self.loose_error {
+                _ if !self.insights.is_empty() => collection.merge(self.insights)?,
+                Some(error) => return Err(error),
+                None => collection.merge(self.loose)?,
+            }
+        }
+        collection.merge(self.gathered)
+    }
+}
+
+fn may_matter(head: &str) -> bool {
+    ["apiVersion", "\"metadata\"", "metadata:", "NAME", "True", "Ready"].iter().any(|word| head.contains(word))
+}
+
+fn head(input: &mut dyn Read) -> io::Result<Vec<u8>> {
+    let mut head = Vec::new();
+    input.take(HEAD).read_to_end(&mut head)?;
+    Ok(head)
+}
+
+fn is_tar(head: &[u8]) -> bool {
+    head.get(257..262) == Some(b"ustar")
+}
+
+fn text(name: &str, mut bytes: Vec<u8>, rest: &mut dyn Read) -> Result<String, Error> {
+    rest.take(LARGEST_FILE).read_to_end(&mut bytes).map_err(|error| unreadable(name, &error))?;
+    if bytes.len() as u64 > LARGEST_FILE {
+        return Err(too_large(name));
+    }
+    Ok(decode(bytes))
+}
+
+/// UTF-8, or what a byte-order mark says: PowerShell's `>` writes UTF-16.
+fn decode(bytes: Vec<u8>) -> String {
+    match encoding_rs::Encoding::for_bom(&bytes) {
+        Some((encoding, _)) => encoding.decode(&bytes).0.into_owned(),
+        None => String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()),
+    }
+}
+
+fn too_large(name: &str) -> Error {
+    Error::new(name, "it is larger than the limit of 256 MiB for one file; save only clusterversion, co, mcp and nodes")
+}
+
+fn unreadable(name: &str, error: &io::Error) -> Error {
+    match error.kind() {
+        io::ErrorKind::NotFound | io::ErrorKind::PermissionDenied => {
+            Error::new(name, format!("{error}; check the path"))
+        }
+        _ => Error::new(name, format!("it is truncated or damaged ({error}); copy or download it again")),
+    }
+}
+
+struct Counted<'a> {
+    inner: &'a File,
+    read: u64,
+    total: u64,
+    on_progress: &'a dyn Fn(u64, u64),
+}
+
+impl Read for Counted<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.inner.read(buffer)?;
+        self.read += count as u64;
+        (self.on_progress)(self.read, self.total);
+        Ok(count)
+    }
+}
+
+impl Seek for Counted<'_> {
+    fn seek(&mut self, to: io::SeekFrom) -> io::Result<u64> {
+        self.read = self.inner.seek(to)?;
+        Ok(self.read)
+    }
+}

@@ -1,0 +1,200 @@
+//! One JSON or YAML document: an object, a List or an array. Items are cut down one at a time, as they are parsed.
+
+use crate::resource::{Identity, Kind, Malformed, Object};
+use jiff::Timestamp;
+use serde::de::{Deserialize, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde_json::{Map, Value};
+
+const DEEPEST: usize = 128;
+const MOST_ALIASED_VALUES: usize = 1_000_000;
+const SAVE_AGAIN: &str = "save it again with `oc get … -o yaml`";
+
+#[derive(Default)]
+pub struct Document {
+    pub items: Vec<Item>,
+    /// `oc` writes a List's `kind` after its items, so one without it was cut short.
+    lacks_its_end: bool,
+    is_list: bool,
+}
+
+pub struct Item {
+    pub object: Result<Object, Malformed>,
+    pub resource_version: Option<u64>,
+    pub cluster_id: Option<String>,
+    pub heartbeat: Option<Timestamp>,
+    pub newest_time: Option<Timestamp>,
+}
+
+/// The first JSON value of `text`, and its length.
+pub fn json(text: &str) -> Result<(Document, usize), String> {
+    let mut values = serde_json::Deserializer::from_str(text).into_iter::<Document>();
+    match values.next().unwrap_or_else(|| Ok(Document::default())) {
+        Ok(document) => Ok((document, values.byte_offset())),
+        Err(error) if error.is_eof() => Err(format!("is truncated: its JSON ends too soon; {SAVE_AGAIN}")),
+        Err(error) if error.to_string().contains("recursion limit") => {
+            Err(format!("is nested deeper than the limit of {DEEPEST} levels"))
+        }
+        Err(error) => Err(format!("is not valid JSON ({error}); {SAVE_AGAIN}")),
+    }
+}
+
+pub fn yaml(text: &str) -> Result<Document, String> {
+    // The size of the file bounds everything but nesting and aliases.
+    let options = serde_saphyr::options! {
+        budget: serde_saphyr::budget! {
+            max_depth: DEEPEST,
+            max_events: usize::MAX,
+            max_nodes: usize::MAX,
+            max_total_scalar_bytes: 512 << 20,
+            enforce_alias_anchor_ratio: false,
+        },
+        alias_limits: serde_saphyr::alias_limits! { max_total_replayed_events: MOST_ALIASED_VALUES },
+        strict_booleans: true,
+        // A snippet could quote a pod or a secret.
+        with_snippet: false,
+    };
+    let document: Document = serde_saphyr::from_str_with_options(text, options).map_err(|error| {
+        format!(
+            "is truncated, not valid YAML, or beyond the limits on nesting and aliases ({}); {SAVE_AGAIN}",
+            crate::prose::excerpt(&error.to_string(), 160)
+        )
+    })?;
+    let cut_in_mid_line =
+        !text.ends_with('\n') && !document.is_list && document.items.iter().any(Item::lacks_its_last_fields);
+    if document.lacks_its_end || cut_in_mid_line {
+        return Err(format!("is truncated: it stops before its last fields; {SAVE_AGAIN}"));
+    }
+    Ok(document)
+}
+
+impl Document {
+    fn add(&mut self, mut value: Value, list_of: Option<Kind>) {
+        if let Some(Value::Array(items)) = value.get_mut("items").map(Value::take) {
+            return items.into_iter().for_each(|item| self.add(item, None));
+        }
+        let kind = match value["kind"].as_str().filter(|kind| !kind.is_empty()) {
+            Some(kind) => Kind::from_type(value["apiVersion"].as_str(), kind),
+            None => list_of.or_else(|| kind_by_shape(&value)),
+        };
+        let Some(kind) = kind else { return };
+        self.items.push(Item {
+            resource_version: Identity::of(&value).metadata.resource_version.parse().ok(),
+            cluster_id: value["spec"]["clusterID"]
+                .as_str()
+                .filter(|id| kind == Kind::ClusterVersion && !id.is_empty())
+                .map(str::to_owned),
+            heartbeat: newest(&value["status"]["conditions"], &["lastHeartbeatTime"]).filter(|_| kind == Kind::Node),
+            newest_time: newest(
+                &value,
+                &["lastTransitionTime", "startedTime", "completionTime", "creationTimestamp", "timeAdded"],
+            ),
+            object: Object::from_value(kind, value),
+        });
+    }
+}
+
+impl Item {
+    /// Cut YAML is often still valid YAML, and would read as an install or as an operator with no version.
+    fn lacks_its_last_fields(&self) -> bool {
+        match &self.object {
+            Ok(Object::ClusterVersion(version)) => !version.status.history.iter().any(|entry| entry.is_completed()),
+            Ok(Object::ClusterOperator(operator)) => operator.version().is_none(),
+            Ok(_) => false,
+            Err(_) => true,
+        }
+    }
+}
+
+/// Insights archives and raw API lists leave `kind` out.
+fn kind_by_shape(value: &Value) -> Option<Kind> {
+    let telling_fields = [
+        ("/spec/clusterID", Kind::ClusterVersion),
+        ("/status/history/0/startedTime", Kind::ClusterVersion),
+        ("/status/nodeInfo", Kind::Node),
+        ("/status/machineCount", Kind::Pool),
+        ("/status/versions", Kind::ClusterOperator),
+        ("/status/relatedObjects", Kind::ClusterOperator),
+        ("/spec/containers", Kind::Pod),
+        ("/status/disruptionsAllowed", Kind::Budget),
+    ];
+    telling_fields.into_iter().find_map(|(field, kind)| value.pointer(field).map(|_| kind))
+}
+
+fn newest(value: &Value, keys: &[&str]) -> Option<Timestamp> {
+    match value {
+        Value::Array(items) => items.iter().filter_map(|item| newest(item, keys)).max(),
+        Value::Object(fields) => {
+            let time = |(key, field): (&String, &Value)| match field {
+                Value::String(text) if keys.contains(&key.as_str()) => text.parse().ok(),
+                _ => newest(field, keys),
+            };
+            fields.iter().filter_map(time).max()
+        }
+        _ => None,
+    }
+}
+
+impl<'de> Deserialize<'de> for Document {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        let mut document = Self::default();
+        Contents { document: &mut document, list_of: None }.deserialize(input)?;
+        Ok(document)
+    }
+}
+
+struct Contents<'a> {
+    document: &'a mut Document,
+    list_of: Option<Kind>,
+}
+
+impl<'de> DeserializeSeed<'de> for Contents<'_> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, input: D) -> Result<(), D::Error> {
+        input.deserialize_any(self)
+    }
+}
+
+impl<'de> Visitor<'de> for Contents<'_> {
+    type Value = ();
+
+    fn expecting(&self, output: &mut std::fmt::Formatter) -> std::fmt::Result {
+        output.write_str("an object or a list of objects")
+    }
+
+    fn visit_unit<E>(self) -> Result<(), E> {
+        Ok(())
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
+        while let Some(item) = items.next_element()? {
+            self.document.add(item, self.list_of);
+        }
+        Ok(())
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<(), A::Error> {
+        let mut fields = Map::new();
+        while let Some(key) = entries.next_key::<String>()? {
+            match key.as_str() {
+                "items" => {
+                    let text = |key: &str| fields.get(key).and_then(Value::as_str);
+                    let list_of =
+                        text("kind").and_then(|kind| Kind::from_type(text("apiVersion"), kind.strip_suffix("List")?));
+                    entries.next_value_seed(Contents { document: self.document, list_of })?;
+                    self.document.is_list = true;
+                }
+                "apiVersion" | "kind" | "metadata" | "spec" | "status" => {
+                    drop(fields.insert(key, entries.next_value()?))
+                }
+                _ => drop(entries.next_value::<IgnoredAny>()?),
+            }
+        }
+        self.document.lacks_its_end =
+            self.document.is_list && fields.contains_key("apiVersion") && !fields.contains_key("kind");
+        if !self.document.is_list {
+            self.document.add(fields.into(), None);
+        }
+        Ok(())
+    }
+}
