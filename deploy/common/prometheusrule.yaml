@@ -1,0 +1,250 @@
+# Generated from alerts/rules.yaml by scripts/render-rules.
+apiVersion: monitoring.coreos.com/v1
+kind: PrometheusRule
+metadata:
+  name: openshift-upgrade-exporter
+  labels:
+    # Paging then skips Thanos Ruler and Querier, which are being upgraded too.
+    openshift.io/prometheus-rule-evaluation-scope: leaf-prometheus
+spec:
+  groups:
+    - name: openshift-upgrade
+      rules:
+        # The phase is absent until a new pod has seen the cluster, so a blind pod cannot resolve the page.
+        - alert: OpenShiftUpgradeStalled
+          expr: |
+            last_over_time((max without (instance, pod, node, prometheus_replica) (
+              openshift_upgrade_verdict{verdict="stalled"} * ignoring (verdict, phase) openshift_upgrade_phase{phase="control_plane"}
+            ))[30m:15s]) == 1
+          for: 5m
+          labels:
+            severity: critical
+          annotations:
+            summary: An OpenShift upgrade has stalled in the control plane.
+            description: &stalled >-
+              {{- $own := "" }}{{ range $name, $value := $labels }}{{ $own = printf "%s%s=%q," $own $name $value }}{{ end -}}
+              The upgrade{{ with printf `last_over_time(openshift_upgrade_info{%s}[10m])` $own | query }} to {{ first . | label "target" }}{{ end }}
+              has stalled{{ with printf `floor(time() - max(last_over_time(openshift_upgrade_last_progress_timestamp_seconds{%s}[10m])))` $own | query }},
+              with no progress for {{ first . | value | humanizeDuration }}{{ end }}.
+              {{- with printf `max by (operator) (last_over_time(openshift_upgrade_operator_awaited{%s}[10m])) == 1` $own | query }}
+              Waiting on operator{{ range $i, $each := sortByLabel "operator" . }}{{ if $i }},{{ end }} {{ $each | label "operator" }}{{ end }}.{{ end }}
+              {{- range printf `max by (pool) (last_over_time(openshift_upgrade_pool_awaited{%s}[10m])) == 1` $own | query | sortByLabel "pool" }}
+              Waiting on pool {{ . | label "pool" }}.{{ end }}
+              {{- range printf `max by (subject) (last_over_time(openshift_upgrade_finding{%skind=~"node_.+"}[10m]))` $own | query | sortByLabel "subject" }}
+              Check node {{ . | label "subject" }}.{{ end }}
+              {{- range printf `max by (subject) (last_over_time(openshift_upgrade_finding{%skind="drain_blocked"}[10m]))` $own | query | sortByLabel "subject" }}
+              Disruption budget {{ . | label "subject" }} blocks a drain.{{ end }}
+              Run `openshift-upgrade-exporter status` for the cause and the next command.
+            runbook_url: alerts/runbooks/OpenShiftUpgradeStalled.md
+
+        - alert: OpenShiftUpgradeStalled
+          expr: |
+            last_over_time((max without (instance, pod, node, prometheus_replica) (
+              openshift_upgrade_verdict{verdict="stalled"}
+              * ignoring (verdict) sum without (phase) (openshift_upgrade_phase{phase=~"workers|requested"})
+            ))[30m:15s]) == 1
+          for: 5m
+          labels:
+            severity: warning
+          annotations:
+            summary: An OpenShift upgrade has stalled outside the control plane.
+            description: *stalled
+            runbook_url: alerts/runbooks/OpenShiftUpgradeStalled.md
+
+        # A healthy network rollout on a large cluster can pass the hour that makes it `slow`, so it gets 90 minutes.
+        - alert: OpenShiftUpgradeSlow
+          expr: |
+            last_over_time((max without (instance, pod, node, prometheus_replica, verdict) (
+              openshift_upgrade_verdict{verdict="slow"}
+            ))[10m:15s]) == 1
+            unless
+            max without (instance, pod, node, prometheus_replica, operator) (
+              last_over_time(openshift_upgrade_operator_awaited{operator=~"network|dns"}[10m]) == 1
+              and ignoring (operator) time() - last_over_time(openshift_upgrade_last_progress_timestamp_seconds[10m]) < 90 * 60
+            )
+          for: 5m
+          labels:
+            severity: warning
+          annotations:
+            summary: An OpenShift upgrade is slow.
+            description: >-
+              {{- $own := "" }}{{ range $name, $value := $labels }}{{ $own = printf "%s%s=%q," $own $name $value }}{{ end -}}
+              The upgrade{{ with printf `last_over_time(openshift_upgrade_info{%s}[10m])` $own | query }} to {{ first . | label "target" }}{{ end }}
+              is making no progress, and will count as stalled if that goes on.
+            runbook_url: alerts/runbooks/OpenShiftUpgradeSlow.md
+
+        # The cluster retries, so a failed download gets time to succeed.
+        - alert: OpenShiftUpgradeReleaseRefused
+          expr: |
+            last_over_time((max without (instance, pod, node, prometheus_replica, verdict) (
+              openshift_upgrade_verdict{verdict="refused"}
+            ))[10m:15s]) == 1
+          for: 10m
+          labels:
+            severity: warning
+          annotations:
+            summary: An OpenShift cluster refuses the requested release.
+            description: >-
+              {{- $own := "" }}{{ range $name, $value := $labels }}{{ $own = printf "%s%s=%q," $own $name $value }}{{ end -}}
+              The upgrade{{ with printf `last_over_time(openshift_upgrade_info{%s}[10m])` $own | query }} to {{ first . | label "target" }}{{ end }}
+              was refused. The cluster keeps retrying, so it may start unattended. Run `oc adm upgrade` for the reason.
+            runbook_url: alerts/runbooks/OpenShiftUpgradeReleaseRefused.md
+
+        # machine-config and the ClusterVersion report failure on slow but healthy masters, and network is Progressing
+        # for as long as nodes reboot; OpenShiftUpgradeStalled covers those. Age counts from the upgrade's start at most.
+        - alert: OpenShiftUpgradeOperatorStuck
+          expr: |
+            last_over_time((max without (instance, pod, node, prometheus_replica, condition) (
+              openshift_upgrade_stuck_condition_seconds{condition=~"Available|Degraded", operator!="machine-config"} > 40 * 60
+              and ignoring (operator, condition) time() - openshift_upgrade_start_timestamp_seconds > 40 * 60
+              and ignoring (operator, condition, phase) openshift_upgrade_phase{phase=~"control_plane|workers"} == 1
+              and ignoring (operator, condition, verdict) openshift_upgrade_verdict{verdict=~"ok|slow|stalled"} == 1
+            ))[5m:15s])
+          for: 10m
+          labels:
+            severity: warning
+          annotations:
+            summary: An operator is unhealthy during an OpenShift upgrade.
+            description: >-
+              {{ $labels.operator }} has been Degraded or unavailable for {{ $value | humanizeDuration }}.
+              Run `oc describe clusteroperator {{ $labels.operator }}`.
+            runbook_url: alerts/runbooks/OpenShiftUpgradeOperatorStuck.md
+
+        - alert: OpenShiftUpgradeVersionRegressed
+          expr: |
+            last_over_time((max without (instance, pod, node, prometheus_replica, kind, subject) (
+              openshift_upgrade_finding{kind="version_regressed"}
+            ))[10m:15s])
+          for: 5m
+          labels:
+            severity: warning
+          annotations:
+            summary: An operator's version went backward during an OpenShift upgrade.
+            description: >-
+              {{- $own := "" }}{{ range $name, $value := $labels }}{{ $own = printf "%s%s=%q," $own $name $value }}{{ end -}}
+              {{ range printf `max by (subject) (last_over_time(openshift_upgrade_finding{%skind="version_regressed"}[15m]))` $own | query | sortByLabel "subject" -}}
+              {{ . | label "subject" }} reached the target version and went back.
+              {{ end }}Look for an old pod that is still running.
+            runbook_url: alerts/runbooks/OpenShiftUpgradeVersionRegressed.md
+
+        # Budgets hold healthy drains for minutes, while replacement pods start.
+        - alert: OpenShiftUpgradeDrainBlocked
+          expr: |
+            last_over_time((max without (instance, pod, node, prometheus_replica, kind, subject) (
+              openshift_upgrade_finding{kind="drain_blocked"}
+            ))[5m:15s])
+          for: 20m
+          labels:
+            severity: warning
+          annotations:
+            summary: A disruption budget blocks a node's drain during an OpenShift upgrade.
+            description: >-
+              {{- $own := "" }}{{ range $name, $value := $labels }}{{ $own = printf "%s%s=%q," $own $name $value }}{{ end -}}
+              {{ range printf `max by (subject) (last_over_time(openshift_upgrade_finding{%skind="drain_blocked"}[10m]))` $own | query | sortByLabel "subject" -}}
+              Disruption budget {{ . | label "subject" }} refuses an eviction.
+              {{ end }}The drain retries forever and forces nothing.
+            runbook_url: alerts/runbooks/OpenShiftUpgradeDrainBlocked.md
+
+        - alert: OpenShiftUpgradePoolsPaused
+          expr: |
+            last_over_time((max without (instance, pod, node, prometheus_replica) (
+              time() - openshift_upgrade_last_progress_timestamp_seconds > 2 * 24 * 3600
+              and ignoring (verdict) openshift_upgrade_verdict{verdict="paused"} == 1
+            ))[10m:15s])
+          for: 5m
+          labels:
+            severity: warning
+          annotations:
+            summary: Pools have been left paused for days after an OpenShift upgrade.
+            description: >-
+              {{- $own := "" }}{{ range $name, $value := $labels }}{{ $own = printf "%s%s=%q," $own $name $value }}{{ end -}}
+              {{ range printf `max by (subject) (last_over_time(openshift_upgrade_finding{%skind="pool_paused"}[10m]))` $own | query | sortByLabel "subject" -}}
+              Pool {{ . | label "subject" }} is paused on the old release.
+              {{ end }}The rest of the upgrade ended {{ $value | humanizeDuration }} ago.
+            runbook_url: alerts/runbooks/OpenShiftUpgradePoolsPaused.md
+
+        # Paused pools can last for weeks, which is too long to mute other alerts.
+        - alert: OpenShiftUpgradeInProgress
+          expr: |
+            last_over_time((max without (instance, pod, node, prometheus_replica) (
+              sum without (phase) (openshift_upgrade_phase{phase=~"control_plane|workers"})
+              * sum without (verdict) (openshift_upgrade_verdict{verdict=~"ok|slow|stalled"})
+            ))[10m:15s]) == 1
+          labels:
+            severity: info
+          annotations:
+            summary: An OpenShift upgrade is in progress.
+            description: This alert needs no action. It exists to inhibit alerts that are normal during an upgrade.
+            runbook_url: alerts/runbooks/OpenShiftUpgradeInProgress.md
+
+    - name: openshift-upgrade-exporter
+      rules:
+        - alert: OpenShiftUpgradeExporterBlind
+          expr: |
+            last_over_time((min without (resource) (max without (instance, pod, node, prometheus_replica) (
+              openshift_upgrade_exporter_source_up
+            )))[10m:15s]) == 0
+          for: 10m
+          labels:
+            severity: warning
+          annotations:
+            summary: The upgrade exporter cannot see its cluster.
+            description: >-
+              {{- $own := "" }}{{ range $name, $value := $labels }}{{ $own = printf "%s%s=%q," $own $name $value }}{{ end -}}
+              {{ range printf `max by (resource) (last_over_time(openshift_upgrade_exporter_source_up{%s}[10m])) == 0` $own | query | sortByLabel "resource" -}}
+              It cannot read {{ . | label "resource" }}.
+              {{ end }}A new stall may go unreported. Its log names the cause.
+            runbook_url: alerts/runbooks/OpenShiftUpgradeExporterBlind.md
+
+        # `absent` alone stays silent when one of several clusters vanishes; here it covers an exporter never seen at all.
+        - alert: OpenShiftUpgradeExporterGone
+          expr: |
+            (
+              group without (instance, pod, node, prometheus_replica, verdict) (last_over_time(openshift_upgrade_verdict{verdict="ok"}[1d]))
+              unless
+              group without (instance, pod, node, prometheus_replica, verdict) (last_over_time(openshift_upgrade_verdict{verdict="ok"}[10m]))
+            )
+            or
+            group without (verdict) (absent_over_time(openshift_upgrade_verdict{verdict="ok"}[1d]))
+          for: 5m
+          labels:
+            severity: warning
+          annotations:
+            summary: The upgrade exporter is gone.
+            description: It has not been scraped for 15 minutes, so a stalled upgrade would go unreported.
+            runbook_url: alerts/runbooks/OpenShiftUpgradeExporterGone.md
+
+        # Thirty minutes in all: a single bare-metal node takes over fifteen to reboot, exporter and all.
+        - alert: OpenShiftUpgradeExporterGone
+          expr: |
+            last_over_time((max without (instance, pod, node, prometheus_replica, phase) (
+              openshift_upgrade_phase{phase="control_plane"}
+            ))[1d:2m]) == 1
+            unless
+            group without (instance, pod, node, prometheus_replica, verdict) (last_over_time(openshift_upgrade_verdict{verdict="ok"}[25m]))
+          for: 5m
+          labels:
+            severity: critical
+          annotations:
+            summary: The upgrade exporter went silent in the middle of a control-plane upgrade.
+            description: It has not been scraped for 30 minutes. The upgrade may have taken down the cluster or its monitoring.
+            runbook_url: alerts/runbooks/OpenShiftUpgradeExporterGone.md
+
+    # Fires only where one Prometheus holds several clusters.
+    - name: openshift-upgrade-fleet
+      rules:
+        - alert: OpenShiftUpgradeWaveStalled
+          expr: |
+            last_over_time((count by (operator, target) (max without (instance, pod, node, prometheus_replica, from) (
+              (openshift_upgrade_operator_awaited == 1 and ignoring (operator, verdict) openshift_upgrade_verdict{verdict="stalled"} == 1)
+              * ignoring (operator, from, target) group_left (target) openshift_upgrade_info
+            )) >= 3)[5m:1m])
+          for: 10m
+          labels:
+            severity: warning
+          annotations:
+            summary: Several clusters have stalled on the same operator and release. Halt the wave.
+            description: >-
+              {{ $value }} clusters have stalled on {{ $labels.operator }} while upgrading to {{ $labels.target }}.
+              Start no more upgrades to that release until the cause is known.
+            runbook_url: alerts/runbooks/OpenShiftUpgradeWaveStalled.md
