@@ -63,6 +63,8 @@ enum Exit {
 pub fn run() -> ExitCode {
     let Arguments { command, logging } = Arguments::parse();
     logging.start(matches!(command, Command::Serve(_) | Command::Demo(_) | Command::Replay(_)));
+    // Left to choose, rustls panics if any dependency brings a second provider.
+    let _ = crate::server::crypto_provider().install_default();
     let outcome = match command {
         Command::Serve(serve) => block_on(serve.run()),
         Command::Status(status) => status.run(),

@@ -4,7 +4,7 @@ mod connections;
 mod secrets;
 
 pub use connections::Listener;
-pub use secrets::{Tls, Token};
+pub use secrets::{Tls, Token, crypto_provider};
 
 use crate::monitor::Monitor;
 use crate::output::{metrics, page};

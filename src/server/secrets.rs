@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use subtle::ConstantTimeEq;
 use tokio_rustls::TlsAcceptor;
 use tokio_rustls::rustls::ServerConfig;
-use tokio_rustls::rustls::crypto::ring;
+use tokio_rustls::rustls::crypto::{CryptoProvider, ring};
 use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject};
 
 const REREAD_AFTER: Duration = Duration::from_secs(1);
@@ -58,6 +58,10 @@ impl Tls {
 }
 
 #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but kube brings it, and one provider is enough")]
+pub fn crypto_provider() -> CryptoProvider {
+    ring::default_provider()
+}
+
 fn server_config(certificate: &Path, key: &Path) -> Result<ServerConfig, Error> {
     let failed = |file: &Path, why: String| Error {
         file: file.into(),
@@ -70,7 +74,7 @@ fn server_config(certificate: &Path, key: &Path) -> Result<ServerConfig, Error> 
         chain.filter(|chain| !chain.is_empty()).ok_or_else(|| failed(certificate, "it holds no certificate".into()))?;
     let private =
         PrivateKeyDer::from_pem_slice(&read(key)?).map_err(|_| failed(key, "it holds no private key".into()))?;
-    ServerConfig::builder_with_provider(Arc::new(ring::default_provider()))
+    ServerConfig::builder_with_provider(Arc::new(crypto_provider()))
         .with_safe_default_protocol_versions()
         .and_then(|builder| builder.with_no_client_auth().with_single_cert(chain, private))
         .map_err(|error| failed(key, error.to_string()))

@@ -42,7 +42,7 @@ impl Tables {
             } else if row::is_header(line) {
                 header = Header::parse(line);
             } else if let Some(row) =
-                Row::parse(line, header.as_ref()).filter(|row| self.is_plausible(row, previous.as_ref()))
+                Row::parse(line, header.as_ref()).filter(|row| self.is_plausible(row, line, previous.as_ref()))
             {
                 let key = (row.kind, row.name.clone());
                 self.rows.insert(key.clone(), row);
@@ -58,8 +58,12 @@ impl Tables {
     }
 
     /// A lone word is an operator with no status only if it keeps the table's order; else it ends a wrapped message.
-    fn is_plausible(&self, row: &Row, previous: Option<&((Kind, String), bool)>) -> bool {
-        let in_order = previous.is_some_and(|((_, name), cut)| !cut && *name < row.name);
+    fn is_plausible(&self, row: &Row, line: &str, previous: Option<&((Kind, String), bool)>) -> bool {
+        let in_order = previous.is_some_and(|(key, cut)| {
+            let hangs_under_message =
+                line.starts_with(' ') && self.rows.get(key).is_some_and(|row| !row.message.is_empty());
+            !cut && !hangs_under_message && key.1 < row.name
+        });
         !row.is_bare() || (in_order && !self.rows.contains_key(&(row.kind, row.name.clone())))
     }
 }
@@ -89,11 +93,12 @@ fn wrap_width(text: &str) -> Option<usize> {
     (widest == 80 || cut_in_mid_text.count() > 1).then_some(widest)
 }
 
-/// Someone's remark under a table starts with a capital and no indent; the rest of a message does not.
+/// Someone's remark under a table starts with a plain capitalised word and no indent; the rest of a message does not.
 fn continue_message(row: &mut Row, line: &str, previous_was_cut: bool) -> bool {
+    let first_word = line.split(' ').next().unwrap_or_default();
+    let is_remark = line.starts_with(char::is_uppercase) && !first_word.contains([':', '=', '_']);
     let whole_status = row.kind == Kind::ClusterVersion && crate::resource::progressing::release(line.trim()).is_some();
-    let continues =
-        if row.message.is_empty() { whole_status } else { previous_was_cut || !line.starts_with(char::is_uppercase) };
+    let continues = if row.message.is_empty() { whole_status } else { previous_was_cut || !is_remark };
     if continues && row.message.len() < LONGEST_MESSAGE {
         if !row.message.is_empty() && !previous_was_cut {
             row.message.push(' ');

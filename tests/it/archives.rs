@@ -1,0 +1,174 @@
+//! must-gathers and Insights archives.
+
+use crate::files::to_yaml;
+use crate::support::cluster::Cluster;
+use crate::support::exporter::{Outcome, run};
+use crate::support::text;
+use serde_json::json;
+use std::io::Write;
+use std::path::Path;
+
+type Files = Vec<(String, String)>;
+
+fn cluster() -> Cluster {
+    let mut cluster = Cluster::new();
+    cluster.reach_masters(40).pick("master-0", 41).add_pod("db", "master-0");
+    cluster.add_budget("db", "db", 0);
+    cluster
+}
+
+fn must_gather(cluster: &Cluster) -> Files {
+    let operators: Vec<_> = cluster.objects.iter().filter(|object| object["kind"] == "ClusterOperator").collect();
+    let mut files: Files = [
+        (
+            "timestamp",
+            "2026-03-01 07:30:00.123456789 +0530 IST m=+0.2\n2026-03-01 07:41:00 +0530 IST m=+660\n".to_owned(),
+        ),
+        ("version", "openshift/must-gather\n4.20.0\n".to_owned()),
+        ("a-report.json", "{\"apiVersion\": broken".to_owned()),
+        (
+            "cluster-scoped-resources/config.openshift.io/clusteroperators.yaml",
+            to_yaml(&json!({"apiVersion": "v1", "items": operators, "kind": "List"})),
+        ),
+        (
+            "cluster-scoped-resources/machineconfiguration.openshift.io/machineconfigs/00-master.yaml",
+            "apiVersion: [never parsed".to_owned(),
+        ),
+        ("namespaces/shop/pods/db/main/main/logs/current.log", "a line of a log\n".repeat(10_000)),
+    ]
+    .map(|(path, text)| (path.to_owned(), text))
+    .into();
+    files.extend(cluster.objects.iter().map(|object| {
+        let (kind, name) = (text(&object["kind"]).to_lowercase(), text(&object["metadata"]["name"]));
+        let group = text(&object["apiVersion"]).split_once('/').map_or("core", |(group, _)| group);
+        let path = match kind.as_str() {
+            "pod" => format!("namespaces/shop/pods/{name}/{name}.yaml"),
+            "poddisruptionbudget" => format!("namespaces/shop/policy/{kind}s/{name}.yaml"),
+            _ => format!("cluster-scoped-resources/{group}/{kind}s/{name}.yaml"),
+        };
+        (path, format!("---\n{}", to_yaml(object)))
+    }));
+    files.into_iter().map(|(path, text)| (format!("must-gather.local.1/image-sha256-0/{path}"), text)).collect()
+}
+
+fn tar(files: &Files) -> Vec<u8> {
+    let mut archive = tar::Builder::new(Vec::new());
+    for (path, text) in files {
+        let mut header = tar::Header::new_gnu();
+        header.set_size(text.len() as u64);
+        archive.append_data(&mut header, path, text.as_bytes()).unwrap();
+    }
+    archive.into_inner().unwrap()
+}
+
+fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+fn zip(files: &Files) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for (path, text) in files {
+        archive.start_file(path, zip::write::SimpleFileOptions::default()).unwrap();
+        archive.write_all(text.as_bytes()).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
+}
+
+fn status(path: &Path) -> Outcome {
+    run(["status", path.to_str().unwrap(), "-o", "json"], "")
+}
+
+fn status_of_archive(bytes: &[u8]) -> Outcome {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("attachment"), bytes).unwrap();
+    status(&folder.path().join("attachment"))
+}
+
+fn status_of_folder(files: &Files) -> Outcome {
+    let folder = tempfile::tempdir().unwrap();
+    for (path, text) in files {
+        std::fs::create_dir_all(folder.path().join(path).parent().unwrap()).unwrap();
+        std::fs::write(folder.path().join(path), text).unwrap();
+    }
+    status(folder.path())
+}
+
+#[test]
+fn a_must_gather_reads_the_same_in_every_container_and_dates_itself() {
+    let files = must_gather(&cluster());
+    let mut expected = cluster().status(120);
+    expected.0["atSource"] = "archive".into();
+    assert_eq!(expected.subjects("drain_blocked"), ["shop/db"]);
+    let backward = files.iter().rev().cloned().collect();
+    for outcome in [
+        status_of_folder(&files),
+        status_of_archive(&tar(&files)),
+        status_of_archive(&gzip(&tar(&backward))),
+        status_of_archive(&zip(&files)),
+        run(["status", "-", "-o", "json"], gzip(&tar(&files))),
+    ] {
+        assert_eq!(outcome.report(), expected);
+    }
+}
+
+#[test]
+fn a_cut_archive_is_an_error_and_not_a_smaller_cluster() {
+    let files = must_gather(&cluster());
+    for bytes in [tar(&files), gzip(&tar(&files)), zip(&files)] {
+        status_of_archive(&bytes[..bytes.len() / 2]).fails_with(1, &["attachment", "truncated"]);
+    }
+}
+
+#[test]
+fn an_unreadable_pod_file_is_a_note_and_an_unreadable_operator_file_an_error() {
+    let damaged = |name: &str| {
+        must_gather(&cluster())
+            .into_iter()
+            .map(|(path, text)| (path.clone(), if path.ends_with(name) { "kind: [".into() } else { text }))
+            .collect()
+    };
+    assert!(status_of_folder(&damaged("db/db.yaml")).report().notes().contains("1 file of pods or budgets"));
+    status_of_folder(&damaged("/dns.yaml")).fails_with(1, &["clusteroperators/dns.yaml"]);
+}
+
+#[test]
+fn an_insights_archive_has_objects_without_kinds_among_others() {
+    let mut cluster = cluster();
+    cluster.remove("Pod").remove("PodDisruptionBudget");
+    cluster.condition("Node", "worker-0", "Ready", "True", 0)["lastHeartbeatTime"] = cluster.time(120).into();
+    let mut files: Files = vec![(
+        "config/clusteroperator/operator.openshift.io/dns/default.json".into(),
+        r#"{"kind":"DNS","name":"default"}"#.into(),
+    )];
+    files.extend(cluster.objects.iter().cloned().map(|mut object| {
+        let name = text(&object["metadata"]["name"]).to_owned();
+        let folder = match text(&object["kind"]) {
+            "ClusterVersion" => "",
+            "Node" => "node/",
+            "MachineConfigPool" => "machineconfigpools/",
+            _ => "clusteroperator/",
+        };
+        if matches!(folder, "" | "node/") {
+            object["status"]["nodeInfo"] = json!({});
+            object.as_object_mut().unwrap().retain(|key, _| key != "kind" && key != "apiVersion");
+        }
+        (format!("config/{folder}{name}.json"), object.to_string())
+    }));
+    let mut expected = cluster.status(120);
+    expected.0["atSource"] = "heartbeat".into();
+    assert_eq!(status_of_folder(&files).report(), expected);
+    assert_eq!(status_of_archive(&gzip(&tar(&files))).report(), expected);
+}
+
+#[test]
+fn a_large_archive_draws_a_progress_bar_on_a_terminal() {
+    need!("script");
+    let mut files = must_gather(&cluster());
+    files.push(("audit.log".into(), "x".repeat(16 << 20)));
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, tar(&files)).unwrap();
+    assert!(crate::command_line::on_a_terminal(&format!("status {}", file.path().display()), "").contains("Reading "));
+    assert_eq!(status(file.path()).stderr, "");
+}

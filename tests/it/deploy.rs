@@ -1,0 +1,183 @@
+//! The manifests, on the real API server.
+
+use crate::docs::metric_names;
+use crate::support::api_server::ApiServer;
+use crate::support::cluster::Cluster;
+use crate::support::exporter::{Exporter, binary};
+use crate::support::process::{not_run, succeed, within};
+use crate::support::{http, items, read, repository, text, yaml};
+use serde_json::{Value, json};
+
+const COMPONENTS: [&str; 5] = ["drain-diagnosis", "two-replicas", "bearer-token", "platform-monitoring", "acm"];
+
+/// A copy of deploy/ with some components switched on, the way a user does it.
+pub fn copy_with(components: &[&str]) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    succeed(std::process::Command::new("cp").arg("-R").arg(repository("deploy/.")).arg(folder.path()));
+    for file in ["kustomization.yaml", "remote/kustomization.yaml"] {
+        let switch = |line: &str| {
+            if components.iter().any(|name| line.ends_with(name)) { line.replace("# ", "") } else { line.to_owned() }
+        };
+        std::fs::write(
+            folder.path().join(file),
+            read(&format!("deploy/{file}")).lines().map(|line| switch(line) + "\n").collect::<String>(),
+        )
+        .unwrap();
+    }
+    folder
+}
+
+pub fn acm_allowlist() -> Vec<String> {
+    let list: Value =
+        serde_saphyr::from_str(text(&yaml("deploy/components/acm/allowlist.yaml")["data"]["uwl_metrics_list.yaml"]))
+            .unwrap();
+    items(&list["names"]).iter().map(|name| text(name).to_owned()).collect()
+}
+
+fn server_with_monitoring() -> ApiServer {
+    let server = ApiServer::holding(Cluster::now_at(120).stick_on_ingress());
+    if let Ok(folder) = std::env::var("MONITORING_CRDS") {
+        server.kubectl(&[
+            "create",
+            "-f",
+            &format!("{folder}/prometheusrules.yaml"),
+            "-f",
+            &format!("{folder}/servicemonitors.yaml"),
+        ]);
+        server.kubectl(&["wait", "--for=condition=Established", "crd", "--all"]);
+    } else {
+        not_run(
+            "the schema check of the ServiceMonitor and the PrometheusRule needs MONITORING_CRDS (docs/development.md)",
+        );
+        server.define(
+            &[("monitoring.coreos.com", "PrometheusRule"), ("monitoring.coreos.com", "ServiceMonitor")],
+            "Namespaced",
+        );
+    }
+    server
+}
+
+/// Warnings count, so the namespace's restricted pod security level checks the pod too.
+fn apply(server: &ApiServer, folder: &std::path::Path) -> Vec<Value> {
+    let applied = server.kubectl(&[
+        "apply",
+        "--validate=strict",
+        "--warnings-as-errors",
+        "-o",
+        "json",
+        "-k",
+        folder.to_str().unwrap(),
+    ]);
+    items(&serde_json::from_str::<Value>(&applied).unwrap()["items"]).to_vec()
+}
+
+fn first<'a>(objects: &'a [Value], kind: &str) -> &'a Value {
+    objects.iter().find(|object| object["kind"] == kind).expect(kind)
+}
+
+/// Runs a Deployment's own arguments, with its mounts in a folder, and scrapes it as its ServiceMonitor says.
+fn assert_runs(server: &ApiServer, objects: &[Value], token: &str) {
+    let [deployment, service, monitor] = ["Deployment", "Service", "ServiceMonitor"].map(|kind| first(objects, kind));
+    let (pod, endpoint) = (&deployment["spec"]["template"]["spec"], &monitor["spec"]["endpoints"][0]);
+    assert_eq!(
+        endpoint["tlsConfig"]["serverName"],
+        format!("{}.{}.svc", text(&service["metadata"]["name"]), text(&service["metadata"]["namespace"]))
+    );
+    assert_eq!(monitor["spec"]["selector"]["matchLabels"], service["metadata"]["labels"]);
+    assert_eq!(service["spec"]["selector"], deployment["spec"]["template"]["metadata"]["labels"]);
+    assert!(
+        pod["tolerations"].is_null() && items(&pod["volumes"]).iter().all(|volume| volume["secret"].is_object()),
+        "it could block a drain"
+    );
+
+    let (root, container) = (tempfile::tempdir().unwrap(), &pod["containers"][0]);
+    let (mut command, mut ca, kubeconfig) = (binary(), String::new(), server.kubeconfig("account", token));
+    for mount in items(&container["volumeMounts"]) {
+        let folder = root.path().join(&text(&mount["mountPath"])[1..]);
+        std::fs::create_dir_all(&folder).unwrap();
+        let secret = &items(&pod["volumes"]).iter().find(|volume| volume["name"] == mount["name"]).unwrap()["secret"]["secretName"];
+        if *secret == service["metadata"]["annotations"]["service.beta.openshift.io/serving-cert-secret-name"] {
+            ca = http::issue_certificate(&folder);
+        } else if *secret == endpoint["authorization"]["credentials"]["name"] {
+            std::fs::write(folder.join(text(&endpoint["authorization"]["credentials"]["key"])), "scrape").unwrap();
+        } else {
+            assert_eq!(text(secret), format!("kubeconfig-{}", text(&endpoint["relabelings"][0]["replacement"])));
+            std::fs::copy(&kubeconfig, folder.join("kubeconfig")).unwrap();
+        }
+    }
+    if pod["automountServiceAccountToken"] != false {
+        assert_eq!(pod["serviceAccountName"], first(objects, "ServiceAccount")["metadata"]["name"]);
+        command.env("KUBECONFIG", &kubeconfig);
+    }
+    let here = |argument: &Value| {
+        text(argument).replace("=/", &format!("={}/", root.path().display())).replace("=:10187", "=127.0.0.1:0")
+    };
+    let exporter = Exporter::spawn(command.args(items(&container["args"]).iter().map(here)));
+
+    let get = |path: &str, token: &str| {
+        http::outcome(
+            http::agent(Some(&ca)).get(format!("{}{path}", exporter.url)).header("Authorization", token).call(),
+        )
+    };
+    for probe in ["readinessProbe", "livenessProbe"] {
+        within(30, probe, || get(text(&container[probe]["httpGet"]["path"]), "").0 == 200);
+    }
+    // Long enough for a forbidden watch to show.
+    std::thread::sleep(std::time::Duration::from_secs(1));
+    let scrape = get("/metrics", "Bearer scrape").1;
+    assert_eq!(
+        scrape.lines().filter(|line| line.contains("source_up{") && line.ends_with(" 1.0")).count(),
+        4,
+        "{scrape}"
+    );
+    assert!(scrape.contains("verdict{verdict=\"stalled\"} 1"));
+    assert_eq!(get("/metrics", "").0 == 401, endpoint["authorization"].is_object());
+}
+
+#[test]
+fn every_variant_applies_strictly_and_runs_under_its_own_account() {
+    need!("etcd", "kube-apiserver", "kubectl");
+    let server = server_with_monitoring();
+    let base = apply(&server, &repository("deploy"));
+    let token = server.kubectl(&["create", "token", "-n", "upgrade-exporter", "openshift-upgrade-exporter"]);
+    assert_runs(&server, &base, token.trim());
+    assert!(!base.iter().any(|object| object["kind"] == "PodDisruptionBudget"));
+    let rules = items(&first(&base, "ClusterRole")["rules"]);
+    assert!(rules.iter().all(|rule| rule["verbs"] == json!(["list", "watch"])));
+    assert_eq!(
+        rules.iter().flat_map(|rule| items(&rule["resources"])).collect::<Vec<_>>(),
+        ["clusterversions", "clusteroperators", "machineconfigpools", "nodes"]
+    );
+
+    assert_eq!(std::fs::read_dir(repository("deploy/components")).unwrap().count(), COMPONENTS.len());
+    let mut applied = Vec::new();
+    for components in COMPONENTS.chunks(1).chain([&COMPONENTS[..]]) {
+        applied = apply(&server, copy_with(components).path());
+        assert!(applied.len() > base.len() || components == ["bearer-token"], "{components:?} added nothing");
+    }
+    assert_runs(&server, &applied, token.trim());
+    assert_eq!(first(&applied, "RoleBinding")["subjects"][0]["namespace"], "openshift-monitoring");
+    assert_eq!(first(&applied, "Namespace")["metadata"]["labels"]["openshift.io/cluster-monitoring"], "true");
+    assert_eq!(
+        [
+            &first(&applied, "Deployment")["spec"]["replicas"],
+            &first(&applied, "PodDisruptionBudget")["spec"]["maxUnavailable"]
+        ],
+        [2, 1]
+    );
+
+    apply(&server, &repository("deploy/remote"));
+    let hub = apply(&server, &repository("deploy/hub"));
+    for cluster in ["prod-east", "prod-west"] {
+        let own: Vec<_> =
+            hub.iter().filter(|object| text(&object["metadata"]["name"]).ends_with(cluster)).cloned().collect();
+        assert_eq!(first(&own, "ServiceMonitor")["spec"]["endpoints"][0]["relabelings"][0]["replacement"], cluster);
+        assert_runs(&server, &own, token.trim());
+    }
+}
+
+#[test]
+fn the_acm_allowlist_is_what_the_rules_and_the_fleet_dashboard_use() {
+    let used = metric_names(&(json!(crate::alerts::rules()).to_string() + &read("dashboards/fleet.json")));
+    assert_eq!(acm_allowlist(), Vec::from_iter(used));
+}

@@ -1,0 +1,61 @@
+//! `wait`, as a pipeline uses it.
+
+use crate::support::api_server::{ADMIN_TOKEN, ApiServer};
+use crate::support::cluster::{Cluster, NEW};
+use crate::support::exporter::binary;
+use crate::support::process::{Process, throughout, within};
+
+fn wait(server: &ApiServer, flags: &[&str]) -> Process {
+    Process::spawn(binary().arg("wait").args(flags).env("KUBECONFIG", server.kubeconfig("admin", ADMIN_TOKEN)))
+}
+
+#[track_caller]
+fn assert_ends(mut process: Process, code: i32, words: &str) {
+    assert_eq!(process.exit_code(), Some(code));
+    assert!(process.log().contains(words), "{}", process.log());
+}
+
+#[test]
+fn it_waits_for_the_expected_upgrade_through_an_api_restart() {
+    need!("etcd", "kube-apiserver");
+    let mut cluster = Cluster::now_at(10);
+    let mut server = ApiServer::holding(&cluster);
+    assert_ends(wait(&server, &[]), 0, "Complete: the cluster is at 4.19.14");
+    assert_ends(wait(&server, &["--expect", NEW, "--timeout", "2s"]), 4, "no upgrade to 4.20.2 has begun");
+
+    let mut whole = wait(&server, &["--expect", NEW]);
+    let control_plane = wait(&server, &["--expect", NEW, "--control-plane-only"]);
+    server.apply(cluster.reach_masters(5));
+    within(30, "a line for the change", || whole.log().contains("waiting on machine-config → pool master"));
+    server.kill();
+    server.start();
+    server.apply(cluster.finish_control_plane(9));
+    assert_ends(control_plane, 0, "The control plane is at 4.20.2");
+    throughout(2, "it waits for the workers", || whole.exit_status().is_none());
+
+    server.apply(cluster.pause("worker", true, 10));
+    assert!(!whole.log().contains('\x1b'));
+    assert_ends(whole, 0, "except for paused pools");
+}
+
+#[test]
+fn it_fails_on_a_stall_and_on_a_refusal_that_lasts() {
+    need!("etcd", "kube-apiserver", "script");
+    let mut cluster = Cluster::now_at(120);
+    let mut server = ApiServer::holding(cluster.request(NEW).version_says(
+        "ReleaseAccepted",
+        "False",
+        117,
+        "RetrievePayload",
+        "no route",
+    ));
+    assert_ends(wait(&server, &["--timeout", "3s"]), 4, "Timed out");
+    assert_ends(wait(&server, &["--refused-after", "2m"]), 3, "no route");
+    let kubeconfig = server.kubeconfig("admin", ADMIN_TOKEN);
+    let drawn =
+        crate::command_line::on_a_terminal(&format!("wait --timeout 3s --kubeconfig {}", kubeconfig.display()), "");
+    assert!(drawn.contains('░') && drawn.contains("refused"), "{drawn}");
+
+    server.apply(cluster.version_says("ReleaseAccepted", "True", 0, "", "").stick_on_ingress());
+    assert_ends(wait(&server, &[]), 3, "Waiting on ingress");
+}

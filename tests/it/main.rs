@@ -1,0 +1,19 @@
+//! Tests that drive the real binary, against real servers where one is involved. `scripts/test` fetches those.
+
+#[macro_use]
+mod support;
+
+mod alerts;
+mod archives;
+mod command_line;
+mod dashboards;
+mod deploy;
+mod docs;
+mod files;
+mod fleet;
+mod live;
+mod model;
+mod page;
+mod pastes;
+mod recordings;
+mod server;

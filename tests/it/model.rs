@@ -1,0 +1,8 @@
+//! The model's rules: from one look with `status`, and over time with `replay`.
+
+mod clocks;
+mod incidents;
+mod operators;
+mod phases;
+mod pools;
+mod sight;

@@ -1,0 +1,60 @@
+//! The status page. `SCREENSHOTS=DIR` keeps a picture of every scenario.
+
+use crate::support::cluster::Cluster;
+use crate::support::exporter::Exporter;
+use crate::support::process::{command, find, succeed, within};
+use crate::support::tape::Tape;
+use crate::support::{http, repository};
+use serde_json::json;
+
+fn serving(cluster: &Cluster, minute: i64) -> Exporter {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, &Tape::start(cluster, minute).text).unwrap();
+    let exporter = Exporter::start(["replay", file.path().to_str().unwrap()]);
+    within(30, "the recording is served", || exporter.get("/readyz").0 == 200);
+    exporter
+}
+
+#[test]
+fn it_works_in_chromium_in_light_and_dark_and_on_a_phone() {
+    need!("chromium", "node", "playwright-core");
+    let markup = r#"<img src=x onerror="document.title='hacked'">"#;
+    let mut hostile = Cluster::new();
+    hostile.stick_on_ingress().condition("ClusterOperator", "ingress", "Degraded", "True", 10)["message"] =
+        format!("{markup}{}", "w".repeat(200)).into();
+    let mut pages = vec![("hostile", serving(&hostile, 60), "stalled", markup)];
+    for (scenario, verdict, words) in [
+        ("healthy", "ok", "took 33m"),
+        ("operator-stall", "stalled", "oc describe clusteroperator ingress"),
+        ("blocked-drain", "stalled", "node master-1 → budget payments/ledger"),
+        ("refused-release", "refused", "AdminAckRequired"),
+        ("paused-workers", "paused", "paused pool worker"),
+        ("blocked-worker-drain", "stalled", "draining for 1h20m"),
+        ("version-regression", "stalled", "went back to 4.19.14"),
+        ("bare-metal", "ok", "20 of 20 updated"),
+        ("unpaused-workers", "ok", "6 of 6 updated"),
+    ] {
+        pages.push((scenario, Exporter::after_demo(scenario), verdict, words));
+    }
+    let moving = Exporter::start(["demo", "--speed", "10"]);
+    let pages: Vec<_> = pages.iter().map(|(name, exporter, verdict, words)| json!({"name": name, "url": exporter.url, "verdict": verdict, "words": words})).collect();
+    let plan = json!({"chromium": find("chromium"), "pages": pages, "moving": {"url": moving.url, "pid": moving.process.id()}});
+    succeed(command("node").arg(repository("tests/web/page.mjs")).arg(plan.to_string()));
+}
+
+#[test]
+fn it_sends_a_strict_policy_and_stays_small_at_2000_nodes() {
+    let mut cluster = Cluster::new();
+    cluster.reach_workers(60).pick("worker-0", 61).degrade("worker-0", 62);
+    let template = cluster.object("Node", "worker-0").clone();
+    cluster.objects.extend((2..2000).map(|index| {
+        let mut node = template.clone();
+        node["metadata"]["name"] = format!("worker-{index}").into();
+        node
+    }));
+    let response = http::agent(None).get(&serving(&cluster, 200).url).call().unwrap();
+    let policy = response.headers()["content-security-policy"].to_str().unwrap();
+    assert!(policy.starts_with("default-src 'none'") && !policy.contains("unsafe"), "{policy}");
+    let page = http::outcome(Ok(response)).1;
+    assert!(page.contains("0 of 2000 updated") && page.len() < 20_000, "{} bytes", page.len());
+}

@@ -1,0 +1,38 @@
+//! Builders and servers. Every server binds to loopback and dies with its test.
+
+pub mod api_server;
+pub mod cluster;
+pub mod exporter;
+pub mod http;
+pub mod process;
+pub mod prometheus;
+pub mod tape;
+
+/// Ends the test, loudly, if a program is missing. With `CI=true` that is a failure.
+macro_rules! need {
+    ($($program:literal),+) => {
+        if !$crate::support::process::available(&[$($program),+]) {
+            return;
+        }
+    };
+}
+
+pub fn repository(path: &str) -> std::path::PathBuf {
+    std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+pub fn read(path: &str) -> String {
+    std::fs::read_to_string(repository(path)).unwrap_or_else(|error| panic!("{path}: {error}"))
+}
+
+pub fn yaml(path: &str) -> serde_json::Value {
+    serde_saphyr::from_str(&read(path)).unwrap()
+}
+
+pub fn items(value: &serde_json::Value) -> &[serde_json::Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+pub fn text(value: &serde_json::Value) -> &str {
+    value.as_str().unwrap_or_else(|| panic!("{value} is not a string"))
+}

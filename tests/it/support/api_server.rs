@@ -1,0 +1,201 @@
+//! A real etcd and kube-apiserver, with schemaless stand-ins for OpenShift's CRDs.
+
+use super::cluster::Cluster;
+use super::exporter::Exporter;
+use super::process::{Process, command, free_port, succeed, within};
+use super::{http, repository, text};
+use serde_json::{Value, json};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+pub const ADMIN_TOKEN: &str = "admin-s3cr3t";
+pub const ESSENTIAL_KINDS: [(&str, &str); 2] =
+    [("config.openshift.io", "ClusterVersion"), ("config.openshift.io", "ClusterOperator")];
+pub const POOL_KIND: (&str, &str) = ("machineconfiguration.openshift.io", "MachineConfigPool");
+
+/// Starting is all CPU. One at a time leaves some for the tests that have deadlines to keep.
+static STARTING: Mutex<()> = Mutex::new(());
+
+pub struct ApiServer {
+    pub process: Option<Process>,
+    _etcd: Process,
+    pub folder: tempfile::TempDir,
+    pub etcd_url: String,
+    pub port: u16,
+    agent: ureq::Agent,
+    applied: Vec<Value>,
+}
+
+impl ApiServer {
+    pub fn holding(cluster: &Cluster) -> Self {
+        let mut server = Self::plain();
+        server.define(&ESSENTIAL_KINDS, "Cluster");
+        server.define(&[POOL_KIND], "Cluster");
+        server.apply(cluster);
+        server
+    }
+
+    /// Kubernetes, not OpenShift.
+    pub fn plain() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let write = |name: &str, text: &str| std::fs::write(folder.path().join(name), text).unwrap();
+        let ca = http::issue_certificate(folder.path());
+        write("ca.crt", &ca);
+        write("tokens.csv", &format!("{ADMIN_TOKEN},admin,admin,system:masters\n"));
+        let accounts = rcgen::KeyPair::generate().unwrap();
+        write("accounts.key", &accounts.serialize_pem());
+        write("accounts.pub", &accounts.public_key_pem());
+        let [etcd_url, peer_url] = [free_port(), free_port()].map(|port| format!("http://127.0.0.1:{port}"));
+        let etcd = Process::spawn(command("etcd").current_dir(&folder).args([
+            "--unsafe-no-fsync",
+            &format!("--listen-client-urls={etcd_url}"),
+            &format!("--advertise-client-urls={etcd_url}"),
+            &format!("--listen-peer-urls={peer_url}"),
+        ]));
+        let agent = http::agent(Some(&ca));
+        let mut server =
+            Self { process: None, _etcd: etcd, folder, etcd_url, port: free_port(), agent, applied: Vec::new() };
+        server.start();
+        server.request("POST", "/api/v1/namespaces", &json!({"metadata": {"name": "shop"}}));
+        server
+    }
+
+    pub fn start(&mut self) {
+        let _turn = STARTING.lock().unwrap_or_else(PoisonError::into_inner);
+        self.process = Some(Process::spawn(command("kube-apiserver").current_dir(&self.folder).args([
+            &format!("--etcd-servers={}", self.etcd_url),
+            &format!("--secure-port={}", self.port),
+            "--bind-address=127.0.0.1",
+            "--advertise-address=127.0.0.1",
+            "--endpoint-reconciler-type=none",
+            "--service-cluster-ip-range=10.0.0.0/24",
+            "--tls-cert-file=tls.crt",
+            "--tls-private-key-file=tls.key",
+            "--token-auth-file=tokens.csv",
+            "--authorization-mode=RBAC",
+            "--service-account-issuer=https://kubernetes.default.svc",
+            "--service-account-key-file=accounts.pub",
+            "--service-account-signing-key-file=accounts.key",
+            "--disable-admission-plugins=ServiceAccount",
+        ])));
+        within(120, "the API server is ready", || {
+            assert_eq!(self.process.as_mut().unwrap().exit_status(), None, "the API server exited");
+            self.try_request("GET", "/readyz", &Value::Null).0 == 200
+        });
+    }
+
+    pub fn kill(&mut self) {
+        self.process = None;
+    }
+
+    fn try_request(&self, method: &str, path: &str, body: &Value) -> (u16, String) {
+        let request = ureq::http::Request::builder()
+            .method(method)
+            .uri(format!("https://127.0.0.1:{}{path}", self.port))
+            .header("Authorization", format!("Bearer {ADMIN_TOKEN}"))
+            .header(
+                "Content-Type",
+                if method == "PATCH" { "application/merge-patch+json" } else { "application/json" },
+            );
+        http::outcome(
+            self.agent.run(request.body(if body.is_null() { String::new() } else { body.to_string() }).unwrap()),
+        )
+    }
+
+    pub fn request(&self, method: &str, path: &str, body: &Value) -> Value {
+        let (status, answer) = self.try_request(method, path, body);
+        assert!((200..300).contains(&status), "{method} {path}: {status} {answer}");
+        serde_json::from_str(&answer).unwrap()
+    }
+
+    pub fn define(&self, kinds: &[(&str, &str)], scope: &str) {
+        for (group, kind) in kinds {
+            let plural = format!("{}s", kind.to_lowercase());
+            let schema = json!({"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": true}});
+            let versions = json!([{"name": "v1", "served": true, "storage": true, "schema": schema}]);
+            let spec = json!({"group": group, "scope": scope, "names": {"plural": plural, "kind": kind}, "versions": versions});
+            let definition = json!({"metadata": {"name": format!("{plural}.{group}")}, "spec": spec});
+            self.request("POST", "/apis/apiextensions.k8s.io/v1/customresourcedefinitions", &definition);
+            within(30, kind, || self.try_request("GET", &format!("/apis/{group}/v1/{plural}"), &Value::Null).0 == 200);
+        }
+    }
+
+    /// Makes the server hold exactly these objects. The ClusterVersion goes last, as it does in a real upgrade.
+    pub fn apply(&mut self, cluster: &Cluster) {
+        for object in cluster.objects.iter().rev().filter(|object| !self.applied.contains(object)) {
+            let path = path_of(object);
+            if self.applied.iter().any(|old| path_of(old) == path) {
+                self.request("PATCH", &path, object);
+            } else {
+                self.request("POST", path.rsplit_once('/').unwrap().0, object);
+            }
+            if !text(&object["apiVersion"]).contains("openshift") {
+                self.request("PATCH", &format!("{path}/status"), &json!({"status": object["status"]}));
+            }
+        }
+        for path in self
+            .applied
+            .iter()
+            .map(path_of)
+            .filter(|path| !cluster.objects.iter().any(|object| path_of(object) == *path))
+        {
+            self.request("DELETE", &path, &Value::Null);
+        }
+        self.applied.clone_from(&cluster.objects);
+    }
+
+    /// Writing the same `name` again replaces the file in one step, as the kubelet does with a Secret.
+    pub fn kubeconfig(&self, name: &str, token: &str) -> PathBuf {
+        let cluster = json!({"server": format!("https://127.0.0.1:{}", self.port), "certificate-authority": self.folder.path().join("ca.crt")});
+        write_kubeconfig(&self.folder.path().join(name), &cluster, token)
+    }
+
+    pub fn kubectl(&self, arguments: &[&str]) -> String {
+        let kubeconfig = self.kubeconfig("admin", ADMIN_TOKEN);
+        succeed(
+            command("kubectl")
+                .current_dir(repository(""))
+                .env("HOME", self.folder.path())
+                .env("KUBECONFIG", kubeconfig)
+                .args(arguments),
+        )
+    }
+
+    /// Applies the shipped RBAC, and gives a token of the shipped ServiceAccount.
+    pub fn account_token(&self) -> String {
+        self.kubectl(&["apply", "-k", "deploy/remote"]);
+        self.kubectl(&["create", "token", "-n", "upgrade-exporter", "openshift-upgrade-exporter"]).trim().to_owned()
+    }
+
+    pub fn serve(&self, token: &str, flags: &[&str]) -> Exporter {
+        Exporter::start(
+            [&["serve", "--kubeconfig", self.kubeconfig("exporter", token).to_str().unwrap()], flags].concat(),
+        )
+    }
+}
+
+pub fn write_kubeconfig(path: &Path, cluster: &Value, token: &str) -> PathBuf {
+    let config = json!({
+        "apiVersion": "v1", "kind": "Config", "current-context": "test",
+        "clusters": [{"name": "test", "cluster": cluster}],
+        "users": [{"name": "test", "user": {"token": token}}],
+        "contexts": [{"name": "test", "context": {"cluster": "test", "user": "test"}}],
+    });
+    std::fs::write(path.with_extension("new"), config.to_string()).unwrap();
+    std::fs::rename(path.with_extension("new"), path).unwrap();
+    path.into()
+}
+
+fn path_of(object: &Value) -> String {
+    let api_version = text(&object["apiVersion"]);
+    let root = if api_version == "v1" { "api" } else { "apis" };
+    let scope = object["metadata"]["namespace"]
+        .as_str()
+        .map(|namespace| format!("namespaces/{namespace}/"))
+        .unwrap_or_default();
+    format!(
+        "/{root}/{api_version}/{scope}{}s/{}",
+        text(&object["kind"]).to_lowercase(),
+        text(&object["metadata"]["name"])
+    )
+}
