@@ -68,7 +68,11 @@ impl State {
     fn now(&self) -> Timestamp {
         match self.pinned {
             Some((time, _)) => time,
-            None => Timestamp::now().max(self.last_batch.unwrap_or(Timestamp::MIN)),
+            None => {
+                // Recordings keep microseconds.
+                let now = Timestamp::from_microsecond(Timestamp::now().as_microsecond()).ok();
+                now.max(self.last_batch).unwrap_or_default()
+            }
         }
     }
 
@@ -80,7 +84,7 @@ impl State {
     fn commit(&mut self, changes: Vec<Change>) {
         let now = self.now();
         let at = if self.pinned.is_none() && self.last_batch == Some(now) {
-            now + SignedDuration::from_nanos(1)
+            now + SignedDuration::from_micros(1)
         } else {
             now
         };

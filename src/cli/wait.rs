@@ -102,20 +102,16 @@ impl Goal {
     fn judge(&self, report: &Report, refused_since: Option<Timestamp>) -> Option<(Exit, String)> {
         let lasted =
             |since: Option<Timestamp>, span| since.is_some_and(|since| report.at.duration_since(since) >= span);
-        let needed = |resource| match Kind::from_resource(resource) {
-            Some(Kind::Pool) => !self.control_plane_only,
-            kind => kind.is_some_and(Kind::is_essential),
-        };
+        let only_pools_can_tell =
+            !self.control_plane_only && matches!(report.phase, Some(Phase::Idle | Phase::Workers));
+        let needed = |kind: Kind| kind.is_essential() || (kind == Kind::Pool && only_pools_can_tell);
         // Nothing is concluded from stale data, least of all success.
-        if let Some(source) = report.lost_sources().find(|source| needed(source.resource)) {
+        if let Some(source) =
+            report.lost_sources().find(|source| Kind::from_resource(source.resource).is_some_and(needed))
+        {
+            let hopeless = source.state == SourceState::Forbidden && lasted(source.lost_at, FORBIDDEN_FOR);
             let remedy = format!("Cannot tell: reading {} is forbidden. Grant list and watch on it.", source.resource);
-            let only_pools = report
-                .lost_sources()
-                .all(|source| !Kind::from_resource(source.resource).is_some_and(Kind::is_essential));
-            if !(only_pools && report.control_plane_progress < Some(1.0)) {
-                return (source.state == SourceState::Forbidden && lasted(source.lost_at, FORBIDDEN_FOR))
-                    .then_some((Exit::Unknown, remedy));
-            }
+            return hopeless.then_some((Exit::Unknown, remedy));
         }
 
         let target = report.target.as_deref().unwrap_or_default();
@@ -124,12 +120,14 @@ impl Goal {
         let maybe_expected = expected || version::parse(target).is_none();
         let (exit, conclusion) = match (report.phase?, report.verdict) {
             (_, Verdict::Unknown) => return None,
-            (Phase::Idle, _) if expected => (Exit::Success, format!("Complete: the cluster is at {target}.")),
+            (Phase::Idle, _) if expected && !self.control_plane_only => {
+                (Exit::Success, format!("Complete: the cluster is at {target}."))
+            }
             (Phase::Workers, Verdict::Paused) if expected => {
                 (Exit::Success, format!("Complete, except for paused pools, which are not yet at {target}."))
             }
-            (Phase::Workers, _) if expected && self.control_plane_only => {
-                (Exit::Success, format!("The control plane is at {target}; workers are not."))
+            (Phase::Workers | Phase::Idle, _) if expected && self.control_plane_only => {
+                (Exit::Success, format!("The control plane is at {target}."))
             }
             (_, Verdict::Stalled) if maybe_expected => (Exit::Stuck, "The upgrade has stalled.".into()),
             (_, Verdict::Refused) if maybe_expected && lasted(refused_since, self.refused_after) => {

@@ -49,7 +49,8 @@ impl Memory {
         let entry =
             upgrade.history.first().map(|e| (non_empty(&e.image).unwrap_or(&e.version).to_owned(), e.started_time));
         if entry != self.entry {
-            let joined_at = self.entry.is_none().then_some(now);
+            let under_way = upgrade.started.is_some_and(|started| now.duration_since(started) >= thresholds.blip);
+            let joined_at = (self.entry.is_none() && under_way).then_some(now);
             *self = Self { entry, joined_at, ..Self::default() };
         }
 

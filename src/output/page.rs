@@ -5,7 +5,7 @@ mod picture;
 
 use super::summary;
 use crate::model::Report;
-use crate::model::report::{Finding, Phase, Verdict};
+use crate::model::report::{Finding, FindingKind, Phase, Verdict};
 use crate::prose::{duration, excerpt, percent, printable};
 use maud::{DOCTYPE, Markup, html};
 
@@ -41,8 +41,10 @@ pub fn render(report: &Report) -> String {
                 main {
                     (banners(report))
                     (headline(report))
-                    (findings(report))
+                    // While all is well, blips come and go; below the picture they do not push it about.
+                    @if report.verdict != Verdict::Ok { (findings(report)) }
                     (picture::render(report))
+                    @if report.verdict == Verdict::Ok { (findings(report)) }
                     @if !report.notes.is_empty() && report.lost_sources().next().is_none() {
                         section.card { h2 { "Not visible from here" } @for note in &report.notes { p { (note) } } }
                     }
@@ -60,7 +62,7 @@ pub fn render(report: &Report) -> String {
 fn banners(report: &Report) -> Markup {
     let lost_at = report.lost_sources().filter_map(|source| source.lost_at).min();
     html! {
-        @if report.simulated { p.banner { strong { "Simulated." } " This is a demo, not a real cluster." } }
+        @if report.simulated { p.banner { strong { "Simulated." } " This is not a real cluster." } }
         @if report.lost_sources().next().is_some() {
             p #stale .banner.alarm role="alert" {
                 strong { "Data is stale or missing" @if let Some(time) = lost_at { " for " (summary::ago(report, time)) } ". " }
@@ -76,7 +78,7 @@ fn headline(report: &Report) -> Markup {
         Verdict::Ok => "✓",
         Verdict::Slow => "!",
         Verdict::Stalled | Verdict::Refused => "✕",
-        Verdict::Paused => "‖",
+        Verdict::Paused => "II",
         Verdict::Unknown => "?",
     };
     let fact =
@@ -107,14 +109,17 @@ fn headline(report: &Report) -> Markup {
 
 fn findings(report: &Report) -> Markup {
     let others: Vec<_> = report.findings.iter().filter(|finding| Some(*finding) != report.cause()).collect();
-    let faults = summary::faults(report);
+    let mut faults = summary::faults(report);
+    faults.retain(|fault| {
+        !report.findings.iter().any(|f| f.kind == FindingKind::OperatorUnhealthy && f.subject == fault.name)
+    });
     html! {
         @if !others.is_empty() || !faults.is_empty() {
             section.card {
                 h2 { "Also worth knowing" }
                 @for each in others.iter().take(MOST_FINDINGS) { (finding(each)) }
                 @if others.len() > MOST_FINDINGS { p.quiet { (others.len() - MOST_FINDINGS) " more findings are in the JSON report." } }
-                @for (words, stuck) in faults.iter().take(MOST_FINDINGS) {
+                @for summary::Fault { words, stuck, .. } in faults.iter().take(MOST_FINDINGS) {
                     p.fault { (words) @if let Some(message) = &stuck.message { span.quiet { " · " (excerpt(message, 160)) } } }
                 }
                 @if faults.len() > MOST_FINDINGS { p.quiet { (faults.len() - MOST_FINDINGS) " more conditions are in the JSON report." } }

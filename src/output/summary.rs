@@ -77,7 +77,7 @@ pub fn verdict_reason(report: &Report) -> String {
         }
         (Verdict::Ok, None) if report.phase == Some(Phase::Installing) => "an install is never judged stalled".into(),
         (Verdict::Ok, None) if report.is_upgrading() => "too recent to be stuck".into(),
-        (Verdict::Ok, None) => "no upgrade is stuck".into(),
+        (Verdict::Ok, None) => "the cluster is at rest".into(),
     }
 }
 
@@ -133,8 +133,15 @@ pub fn one_line(report: &Report) -> String {
     prose::printable(&format!("{done:>4}  {phase:13}  {:7}{waiting}", report.verdict.as_str())).trim_end().to_owned()
 }
 
-/// Unavailable, Degraded and Failing conditions, worded as `etcd Degraded for 5m`. Progressing is no fault.
-pub fn faults(report: &Report) -> Vec<(String, &Stuck)> {
+pub struct Fault<'a> {
+    pub name: &'a str,
+    /// Such as `etcd Degraded for 5m`.
+    pub words: String,
+    pub stuck: &'a Stuck,
+}
+
+/// Unavailable, Degraded and Failing conditions. Progressing is no fault.
+pub fn faults(report: &Report) -> Vec<Fault<'_>> {
     let operators = report.operators.iter().map(|operator| (operator.name.as_str(), &operator.stuck));
     let all = operators
         .chain([("ClusterVersion", &report.version_stuck)])
@@ -146,7 +153,7 @@ pub fn faults(report: &Report) -> Vec<(String, &Stuck)> {
             _ => return None,
         };
         let lasting = stuck.since.map(|since| format!(" for {}", ago(report, since))).unwrap_or_default();
-        Some((format!("{name} {state}{lasting}"), stuck))
+        Some(Fault { name, words: format!("{name} {state}{lasting}"), stuck })
     });
     worded.collect()
 }

@@ -100,7 +100,7 @@ impl Text {
         }
         let faults = summary::faults(report);
         if !faults.is_empty() {
-            self.field("Unhealthy", &prose::names(faults.iter().map(|(words, _)| words), 2 * MOST_LISTED));
+            self.field("Unhealthy", &prose::names(faults.iter().map(|fault| &fault.words), 2 * MOST_LISTED));
         }
     }
 

@@ -13,6 +13,7 @@ const FORMAT: u64 = 1;
 /// Every field that any type of line has. `O` is the object: borrowed text when reading, a tree when writing.
 #[derive(serde::Serialize, serde::Deserialize)]
 struct Line<O> {
+    #[serde(serialize_with = "fixed_width")]
     time: Timestamp,
     r#type: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -29,4 +30,9 @@ struct Line<O> {
     why: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     object: Option<O>,
+}
+
+/// So that times sort as text too.
+fn fixed_width<S: serde::Serializer>(time: &Timestamp, output: S) -> Result<S::Ok, S::Error> {
+    output.collect_str(&format_args!("{time:.6}"))
 }

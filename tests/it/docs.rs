@@ -54,7 +54,7 @@ fn every_flag_and_json_field_is_documented() {
     let help =
         ["serve", "status", "wait", "replay", "demo"].map(|subcommand| run([subcommand, "--help"], "").stdout).concat();
     let reference = read("docs/commands.md") + &read("docs/model.md");
-    for flag in help.split([' ', '\n', ',', ']']).filter(|word| word.starts_with("--") && *word != "--to") {
+    for flag in help.split([' ', '\n', ',', ']', '`']).filter(|word| word.starts_with("--") && *word != "--to") {
         assert!(reference.contains(flag), "{flag}");
     }
 

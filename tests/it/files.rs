@@ -90,6 +90,11 @@ fn unusable_input_names_the_file_and_the_cause() {
         (yaml[..middle].to_owned(), "truncated"),
         (json[..json.len() / 2].to_owned(), "truncated"),
         (version[..version.find("state: Partial").unwrap() + 14].to_owned(), "truncated"),
+        (
+            "kind: ClusterVersion\nmetadata:\n  name: version\n  uid: a\nstatus:\n  history:\n  - state: Partial\n"
+                .to_owned(),
+            "truncated",
+        ),
         (format!("{}Connection reset\n{}", &yaml[..middle], &yaml[middle..]), "interrupted"),
         ("error: You must be logged in to the server (Unauthorized)\n".to_owned(), "no OpenShift"),
         (json!({"apiVersion": "v1", "kind": "Node", "metadata": {"name": "a"}}).to_string(), "no OpenShift"),

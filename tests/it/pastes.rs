@@ -49,6 +49,8 @@ fn every_way_of_pasting_gives_the_clean_result() {
         ("collapsed spaces", lines(&|line| cells(line).join(" "))),
         ("a quoted mail", lines(&|line| format!("> {line}"))),
         ("a Markdown table", lines(&|line| format!("| {} |", cells(line).join(" | ")))),
+        ("grep --color", clean.replace("True", "\x1b[01;31m\x1b[KTrue\x1b[m\x1b[K")),
+        ("bare carriage returns", clean.replace('\n', "\r")),
         ("kind prefixes", lines(&prefixed)),
         ("no headers", lines(&|line| if line.starts_with("NAME") { String::new() } else { line.to_owned() })),
         ("-w output", clean.replace("aro  ", "service-ca 4.19.14 True True False 9d\naro  ")),

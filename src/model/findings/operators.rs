@@ -16,10 +16,12 @@ pub fn findings(reading: &Reading, memory: &Memory, judgement: &Judgement) -> Ve
     let mut findings = Vec::new();
     for operator in &operators.all {
         let awaited = operators.waiting_on.contains(&operator.name);
-        findings.extend(regressed(reading, memory, operator).map(|finding| finding.blocking(awaited)));
+        let regressed = regressed(reading, memory, operator);
+        let explained = regressed.is_some();
+        findings.extend(regressed.map(|finding| finding.blocking(awaited)));
         match unhealthy(reading, operator, awaited) {
             Some(finding) => findings.push(finding.blocking(awaited)),
-            None if awaited && troubled => findings.push(slow(reading, operator).blocking(true)),
+            None if awaited && troubled && !explained => findings.push(slow(reading, operator).blocking(true)),
             None => {}
         }
     }
@@ -31,6 +33,7 @@ pub fn findings(reading: &Reading, memory: &Memory, judgement: &Judgement) -> Ve
     let quiet = troubled || reading.age(judgement.last_progress).is_some_and(|age| age >= reading.thresholds.blip);
     let someone_works = operators.awaited_objects().any(|operator| operator.object.progressing().is_some())
         || operators.named.iter().any(|name| operators.waiting_on.contains(name))
+        || findings.iter().any(|finding| finding.blocking && finding.kind == FindingKind::VersionRegressed)
         || operators.machine_config.is_rolling()
         || operators.version_failure.is_some();
     let message = match reading.upgrade.phase {

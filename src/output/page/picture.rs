@@ -77,7 +77,7 @@ fn pool(report: &Report, pool: &Pool) -> Markup {
     html! {
         div.pool {
             p.row {
-                strong { (pool.name) @if pool.paused { " " span.tag { "‖ paused" } } @if pool.degraded > 0 { " " span.tag.bad { "✕ " (pool.degraded) " degraded" } } }
+                strong { (pool.name) @if pool.paused { " " span.tag { "(paused)" } } @if pool.degraded > 0 { " " span.tag.bad { "✕ " (pool.degraded) " degraded" } } }
                 span.quiet { (pool.updated) " of " (pool.total) " updated" @if let Some(took) = took(pool.started_at, pool.finished_at) { ", took " (took) } }
             }
             @if pool.total > 0 { progress value=(pool.updated) max=(pool.total) aria-label={ "Pool " (pool.name) } {} }

@@ -10,8 +10,8 @@ use std::path::Path;
 
 /// A 2,000-node dump is about 50 MiB.
 const LARGEST_FILE: u64 = 256 << 20;
-/// A must-gather has each pod in a file of its own too, so a larger list of them can be skipped.
-const LARGEST_POD_LIST: u64 = 24 << 20;
+/// For what a must-gather can do without: a list of pods, each of which has a file of its own, or a stray report.
+const LARGEST_EXTRA: u64 = 24 << 20;
 const HEAD: u64 = 16 << 10;
 const BUFFER: usize = 256 << 10;
 const GZIP: &[u8] = &[0x1f, 0x8b];
@@ -41,7 +41,7 @@ pub fn read(path: &Path, collection: &mut Collection, on_progress: &dyn Fn(u64, 
             return tar(&name, archive.entries_with_seek().map_err(failed)?, Some(metadata.len()), collection);
         }
         if !head.starts_with(GZIP) && metadata.len() > LARGEST_FILE {
-            return Err(too_large(&name));
+            return Err(too_large(&name, LARGEST_FILE));
         }
     }
     stream(&name, &mut input, collection)
@@ -137,6 +137,8 @@ struct Members {
     insights: Collection,
     loose: Collection,
     is_must_gather: bool,
+    /// An archive's files come in any order, so this can be known earlier.
+    resembles_must_gather: bool,
     /// Counts only if the loose files turn out to be all there is.
     loose_error: Option<Error>,
 }
@@ -144,6 +146,7 @@ struct Members {
 impl Members {
     fn wants(&mut self, role: Role) -> bool {
         self.is_must_gather |= role == Role::Gathered;
+        self.resembles_must_gather |= matches!(role, Role::Timestamp | Role::Workload | Role::GatheredNoise);
         match role {
             Role::Gathered | Role::Timestamp => true,
             Role::Workload => !self.gathered.rules_out_a_drain(),
@@ -158,8 +161,9 @@ impl Members {
         if role == Role::Loose && !may_matter(&decode(first.clone())) {
             return Ok(());
         }
-        let limit = if role == Role::Workload { LARGEST_POD_LIST } else { LARGEST_FILE };
-        let text = if size > limit { Err(too_large(name)) } else { text(name, first, input) };
+        let is_extra = role == Role::Workload || (role == Role::Loose && self.resembles_must_gather);
+        let limit = if is_extra { LARGEST_EXTRA } else { LARGEST_FILE };
+        let text = if size > limit { Err(too_large(name, limit)) } else { text(name, first, input) };
         match role {
             Role::Timestamp => self.gathered.gather_times.extend(text?.lines().filter_map(layout::gather_time)),
             Role::Workload => {
@@ -205,7 +209,7 @@ fn is_tar(head: &[u8]) -> bool {
 fn text(name: &str, mut bytes: Vec<u8>, rest: &mut dyn Read) -> Result<String, Error> {
     rest.take(LARGEST_FILE).read_to_end(&mut bytes).map_err(|error| unreadable(name, &error))?;
     if bytes.len() as u64 > LARGEST_FILE {
-        return Err(too_large(name));
+        return Err(too_large(name, LARGEST_FILE));
     }
     Ok(decode(bytes))
 }
@@ -218,8 +222,14 @@ fn decode(bytes: Vec<u8>) -> String {
     }
 }
 
-fn too_large(name: &str) -> Error {
-    Error::new(name, "it is larger than the limit of 256 MiB for one file; save only clusterversion, co, mcp and nodes")
+fn too_large(name: &str, limit: u64) -> Error {
+    Error::new(
+        name,
+        format!(
+            "it is larger than the limit of {} MiB for one file; save only clusterversion, co, mcp and nodes",
+            limit >> 20
+        ),
+    )
 }
 
 fn unreadable(name: &str, error: &io::Error) -> Error {

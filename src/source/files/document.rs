@@ -54,14 +54,21 @@ pub fn yaml(text: &str) -> Result<Document, String> {
         with_snippet: false,
     };
     let document: Document = serde_saphyr::from_str_with_options(text, options).map_err(|error| {
-        format!(
-            "is truncated, not valid YAML, or beyond the limits on nesting and aliases ({}); {SAVE_AGAIN}",
-            crate::prose::excerpt(&error.to_string(), 160)
-        )
+        let detail = crate::prose::excerpt(&error.to_string(), 160);
+        if ["budget", "limit"].iter().any(|word| detail.contains(word)) {
+            format!(
+                "is beyond the limits on nesting ({DEEPEST} levels) or aliases ({MOST_ALIASED_VALUES} values): {detail}"
+            )
+        } else {
+            format!("is truncated or not valid YAML ({detail}); {SAVE_AGAIN}")
+        }
     })?;
-    let cut_in_mid_line =
-        !text.ends_with('\n') && !document.is_list && document.items.iter().any(Item::lacks_its_last_fields);
-    if document.lacks_its_end || cut_in_mid_line {
+    // The API server gives every object a uid, and ends every ClusterVersion with its versionHash.
+    let is_served_version = text.contains("kind: ClusterVersion\nmetadata:") && text.contains(" uid: ");
+    let ends_abruptly = !text.ends_with('\n') || (is_served_version && !text.contains(" versionHash:"));
+    if document.lacks_its_end
+        || (ends_abruptly && !document.is_list && document.items.iter().any(Item::lacks_its_last_fields))
+    {
         return Err(format!("is truncated: it stops before its last fields; {SAVE_AGAIN}"));
     }
     Ok(document)

@@ -29,6 +29,8 @@ impl Tables {
     }
 
     pub fn read(&mut self, text: &str) {
+        // `grep --color` leaves escapes in saved output, and progress bars leave bare carriage returns.
+        let text = &anstream::adapter::strip_str(text).to_string().replace("\r\n", "\n").replace('\r', "\n");
         let wrap_width = wrap_width(text);
         let mut header: Option<Header> = None;
         // The last row, while the next line may still continue it, and whether the terminal cut that line.

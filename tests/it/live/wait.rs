@@ -59,3 +59,15 @@ fn it_fails_on_a_stall_and_on_a_refusal_that_lasts() {
     server.apply(cluster.version_says("ReleaseAccepted", "True", 0, "", "").stick_on_ingress());
     assert_ends(wait(&server, &[]), 3, "Waiting on ingress");
 }
+
+#[test]
+fn it_does_not_call_an_upgrade_complete_when_it_may_not_see_the_pools() {
+    need!("etcd", "kube-apiserver", "kubectl");
+    let server = ApiServer::holding(Cluster::now_at(10).reach_workers(9));
+    let kubeconfig = server.kubeconfig("account", &server.account_token());
+    let no_pools = r#"-p=[{"op":"remove","path":"/rules/1"}]"#;
+    server.kubectl(&["patch", "clusterrole", "openshift-upgrade-exporter", "--type=json", no_pools]);
+    let wait = |flags: &[&str]| Process::spawn(binary().arg("wait").args(flags).env("KUBECONFIG", &kubeconfig));
+    assert_ends(wait(&["--control-plane-only"]), 0, "Cannot see machineconfigpools");
+    assert_ends(wait(&[]), 5, "machineconfigpools is forbidden");
+}

@@ -32,7 +32,7 @@ pub fn available(programs: &[&str]) -> bool {
 /// Writes past the test harness, which would capture `eprintln!`.
 pub fn not_run(why: &str) {
     let test = std::thread::current().name().unwrap_or("a test").to_owned();
-    writeln!(std::io::stderr(), "\n*** NOT RUN: {test}: {why}").unwrap();
+    std::io::stderr().write_all(format!("\n*** NOT RUN: {test}: {why}\n").as_bytes()).unwrap();
 }
 
 pub fn command(program: &str) -> Command {
