@@ -1,6 +1,6 @@
 //! The progress model: snapshot + memory + thresholds + a time → [`Report`]. No I/O, and no clock of its own.
 //!
-//! [`Reading`] is what one snapshot shows, [`Memory`] is what only watching can tell, and docs/model.md gives the rules.
+//! [`Reading`] is what one snapshot shows, [`Memory`] is what only watching can tell. docs/model.md has the rules.
 
 mod assess;
 mod drain;

@@ -96,7 +96,8 @@ impl State {
             self.recording.as_mut().map(|recording| recording.write(&batch, self.tracker.snapshot()))
         {
             tracing::error!(
-                "the recording has stopped: {error}; the exporter goes on, so free some space and restart it to record again"
+                "the recording has stopped: {error}; the exporter goes on, so free some space and restart \
+                 it to record again"
             );
             (self.recording, self.health.recording_up) = (None, Some(false));
         }

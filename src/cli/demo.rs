@@ -31,7 +31,8 @@ pub struct Demo {
     #[arg(default_value = hosting::DEFAULT_ADDRESS, value_parser = hosting::address)]
     listen: SocketAddr,
     /// How many times faster than life
-    #[arg(long, env = "UPGRADE_EXPORTER_SPEED", value_name = "FACTOR", default_value = "120", value_parser = flags::speed)]
+    #[arg(long, env = "UPGRADE_EXPORTER_SPEED", value_name = "FACTOR")]
+    #[arg(default_value = "120", value_parser = flags::speed)]
     speed: f64,
     /// Write the whole scenario to a new file, for `replay`, instead of serving it
     #[arg(long, value_name = "FILE")]

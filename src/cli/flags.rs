@@ -30,13 +30,16 @@ type Limit = (Option<String>, SignedDuration);
 )]
 pub struct ThresholdFlags {
     /// Time without progress until `slow`; repeatable [default: 30m; 1h on network and dns]
-    #[arg(long, env = "UPGRADE_EXPORTER_SLOW_AFTER", value_name = "[NAME=]DURATION", value_delimiter = ',', value_parser = limit)]
+    #[arg(long, env = "UPGRADE_EXPORTER_SLOW_AFTER", value_name = "[NAME=]DURATION")]
+    #[arg(value_delimiter = ',', value_parser = limit)]
     slow_after: Vec<Limit>,
     /// Time without progress until `stalled`; repeatable [default: 45m; 2h on network and dns]
-    #[arg(long, env = "UPGRADE_EXPORTER_STALL_AFTER", value_name = "[NAME=]DURATION", value_delimiter = ',', value_parser = limit)]
+    #[arg(long, env = "UPGRADE_EXPORTER_STALL_AFTER", value_name = "[NAME=]DURATION")]
+    #[arg(value_delimiter = ',', value_parser = limit)]
     stall_after: Vec<Limit>,
     /// The same while what is awaited is visibly failing; repeatable [default: 20m]
-    #[arg(long, env = "UPGRADE_EXPORTER_FAILING_STALL_AFTER", value_name = "[NAME=]DURATION", value_delimiter = ',', value_parser = limit)]
+    #[arg(long, env = "UPGRADE_EXPORTER_FAILING_STALL_AFTER", value_name = "[NAME=]DURATION")]
+    #[arg(value_delimiter = ',', value_parser = limit)]
     failing_stall_after: Vec<Limit>,
     /// The same for a node rollout whose pools or nodes are out of sight [default: 90m]
     #[arg(long, env = "UPGRADE_EXPORTER_UNSEEN_STALL_AFTER", value_name = "DURATION", value_parser = duration)]

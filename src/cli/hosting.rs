@@ -48,7 +48,10 @@ impl Host {
             .transpose()?;
         let token = security.bearer_token_file.map(Token::new).transpose()?;
         let listener = Listener::bind(address, tls).await.map_err(|error| match error.kind() {
-            io::ErrorKind::AddrInUse => anyhow!("cannot listen on {address}: the port is already in use; stop what uses it, or choose another with --listen"),
+            io::ErrorKind::AddrInUse => anyhow!(
+                "cannot listen on {address}: the port is already in use; \
+                 stop what uses it, or choose another with --listen"
+            ),
             _ => anyhow!("cannot listen on {address}: {error}; choose another address with --listen"),
         })?;
         Ok(Self { url: listener.url()?, listener, token })

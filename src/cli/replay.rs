@@ -31,7 +31,8 @@ pub struct Replay {
     /// A file that `serve --record` wrote; - is standard input
     file: PathBuf,
     /// Report at the first event, this often after it, and at the last
-    #[arg(long, env = "UPGRADE_EXPORTER_EVERY", value_name = "DURATION", default_value = "1m", value_parser = flags::positive_duration)]
+    #[arg(long, env = "UPGRADE_EXPORTER_EVERY", value_name = "DURATION")]
+    #[arg(default_value = "1m", value_parser = flags::positive_duration)]
     every: SignedDuration,
     /// text is a post-mortem, json one report a line, and metrics one scrape after another
     #[arg(short, long, env = "UPGRADE_EXPORTER_OUTPUT", value_name = "FORMAT", default_value = "text")]
@@ -40,7 +41,8 @@ pub struct Replay {
     #[arg(long, visible_alias = "web.listen-address", value_name = "ADDR", value_parser = hosting::address)]
     listen: Option<SocketAddr>,
     /// With --listen, how many times faster than life
-    #[arg(long, env = "UPGRADE_EXPORTER_SPEED", value_name = "FACTOR", default_value = "60", value_parser = flags::speed)]
+    #[arg(long, env = "UPGRADE_EXPORTER_SPEED", value_name = "FACTOR")]
+    #[arg(default_value = "60", value_parser = flags::speed)]
     speed: f64,
     #[command(flatten)]
     security: SecurityFlags,

@@ -48,7 +48,8 @@ struct Goal {
     #[arg(long, env = "UPGRADE_EXPORTER_CONTROL_PLANE_ONLY", value_parser = clap::builder::FalseyValueParser::new())]
     control_plane_only: bool,
     /// How long a release may stay refused; the cluster keeps retrying
-    #[arg(long, env = "UPGRADE_EXPORTER_REFUSED_AFTER", value_name = "DURATION", default_value = "10m", value_parser = flags::duration)]
+    #[arg(long, env = "UPGRADE_EXPORTER_REFUSED_AFTER", value_name = "DURATION")]
+    #[arg(default_value = "10m", value_parser = flags::duration)]
     refused_after: SignedDuration,
 }
 
@@ -82,9 +83,7 @@ impl Goal {
             let state = Some((Standing::of(&report), report.progress.map(prose::percent)));
             if !bar.is_hidden() {
                 bar.set_position((report.progress.unwrap_or(0.0) * 1000.0) as u64);
-                let left = report
-                    .estimated_completion_at
-                    .map(|end| format!("~{} to go ", prose::duration(end.duration_since(report.at))));
+                let left = summary::time_left(&report).map(|left| format!("~{left} to go "));
                 bar.set_message(format!("{}{}", left.unwrap_or_default(), summary::one_line(&report)));
             } else if state != shown && report.phase.is_some() {
                 super::print(&format!("{:.0}  {}\n", report.at, summary::one_line(&report)))?;

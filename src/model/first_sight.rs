@@ -24,7 +24,7 @@ pub fn start(reading: &Reading) -> Option<Timestamp> {
 /// When an operator that is already on the target got there, if its Progressing condition can be trusted to say.
 pub fn arrival(reading: &Reading, operator: &Operator) -> Option<Timestamp> {
     let operators = &reading.operators;
-    let nodes_untouched = !operators.machine_config.begun && !operators.machine_config.finished;
+    let nodes_untouched = !operators.machine_config.has_begun();
     let trusted =
         !blinks(operator.name) || (is_networking(operator.name) && !operators.networking_lags() && nodes_untouched);
     let rested =

@@ -58,6 +58,7 @@ fn missing(reading: &Reading) -> Vec<&'static str> {
     let pasted = snapshot.origin == Origin::Tables;
     let has_pool_api =
         snapshot.operators.contains_key(MACHINE_CONFIG) || snapshot.operators.is_empty() || reading.operators.partial;
+    let pools_matter = at_rest || reading.operators.waits_on_machine_config();
     let unfinished_pool = reading.pools.iter().any(|pool| pool.updated < pool.total);
     [
         (
@@ -79,8 +80,9 @@ fn missing(reading: &Reading) -> Vec<&'static str> {
             "The input lists only some operators. Missing ones are not counted as done, and may be the real blockers.",
         ),
         (
-            one_look && snapshot.pools.is_empty() && has_pool_api && (at_rest || reading.operators.waits_on_machine_config()),
-            "The input has no MachineConfigPools, so it cannot show whether nodes are still updating. Add `oc get mcp`.",
+            one_look && snapshot.pools.is_empty() && has_pool_api && pools_matter,
+            "The input has no MachineConfigPools, so it cannot show whether nodes are still updating. Add \
+             `oc get mcp`.",
         ),
         (
             snapshot.sight.get(&Kind::Pool) == Some(&Sight::Absent),
@@ -95,8 +97,14 @@ fn missing(reading: &Reading) -> Vec<&'static str> {
             "This update keeps the version, so operator versions cannot show how far it is.",
         ),
         (
+            one_look && reading.upgrade.is(Phase::Requested) && reading.upgrade.started.is_none(),
+            "Nothing dates the request. The cluster-version operator answers within minutes; if it has not, \
+             check that it runs.",
+        ),
+        (
             pasted && at_rest && unfinished_pool,
-            "A pool is unfinished. Only kubelet versions (`oc get nodes`) can tie that to an upgrade, and these do not.",
+            "A pool is unfinished. Only kubelet versions (`oc get nodes`) can tie that to an upgrade, and \
+             these do not.",
         ),
     ]
     .into_iter()
@@ -111,7 +119,8 @@ fn undiagnosed_drain(snapshot: &Snapshot) -> Option<String> {
              would let this report name the budget that blocks it."
                 .into(),
         ),
-        Some(Sight::Lost { loss, .. }) => Some(format!("A drain is taking long, and its pods cannot be listed: {}.", loss.why)),
+        Some(Sight::Lost { loss, .. }) => Some(format!("A drain is taking long, and its pods cannot be \
+         listed: {}.", loss.why)),
         _ if snapshot.origin == Origin::Files && (snapshot.pods.is_empty() || snapshot.budgets.is_empty()) => Some(
             "A drain is taking long. Add `oc get pods,poddisruptionbudgets -A -o yaml` to the input to name the budget \
              that blocks it."

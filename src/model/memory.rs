@@ -1,5 +1,6 @@
 //! What only watching can tell about one upgrade: real progress, versions going backward, and stalls that must hold.
 
+mod node;
 mod operator;
 mod pool;
 
@@ -141,7 +142,7 @@ impl Memory {
     fn observe_pools(&mut self, reading: &Reading) {
         self.pools.retain(|name, _| reading.snapshot.pools.contains_key(name));
         let machine_config = reading.operators.machine_config;
-        for rollout in reading.pools.iter().filter(|_| machine_config.begun || machine_config.finished) {
+        for rollout in reading.pools.iter().filter(|_| machine_config.has_begun()) {
             if let Some(memory) = self.pools.get_mut(rollout.name) {
                 memory.observe(reading, rollout);
             } else if rollout.rolling || rollout.updated == rollout.total || reading.upgrade.is(Phase::ControlPlane) {

@@ -27,6 +27,11 @@ pub struct MachineConfig {
 }
 
 impl MachineConfig {
+    /// It may have finished before anyone saw it begin.
+    pub fn has_begun(self) -> bool {
+        self.begun || self.finished
+    }
+
     pub fn is_rolling(self) -> bool {
         self.begun && !self.finished
     }

@@ -109,7 +109,7 @@ pub fn read<'a>(
         let uncounted =
             snapshot.origin == Origin::Tables && total == 0 && pool.status.conditions.when_false("Updated").is_some();
         let pending = belongs && (updated < total || uncounted);
-        let rolling = pending && (machine_config.begun || machine_config.finished);
+        let rolling = pending && machine_config.has_begun();
         Rollout { name, pool, nodes, by_nodes: target.is_some(), total, updated, pending, rolling }
     });
     rollouts.collect()

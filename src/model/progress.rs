@@ -60,7 +60,7 @@ pub fn has_arrived(reading: &Reading, memory: &Memory, operator: &Operator) -> b
         () if reading.upgrade.is_applied() => true,
         () if operator.name == MACHINE_CONFIG => machine_config.finished,
         () if reading.upgrade.is_invisible_in_versions() => {
-            machine_config.begun || machine_config.finished || Some(operator.level) < memory.named_level
+            machine_config.has_begun() || Some(operator.level) < memory.named_level
         }
         () => !operator.lagging || memory.operators.get(operator.name).is_some_and(|operator| operator.arrived),
     }

@@ -66,7 +66,7 @@ impl<'a> Reading<'a> {
         if self.upgrade.is(Phase::Workers) {
             return pools.filter(|pool| pool.pending && !pool.is_held()).collect();
         }
-        if !self.operators.waits_on_machine_config() || !self.operators.machine_config.is_rolling() {
+        if !self.operators.waits_on_machine_config() || !self.operators.machine_config.has_begun() {
             return Vec::new();
         }
         let required: Vec<_> = pools.clone().filter(|pool| pool.pending && pool.pool.is_control_plane()).collect();

@@ -72,7 +72,7 @@ pub fn judge(reading: &Reading, memory: &Memory) -> Judgement {
 
 fn without_clock(reading: &Reading, memory: &Memory) -> Judgement {
     let (verdict, last_progress) = match reading.upgrade.phase {
-        Some(Phase::Requested) => (Verdict::Refused, None),
+        Some(Phase::Requested) if reading.upgrade.refusal.is_some() => (Verdict::Refused, None),
         Some(Phase::Workers) => {
             // The pause began to matter when the last thing that could move had finished.
             let finished = memory.pools.values().filter_map(|pool| pool.last_progress()).max();
@@ -133,7 +133,7 @@ fn from_sparse_input(reading: &Reading, clocks: &[Clock]) -> Verdict {
 fn clocks(reading: &Reading, memory: &Memory) -> Vec<Clock> {
     let thresholds = reading.thresholds;
     match reading.upgrade.phase {
-        Some(Phase::Requested) if reading.upgrade.refusal.is_none() => vec![Clock {
+        Some(Phase::Requested) if reading.upgrade.refusal.is_none() && memory.request.is_some() => vec![Clock {
             name: ClockName::Request,
             last_progress: memory.request.as_ref().map(|(_, made)| *made),
             slow_after: thresholds.slow.general(),
@@ -235,9 +235,11 @@ fn pool_clock(reading: &Reading, memory: &Memory, rollout: &Rollout) -> Clock {
 /// Since when something that the verdict rests on has been out of sight.
 fn blind_since(reading: &Reading) -> Option<Timestamp> {
     let snapshot = reading.snapshot;
-    let just_back = Kind::WATCHED.iter().filter(|kind| kind.is_essential()).any(|kind| {
-        matches!(snapshot.sight.get(kind), Some(Sight::Current { since }) if reading.now.duration_since(*since) < RESYNC)
-    });
+    let just_back =
+        Kind::WATCHED.iter().filter(|kind| kind.is_essential()).any(|kind| match snapshot.sight.get(kind) {
+            Some(Sight::Current { since }) => reading.now.duration_since(*since) < RESYNC,
+            _ => false,
+        });
     let needed = |kind: &Kind| {
         let yet_to_return =
             matches!(snapshot.sight.get(kind), Some(Sight::Lost { loss, .. }) if just_back && !loss.forbidden);

@@ -6,14 +6,14 @@ mod picture;
 use super::summary;
 use crate::model::Report;
 use crate::model::report::{Finding, FindingKind, Phase, Verdict};
-use crate::prose::{duration, excerpt, percent, printable};
+use crate::prose::{excerpt, percent, printable};
 use maud::{DOCTYPE, Markup, html};
 
 pub const STYLE: &str = include_str!("page/page.css");
 pub const SCRIPT: &str = include_str!("page/page.js");
-pub const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; style-src 'self'; script-src 'self'; connect-src 'self'; img-src 'self'; \
-     base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
-pub const ICON: &str = r##"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16"><path fill="#2563eb" d="M8 1l7 8h-4v6H5V9H1z"/></svg>"##;
+pub const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; style-src 'self'; script-src 'self'; \
+     connect-src 'self'; img-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+pub const ICON: &str = include_str!("page/icon.svg");
 
 const MOST_FINDINGS: usize = 8;
 
@@ -50,7 +50,11 @@ pub fn render(report: &Report) -> String {
                     }
                     footer {
                         span { "As of " (summary::as_of(report)) }
-                        span { a href="metrics" { "Metrics" } " · " a href="api/v1/status" { "JSON" } " · " (env!("CARGO_PKG_NAME")) " " (env!("CARGO_PKG_VERSION")) }
+                        span {
+                            a href="metrics" { "Metrics" }
+                            " · " a href="api/v1/status" { "JSON" }
+                            " · " (env!("CARGO_PKG_NAME")) " " (env!("CARGO_PKG_VERSION"))
+                        }
                     }
                 }
             }
@@ -65,7 +69,10 @@ fn banners(report: &Report) -> Markup {
         @if report.simulated { p.banner { strong { "Simulated." } " This is not a real cluster." } }
         @if report.lost_sources().next().is_some() {
             p #stale .banner.alarm role="alert" {
-                strong { "Data is stale or missing" @if let Some(time) = lost_at { " for " (summary::ago(report, time)) } ". " }
+                strong {
+                    "Data is stale or missing" @if let Some(time) = lost_at { " for " (summary::ago(report, time)) }
+                    ". "
+                }
                 @if report.notes.is_empty() { "The cluster has not answered yet." } @else { (report.notes.join(" ")) }
             }
         }
@@ -83,22 +90,30 @@ fn headline(report: &Report) -> Markup {
     };
     let fact =
         |name: &str, value: Option<String>| html! { div { dt { (name) } dd { (value.as_deref().unwrap_or("–")) } } };
+    let ago = |time| format!("{} ago", summary::ago(report, time));
     let in_flight = report.is_upgrading() || report.phase == Some(Phase::Installing);
     html! {
         header.card.(report.verdict.as_str()) {
-            p.verdict { strong #verdict { span.mark aria-hidden="true" { (mark) } (report.verdict.as_str()) } span { (summary::verdict_reason(report)) } }
+            p.verdict {
+                strong #verdict { span.mark aria-hidden="true" { (mark) } (report.verdict.as_str()) }
+                span { (summary::verdict_reason(report)) }
+            }
             div.title {
                 h1 { (summary::versions(report)) }
                 @if let Some(ratio) = report.progress.filter(|_| in_flight) { p #percent { (percent(ratio)) } }
             }
-            @if let Some(ratio) = report.progress.filter(|_| in_flight) { progress value=(ratio) aria-label="Upgrade progress" {} }
+            @if let Some(ratio) = report.progress.filter(|_| in_flight) {
+                progress value=(ratio) aria-label="Upgrade progress" {}
+            }
             @if let Some(chain) = summary::waiting_on(report) { p.waiting { "Waiting on " strong { (chain) } } }
-            @if let Some(cause) = report.cause() { div #cause { h2 { (summary::cause_label(report)) } (finding(cause)) } }
+            @if let Some(cause) = report.cause() {
+                div #cause { h2 { (summary::cause_label(report)) } (finding(cause)) }
+            }
             @if in_flight {
                 dl {
-                    (fact("Last progress", report.last_progress_at.map(|time| format!("{} ago", summary::ago(report, time)))))
-                    (fact("Estimated end", report.estimated_completion_at.map(|end| format!("in {}", duration(end.duration_since(report.at))))))
-                    (fact("Started", report.started_at.map(|time| format!("{} ago", summary::ago(report, time)))))
+                    (fact("Last progress", report.last_progress_at.map(ago)))
+                    (fact("Estimated end", summary::time_left(report).map(|left| format!("in {left}"))))
+                    (fact("Started", report.started_at.map(ago)))
                     (fact("Control plane", report.control_plane_progress.map(percent)))
                     (fact("The cluster says", report.reported_progress.map(percent)))
                 }
@@ -118,11 +133,17 @@ fn findings(report: &Report) -> Markup {
             section.card {
                 h2 { "Also worth knowing" }
                 @for each in others.iter().take(MOST_FINDINGS) { (finding(each)) }
-                @if others.len() > MOST_FINDINGS { p.quiet { (others.len() - MOST_FINDINGS) " more findings are in the JSON report." } }
-                @for summary::Fault { words, stuck, .. } in faults.iter().take(MOST_FINDINGS) {
-                    p.fault { (words) @if let Some(message) = &stuck.message { span.quiet { " · " (excerpt(message, 160)) } } }
+                @if others.len() > MOST_FINDINGS {
+                    p.quiet { (others.len() - MOST_FINDINGS) " more findings are in the JSON report." }
                 }
-                @if faults.len() > MOST_FINDINGS { p.quiet { (faults.len() - MOST_FINDINGS) " more conditions are in the JSON report." } }
+                @for summary::Fault { words, stuck, .. } in faults.iter().take(MOST_FINDINGS) {
+                    p.fault {
+                        (words) @if let Some(message) = &stuck.message { span.quiet { " · " (excerpt(message, 160)) } }
+                    }
+                }
+                @if faults.len() > MOST_FINDINGS {
+                    p.quiet { (faults.len() - MOST_FINDINGS) " more conditions are in the JSON report." }
+                }
             }
         }
     }

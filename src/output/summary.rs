@@ -25,7 +25,11 @@ pub fn ago(report: &Report, time: Timestamp) -> String {
     duration(report.at.duration_since(time))
 }
 
-pub fn clock_time(time: Timestamp) -> String {
+pub fn time_left(report: &Report) -> Option<String> {
+    report.estimated_completion_at.map(|end| duration(end.duration_since(report.at)))
+}
+
+fn clock_time(time: Timestamp) -> String {
     time.strftime("%Y-%m-%d %H:%M:%S UTC").to_string()
 }
 
@@ -70,9 +74,7 @@ pub fn verdict_reason(report: &Report) -> String {
         (Verdict::Unknown, _) if !report.sources.is_empty() => "the cluster is out of sight".into(),
         (Verdict::Unknown, _) => "the input cannot show whether it is stuck".into(),
         (Verdict::Ok, Some(quiet)) => {
-            let end = report
-                .estimated_completion_at
-                .map(|end| format!("; about {} to go", duration(end.duration_since(report.at))));
+            let end = time_left(report).map(|left| format!("; about {left} to go"));
             format!("last progress {quiet} ago{}", end.unwrap_or_default())
         }
         (Verdict::Ok, None) if report.phase == Some(Phase::Installing) => "an install is never judged stalled".into(),

@@ -4,8 +4,10 @@
 
 mod collection;
 mod container;
+mod content;
 mod document;
 mod layout;
+mod members;
 mod segments;
 mod tables;
 

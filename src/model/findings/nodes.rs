@@ -118,7 +118,8 @@ fn unavailable(reading: &Reading, memory: &Memory, pool: &Rollout) -> Vec<Findin
     let finding = |(node, why): (&&Node, &str)| {
         let name = &node.metadata.name;
         let message = format!(
-            "Node {name} is {why} for a reason other than this update, and counts against pool {}'s maxUnavailable of {}.",
+            "Node {name} is {why} for a reason other than this update, and counts against pool {}'s \
+             maxUnavailable of {}.",
             pool.name,
             pool.max_unavailable()
         );

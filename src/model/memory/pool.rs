@@ -1,30 +1,13 @@
-//! One pool's clock, and how far each of its nodes has ever come.
+//! One pool's clock.
 
+use super::node::NodeMemory;
 use crate::model::first_sight;
-use crate::model::pools::{self, Rollout};
+use crate::model::pools::Rollout;
 use crate::model::reading::Reading;
 use crate::model::report::Step;
 use crate::resource::Node;
 use jiff::Timestamp;
 use std::collections::HashMap;
-
-/// Reaching each of these for the first time is progress; a node that flaps between them is not.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Milestone {
-    /// Joining, with no configuration yet.
-    New,
-    Queued,
-    Picked,
-    Down,
-    Returned,
-    Finished,
-}
-
-#[derive(Clone, Debug)]
-struct NodeMemory {
-    milestone: Milestone,
-    step: Option<(Step, Option<Timestamp>)>,
-}
 
 #[derive(Clone, Debug, Default)]
 pub struct PoolMemory {
@@ -63,7 +46,7 @@ impl PoolMemory {
     }
 
     pub fn has_gone_down(&self, node: &Node) -> bool {
-        self.nodes.get(&node.metadata.name).is_some_and(|node| node.milestone >= Milestone::Down)
+        self.nodes.get(&node.metadata.name).is_some_and(NodeMemory::has_gone_down)
     }
 
     pub(super) fn observe(&mut self, reading: &Reading, rollout: &Rollout) {
@@ -96,60 +79,22 @@ impl PoolMemory {
             self.target = target.map(str::to_owned);
             // A new configuration sends finished nodes round again, and the count back to zero.
             self.most_updated = rollout.updated;
-            for node in self.nodes.values_mut().filter(|node| node.milestone == Milestone::Finished) {
-                node.milestone = Milestone::Queued;
-            }
+            self.nodes.values_mut().for_each(NodeMemory::requeue);
         }
 
         for node in &rollout.nodes {
             let finished = rollout.updated > 0 && target.is_some_and(|target| node.is_done_on(target));
-            let Some(known) = self.nodes.get_mut(&node.metadata.name) else {
-                let milestone = milestone(node, finished, None);
-                let step = node.is_picked().then(|| pools::step(node, milestone == Milestone::Returned));
-                self.nodes.insert(node.metadata.name.clone(), NodeMemory { milestone, step });
+            if let Some(known) = self.nodes.get_mut(&node.metadata.name) {
+                if known.observe(node, finished, reading.now) {
+                    self.watched = Some(reading.now);
+                }
+            } else {
+                self.nodes.insert(node.metadata.name.clone(), NodeMemory::new(node, finished));
                 self.estimate = self.estimate.max(first_sight::node(reading, rollout, node, finished));
-                continue;
-            };
-            let reached = milestone(node, finished, Some(known.milestone));
-            // A node that joins on the new configuration has not been updated.
-            let joined = known.milestone == Milestone::New && reached == Milestone::Finished;
-            if reached > known.milestone && reached > Milestone::Queued && !joined {
-                self.watched = Some(reading.now);
             }
-            known.milestone = known.milestone.max(reached);
-            known.step = node.is_picked().then(|| {
-                let (step, since) = pools::step(node, known.milestone >= Milestone::Returned);
-                let watched_since =
-                    known.step.filter(|(before, _)| *before == step).map_or(Some(reading.now), |(_, since)| since);
-                (step, since.or(watched_since))
-            });
         }
         if self.nodes.len() > rollout.nodes.len() {
             self.nodes.retain(|name, _| reading.snapshot.nodes.contains_key(name));
         }
-    }
-}
-
-fn milestone(node: &Node, finished: bool, before: Option<Milestone>) -> Milestone {
-    if finished {
-        return Milestone::Finished;
-    }
-    if !node.is_picked() {
-        let is_new = before.is_none_or(|before| before == Milestone::New)
-            && (node.metadata.annotations.current_config.is_empty() || node.metadata.annotations.state != "Done");
-        return if is_new { Milestone::New } else { Milestone::Queued };
-    }
-    let notes = &node.metadata.annotations;
-    // A joining node is Working on the configuration that it booted with; nobody picked it.
-    let joining = notes.current_config == notes.desired_config
-        && notes.current_image == notes.desired_image
-        && !node.is_cordoned();
-    let ready_since_cordon =
-        node.status.conditions.changed("Ready").zip(node.cordoned_at()).is_some_and(|(ready, cordon)| ready > cordon);
-    match before {
-        None | Some(Milestone::New) if joining => Milestone::New,
-        _ if node.is_down() => Milestone::Down,
-        _ if ready_since_cordon || before >= Some(Milestone::Down) => Milestone::Returned,
-        _ => Milestone::Picked,
     }
 }

@@ -135,7 +135,8 @@ pub static FAMILIES: &[Family] = &[
     Family {
         name: "openshift_upgrade_stuck_condition_seconds",
         labels: &["operator", "condition"],
-        help: "Age of Available=False, Degraded=True and Progressing=True; for version, of Failing=True and ReleaseAccepted=False.",
+        help: "Age of Available=False, Degraded=True and Progressing=True; for version, of Failing=True and \
+         ReleaseAccepted=False.",
         samples: |s| {
             let all = s
                 .report

@@ -1,4 +1,6 @@
-//! Progress over time beside the cluster's own figure, as inline SVG. The labels are HTML, so they stay legible on a phone.
+//! Progress over time beside the cluster's own figure, as inline SVG.
+//!
+//! The labels are HTML, so they stay legible on a phone.
 
 use crate::model::Report;
 use crate::model::report::Sample;
@@ -28,7 +30,7 @@ pub fn render(report: &Report) -> Markup {
             h2 { "Progress over time" }
             div.chart {
                 div.scale aria-hidden="true" { span { "100%" } span { "50%" } span { "0%" } }
-                svg viewBox="0 0 100 100" preserveAspectRatio="none" role="img" aria-label="Progress over time, beside the cluster's own figure" {
+                svg viewBox="0 0 100 100" preserveAspectRatio="none" role="img" aria-label="Progress over time" {
                     path.grid d="M0 0H100M0 50H100M0 100H100" {}
                     path.theirs d=(steps(|sample| sample.reported)) {}
                     path.ours d=(steps(|sample| Some(sample.progress))) {}

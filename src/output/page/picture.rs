@@ -19,17 +19,27 @@ pub fn render(report: &Report) -> Markup {
                 section.card {
                     h2 { "Control plane" }
                     ol.stages { @for each in &report.stages { (stage(report, each)) } }
-                    p.legend { "✓ updated · ▶ awaited · ○ queued" @if !ignored.is_empty() { " · not of this release: " (prose::names(ignored, 10)) } }
+                    p.legend {
+                        "✓ updated · ▶ awaited · ○ queued"
+                        @if !ignored.is_empty() {
+                            " · not of this release: " (prose::names(ignored, 10))
+                        }
+                    }
                 }
             }
             div {
-                @if !report.pools.is_empty() { section.card { h2 { "Pools" } @for each in &report.pools { (pool(report, each)) } } }
+                @if !report.pools.is_empty() {
+                    section.card { h2 { "Pools" } @for each in &report.pools { (pool(report, each)) } }
+                }
                 (chart::render(report))
                 @if !report.past_upgrades.is_empty() {
                     section.card {
                         h2 { "Past upgrades" }
                         @for past in report.past_upgrades.iter().take(5) {
-                            p.row { span { (past.from) " → " (past.target) } span.quiet { (duration(jiff::SignedDuration::from_secs(past.seconds))) } }
+                            p.row {
+                                span { (past.from) " → " (past.target) }
+                                span.quiet { (duration(jiff::SignedDuration::from_secs(past.seconds))) }
+                            }
                         }
                     }
                 }
@@ -54,7 +64,9 @@ fn stage(report: &Report, stage: &Stage) -> Markup {
     html! {
         li.(stage.state.as_str()) {
             p.row { strong { (stage.name) } span.quiet { (status) } }
-            ul.operators { @for each in stage.operators.iter().filter_map(|name| report.operator(name)) { (operator(stage, each)) } }
+            ul.operators {
+                @for each in stage.operators.iter().filter_map(|name| report.operator(name)) { (operator(stage, each)) }
+            }
         }
     }
 }
@@ -68,7 +80,9 @@ fn operator(stage: &Stage, operator: &Operator) -> Markup {
     html! {
         li.(operator.state.as_str()) title=(operator.version.as_deref().unwrap_or("no version")) {
             span role="img" aria-label=(operator.state.as_str()) { (mark) } " " (operator.name)
-            @if let Some(took) = took(stage.started_at, operator.updated_at).filter(|_| !operator.lagging) { " " span.quiet { (took) } }
+            @if let Some(took) = took(stage.started_at, operator.updated_at).filter(|_| !operator.lagging) {
+                " " span.quiet { (took) }
+            }
         }
     }
 }
@@ -77,17 +91,29 @@ fn pool(report: &Report, pool: &Pool) -> Markup {
     html! {
         div.pool {
             p.row {
-                strong { (pool.name) @if pool.paused { " " span.tag { "(paused)" } } @if pool.degraded > 0 { " " span.tag.bad { "✕ " (pool.degraded) " degraded" } } }
-                span.quiet { (pool.updated) " of " (pool.total) " updated" @if let Some(took) = took(pool.started_at, pool.finished_at) { ", took " (took) } }
+                strong {
+                    (pool.name) @if pool.paused { " " span.tag { "(paused)" } }
+                    @if pool.degraded > 0 { " " span.tag.bad { "✕ " (pool.degraded) " degraded" } }
+                }
+                span.quiet {
+                    (pool.updated) " of " (pool.total) " updated"
+                    @if let Some(took) = took(pool.started_at, pool.finished_at) {
+                        ", took " (took)
+                    }
+                }
             }
             @if pool.total > 0 { progress value=(pool.updated) max=(pool.total) aria-label={ "Pool " (pool.name) } {} }
             @for node in pool.in_flight.iter().take(MOST_NODES) {
                 p.row.node {
                     span { (if node.degraded { "✕ " } else { "▶ " }) (node.name) }
-                    span.quiet { (node.step.as_str()) @if let Some(since) = node.since { " for " (summary::ago(report, since)) } }
+                    span.quiet {
+                        (node.step.as_str()) @if let Some(since) = node.since { " for " (summary::ago(report, since)) }
+                    }
                 }
             }
-            @if pool.in_flight.len() > MOST_NODES { p.quiet { "and " (pool.in_flight.len() - MOST_NODES) " more in flight" } }
+            @if pool.in_flight.len() > MOST_NODES {
+                p.quiet { "and " (pool.in_flight.len() - MOST_NODES) " more in flight" }
+            }
         }
     }
 }

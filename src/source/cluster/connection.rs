@@ -18,7 +18,8 @@ pub enum Error {
     )]
     NoCluster,
     #[error(
-        "cannot use the kubeconfig {place}: {why}; check it with `oc config get-contexts`, or pass --kubeconfig and --context"
+        "cannot use the kubeconfig {place}: {why}; check it with `oc config get-contexts`, or pass \
+         --kubeconfig and --context"
     )]
     Kubeconfig { place: String, why: String },
     #[error(

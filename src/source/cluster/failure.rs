@@ -11,7 +11,8 @@ pub enum Failure {
     #[error("access is forbidden (403); grant list and watch, as the ClusterRole in deploy/rbac does")]
     Forbidden,
     #[error(
-        "the server has no such API (404), so this may not be an OpenShift or OKD cluster; check `oc whoami --show-server`"
+        "the server has no such API (404), so this may not be an OpenShift or OKD cluster; check `oc whoami \
+         --show-server`"
     )]
     NotFound,
     #[error("the server keeps expiring the resource version (410 Gone); check the health of etcd")]

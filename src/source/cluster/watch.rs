@@ -132,8 +132,10 @@ impl Watcher {
 
     async fn recover(&mut self, failure: Failure) {
         // One expired version or one dropped connection is routine, and sight is not lost unless the retry fails too.
-        let routine = self.in_sight && self.failures == 0 && matches!(failure, Failure::Gone | Failure::Interrupted);
-        if !(routine && failure == Failure::Interrupted) {
+        let routine = self.in_sight
+            && self.failures == 0
+            && matches!(failure, Failure::Gone | Failure::Interrupted | Failure::Silent);
+        if !routine || failure == Failure::Gone {
             self.resource_version = None;
         }
         let backoff = FIRST_PAUSE.saturating_mul(1 << self.failures.min(8)).min(LONGEST_PAUSE);

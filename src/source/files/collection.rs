@@ -80,7 +80,8 @@ impl Collection {
             || self.tables.are_of_openshift())
         {
             return Err("found no OpenShift ClusterVersion, ClusterOperator or MachineConfigPool; pass the output of \
-                        `oc get clusterversion,co,mcp,nodes -o yaml`, a must-gather, an Insights archive or pasted `oc get` tables"
+                        `oc get clusterversion,co,mcp,nodes -o yaml`, a must-gather, an Insights archive or \
+                        pasted `oc get` tables"
                 .into());
         }
 
@@ -124,7 +125,8 @@ impl Collection {
             return Ok(());
         }
         let why = format!(
-            "it has cluster ID {id}, but {known_from} has {known}; pass one cluster at a time, as these are two different clusters"
+            "it has cluster ID {id}, but {known_from} has {known}; pass one cluster at a time, as these are \
+             two different clusters"
         );
         Err(Error::new(file, why))
     }

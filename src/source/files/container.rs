@@ -1,18 +1,15 @@
-//! Walks folders and streams archives, reading only the files that can matter. Nothing is unpacked to disk.
+//! Walks folders and streams archives. Nothing is unpacked to disk.
 
 use super::collection::Collection;
-use super::layout::{self, Role};
+use super::content::{LARGEST_FILE, head, text, too_large, unreadable};
+use super::layout;
+use super::members::Members;
 use super::{Error, is_stdin, name};
 use flate2::read::MultiGzDecoder;
 use std::fs::File;
 use std::io::{self, BufReader, Cursor, Read, Seek};
 use std::path::Path;
 
-/// A 2,000-node dump is about 50 MiB.
-const LARGEST_FILE: u64 = 256 << 20;
-/// For what a must-gather can do without: a list of pods, each of which has a file of its own, or a stray report.
-const LARGEST_EXTRA: u64 = 24 << 20;
-const HEAD: u64 = 16 << 10;
 const BUFFER: usize = 256 << 10;
 const GZIP: &[u8] = &[0x1f, 0x8b];
 const ZIP: &[u8] = b"PK\x03\x04";
@@ -130,115 +127,8 @@ fn zip(name: &str, file: &File, collection: &mut Collection, on_progress: &dyn F
     members.merge_into(collection)
 }
 
-/// The files of one folder or archive, which may turn out to be a must-gather, an Insights archive or neither.
-#[derive(Default)]
-struct Members {
-    gathered: Collection,
-    insights: Collection,
-    loose: Collection,
-    is_must_gather: bool,
-    /// An archive's files come in any order, so this can be known earlier.
-    resembles_must_gather: bool,
-    /// Counts only if the loose files turn out to be all there is.
-    loose_error: Option<Error>,
-}
-
-impl Members {
-    fn wants(&mut self, role: Role) -> bool {
-        self.is_must_gather |= role == Role::Gathered;
-        self.resembles_must_gather |= matches!(role, Role::Timestamp | Role::Workload | Role::GatheredNoise);
-        match role {
-            Role::Gathered | Role::Timestamp => true,
-            Role::Workload => !self.gathered.rules_out_a_drain(),
-            Role::Insights => !self.is_must_gather,
-            Role::Loose => !self.is_must_gather && self.insights.is_empty(),
-            Role::GatheredNoise | Role::Noise => false,
-        }
-    }
-
-    fn add(&mut self, name: &str, role: Role, size: u64, input: &mut dyn Read) -> Result<(), Error> {
-        let first = head(input).map_err(|error| unreadable(name, &error))?;
-        if role == Role::Loose && !may_matter(&decode(first.clone())) {
-            return Ok(());
-        }
-        let is_extra = role == Role::Workload || (role == Role::Loose && self.resembles_must_gather);
-        let limit = if is_extra { LARGEST_EXTRA } else { LARGEST_FILE };
-        let text = if size > limit { Err(too_large(name, limit)) } else { text(name, first, input) };
-        match role {
-            Role::Timestamp => self.gathered.gather_times.extend(text?.lines().filter_map(layout::gather_time)),
-            Role::Workload => {
-                self.gathered.unread_workloads +=
-                    usize::from(text.and_then(|text| self.gathered.add_text(name, &text)).is_err())
-            }
-            Role::Loose => {
-                let outcome = text.and_then(|text| self.loose.add_text(name, &text));
-                self.loose_error = self.loose_error.take().or(outcome.err());
-            }
-            Role::Insights => self.insights.add_text(name, &text?)?,
-            _ => self.gathered.add_text(name, &text?)?,
-        }
-        Ok(())
-    }
-
-    fn merge_into(self, collection: &mut Collection) -> Result<(), Error> {
-        if !self.is_must_gather {
-            match self.loose_error {
-                _ if !self.insights.is_empty() => collection.merge(self.insights)?,
-                Some(error) => return Err(error),
-                None => collection.merge(self.loose)?,
-            }
-        }
-        collection.merge(self.gathered)
-    }
-}
-
-fn may_matter(head: &str) -> bool {
-    ["apiVersion", "\"metadata\"", "metadata:", "NAME", "True", "Ready"].iter().any(|word| head.contains(word))
-}
-
-fn head(input: &mut dyn Read) -> io::Result<Vec<u8>> {
-    let mut head = Vec::new();
-    input.take(HEAD).read_to_end(&mut head)?;
-    Ok(head)
-}
-
 fn is_tar(head: &[u8]) -> bool {
     head.get(257..262) == Some(b"ustar")
-}
-
-fn text(name: &str, mut bytes: Vec<u8>, rest: &mut dyn Read) -> Result<String, Error> {
-    rest.take(LARGEST_FILE).read_to_end(&mut bytes).map_err(|error| unreadable(name, &error))?;
-    if bytes.len() as u64 > LARGEST_FILE {
-        return Err(too_large(name, LARGEST_FILE));
-    }
-    Ok(decode(bytes))
-}
-
-/// UTF-8, or what a byte-order mark says: PowerShell's `>` writes UTF-16.
-fn decode(bytes: Vec<u8>) -> String {
-    match encoding_rs::Encoding::for_bom(&bytes) {
-        Some((encoding, _)) => encoding.decode(&bytes).0.into_owned(),
-        None => String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()),
-    }
-}
-
-fn too_large(name: &str, limit: u64) -> Error {
-    Error::new(
-        name,
-        format!(
-            "it is larger than the limit of {} MiB for one file; save only clusterversion, co, mcp and nodes",
-            limit >> 20
-        ),
-    )
-}
-
-fn unreadable(name: &str, error: &io::Error) -> Error {
-    match error.kind() {
-        io::ErrorKind::NotFound | io::ErrorKind::PermissionDenied => {
-            Error::new(name, format!("{error}; check the path"))
-        }
-        _ => Error::new(name, format!("it is truncated or damaged ({error}); copy or download it again")),
-    }
 }
 
 struct Counted<'a> {

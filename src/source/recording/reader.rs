@@ -18,7 +18,8 @@ pub enum Error {
     #[error(transparent)]
     Io(#[from] std::io::Error),
     #[error(
-        "line {0} is not a recorded event; `replay` reads what `serve --record` writes, and `status` reads `oc get` output"
+        "line {0} is not a recorded event; `replay` reads what `serve --record` writes, and `status` reads \
+         `oc get` output"
     )]
     Damaged(u64),
     #[error("line {0} is earlier than the line before it; a recording is in time order, and has one writer at a time")]

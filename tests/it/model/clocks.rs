@@ -115,3 +115,12 @@ fn without_nodes_a_restart_does_not_take_a_long_rollout_for_a_stall() {
     }
     assert_eq!(Tape::start(cluster.remove("Node"), 190).verdicts_until(240), "ok@190 slow@220 stalled@235");
 }
+
+#[test]
+fn a_node_that_must_go_round_twice_makes_progress_in_both_rounds() {
+    let mut tape = Tape::start(Cluster::new().reach_masters(30).pick("master-0", 30), 30);
+    tape.at(45, |c| c.render("newer", 45).ready("master-0", "False", 45)).at(70, |c| c.finish("master-0", 70));
+    tape.at(71, |c| c.pick("master-0", 71).annotate("master-0", &[("desiredConfig", "newer")]));
+    tape.at(95, |c| c.ready("master-0", "False", 95));
+    assert_eq!(tape.verdicts_until(130), "ok@30 slow@125");
+}

@@ -24,7 +24,9 @@ fn an_install_never_stalls_even_when_retargeted() {
 #[test]
 fn a_release_that_is_not_accepted_is_refused_although_history_stays() {
     let mut cluster = Cluster::new();
-    cluster.request(NEW).version_says("ReleaseAccepted", "Unknown", 0, "RetrievePayload", "");
+    let unanswered = cluster.request(NEW).status(0);
+    assert!(unanswered.standing() == "requested ok" && unanswered.notes().contains("Nothing dates the request"));
+    cluster.version_says("ReleaseAccepted", "Unknown", 0, "RetrievePayload", "");
     assert_eq!(cluster.status(2).standing(), "requested ok");
     assert_eq!(cluster.status(50).standing(), "requested stalled");
 

@@ -83,6 +83,12 @@ fn degraded_machine_config_is_failing_only_when_a_pool_confirms_it() {
 
     let masters_done = cluster.clone().finish("master-0", 40).finish("master-1", 45).finish("master-2", 50).status(70);
     assert_eq!((masters_done.verdict(), &masters_done.0["waitingOnPools"]), ("stalled", &json!(["worker"])));
+    let mut on_target = cluster.clone();
+    on_target.finish("master-0", 40).finish("master-1", 45).finish("master-2", 50).update("machine-config", 50);
+    assert_eq!(
+        on_target.set("etcd", "Degraded", "False", 50).status(70).standing(),
+        "control_plane stalled machine-config"
+    );
     cluster.remove("MachineConfigPool");
     assert_eq!([cluster.status(119).verdict(), cluster.status(120).verdict()], ["slow", "stalled"]);
 }
