@@ -113,6 +113,7 @@ fn input_beyond_the_limits_is_refused() {
     status(format!("spec:\n  l0: &l0 x\n{}", aliases.collect::<String>())).fails_with(1, &["aliases"]);
     status(format!("spec: {}{}\n", "[".repeat(200), "]".repeat(200))).fails_with(1, &["nesting"]);
     status(format!("{{\"spec\": {}", "[".repeat(100_000))).fails_with(1, &["128 levels"]);
+    status("a line of a log\n".repeat(600_000)).fails_with(1, &["no OpenShift", "8 MiB"]);
     let huge = tempfile::NamedTempFile::new().unwrap();
     huge.as_file().set_len(1 << 30).unwrap();
     run(["status", huge.path().to_str().unwrap()], "").fails_with(1, &["256 MiB"]);

@@ -37,6 +37,8 @@ fn every_way_of_pasting_gives_the_clean_result() {
         "version" => format!("clusterversion.config.openshift.io/{line}"),
         _ => format!("clusteroperator.config.openshift.io/{line}"),
     };
+    let cut =
+        |line: &str, width| line.as_bytes().chunks(width).map(String::from_utf8_lossy).collect::<Vec<_>>().join("\n");
     let pods = "$ oc get pods\nNAME    READY   STATUS    RESTARTS   AGE\nnetwork 1/1     Running   0          9d\n";
     let expected = status(&clean);
     assert_eq!(expected.standing(), "control_plane stalled ingress");
@@ -51,6 +53,9 @@ fn every_way_of_pasting_gives_the_clean_result() {
         ("a Markdown table", lines(&|line| format!("| {} |", cells(line).join(" | ")))),
         ("grep --color", clean.replace("True", "\x1b[01;31m\x1b[KTrue\x1b[m\x1b[K")),
         ("bare carriage returns", clean.replace('\n', "\r")),
+        ("a log's times", lines(&|line| format!("Mar 01 12:00:00.5 {line}"))),
+        ("grep -n", lines(&|line| format!("notes.txt:12:{line}"))),
+        ("cut within the columns", lines(&|line| cut(&prefixed(line), 90))),
         ("kind prefixes", lines(&prefixed)),
         ("no headers", lines(&|line| if line.starts_with("NAME") { String::new() } else { line.to_owned() })),
         ("-w output", clean.replace("aro  ", "service-ca 4.19.14 True True False 9d\naro  ")),
@@ -58,10 +63,7 @@ fn every_way_of_pasting_gives_the_clean_result() {
             "wrapped messages",
             clean.replace("waiting on ", "waiting on\n").replace("controller reports ", "controller\n   reports\n"),
         ),
-        (
-            "a terminal of 80 columns",
-            lines(&|line| line.as_bytes().chunks(80).map(String::from_utf8_lossy).collect::<Vec<_>>().join("\n")),
-        ),
+        ("a terminal of 80 columns", lines(&|line| cut(line, 80))),
     ] {
         assert_eq!(status(&paste), expected, "{name}");
     }

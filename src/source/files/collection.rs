@@ -3,10 +3,14 @@
 use super::document::Item;
 use super::tables::Tables;
 use super::{Dated, Error, Input, segments};
+use crate::prose;
 use crate::resource::{Kind, Object};
 use crate::snapshot::{Batch, Change, Origin};
 use jiff::Timestamp;
 use std::collections::BTreeMap;
+
+/// The tables of 2,000 nodes take 300 kB; more than this is a log.
+const LARGEST_PASTE: usize = 8 << 20;
 
 #[derive(Default)]
 pub struct Collection {
@@ -17,6 +21,8 @@ pub struct Collection {
     /// When a must-gather began and ended.
     pub gather_times: Vec<Timestamp>,
     pub unread_workloads: usize,
+    /// Files with too much plain text to be a paste.
+    unsearched: Vec<String>,
 }
 
 impl Collection {
@@ -41,7 +47,11 @@ impl Collection {
                 _ => self.insert(item),
             }
         }
-        self.tables.read(&segments.other_text);
+        if segments.other_text.len() > LARGEST_PASTE {
+            self.unsearched.push(file.to_owned());
+        } else {
+            self.tables.read(&segments.other_text);
+        }
         Ok(())
     }
 
@@ -53,6 +63,7 @@ impl Collection {
         self.tables.merge(other.tables);
         self.gather_times.extend(other.gather_times);
         self.unread_workloads += other.unread_workloads;
+        self.unsearched.extend(other.unsearched);
         Ok(())
     }
 
@@ -71,6 +82,7 @@ impl Collection {
 
     /// `is_fresh` says that the input was piped in, and so is from `now` unless it says otherwise.
     pub fn finish(self, at: Option<Timestamp>, now: Timestamp, is_fresh: bool) -> Result<Input, String> {
+        let mut notes = self.omissions();
         let has = |kind| self.items.keys().any(|(of, _)| *of == kind);
         let objects_suffice = has(Kind::ClusterVersion) && has(Kind::ClusterOperator);
         let use_tables = !objects_suffice && !self.tables.is_empty();
@@ -79,10 +91,10 @@ impl Collection {
             || has(Kind::Pool)
             || self.tables.are_of_openshift())
         {
-            return Err("found no OpenShift ClusterVersion, ClusterOperator or MachineConfigPool; pass the output of \
-                        `oc get clusterversion,co,mcp,nodes -o yaml`, a must-gather, an Insights archive or \
-                        pasted `oc get` tables"
-                .into());
+            let remedy = "pass the output of `oc get clusterversion,co,mcp,nodes -o yaml`, a must-gather, \
+                          an Insights archive or pasted `oc get` tables";
+            let found = "found no OpenShift ClusterVersion, ClusterOperator or MachineConfigPool";
+            return Err(format!("{found}; {remedy}. {}", notes.join(" ")).trim_end().to_owned());
         }
 
         let heartbeat = self.items.values().filter_map(|item| item.heartbeat).max();
@@ -102,13 +114,6 @@ impl Collection {
         let (at, dated) =
             choices.into_iter().find_map(|(time, dated)| Some((time?, dated))).unwrap_or((now, Dated::NewestTime));
 
-        let mut notes = Vec::new();
-        if self.unread_workloads > 0 {
-            let files = crate::prose::count(self.unread_workloads, "file");
-            notes.push(format!(
-                "{files} of pods or budgets could not be read, so a budget that blocks a drain may go unnamed."
-            ));
-        }
         let mut changes = vec![Change::Start(if use_tables { Origin::Tables } else { Origin::Files })];
         if use_tables {
             let unfilled: Vec<Kind> = Kind::WATCHED.into_iter().filter(|kind| !has(*kind)).collect();
@@ -117,6 +122,19 @@ impl Collection {
         }
         changes.extend(self.items.into_values().map(|item| Change::from(item.object)));
         Ok(Input { batch: Batch { at, changes }, dated, notes })
+    }
+
+    fn omissions(&self) -> Vec<String> {
+        let mut notes = Vec::new();
+        if self.unread_workloads > 0 {
+            let files = prose::count(self.unread_workloads, "file");
+            notes.push(format!("{files} of pods or budgets could not be read, so a blocking budget may go unnamed."));
+        }
+        if !self.unsearched.is_empty() {
+            let files = prose::names(&self.unsearched, 3);
+            notes.push(format!("Over the limit of 8 MiB of plain text, and not searched for tables: {files}."));
+        }
+        notes
     }
 
     fn claim(&mut self, id: &str, file: &str) -> Result<(), Error> {
