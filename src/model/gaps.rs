@@ -119,8 +119,7 @@ fn undiagnosed_drain(snapshot: &Snapshot) -> Option<String> {
              would let this report name the budget that blocks it."
                 .into(),
         ),
-        Some(Sight::Lost { loss, .. }) => Some(format!("A drain is taking long, and its pods cannot be \
-         listed: {}.", loss.why)),
+        Some(Sight::Lost { loss, .. }) => Some(format!("A drain is taking long, and its pods cannot be listed: {}.", loss.why)),
         _ if snapshot.origin == Origin::Files && (snapshot.pods.is_empty() || snapshot.budgets.is_empty()) => Some(
             "A drain is taking long. Add `oc get pods,poddisruptionbudgets -A -o yaml` to the input to name the budget \
              that blocks it."

@@ -101,7 +101,7 @@ pub struct Stage {
     /// Its share of control-plane time in captured upgrades, in percent.
     pub share: f64,
     /// How many operators a current release has here, which bounds what a cut-down input may claim.
-    pub usual_size: usize,
+    pub usual_size: u32,
 }
 
 pub const MASTERS_SHARE: f64 = 33.0;

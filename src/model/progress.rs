@@ -75,7 +75,7 @@ fn control_plane(reading: &Reading, memory: &Memory) -> f64 {
     let share_of = |stage: &Stage| {
         let members = reading.operators.counted().filter(|operator| stage.levels.contains(&operator.level));
         // Stages that a cluster lacks drop out, but rows that an input lacks are not done.
-        let size = count(members.clone()).max(if reading.operators.partial { count(0..stage.usual_size) } else { 0 });
+        let size = count(members.clone()).max(if reading.operators.partial { stage.usual_size } else { 0 });
         (size > 0).then(|| (stage.share * members.map(done).sum::<f64>() / f64::from(size), stage.share))
     };
     let (done, whole) =
@@ -87,7 +87,7 @@ fn installed(reading: &Reading) -> f64 {
     let operators = &reading.operators;
     let usual = if operators.partial { STAGES.iter().map(|stage| stage.usual_size).sum() } else { 0 };
     let total = count(operators.counted());
-    f64::from(total - count(operators.awaited_objects())) / f64::from(total.max(count(0..usual)))
+    f64::from(total - count(operators.awaited_objects())) / f64::from(total.max(usual))
 }
 
 fn rounded(ratio: f64) -> f64 {

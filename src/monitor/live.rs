@@ -123,7 +123,7 @@ async fn look_at_drains(monitor: &Monitor, connection: &Connection, nodes: Vec<S
     let replace = |[pods, budgets]: [Vec<Change>; 2]| {
         [snapshot.reconcile(Kind::Pod, pods), snapshot.reconcile(Kind::Budget, budgets)].concat()
     };
-    let mut changes = match evidence {
+    let changes = match evidence {
         Ok(evidence) => {
             [replace(evidence), Vec::from_iter((!nodes.is_empty()).then_some(Change::Synced(Kind::Pod)))].concat()
         }
@@ -133,7 +133,7 @@ async fn look_at_drains(monitor: &Monitor, connection: &Connection, nodes: Vec<S
         }
         Err(failure) => vec![Change::Lost(Kind::Pod, failure.loss())],
     };
-    changes.retain(|change| snapshot.is_news(change));
+    let changes = snapshot.news(changes.into_iter());
     if !changes.is_empty() {
         state.commit(changes);
     }

@@ -34,7 +34,7 @@ pub fn findings(reading: &Reading, memory: &Memory, judgement: &Judgement) -> Ve
                 "Pool {} has updated {} of {} nodes, and no node shows why it stopped.",
                 pool.name, pool.updated, pool.total
             );
-            of_pool.push(Finding::new(FindingKind::PoolSlow, pool.name, message, describe(pool)));
+            of_pool.push(Finding::new(FindingKind::PoolSlow, pool.name, message, describe_pool(pool)));
         }
         let blocking = is_awaited(pool) || (judgement.verdict == Verdict::Paused && pool.pending);
         findings.extend(of_pool.into_iter().map(|finding| finding.blocking(blocking)));
@@ -81,7 +81,7 @@ fn degraded(pool: &Rollout) -> Vec<Finding> {
         Some(_) => (FindingKind::NodeDegraded, "has a degraded node".into()),
         None => (FindingKind::PoolDegraded, "is Degraded".into()),
     };
-    vec![Finding::new(kind, pool.name, format!("Pool {} {state}{explanation}.", pool.name), describe(pool))]
+    vec![Finding::new(kind, pool.name, format!("Pool {} {state}{explanation}.", pool.name), describe_pool(pool))]
 }
 
 /// Pausing workers is routine, so unpausing is suggested only once the pool is all that is left.
@@ -101,7 +101,12 @@ fn paused(reading: &Reading, pool: &Rollout, holds_upgrade: bool) -> Option<Find
         r#"oc patch machineconfigpool {} --type merge -p '{{"spec":{{"paused":false}}}}'"#,
         shell_word(pool.name)
     );
-    Some(Finding::new(FindingKind::PoolPaused, pool.name, message, if holds_upgrade { next } else { describe(pool) }))
+    Some(Finding::new(
+        FindingKind::PoolPaused,
+        pool.name,
+        message,
+        if holds_upgrade { next } else { describe_pool(pool) },
+    ))
 }
 
 /// One cordoned node can stop a pool with nothing Degraded.
@@ -123,8 +128,7 @@ fn unavailable(reading: &Reading, memory: &Memory, pool: &Rollout) -> Vec<Findin
             pool.name,
             pool.max_unavailable()
         );
-        Finding::new(FindingKind::NodeUnavailable, name, message, format!("oc describe node {}", shell_word(name)))
-            .on_node(name)
+        Finding::new(FindingKind::NodeUnavailable, name, message, describe_node(node)).on_node(name)
     };
     out().take(MOST_OF_A_KIND).map(finding).collect()
 }
@@ -143,7 +147,7 @@ fn slow_nodes(reading: &Reading, memory: &Memory, pool: &Rollout, holds_upgrade:
                 format!("Node {name} of pool {} has been {}{}.", pool.name, step.as_str(), lasting(reading, since));
             let next = match step {
                 Step::Draining => pods_on(node),
-                Step::Rebooting => format!("oc describe node {}", shell_word(name)),
+                Step::Rebooting => describe_node(node),
                 Step::Updating => daemon_logs(node),
             };
             Finding::new(FindingKind::NodeSlow, name, message, next).on_node(name)
@@ -161,16 +165,17 @@ fn cordoned_rows(pool: &Rollout, holds_upgrade: bool) -> Vec<Finding> {
             pool.name,
             node.unavailability()?
         );
-        Some(
-            Finding::new(FindingKind::NodeUnavailable, name, message, format!("oc describe node {}", shell_word(name)))
-                .on_node(name),
-        )
+        Some(Finding::new(FindingKind::NodeUnavailable, name, message, describe_node(node)).on_node(name))
     });
     out.take(MOST_OF_A_KIND).collect()
 }
 
-fn describe(pool: &Rollout) -> String {
+fn describe_pool(pool: &Rollout) -> String {
     format!("oc describe machineconfigpool {}", shell_word(pool.name))
+}
+
+fn describe_node(node: &Node) -> String {
+    format!("oc describe node {}", shell_word(&node.metadata.name))
 }
 
 fn pods_on(node: &Node) -> String {

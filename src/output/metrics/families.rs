@@ -136,7 +136,7 @@ pub static FAMILIES: &[Family] = &[
         name: "openshift_upgrade_stuck_condition_seconds",
         labels: &["operator", "condition"],
         help: "Age of Available=False, Degraded=True and Progressing=True; for version, of Failing=True and \
-         ReleaseAccepted=False.",
+               ReleaseAccepted=False.",
         samples: |s| {
             let all = s
                 .report

@@ -87,10 +87,13 @@ impl<R: BufRead> Reader<R> {
                 _ => {}
             }
             let text = self.buffer.trim_ascii();
-            if text.is_empty() || is_of_unknown_type(text) {
-                continue;
-            }
-            let Ok(line) = serde_json::from_slice::<Line<&RawValue>>(text) else {
+            let line = serde_json::from_slice::<Line<&RawValue>>(text)
+                .ok()
+                .filter(|line| TYPES.contains(&line.r#type.as_str()));
+            let Some(line) = line else {
+                if text.is_empty() || is_of_unknown_type(text) {
+                    continue;
+                }
                 // Each restart that dies at once adds one more.
                 if !matches!(text[0], b'{' | 0) || torn.len() > 8 {
                     return Err(Error::Damaged(torn.first().copied().unwrap_or(self.line_number)));

@@ -25,9 +25,9 @@ fn rejoined(lines: &[&str]) -> Vec<String> {
     let width = lines.iter().map(|line| line.chars().count()).max().unwrap_or(0);
     let is_cut = |pair: &[&str]| {
         let [line, next] = pair else { return false };
-        let stands_alone = next.is_empty() || is_command(next) || is_of_a_table(&unquoted(next));
+        let stands_alone = || next.is_empty() || is_command(next) || is_of_a_table(&unquoted(next));
         line.chars().count() == width
-            && !stands_alone
+            && !stands_alone()
             && (is_of_a_table(&format!("{line}{next}")) || !is_of_a_table(line))
     };
     // One long line with text under it is no evidence, except at a width that terminals often have.
