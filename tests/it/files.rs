@@ -84,17 +84,16 @@ fn unusable_input_names_the_file_and_the_cause() {
     let mut cluster = cluster();
     let (yaml, json, version) =
         (to_yaml(&cluster.list()), cluster.list().to_string(), to_yaml(cluster.cluster_version()));
+    let cut_at_a_line_end =
+        "kind: ClusterVersion\nmetadata:\n  name: version\n  uid: a\nstatus:\n  history:\n  - state: Partial\n";
     let middle = yaml[..yaml.len() / 2].rfind('\n').unwrap() + 1;
     for (text, cause) in [
         (" \n".to_owned(), "empty"),
         (yaml[..middle].to_owned(), "truncated"),
         (json[..json.len() / 2].to_owned(), "truncated"),
         (version[..version.find("state: Partial").unwrap() + 14].to_owned(), "truncated"),
-        (
-            "kind: ClusterVersion\nmetadata:\n  name: version\n  uid: a\nstatus:\n  history:\n  - state: Partial\n"
-                .to_owned(),
-            "truncated",
-        ),
+        (cut_at_a_line_end.to_owned(), "truncated"),
+        (cut_at_a_line_end.replace('\n', "\r\n"), "truncated"),
         (format!("{}Connection reset\n{}", &yaml[..middle], &yaml[middle..]), "interrupted"),
         ("error: You must be logged in to the server (Unauthorized)\n".to_owned(), "no OpenShift"),
         (json!({"apiVersion": "v1", "kind": "Node", "metadata": {"name": "a"}}).to_string(), "no OpenShift"),

@@ -23,6 +23,8 @@ pub struct Item {
     pub cluster_id: Option<String>,
     pub heartbeat: Option<Timestamp>,
     pub newest_time: Option<Timestamp>,
+    /// The API server gives every object a uid, and ends every ClusterVersion with its versionHash.
+    lacks_version_hash: bool,
 }
 
 /// The first JSON value of `text`, and its length.
@@ -63,12 +65,8 @@ pub fn yaml(text: &str) -> Result<Document, String> {
             format!("is truncated or not valid YAML ({detail}); {SAVE_AGAIN}")
         }
     })?;
-    // The API server gives every object a uid, and ends every ClusterVersion with its versionHash.
-    let is_served_version = text.contains("kind: ClusterVersion\nmetadata:") && text.contains(" uid: ");
-    let ends_abruptly = !text.ends_with('\n') || (is_served_version && !text.contains(" versionHash:"));
-    if document.lacks_its_end
-        || (ends_abruptly && !document.is_list && document.items.iter().any(Item::lacks_its_last_fields))
-    {
+    let is_cut = |item: &Item| (item.lacks_version_hash || !text.ends_with('\n')) && item.lacks_its_last_fields();
+    if document.lacks_its_end || (!document.is_list && document.items.iter().any(is_cut)) {
         return Err(format!("is truncated: it stops before its last fields; {SAVE_AGAIN}"));
     }
     Ok(document)
@@ -95,6 +93,9 @@ impl Document {
                 &value,
                 &["lastTransitionTime", "startedTime", "completionTime", "creationTimestamp", "timeAdded"],
             ),
+            lacks_version_hash: kind == Kind::ClusterVersion
+                && value["metadata"]["uid"].is_string()
+                && value["status"].get("versionHash").is_none(),
             object: Object::from_value(kind, value),
         });
     }
