@@ -42,14 +42,8 @@ pub fn role(path: &str) -> Role {
         };
     }
     match (below("namespaces").unwrap_or_default(), &parts[..]) {
-        ([_, "core", "pods"] | [_, "pods" | "core", _, _] | [_, "policy", "poddisruptionbudgets", ..], _)
-            if is_document =>
-        {
-            if parts.contains(&"pods") || parts.contains(&"policy") {
-                Role::Workload
-            } else {
-                Role::GatheredNoise
-            }
+        ([_, "core", "pods", ..] | [_, "pods", _, _] | [_, "policy", "poddisruptionbudgets", ..], _) if is_document => {
+            Role::Workload
         }
         ([_, _, ..], _) => Role::GatheredNoise,
         (_, [.., "timestamp"]) if extension.is_empty() => Role::Timestamp,
@@ -88,6 +82,7 @@ mod tests {
             ("namespaces/shop/policy/poddisruptionbudgets/db.yaml", Role::Workload),
             ("namespaces/shop/core/secrets.yaml", Role::GatheredNoise),
             ("namespaces/shop/core/secrets/pull.yaml", Role::GatheredNoise),
+            ("namespaces/policy/core/secrets/pull.yaml", Role::GatheredNoise),
             ("namespaces/shop/pods/db-0/db/db/logs/current.log", Role::GatheredNoise),
             ("timestamp", Role::Timestamp),
             ("._timestamp", Role::Noise),
