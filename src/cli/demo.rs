@@ -7,8 +7,9 @@ use crate::monitor::{Monitor, playback};
 use crate::snapshot::{Batch, Snapshot};
 use crate::source::recording::Writer;
 use crate::source::simulator::{self, Scenario};
-use anyhow::anyhow;
+use anyhow::{anyhow, ensure};
 use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use std::io;
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
@@ -18,6 +19,9 @@ Examples:
   openshift-upgrade-exporter demo
   openshift-upgrade-exporter demo blocked-drain --speed 600
   openshift-upgrade-exporter demo operator-stall --save stall.jsonl";
+
+/// The simulation reaches months back and days ahead, which must not overflow a timestamp.
+const YEARS: std::ops::Range<i16> = 2000..2100;
 
 /// Serve a simulated upgrade; needs no cluster
 #[derive(clap::Args)]
@@ -34,6 +38,9 @@ pub struct Demo {
     #[arg(long, env = "UPGRADE_EXPORTER_SPEED", value_name = "FACTOR")]
     #[arg(default_value = "120", value_parser = flags::speed)]
     speed: f64,
+    /// When the simulation begins, in RFC 3339 [default: now]
+    #[arg(long, value_name = "TIME", value_parser = flags::time)]
+    start: Option<Timestamp>,
     /// Write the whole scenario to a new file, for `replay`, instead of serving it
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
@@ -45,7 +52,8 @@ pub struct Demo {
 
 impl Demo {
     pub fn run(self) -> anyhow::Result<Exit> {
-        let begin = Timestamp::now().round(jiff::Unit::Minute)?;
+        let begin = self.start.unwrap_or_else(Timestamp::now).round(jiff::Unit::Minute)?;
+        ensure!(YEARS.contains(&begin.to_zoned(TimeZone::UTC).year()), "give --start a time in this century");
         let batches = simulator::simulate(self.scenario, begin, None).batches;
         if let Some(path) = self.save {
             save(&path, batches)

@@ -2,7 +2,7 @@
 
 use crate::model::Thresholds;
 use crate::source::cluster::{Connection, Options};
-use jiff::SignedDuration;
+use jiff::{SignedDuration, Timestamp};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -103,4 +103,12 @@ pub fn speed(text: &str) -> Result<f64, &'static str> {
         .ok()
         .filter(|speed: &f64| speed.is_finite() && *speed > 0.0)
         .ok_or("it must be a number above zero, like 60")
+}
+
+pub fn time(text: &str) -> Result<Timestamp, &'static str> {
+    if text == "now" {
+        Ok(Timestamp::now())
+    } else {
+        text.parse().or(Err("write `now`, or RFC 3339 with a zone, like 2026-03-01T04:00:00Z"))
+    }
 }

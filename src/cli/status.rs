@@ -1,7 +1,7 @@
 //! `status`: one report, from the live cluster or from files.
 
 use super::Exit;
-use super::flags::{ClusterFlags, ThresholdFlags};
+use super::flags::{self, ClusterFlags, ThresholdFlags};
 use crate::model::report::{TimeSource, Verdict};
 use crate::model::{Report, Thresholds, Tracker};
 use crate::monitor::{Monitor, live};
@@ -29,7 +29,7 @@ pub struct Status {
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// The time to judge at: RFC 3339 or `now` [default: now; for files, the time that they show]
-    #[arg(long, env = "UPGRADE_EXPORTER_AT", value_name = "TIME", value_parser = time)]
+    #[arg(long, env = "UPGRADE_EXPORTER_AT", value_name = "TIME", value_parser = flags::time)]
     at: Option<Timestamp>,
     /// The form of the report
     #[arg(short, long, env = "UPGRADE_EXPORTER_OUTPUT", value_name = "FORMAT", default_value = "text")]
@@ -99,12 +99,4 @@ fn from_files(paths: &[PathBuf], at: Option<Timestamp>, thresholds: Thresholds) 
     });
     report.notes.extend(input.notes);
     Ok(report)
-}
-
-fn time(text: &str) -> Result<Timestamp, &'static str> {
-    if text == "now" {
-        Ok(Timestamp::now())
-    } else {
-        text.parse().or(Err("write `now`, or RFC 3339 with a zone, like 2026-03-01T04:00:00Z"))
-    }
 }

@@ -11,6 +11,7 @@ mod deploy;
 mod docs;
 mod files;
 mod fleet;
+mod golden;
 mod live;
 mod model;
 mod page;
