@@ -3,9 +3,9 @@
 use crate::resource::{Budget, ClusterOperator, ClusterVersion, Kind, Malformed, Node, Object, Pod, Pool, pool};
 use jiff::Timestamp;
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 #[derive(Clone, Debug, PartialEq)]
-#[expect(clippy::large_enum_variant, reason = "nearly every change is a Put")]
 pub enum Change {
     /// An observer began, knowing nothing; a full listing follows.
     Start(Origin),
@@ -79,19 +79,19 @@ pub enum Sight {
 /// A node with the name of its pool, which is kept because matching selectors costs more than the rest of a scrape.
 #[derive(Clone, Debug)]
 pub struct Member {
-    pub node: Node,
+    pub node: Arc<Node>,
     pub pool: Option<String>,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Snapshot {
     pub origin: Origin,
-    pub cluster_version: Option<ClusterVersion>,
-    pub operators: BTreeMap<String, ClusterOperator>,
-    pub pools: BTreeMap<String, Pool>,
+    pub cluster_version: Option<Arc<ClusterVersion>>,
+    pub operators: BTreeMap<String, Arc<ClusterOperator>>,
+    pub pools: BTreeMap<String, Arc<Pool>>,
     pub nodes: BTreeMap<String, Member>,
-    pub pods: BTreeMap<String, Pod>,
-    pub budgets: BTreeMap<String, Budget>,
+    pub pods: BTreeMap<String, Arc<Pod>>,
+    pub budgets: BTreeMap<String, Arc<Budget>>,
     /// A kind that nothing has been heard of has no entry.
     pub sight: BTreeMap<Kind, Sight>,
     /// Why, and since when. The last good version of such an object stays in use.
@@ -230,7 +230,7 @@ impl Snapshot {
                 }
             }
             Object::Node(node) => {
-                let pool = pool::owner(&node.metadata.labels, self.pools.values()).map(str::to_owned);
+                let pool = pool::owner(&node.metadata.labels, self.pools.values().map(Arc::as_ref)).map(str::to_owned);
                 self.nodes.insert(key, Member { node, pool });
             }
             Object::Pod(pod) => drop(self.pods.insert(key, pod)),
@@ -255,7 +255,8 @@ impl Snapshot {
 
     fn assign_nodes(&mut self) {
         for member in self.nodes.values_mut() {
-            member.pool = pool::owner(&member.node.metadata.labels, self.pools.values()).map(str::to_owned);
+            member.pool =
+                pool::owner(&member.node.metadata.labels, self.pools.values().map(Arc::as_ref)).map(str::to_owned);
         }
     }
 }

@@ -8,6 +8,7 @@ use super::report::{self, NodeInFlight, Phase, Report, Stuck, TimeSource, Verdic
 use super::thresholds::Thresholds;
 use super::{estimate, findings, gaps, progress, stages, verdict};
 use crate::resource::condition::Conditions;
+use crate::resource::condition::{Status, Type};
 use crate::resource::{non_empty, progressing};
 use crate::snapshot::{Origin, Snapshot};
 use jiff::Timestamp;
@@ -47,7 +48,11 @@ pub fn assess(snapshot: &Snapshot, memory: &Memory, thresholds: &Thresholds, now
         findings: findings::all(reading, memory, &judgement),
         notes: gaps::notes(reading, memory),
         operators: reading.operators.all.iter().map(|each| operator(reading, memory, each)).collect(),
-        version_stuck: stuck(reading, upgrade.conditions, &[("Failing", "True"), ("ReleaseAccepted", "False")]),
+        version_stuck: stuck(
+            reading,
+            upgrade.conditions,
+            &[(Type::Failing, Status::True), (Type::ReleaseAccepted, Status::False)],
+        ),
         stages: stages::stages(reading, memory),
         pools: reading.pools.iter().map(|each| pool(reading, memory, each)).collect(),
         past_upgrades,
@@ -63,7 +68,7 @@ fn awaited_pools(reading: &Reading, judgement: &verdict::Judgement) -> Vec<Strin
 }
 
 fn operator(reading: &Reading, memory: &Memory, operator: &Operator) -> report::Operator {
-    let bad = [("Available", "False"), ("Degraded", "True"), ("Progressing", "True")];
+    let bad = [(Type::Available, Status::False), (Type::Degraded, Status::True), (Type::Progressing, Status::True)];
     let versions_tell = !reading.upgrade.is(Phase::Requested) && !reading.upgrade.is_invisible_in_versions();
     report::Operator {
         name: operator.name.to_owned(),
@@ -76,11 +81,11 @@ fn operator(reading: &Reading, memory: &Memory, operator: &Operator) -> report::
     }
 }
 
-fn stuck(reading: &Reading, conditions: &Conditions, bad: &[(&'static str, &str)]) -> Vec<Stuck> {
+fn stuck(reading: &Reading, conditions: &Conditions, bad: &[(Type, Status)]) -> Vec<Stuck> {
     let stuck = bad.iter().filter_map(|(r#type, status)| {
-        let condition = conditions.get(r#type).filter(|condition| condition.status == *status)?;
+        let condition = conditions.get(*r#type).filter(|condition| condition.status == *status)?;
         Some(Stuck {
-            condition: r#type,
+            condition: r#type.as_str(),
             since: reading.past(condition.last_transition_time),
             seconds: reading.age(condition.last_transition_time).map(|age| age.as_secs()),
             reason: non_empty(&condition.reason).map(str::to_owned),

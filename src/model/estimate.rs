@@ -6,6 +6,7 @@ use super::progress::{self, BEFORE_MASTERS, WAVE_SHARE};
 use super::reading::Reading;
 use super::report::{PastUpgrade, Phase};
 use crate::resource::cluster_version::HistoryEntry;
+use crate::resource::condition::Type;
 use crate::resource::non_empty;
 use jiff::{SignedDuration, Timestamp};
 
@@ -60,7 +61,8 @@ pub fn completion(
         let remembered = memory.pools.get(pool.name);
         let since = reboots_begin.or(memory.pool_progress(pool.name).map(offset)).unwrap_or(now);
         let waves_done = progress::share_done(pool, memory) * pool.waves();
-        let began = pool.pool.status.conditions.changed("Updating").max(remembered.and_then(|pool| pool.started_at));
+        let began =
+            pool.pool.status.conditions.changed(Type::Updating).max(remembered.and_then(|pool| pool.started_at));
         let measured =
             began.filter(|_| waves_done >= 1.0).map(|began| ((since - offset(began)) / waves_done).max(QUICKEST_WAVE));
         let wave = if pool.pool.is_control_plane() { measured? } else { measured.unwrap_or(WAVE_SHARE * whole) };

@@ -6,6 +6,7 @@ use super::pools::Rollout;
 use super::reading::Reading;
 use super::thresholds::Subject;
 use crate::resource::Node;
+use crate::resource::condition::Type;
 use jiff::{SignedDuration, Timestamp};
 
 /// Clocks on different machines disagree a little; dropping the newest evidence for that would age the estimate.
@@ -28,7 +29,7 @@ pub fn arrival(reading: &Reading, operator: &Operator) -> Option<Timestamp> {
     let trusted =
         !blinks(operator.name) || (is_networking(operator.name) && !operators.networking_lags() && nodes_untouched);
     let rested =
-        operator.object.status.conditions.when_false("Progressing").filter(|_| trusted && !operator.lagging)?;
+        operator.object.status.conditions.when_false(Type::Progressing).filter(|_| trusted && !operator.lagging)?;
     latest(reading, [rested.last_transition_time])
 }
 
@@ -43,8 +44,8 @@ pub fn control_plane(reading: &Reading) -> Option<Timestamp> {
         times.push(arrivals.max().map(|(_, time)| time));
     }
     // Before ReleaseAccepted, the start includes any time spent refused; Failing turned False when that ended.
-    if upgrade.conditions.get("ReleaseAccepted").is_none() && operators.counted().all(|operator| operator.lagging) {
-        times.push(upgrade.conditions.when_false("Failing").and_then(|c| c.last_transition_time));
+    if upgrade.conditions.get(Type::ReleaseAccepted).is_none() && operators.counted().all(|operator| operator.lagging) {
+        times.push(upgrade.conditions.when_false(Type::Failing).and_then(|c| c.last_transition_time));
     }
     latest(reading, times).max(start(reading))
 }
@@ -52,15 +53,19 @@ pub fn control_plane(reading: &Reading) -> Option<Timestamp> {
 /// When the pool's present rollout began, or was unpaused.
 pub fn rollout_start(reading: &Reading, rollout: &Rollout) -> Option<Timestamp> {
     let conditions = &rollout.pool.status.conditions;
-    let times =
-        [conditions.changed("Updated"), conditions.changed("Updating"), reading.operators.machine_config.began_at];
+    let times = [
+        conditions.changed(Type::Updated),
+        conditions.changed(Type::Updating),
+        reading.operators.machine_config.began_at,
+    ];
     latest(reading, times)
 }
 
 pub fn pool(reading: &Reading, rollout: &Rollout) -> Option<Timestamp> {
     let began = rollout_start(reading, rollout).or(start(reading))?;
     let conditions = &rollout.pool.status.conditions;
-    let status_says_paused = conditions.when_false("Updated").is_some() && conditions.when_false("Updating").is_some();
+    let status_says_paused =
+        conditions.when_false(Type::Updated).is_some() && conditions.when_false(Type::Updating).is_some();
     if status_says_paused && !rollout.pool.spec.paused && reading.snapshot.origin.is_continuous() {
         // Unpaused a moment ago: the controller has yet to answer.
         return Some(reading.now);
@@ -77,10 +82,10 @@ pub fn pool(reading: &Reading, rollout: &Rollout) -> Option<Timestamp> {
 /// The last progress that a node can date. One that joined during the rollout went Ready for another reason.
 pub fn node(reading: &Reading, rollout: &Rollout, node: &Node, finished: bool) -> Option<Timestamp> {
     let conditions = &rollout.pool.status.conditions;
-    let rollout_began = conditions.when_false("Updated").and_then(|c| c.last_transition_time);
+    let rollout_began = conditions.when_false(Type::Updated).and_then(|c| c.last_transition_time);
     let rollout_began = reading.operators.machine_config.began_at.or(rollout_began.max(reading.upgrade.started));
     let is_new = node.metadata.creation_timestamp.zip(rollout_began).is_some_and(|(created, began)| created > began);
     let cordoned = node.cordoned_at().filter(|_| node.is_picked());
-    let ready = node.status.conditions.changed("Ready").filter(|_| !is_new && (node.is_picked() || finished));
+    let ready = node.status.conditions.changed(Type::Ready).filter(|_| !is_new && (node.is_picked() || finished));
     latest(reading, [cordoned, ready])
 }

@@ -10,7 +10,7 @@ use crate::snapshot::{Origin, Sight, Snapshot};
 
 /// The watched resources. Files have none: they are not a connection that can be up or down.
 pub fn sources(snapshot: &Snapshot) -> Vec<Source> {
-    let watched = Kind::WATCHED.into_iter().filter(|_| snapshot.origin.is_continuous());
+    let watched = Kind::watched().filter(|_| snapshot.origin.is_continuous());
     let source = |kind: Kind| {
         let (state, lost_at) = match snapshot.sight.get(&kind) {
             Some(Sight::Current { .. }) => (SourceState::Up, None),
@@ -37,7 +37,7 @@ pub fn notes(reading: &Reading, memory: &Memory) -> Vec<String> {
 /// One note for each cause: an outage takes all four resources at once.
 fn lost(snapshot: &Snapshot) -> Vec<String> {
     let mut causes: Vec<(&str, Vec<&str>)> = Vec::new();
-    for kind in Kind::WATCHED {
+    for kind in Kind::watched() {
         let Some(Sight::Lost { loss, .. }) = snapshot.sight.get(&kind) else { continue };
         match causes.iter_mut().find(|(why, _)| *why == loss.why) {
             Some((_, resources)) => resources.push(kind.resource()),

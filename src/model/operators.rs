@@ -6,6 +6,7 @@ use super::report::{OperatorState, Phase};
 use super::thresholds::Thresholds;
 use super::upgrade::Upgrade;
 use crate::resource::condition::Condition;
+use crate::resource::condition::Type;
 use crate::resource::{ClusterOperator, pool::MASTER, progressing, version};
 use crate::snapshot::{Origin, Snapshot};
 use jiff::Timestamp;
@@ -88,7 +89,7 @@ impl<'a> Operators<'a> {
             // An install applies everything at once, and waits only for Available.
             let unready = operators
                 .counted()
-                .filter(|o| o.lagging || o.object.status.conditions.when_true("Available").is_none());
+                .filter(|o| o.lagging || o.object.status.conditions.when_true(Type::Available).is_none());
             operators.waiting_on = unready.map(|o| o.name).chain(operators.named.iter().copied()).collect();
         }
         operators.waiting_on.sort_unstable();
@@ -159,7 +160,7 @@ impl<'a> Operators<'a> {
             return MachineConfig::default();
         };
         let conditions = &operator.object.status.conditions;
-        let changed = upgrade.since_start(conditions.changed("Progressing"));
+        let changed = upgrade.since_start(conditions.changed(Type::Progressing));
         // Progressing keeps its old time through a retarget, and a paste has none.
         let its_turn = operator.lagging && self.lowest_lagging_level() == Some(operator.level);
         let progressing = operator.object.progressing().is_some()
@@ -171,7 +172,7 @@ impl<'a> Operators<'a> {
         let finished = if upgrade.keeps_version() {
             let masters_done = snapshot.pools.get(MASTER).is_none_or(|pool| {
                 upgrade
-                    .since_start(pool.status.conditions.when_true("Updated").and_then(|c| c.last_transition_time))
+                    .since_start(pool.status.conditions.when_true(Type::Updated).and_then(|c| c.last_transition_time))
                     .is_some()
             });
             !operator.lagging && operator.object.progressing().is_none() && changed.is_some() && masters_done
@@ -214,7 +215,7 @@ fn is_partial(snapshot: &Snapshot) -> bool {
 }
 
 fn version_failure<'a>(upgrade: &Upgrade<'a>, thresholds: &Thresholds, now: Timestamp) -> Option<&'a Condition> {
-    upgrade.conditions.when_true("Failing").filter(|failing| {
+    upgrade.conditions.when_true(Type::Failing).filter(|failing| {
         (failing.reason.starts_with("UpdatePayload") || failing.reason.starts_with("Workload"))
             && failing.last_transition_time.is_some_and(|since| now.duration_since(since) >= thresholds.blip)
             && !upgrade.refusal.as_ref().is_some_and(|refusal| refusal.condition == *failing)

@@ -4,6 +4,7 @@ use super::memory::Memory;
 use super::operators::MachineConfig;
 use super::report::{Phase, Step};
 use super::upgrade::Upgrade;
+use crate::resource::condition::Type;
 use crate::resource::pool::MASTER;
 use crate::resource::{Kind, Node, Pool, non_empty, version};
 use crate::snapshot::{Origin, Snapshot};
@@ -73,7 +74,7 @@ pub fn read<'a>(
             .nodes
             .values()
             .filter(|member| member.pool.as_deref() == Some(name))
-            .map(|member| &member.node)
+            .map(|member| member.node.as_ref())
             .collect()
     };
     let only_nodes_lost = snapshot.lost_since(Kind::Node).is_some() && snapshot.is_current(Kind::Pool);
@@ -82,7 +83,7 @@ pub fn read<'a>(
         let nodes = members(name);
         let target = pool.target().filter(|_| {
             let whole = snapshot.origin.is_continuous() || count(nodes.iter()) >= pool.status.machine_count;
-            whole && !only_nodes_lost && nodes.iter().any(|node| !node.metadata.annotations.state.is_empty())
+            whole && !only_nodes_lost && nodes.iter().any(|node| node.metadata.annotations.state != Default::default())
         });
         let (total, on_target) = match target {
             Some(target) => (count(nodes.iter()), count(nodes.iter().filter(|node| node.is_done_on(target)))),
@@ -106,8 +107,9 @@ pub fn read<'a>(
             _ => false,
         };
         // Tables of 4.1 and 4.2 have no counts.
-        let uncounted =
-            snapshot.origin == Origin::Tables && total == 0 && pool.status.conditions.when_false("Updated").is_some();
+        let uncounted = snapshot.origin == Origin::Tables
+            && total == 0
+            && pool.status.conditions.when_false(Type::Updated).is_some();
         let pending = belongs && (updated < total || uncounted);
         let rolling = pending && machine_config.has_begun();
         Rollout { name, pool, nodes, by_nodes: target.is_some(), total, updated, pending, rolling }
@@ -123,13 +125,13 @@ fn has_new_configuration(
     machine_config: &MachineConfig,
     now: Timestamp,
 ) -> bool {
-    let Some(updated) = pool.status.conditions.get("Updated") else { return false };
+    let Some(updated) = pool.status.conditions.get(Type::Updated) else { return false };
     let Some(changed) = updated.last_transition_time else {
         // All pools are rendered together, so an updated master vouches for the others.
         let masters_moved = |masters: &Pool| {
-            masters.status.conditions.when_false("Updated").is_some() && masters.status.updated_machine_count > 0
+            masters.status.conditions.when_false(Type::Updated).is_some() && masters.status.updated_machine_count > 0
         };
-        return updated.is_false() || snapshot.pools.get(MASTER).is_some_and(masters_moved);
+        return updated.is_false() || snapshot.pools.get(MASTER).is_some_and(|masters| masters_moved(masters));
     };
     let since_begun = machine_config.began_at.or(upgrade.started).is_some_and(|began| changed >= began);
     if updated.is_false() {
@@ -144,7 +146,7 @@ fn has_new_configuration(
 
 /// A rollout that began after the control plane finished is a configuration change, not the upgrade.
 fn outlasts_control_plane(pool: &Pool, upgrade: &Upgrade) -> bool {
-    let unfinished_since = pool.status.conditions.when_false("Updated").and_then(|c| c.last_transition_time);
+    let unfinished_since = pool.status.conditions.when_false(Type::Updated).and_then(|c| c.last_transition_time);
     upgrade.history.iter().skip(1).any(|entry| entry.is_completed())
         && unfinished_since.zip(upgrade.completed()).is_some_and(|(since, completed)| since <= completed)
 }
@@ -161,7 +163,7 @@ fn kubelets_trail(nodes: &[&Node], masters: &[&Node]) -> bool {
 /// What a picked node is doing, and since when if the node itself can say.
 pub fn step(node: &Node, has_returned: bool) -> (Step, Option<Timestamp>) {
     let notes = &node.metadata.annotations;
-    let ready_changed = node.status.conditions.changed("Ready");
+    let ready_changed = node.status.conditions.changed(Type::Ready);
     let draining = if notes.desired_drain.is_empty() {
         // Before 4.11 only the cordon shows a drain.
         node.is_cordoned() && !node.is_down() && !has_returned && notes.current_config != notes.desired_config

@@ -3,6 +3,7 @@
 use super::levels::Levels;
 use super::report::Phase;
 use crate::resource::cluster_version::{HistoryEntry, Release};
+use crate::resource::condition::Type;
 use crate::resource::condition::{Condition, Conditions};
 use crate::resource::{ClusterVersion, non_empty, progressing, version};
 use crate::snapshot::{Origin, Snapshot};
@@ -70,8 +71,8 @@ impl<'a> Upgrade<'a> {
             _ => {}
         }
 
-        let invalid = status.conditions.when_true("Invalid");
-        let accepted = status.conditions.get("ReleaseAccepted");
+        let invalid = status.conditions.when_true(Type::Invalid);
+        let accepted = status.conditions.get(Type::ReleaseAccepted);
         let refused = invalid.or(accepted.filter(|condition| condition.is_false()));
         let loading = accepted.filter(|condition| !condition.is_true());
         let request = cluster_version.spec.desired_update.as_ref();
@@ -159,7 +160,7 @@ impl<'a> Upgrade<'a> {
     }
 
     pub fn message(&self) -> &'a str {
-        self.conditions.get("Progressing").map_or("", |condition| &condition.message)
+        self.conditions.get(Type::Progressing).map_or("", |condition| &condition.message)
     }
 
     /// `time`, if it is within this upgrade.
@@ -168,7 +169,7 @@ impl<'a> Upgrade<'a> {
     }
 
     fn is_downloading(&self) -> bool {
-        let progressing = self.conditions.get("Progressing");
+        let progressing = self.conditions.get(Type::Progressing);
         progressing.is_some_and(|c| c.reason == "DownloadingUpdate" || progressing::says_downloading(&c.message))
     }
 
@@ -184,7 +185,7 @@ impl<'a> Upgrade<'a> {
 }
 
 fn old_refusal(conditions: &Conditions) -> Option<&Condition> {
-    ["Failing", "Progressing"].into_iter().filter_map(|r#type| conditions.when_true(r#type)).find(|condition| {
+    [Type::Failing, Type::Progressing].into_iter().filter_map(|r#type| conditions.when_true(r#type)).find(|condition| {
         let reasons = [
             "UpdatePayloadRetrievalFailed",
             "ImageVerificationFailed",

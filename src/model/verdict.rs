@@ -6,6 +6,7 @@ use super::pools::Rollout;
 use super::reading::Reading;
 use super::report::{Phase, Verdict};
 use super::thresholds::{Limit, Subject};
+use crate::resource::condition::Type;
 use crate::resource::{Kind, pool::MASTER, progressing};
 use crate::snapshot::Sight;
 use jiff::{SignedDuration, Timestamp};
@@ -213,13 +214,13 @@ fn is_machine_config_failing(reading: &Reading, lasting_fault: bool) -> bool {
     let confirms = |pool: &&Rollout| {
         pool.is_degraded() && (lasting_fault || pool.pool.fault().is_some_and(|fault| reading.outlasts_blip(fault)))
     };
-    let masters_roll = masters.updated > 0 || masters.pool.status.conditions.when_false("Updated").is_some();
+    let masters_roll = masters.updated > 0 || masters.pool.status.conditions.when_false(Type::Updated).is_some();
     (lasting_fault && !masters_roll) || reading.awaited_pools().iter().any(confirms)
 }
 
 fn pool_clock(reading: &Reading, memory: &Memory, rollout: &Rollout) -> Clock {
     let (thresholds, subject) = (reading.thresholds, Subject::Pool(rollout.name));
-    let degraded = rollout.pool.status.conditions.when_true("NodeDegraded").and_then(|c| c.last_transition_time);
+    let degraded = rollout.pool.status.conditions.when_true(Type::NodeDegraded).and_then(|c| c.last_transition_time);
     let degraded_for = reading.age(degraded.map(|since| since.max(reading.upgrade.started.unwrap_or(since))));
     let least =
         if reading.snapshot.lost_since(Kind::Node).is_some() { thresholds.unseen_stall } else { SignedDuration::ZERO };
@@ -235,21 +236,15 @@ fn pool_clock(reading: &Reading, memory: &Memory, rollout: &Rollout) -> Clock {
 /// Since when something that the verdict rests on has been out of sight.
 fn blind_since(reading: &Reading) -> Option<Timestamp> {
     let snapshot = reading.snapshot;
-    let just_back =
-        Kind::WATCHED.iter().filter(|kind| kind.is_essential()).any(|kind| match snapshot.sight.get(kind) {
-            Some(Sight::Current { since }) => reading.now.duration_since(*since) < RESYNC,
-            _ => false,
-        });
+    let just_back = Kind::watched().filter(|kind| kind.is_essential()).any(|kind| match snapshot.sight.get(&kind) {
+        Some(Sight::Current { since }) => reading.now.duration_since(*since) < RESYNC,
+        _ => false,
+    });
     let needed = |kind: &Kind| {
         let yet_to_return =
             matches!(snapshot.sight.get(kind), Some(Sight::Lost { loss, .. }) if just_back && !loss.forbidden);
         kind.is_essential() || yet_to_return || (*kind == Kind::Pool && reading.upgrade.is(Phase::Workers))
     };
     let unreadable_version = snapshot.malformed.get(&(Kind::ClusterVersion, "version".into())).map(|(_, since)| *since);
-    Kind::WATCHED
-        .into_iter()
-        .filter(needed)
-        .filter_map(|kind| snapshot.lost_since(kind))
-        .chain(unreadable_version)
-        .min()
+    Kind::watched().filter(needed).filter_map(|kind| snapshot.lost_since(kind)).chain(unreadable_version).min()
 }

@@ -1,6 +1,8 @@
 //! A PodDisruptionBudget, and the API server's rules for evicting under one.
 
-use super::{Pod, api_structs, labels::Selector};
+use super::api::{self, Need, Path, Resource, api_structs};
+use super::labels::Selector;
+use super::pod::Pod;
 
 api_structs! {
     pub struct Budget {
@@ -24,6 +26,15 @@ api_structs! {
         pub disruptions_allowed: i32,
         pub current_healthy: i32,
         pub desired_healthy: i32,
+    }
+}
+
+impl Resource for Budget {
+    const PATH: Path = Path::built_in::<k8s_openapi::api::policy::v1::PodDisruptionBudget>();
+    const NEED: Need = Need::Optional;
+
+    fn key(&self) -> String {
+        api::key(&self.metadata.namespace, &self.metadata.name)
     }
 }
 

@@ -1,7 +1,7 @@
 //! A ClusterOperator: one component's version and health.
 
-use super::condition::{Condition, Conditions};
-use super::{Owner, api_structs, non_empty};
+use super::api::{Need, Owner, Path, Resource, api_structs, non_empty};
+use super::condition::{self, Condition, Conditions, Type};
 use std::collections::BTreeMap;
 
 api_structs! {
@@ -27,15 +27,25 @@ api_structs! {
     }
 }
 
-impl ClusterOperator {
-    pub(super) fn slim(mut self) -> Self {
-        self.metadata.annotations.retain(|key, _| is_release_annotation(key));
-        self.status.versions.retain(|version| version.name == "operator");
-        let text_in_use = |c: &Condition| if c.r#type == "Available" { !c.is_true() } else { c.is_true() };
-        self.status.conditions.keep(&["Available", "Degraded", "Progressing"], text_in_use);
-        self
+impl Resource for ClusterOperator {
+    const PATH: Path =
+        Path { api_version: "config.openshift.io/v1", kind: "ClusterOperator", resource: "clusteroperators" };
+    const NEED: Need = Need::Essential;
+
+    fn key(&self) -> String {
+        self.metadata.name.clone()
     }
 
+    fn slim(mut self) -> Self {
+        self.metadata.annotations.retain(|key, _| is_release_annotation(key));
+        self.status.versions.retain(|version| version.name == "operator");
+        let text_in_use = |c: &Condition| if c.r#type == Type::Available { !c.is_true() } else { c.is_true() };
+        self.status.conditions.keep(&[Type::Available, Type::Degraded, Type::Progressing], text_in_use);
+        self
+    }
+}
+
+impl ClusterOperator {
     pub fn version(&self) -> Option<&str> {
         non_empty(&self.status.versions.iter().find(|version| version.name == "operator")?.version)
     }
@@ -47,14 +57,15 @@ impl ClusterOperator {
     }
 
     pub fn progressing(&self) -> Option<&Condition> {
-        self.status.conditions.when_true("Progressing")
+        self.status.conditions.when_true(Type::Progressing)
     }
 
     /// The conditions that make the cluster-version operator wait: unavailable first, then Degraded.
     pub fn faults(&self) -> impl Iterator<Item = &Condition> {
         let conditions = &self.status.conditions;
-        let unavailable = conditions.get("Available").filter(|c| c.is_false() || c.status == "Unknown");
-        unavailable.into_iter().chain(conditions.when_true("Degraded"))
+        let unavailable =
+            conditions.get(Type::Available).filter(|c| c.is_false() || c.status == condition::Status::Unknown);
+        unavailable.into_iter().chain(conditions.when_true(Type::Degraded))
     }
 
     pub fn is_unhealthy(&self) -> bool {

@@ -1,7 +1,10 @@
 //! The ClusterVersion: what was asked for, and the history of what was applied.
 
-use super::{Name, api_structs, condition::Conditions};
+use super::api::{Name, Need, Path, Resource, api_enum, api_structs};
+use super::condition::{Conditions, Type};
 use jiff::Timestamp;
+
+api_enum!(UpdateState { Completed, Partial });
 
 api_structs! {
     pub struct ClusterVersion {
@@ -29,7 +32,7 @@ api_structs! {
     }
 
     pub struct HistoryEntry {
-        pub state: String,
+        pub state: UpdateState,
         pub version: String,
         pub image: String,
         pub started_time: Option<Timestamp>,
@@ -38,9 +41,19 @@ api_structs! {
     }
 }
 
-impl ClusterVersion {
-    pub(super) fn slim(mut self) -> Self {
-        self.status.conditions.keep(&["Progressing", "Failing", "ReleaseAccepted", "Invalid"], |_| true);
+impl Resource for ClusterVersion {
+    const PATH: Path =
+        Path { api_version: "config.openshift.io/v1", kind: "ClusterVersion", resource: "clusterversions" };
+    const NEED: Need = Need::Essential;
+
+    fn key(&self) -> String {
+        self.metadata.name.clone()
+    }
+
+    fn slim(mut self) -> Self {
+        self.status
+            .conditions
+            .keep(&[Type::Progressing, Type::Failing, Type::ReleaseAccepted, Type::Invalid], |_| true);
         self
     }
 }
@@ -48,6 +61,6 @@ impl ClusterVersion {
 impl HistoryEntry {
     /// Completed covers the control plane only; workers may follow for hours.
     pub fn is_completed(&self) -> bool {
-        self.state == "Completed"
+        self.state == UpdateState::Completed
     }
 }

@@ -1,15 +1,38 @@
 //! Status conditions, as every kind writes them.
 
-use super::api_structs;
+use super::api::{api_enum, api_structs};
 use jiff::Timestamp;
 
 /// Operators put whole logs into messages.
 const MESSAGE_LIMIT: usize = 2000;
 
+api_enum!(Type {
+    Available,
+    Degraded,
+    Progressing,
+    Failing,
+    Invalid,
+    ReleaseAccepted,
+    Updated,
+    Updating,
+    NodeDegraded,
+    RenderDegraded,
+    Ready,
+    DiskPressure,
+    NetworkUnavailable,
+});
+api_enum!(Status { True, False, Unknown });
+
+impl From<bool> for Status {
+    fn from(holds: bool) -> Self {
+        if holds { Self::True } else { Self::False }
+    }
+}
+
 api_structs! {
     pub struct Condition {
-        pub r#type: String,
-        pub status: String,
+        pub r#type: Type,
+        pub status: Status,
         pub reason: String,
         pub message: String,
         /// Moves only when `status` does, never on a new reason or message.
@@ -18,17 +41,16 @@ api_structs! {
 }
 
 impl Condition {
-    pub fn new(r#type: &str, holds: bool, since: Option<Timestamp>) -> Self {
-        let status = if holds { "True" } else { "False" }.into();
-        Self { r#type: r#type.into(), status, last_transition_time: since, ..Self::default() }
+    pub fn new(r#type: Type, holds: bool, since: Option<Timestamp>) -> Self {
+        Self { r#type, status: holds.into(), last_transition_time: since, ..Self::default() }
     }
 
     pub fn is_true(&self) -> bool {
-        self.status == "True"
+        self.status == Status::True
     }
 
     pub fn is_false(&self) -> bool {
-        self.status == "False"
+        self.status == Status::False
     }
 }
 
@@ -36,25 +58,25 @@ impl Condition {
 pub struct Conditions(pub Vec<Condition>);
 
 impl Conditions {
-    pub fn get(&self, r#type: &str) -> Option<&Condition> {
+    pub fn get(&self, r#type: Type) -> Option<&Condition> {
         self.0.iter().find(|condition| condition.r#type == r#type)
     }
 
-    pub fn when_true(&self, r#type: &str) -> Option<&Condition> {
+    pub fn when_true(&self, r#type: Type) -> Option<&Condition> {
         self.get(r#type).filter(|condition| condition.is_true())
     }
 
-    pub fn when_false(&self, r#type: &str) -> Option<&Condition> {
+    pub fn when_false(&self, r#type: Type) -> Option<&Condition> {
         self.get(r#type).filter(|condition| condition.is_false())
     }
 
-    pub fn changed(&self, r#type: &str) -> Option<Timestamp> {
+    pub fn changed(&self, r#type: Type) -> Option<Timestamp> {
         self.get(r#type)?.last_transition_time
     }
 
     /// Keeps the conditions of `types`, and their text only where `text_in_use`, so that chatter changes nothing.
-    pub(super) fn keep(&mut self, types: &[&str], text_in_use: impl Fn(&Condition) -> bool) {
-        self.0.retain(|condition| types.contains(&condition.r#type.as_str()));
+    pub(super) fn keep(&mut self, types: &[Type], text_in_use: impl Fn(&Condition) -> bool) {
+        self.0.retain(|condition| types.contains(&condition.r#type));
         self.0.shrink_to_fit();
         for condition in &mut self.0 {
             if text_in_use(condition) {

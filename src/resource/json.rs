@@ -1,7 +1,7 @@
 //! Objects from and to JSON. A failure stays confined to one object, and keeps that object's name.
 
-use super::{Kind, Object, api_structs, key};
-use serde::Deserialize;
+use super::api::{api_structs, key};
+use super::kinds::{Kind, Object};
 use serde_json::Value;
 
 /// An object that could not be decoded.
@@ -54,21 +54,14 @@ impl Object {
         normalize(&mut value);
         Self::decode(kind, &value).map_err(|error| {
             let key = Some(Identity::of(&value).key()).filter(|key| !key.is_empty());
-            // serde quotes the offending value, and nothing of a pod may reach a log.
-            let why = if kind == Kind::Pod { "a field has an unexpected type".into() } else { error.to_string() };
+            // serde quotes the offending value.
+            let why = if kind.holds_secrets() { "a field has an unexpected type".into() } else { error.to_string() };
             Malformed { kind, key: key.unwrap_or_else(|| "unnamed".into()), why: why.chars().take(200).collect() }
         })
     }
 
     fn decode<'de, D: serde::Deserializer<'de>>(kind: Kind, input: D) -> Result<Self, D::Error> {
-        let object = match kind {
-            Kind::ClusterVersion => Self::ClusterVersion(super::ClusterVersion::deserialize(input)?.slim()),
-            Kind::ClusterOperator => Self::ClusterOperator(super::ClusterOperator::deserialize(input)?.slim()),
-            Kind::Pool => Self::Pool(super::Pool::deserialize(input)?.slim()),
-            Kind::Node => Self::Node(super::Node::deserialize(input)?.slim()),
-            Kind::Pod => Self::Pod(super::Pod::deserialize(input)?.slim()),
-            Kind::Budget => Self::Budget(Deserialize::deserialize(input)?),
-        };
+        let object = Self::deserialize(kind, input)?;
         if object.key().is_empty() {
             return Err(serde::de::Error::custom("metadata.name is missing"));
         }
@@ -77,7 +70,7 @@ impl Object {
 
     /// The object as the API would write it, without empty fields.
     pub fn to_value(&self) -> Value {
-        let mut value = serde_json::to_value(self).expect("objects have string keys only");
+        let mut value = self.serialize().expect("objects have string keys only");
         drop_empty(&mut value);
         value["apiVersion"] = self.kind().api_version().into();
         value["kind"] = self.kind().name().into();

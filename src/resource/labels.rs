@@ -1,6 +1,6 @@
 //! Labels and label selectors.
 
-use super::api_structs;
+use super::api::api_structs;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use std::collections::BTreeMap;
 

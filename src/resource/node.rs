@@ -1,9 +1,16 @@
 //! A Node, and what the machine-config daemon writes on it.
 
-use super::{api_structs, condition::Conditions, labels::Labels};
+use super::api::{Need, Path, Resource, api_enum, api_structs};
+use super::condition::{Conditions, Type};
+use super::labels::Labels;
 use jiff::Timestamp;
 
 pub const CORDON_TAINT: &str = "node.kubernetes.io/unschedulable";
+
+api_enum!(
+    /// What the machine-config daemon says of its node. It stays Working through the reboot.
+    DaemonState { Done, Working, Degraded, Unreconcilable }
+);
 
 api_structs! {
     pub struct Node {
@@ -30,7 +37,7 @@ api_structs! {
         #[serde(rename = "machineconfiguration.openshift.io/desiredImage")]
         pub desired_image: String,
         #[serde(rename = "machineconfiguration.openshift.io/state")]
-        pub state: String,
+        pub state: DaemonState,
         #[serde(rename = "machineconfiguration.openshift.io/reason")]
         pub reason: String,
         #[serde(rename = "machineconfiguration.openshift.io/desiredDrain")]
@@ -61,36 +68,45 @@ api_structs! {
     }
 }
 
-impl Node {
-    pub(super) fn slim(mut self) -> Self {
-        self.spec.taints.retain(|taint| taint.key == CORDON_TAINT);
-        self.spec.taints.shrink_to_fit();
-        self.status.conditions.0.retain(|condition| condition.r#type == "Ready" || condition.is_true());
-        self.status.conditions.keep(&["Ready", "DiskPressure", "NetworkUnavailable"], |_| false);
-        self
+impl Resource for Node {
+    const PATH: Path = Path::built_in::<k8s_openapi::api::core::v1::Node>();
+    const NEED: Need = Need::Expected;
+
+    fn key(&self) -> String {
+        self.metadata.name.clone()
     }
 
+    fn slim(mut self) -> Self {
+        self.spec.taints.retain(|taint| taint.key == CORDON_TAINT);
+        self.spec.taints.shrink_to_fit();
+        self.status.conditions.0.retain(|condition| condition.r#type == Type::Ready || condition.is_true());
+        self.status.conditions.keep(&[Type::Ready, Type::DiskPressure, Type::NetworkUnavailable], |_| false);
+        self
+    }
+}
+
+impl Node {
     /// The controller has told this node to change, and it has not finished.
     pub fn is_picked(&self) -> bool {
-        let notes = &self.metadata.annotations;
-        !notes.current_config.is_empty()
-            && !notes.desired_config.is_empty()
-            && (notes.current_config != notes.desired_config
-                || notes.current_image != notes.desired_image
-                || notes.state == "Working")
+        let annotations = &self.metadata.annotations;
+        !annotations.current_config.is_empty()
+            && !annotations.desired_config.is_empty()
+            && (annotations.current_config != annotations.desired_config
+                || annotations.current_image != annotations.desired_image
+                || annotations.state == DaemonState::Working)
     }
 
     pub fn is_done_on(&self, configuration: &str) -> bool {
-        let notes = &self.metadata.annotations;
-        notes.state == "Done" && notes.current_config == configuration && !self.is_picked()
+        let annotations = &self.metadata.annotations;
+        annotations.state == DaemonState::Done && annotations.current_config == configuration && !self.is_picked()
     }
 
     pub fn is_degraded(&self) -> bool {
-        matches!(self.metadata.annotations.state.as_str(), "Degraded" | "Unreconcilable")
+        matches!(self.metadata.annotations.state, DaemonState::Degraded | DaemonState::Unreconcilable)
     }
 
     pub fn is_down(&self) -> bool {
-        self.status.conditions.get("Ready").is_some_and(|ready| !ready.is_true())
+        self.status.conditions.get(Type::Ready).is_some_and(|ready| !ready.is_true())
     }
 
     pub fn is_cordoned(&self) -> bool {
@@ -111,8 +127,8 @@ impl Node {
         [
             (self.is_down(), "NotReady"),
             (self.is_cordoned(), "cordoned"),
-            (conditions.when_true("DiskPressure").is_some(), "under disk pressure"),
-            (conditions.when_true("NetworkUnavailable").is_some(), "without a network"),
+            (conditions.when_true(Type::DiskPressure).is_some(), "under disk pressure"),
+            (conditions.when_true(Type::NetworkUnavailable).is_some(), "without a network"),
         ]
         .into_iter()
         .find_map(|(holds, why)| holds.then_some(why))

@@ -1,7 +1,11 @@
 //! What eviction rules need of a Pod. Its containers, where secrets live, are never decoded.
 
-use super::{Owner, api_structs, condition::Conditions, labels::Labels};
+use super::api::{self, Need, Owner, Path, Resource, api_enum, api_structs};
+use super::condition::{Conditions, Type};
+use super::labels::Labels;
 use jiff::Timestamp;
+
+api_enum!(Phase { Pending, Running, Succeeded, Failed });
 
 api_structs! {
     pub struct Pod {
@@ -29,26 +33,36 @@ api_structs! {
     }
 
     pub struct Status {
-        pub phase: String,
+        pub phase: Phase,
         pub conditions: Conditions,
     }
 }
 
-impl Pod {
-    pub(super) fn slim(mut self) -> Self {
-        self.status.conditions.keep(&["Ready"], |_| false);
-        self
+impl Resource for Pod {
+    const PATH: Path = Path::built_in::<k8s_openapi::api::core::v1::Pod>();
+    const NEED: Need = Need::Optional;
+    const HOLDS_SECRETS: bool = true;
+
+    fn key(&self) -> String {
+        api::key(&self.metadata.namespace, &self.metadata.name)
     }
 
+    fn slim(mut self) -> Self {
+        self.status.conditions.keep(&[Type::Ready], |_| false);
+        self
+    }
+}
+
+impl Pod {
     /// Whether a drain must ask a budget before it removes this pod.
     pub fn needs_eviction(&self) -> bool {
         self.metadata.deletion_timestamp.is_none()
             && self.metadata.annotations.mirror.is_none()
             && !self.metadata.owner_references.iter().any(|owner| matches!(owner.kind.as_str(), "DaemonSet" | "Node"))
-            && !matches!(self.status.phase.as_str(), "Succeeded" | "Failed" | "Pending")
+            && !matches!(self.status.phase, Phase::Succeeded | Phase::Failed | Phase::Pending)
     }
 
     pub fn is_ready(&self) -> bool {
-        self.status.conditions.when_true("Ready").is_some()
+        self.status.conditions.when_true(Type::Ready).is_some()
     }
 }

@@ -1,13 +1,15 @@
 //! A MachineConfigPool, and the rule by which a node belongs to one.
 
-use super::condition::{Condition, Conditions};
+use super::api::{Name, Need, Path, Resource, api_structs, non_empty};
+use super::condition::{Condition, Conditions, Type};
 use super::labels::{Labels, Selector};
-use super::{Name, api_structs, non_empty};
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 
 pub const MASTER: &str = "master";
 pub const WORKER: &str = "worker";
 const ARBITER: &str = "arbiter";
+/// From the most specific to the most general.
+const FAULTS: [Type; 3] = [Type::NodeDegraded, Type::RenderDegraded, Type::Degraded];
 
 api_structs! {
     pub struct Pool {
@@ -32,13 +34,26 @@ api_structs! {
     }
 }
 
-impl Pool {
-    pub(super) fn slim(mut self) -> Self {
-        let types = ["Updated", "Updating", "Degraded", "NodeDegraded", "RenderDegraded"];
-        self.status.conditions.keep(&types, |c| c.is_true() && c.r#type.ends_with("Degraded"));
-        self
+impl Resource for Pool {
+    const PATH: Path = Path {
+        api_version: "machineconfiguration.openshift.io/v1",
+        kind: "MachineConfigPool",
+        resource: "machineconfigpools",
+    };
+    const NEED: Need = Need::Expected;
+
+    fn key(&self) -> String {
+        self.metadata.name.clone()
     }
 
+    fn slim(mut self) -> Self {
+        let types = [&FAULTS[..], &[Type::Updated, Type::Updating]].concat();
+        self.status.conditions.keep(&types, |condition| condition.is_true() && FAULTS.contains(&condition.r#type));
+        self
+    }
+}
+
+impl Pool {
     /// The rendered configuration that nodes move to. 4.1 has it in the status only.
     pub fn target(&self) -> Option<&str> {
         non_empty(&self.spec.configuration.name).or(non_empty(&self.status.configuration.name))
@@ -64,7 +79,7 @@ impl Pool {
 
     /// The most specific condition that says the pool is degraded; `Degraded` itself often has no text.
     pub fn fault(&self) -> Option<&Condition> {
-        ["NodeDegraded", "RenderDegraded", "Degraded"].into_iter().find_map(|t| self.status.conditions.when_true(t))
+        FAULTS.into_iter().find_map(|r#type| self.status.conditions.when_true(r#type))
     }
 }
 

@@ -16,6 +16,7 @@ use crate::resource::Kind;
 
 /// Lists the four watched kinds at once, so that the model's first look is at a whole cluster.
 pub async fn list_all(connection: &Connection) -> [(Kind, Result<Listing, Failure>); 4] {
-    let [a, b, c, d] = Kind::WATCHED.map(|kind| async move { (kind, connection.list(kind, None, None).await) });
+    let [a, b, c, d] = [Kind::ClusterVersion, Kind::ClusterOperator, Kind::Pool, Kind::Node]
+        .map(|kind| async move { (kind, connection.list(kind, None, None).await) });
     tokio::join!(a, b, c, d).into()
 }

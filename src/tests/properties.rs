@@ -127,7 +127,7 @@ fn cluster() -> impl Strategy<Value = Vec<Change>> {
 }
 
 fn history(origins: &'static [Origin]) -> impl Strategy<Value = Vec<Batch>> {
-    let kind = || select(&Kind::WATCHED[..]);
+    let kind = || select(Kind::watched().collect::<Vec<_>>());
     let change = prop_oneof![
         1 => cluster_version().prop_map(|object| Change::Put(decoded(object))),
         9 => other_object().prop_map(|object| Change::Put(decoded(object))),

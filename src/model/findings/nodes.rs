@@ -9,6 +9,7 @@ use crate::model::report::{Finding, FindingKind, Phase, Step, Verdict};
 use crate::model::thresholds::Subject;
 use crate::model::verdict::Judgement;
 use crate::prose::{self, shell_word};
+use crate::resource::condition::Type;
 use crate::resource::{Node, non_empty};
 use crate::snapshot::Origin;
 
@@ -67,7 +68,7 @@ fn degraded(pool: &Rollout) -> Vec<Finding> {
         let (name, notes) = (&node.metadata.name, &node.metadata.annotations);
         let reason = non_empty(&notes.reason).map_or_else(String::new, |reason| format!(": {}", quote(reason)));
         let next = if notes.reason.contains("failed to drain") { pods_on(node) } else { daemon_logs(node) };
-        Finding::new(FindingKind::NodeDegraded, name, format!("Node {name} is {}{reason}.", notes.state), next)
+        Finding::new(FindingKind::NodeDegraded, name, format!("Node {name} is {}{reason}.", notes.state.as_str()), next)
             .on_node(name)
     });
     let findings: Vec<_> = nodes.collect();
@@ -76,7 +77,7 @@ fn degraded(pool: &Rollout) -> Vec<Finding> {
     }
     let explanation = pool.pool.fault().map(explanation).unwrap_or_default();
     let nodes = pool.degraded_count();
-    let (kind, state) = match pool.pool.status.conditions.when_true("NodeDegraded") {
+    let (kind, state) = match pool.pool.status.conditions.when_true(Type::NodeDegraded) {
         _ if nodes > 0 => (FindingKind::NodeDegraded, format!("has {}", prose::count(nodes as usize, "degraded node"))),
         Some(_) => (FindingKind::NodeDegraded, "has a degraded node".into()),
         None => (FindingKind::PoolDegraded, "is Degraded".into()),

@@ -9,6 +9,7 @@ use crate::model::reading::Reading;
 use crate::model::report::{Finding, FindingKind, Phase, Verdict};
 use crate::model::verdict::Judgement;
 use crate::prose;
+use crate::resource::condition::Type;
 
 pub fn findings(reading: &Reading, memory: &Memory, judgement: &Judgement) -> Vec<Finding> {
     let operators = &reading.operators;
@@ -69,7 +70,7 @@ fn regressed(reading: &Reading, memory: &Memory, operator: &Operator) -> Option<
 /// Only an awaited operator can be a cause. Faults of the others are in their stuck conditions.
 fn unhealthy(reading: &Reading, operator: &Operator, awaited: bool) -> Option<Finding> {
     let fault = operator.object.faults().next().filter(|_| awaited)?;
-    let state = if fault.r#type == "Degraded" { "Degraded" } else { "unavailable" };
+    let state = if fault.r#type == Type::Degraded { "Degraded" } else { "unavailable" };
     let message = match lasting(reading, fault.last_transition_time) {
         lasting if lasting.is_empty() => format!("{} is {state}{}.", operator.name, explanation(fault)),
         lasting => format!("{} has been {state}{lasting}{}.", operator.name, explanation(fault)),

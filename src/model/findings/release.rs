@@ -4,6 +4,7 @@ use super::{explanation, lasting};
 use crate::model::levels::VERSION;
 use crate::model::reading::Reading;
 use crate::model::report::{Finding, FindingKind, Phase};
+use crate::resource::condition::Type;
 use crate::resource::non_empty;
 
 pub const VERSION_OPERATOR_LOGS: &str =
@@ -37,7 +38,7 @@ pub fn findings(reading: &Reading) -> Vec<Finding> {
     if !upgrade.is(Phase::ControlPlane) {
         return findings;
     }
-    if upgrade.conditions.when_false("Progressing").is_some() {
+    if upgrade.conditions.when_false(Type::Progressing).is_some() {
         let message = "The ClusterVersion says that it is not progressing, but the update has not completed.".into();
         findings.push(Finding::new(FindingKind::StatusDisagrees, VERSION, message, HISTORY));
     }

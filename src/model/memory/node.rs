@@ -3,6 +3,7 @@
 use crate::model::pools;
 use crate::model::report::Step;
 use crate::resource::Node;
+use crate::resource::condition::Type;
 use jiff::Timestamp;
 
 /// Reaching each of these for the first time is progress; a node that flaps between them is not.
@@ -76,7 +77,8 @@ fn milestone(node: &Node, finished: bool, before: Option<Milestone>) -> Mileston
     }
     if !node.is_picked() {
         let is_new = before.is_none_or(|before| before == Milestone::New)
-            && (node.metadata.annotations.current_config.is_empty() || node.metadata.annotations.state != "Done");
+            && (node.metadata.annotations.current_config.is_empty()
+                || node.metadata.annotations.state != crate::resource::node::DaemonState::Done);
         return if is_new { Milestone::New } else { Milestone::Queued };
     }
     let notes = &node.metadata.annotations;
@@ -84,8 +86,12 @@ fn milestone(node: &Node, finished: bool, before: Option<Milestone>) -> Mileston
     let joining = notes.current_config == notes.desired_config
         && notes.current_image == notes.desired_image
         && !node.is_cordoned();
-    let ready_since_cordon =
-        node.status.conditions.changed("Ready").zip(node.cordoned_at()).is_some_and(|(ready, cordon)| ready > cordon);
+    let ready_since_cordon = node
+        .status
+        .conditions
+        .changed(Type::Ready)
+        .zip(node.cordoned_at())
+        .is_some_and(|(ready, cordon)| ready > cordon);
     match before {
         None | Some(Milestone::New) if joining => Milestone::New,
         _ if node.is_down() => Milestone::Down,

@@ -5,6 +5,7 @@ use super::failure::Failure;
 use crate::resource::{Budget, Kind, Object, Pod};
 use crate::snapshot::Change;
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 /// Bounds the requests when a large pool is stuck everywhere at once.
 const MOST_NODES: usize = 10;
@@ -16,7 +17,7 @@ pub async fn drain_evidence(mut connection: Connection, nodes: &[String]) -> Res
     for node in nodes.iter().take(MOST_NODES) {
         let listing = connection.list(Kind::Pod, None, Some(format!("spec.nodeName={node}"))).await?;
         pods.extend(listing.changes.into_iter().filter_map(|change| match change {
-            Change::Put(Object::Pod(pod)) if pod.needs_eviction() => Some(pod),
+            Change::Put(Object::Pod(pod)) if pod.needs_eviction() => Some(Arc::unwrap_or_clone(pod)),
             _ => None,
         }));
     }
@@ -24,13 +25,15 @@ pub async fn drain_evidence(mut connection: Connection, nodes: &[String]) -> Res
     for namespace in pods.iter().map(|pod| &pod.metadata.namespace).collect::<BTreeSet<_>>() {
         let listing = connection.list(Kind::Budget, Some(namespace), None).await?;
         budgets.extend(listing.changes.into_iter().filter_map(|change| match change {
-            Change::Put(Object::Budget(budget)) if pods.iter().any(|pod| budget.covers(pod)) => Some(budget),
+            Change::Put(Object::Budget(budget)) if pods.iter().any(|pod| budget.covers(pod)) => {
+                Some(Arc::unwrap_or_clone(budget))
+            }
             _ => None,
         }));
     }
     let pods = pods.into_iter().filter_map(|pod| with_selected_labels(pod, &budgets));
-    let pods = pods.map(|pod| Change::Put(Object::Pod(pod))).collect();
-    Ok([pods, budgets.into_iter().map(|budget| Change::Put(Object::Budget(budget))).collect()])
+    let pods = pods.map(|pod| Change::Put(pod.into())).collect();
+    Ok([pods, budgets.into_iter().map(|budget| Change::Put(budget.into())).collect()])
 }
 
 fn with_selected_labels(mut pod: Pod, budgets: &[Budget]) -> Option<Pod> {

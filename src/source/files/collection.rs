@@ -116,7 +116,7 @@ impl Collection {
 
         let mut changes = vec![Change::Start(if use_tables { Origin::Tables } else { Origin::Files })];
         if use_tables {
-            let unfilled: Vec<Kind> = Kind::WATCHED.into_iter().filter(|kind| !has(*kind)).collect();
+            let unfilled: Vec<Kind> = Kind::watched().filter(|kind| !has(*kind)).collect();
             let objects = self.tables.into_objects(at, &mut notes).into_iter();
             changes.extend(objects.filter(|object| unfilled.contains(&object.kind())).map(Change::Put));
         }

@@ -34,7 +34,7 @@ pub fn role(path: &str) -> Role {
     if let Some(rest) = below("cluster-scoped-resources") {
         let wanted = |group: &str, resource: &str| {
             let of_group = |kind: &Kind| kind.api_version().split_once('/').map_or("core", |(group, _)| group) == group;
-            Kind::WATCHED.into_iter().filter(of_group).any(|kind| kind.resource() == resource)
+            Kind::watched().filter(of_group).any(|kind| kind.resource() == resource)
         };
         return match rest {
             [group, resource] | [group, resource, _] if is_document && wanted(group, resource) => Role::Gathered,

@@ -2,6 +2,7 @@
 
 use super::Scenario;
 use super::world::{FROM, TARGET, World};
+use crate::resource::condition::Type;
 
 pub type Action = Box<dyn Fn(&mut World)>;
 
@@ -90,8 +91,8 @@ impl Writer {
         minutes * self.random.as_mut().map_or(1.0, |random| 0.75 + random.f64() / 2.0)
     }
 
-    fn blip(&mut self, from: f64, minutes: f64, operator: &'static str, condition: &'static str, why: &'static str) {
-        let bad = condition != "Available";
+    fn blip(&mut self, from: f64, minutes: f64, operator: &'static str, condition: Type, why: &'static str) {
+        let bad = condition != Type::Available;
         self.at(from, move |world| world.set(operator, condition, bad, why));
         self.at(from + minutes, move |world| world.set(operator, condition, !bad, ""));
     }
@@ -112,7 +113,7 @@ impl Writer {
         }
 
         self.at(minute + 0.3, |world| {
-            world.set("machine-config", "Progressing", true, "Working towards the new release")
+            world.set("machine-config", Type::Progressing, true, "Working towards the new release")
         });
         let rendered = minute + 3.0;
         self.at(rendered, World::render);
@@ -123,7 +124,7 @@ impl Writer {
                 rendered + 30.0,
                 masters_done - rendered - 30.0,
                 "machine-config",
-                "Degraded",
+                Type::Degraded,
                 "RequiredPoolsFailed: timed out waiting for pool master",
             );
         }
@@ -157,7 +158,9 @@ impl Writer {
                 continue;
             }
             if !NEVER_PROGRESSING.contains(&name) {
-                self.at(start + 0.1, move |world| world.set(name, "Progressing", true, "Rolling out the new release"));
+                self.at(start + 0.1, move |world| {
+                    world.set(name, Type::Progressing, true, "Rolling out the new release")
+                });
             }
             self.at(start + length * share, move |world| world.finish(name));
         }
@@ -166,19 +169,25 @@ impl Writer {
                 start + length * 0.6,
                 2.0,
                 "console",
-                "Available",
+                Type::Available,
                 "RouteHealth_FailedGet: the route is not answering",
             );
         }
         if has("network") {
-            self.blip(start + length * 0.9, 2.0, "authentication", "Degraded", "OAuthServer_Error: a pod is not ready");
+            self.blip(
+                start + length * 0.9,
+                2.0,
+                "authentication",
+                Type::Degraded,
+                "OAuthServer_Error: a pod is not ready",
+            );
         }
         let Some(culprit) = culprit.filter(|culprit| has(culprit)) else { return Some(start + length) };
 
         self.truth.stuck_since = Some(start + length);
         for round in (0..20).map(|round| start + length + f64::from(round) * 6.0) {
-            self.blip(round + 2.0, 1.5, "dns", "Progressing", "DNS is waiting for a new node");
-            self.blip(round + 2.0, 1.0, "node-tuning", "Progressing", "A profile is being applied to a new node");
+            self.blip(round + 2.0, 1.5, "dns", Type::Progressing, "DNS is waiting for a new node");
+            self.blip(round + 2.0, 1.0, "node-tuning", Type::Progressing, "A profile is being applied to a new node");
             if self.scenario == Scenario::VersionRegression {
                 self.at(round - 1.0, move |world| world.report_version(culprit, FROM));
                 self.at(round + 2.0, move |world| world.report_version(culprit, TARGET));
@@ -212,7 +221,7 @@ impl Writer {
                         minute + 20.0,
                         999.0,
                         "machine-config",
-                        "Degraded",
+                        Type::Degraded,
                         "RequiredPoolsFailed: timed out waiting for pool master",
                     );
                 }
@@ -225,15 +234,15 @@ impl Writer {
             self.at(down, move |world| world.set_ready(node, false));
             self.at(up, move |world| world.set_ready(node, true));
             self.at(minute + length, move |world| world.uncordon(node));
-            self.blip(down, 1.5, "dns", "Progressing", "DNS is waiting for a node");
-            self.blip(down, 2.0, "network", "Progressing", "A DaemonSet is waiting for a node");
+            self.blip(down, 1.5, "dns", Type::Progressing, "DNS is waiting for a node");
+            self.blip(down, 2.0, "network", Type::Progressing, "A DaemonSet is waiting for a node");
             if is_master {
                 for victim in ["etcd", "kube-apiserver"] {
                     self.blip(
                         down + 2.0,
                         up - down - 1.0,
                         victim,
-                        "Degraded",
+                        Type::Degraded,
                         "NodeController_MasterNodesReady: a master is not ready",
                     );
                 }

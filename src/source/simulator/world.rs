@@ -2,10 +2,11 @@
 
 use super::after;
 use super::script::LEVELS;
-use crate::resource::cluster_version::{HistoryEntry, Release};
+use crate::resource::cluster_version::{HistoryEntry, Release, UpdateState};
 use crate::resource::condition::{Condition, Conditions};
+use crate::resource::condition::{Status, Type};
 use crate::resource::labels::{Labels, Selector};
-use crate::resource::node::{CORDON_TAINT, Taint};
+use crate::resource::node::{CORDON_TAINT, DaemonState, Taint};
 use crate::resource::{Budget, ClusterOperator, ClusterVersion, Node, Object, Pod, Pool, cluster_operator};
 use jiff::Timestamp;
 use std::collections::BTreeMap;
@@ -35,7 +36,7 @@ fn release(version: &str) -> Release {
 
 fn entry(version: &str, started: Timestamp, minutes: Option<f64>) -> HistoryEntry {
     let Release { version, image, .. } = release(version);
-    let state = if minutes.is_some() { "Completed" } else { "Partial" }.into();
+    let state = if minutes.is_some() { UpdateState::Completed } else { UpdateState::Partial };
     HistoryEntry {
         state,
         version,
@@ -46,7 +47,7 @@ fn entry(version: &str, started: Timestamp, minutes: Option<f64>) -> HistoryEntr
 }
 
 /// `text` is `Reason: message`, or just a message. The time moves only with the status, as in a real cluster.
-fn set(conditions: &mut Conditions, r#type: &str, status: bool, text: &str, now: Timestamp) {
+fn set(conditions: &mut Conditions, r#type: Type, status: bool, text: &str, now: Timestamp) {
     let mut new = Condition::new(r#type, status, Some(now));
     let (reason, message) = text.split_once(": ").filter(|(reason, _)| !reason.contains(' ')).unwrap_or(("", text));
     (new.reason, new.message) = (reason.into(), message.into());
@@ -74,16 +75,16 @@ impl World {
         world.version.status.history =
             past.map(|(version, days, minutes)| entry(version, after(begin, -days * DAY), Some(minutes))).into();
         world.version.status.desired = release(FROM);
-        world.set_version("ReleaseAccepted", true, "PayloadLoaded: Payload loaded");
+        world.set_version(Type::ReleaseAccepted, true, "PayloadLoaded: Payload loaded");
 
         for name in
             LEVELS.iter().flat_map(|(_, operators)| operators.iter().map(|(name, _)| *name)).chain(["machine-config"])
         {
             world.operators.entry(name).or_default().metadata.name = name.into();
             world.report_version(name, FROM);
-            [("Available", true), ("Progressing", false), ("Degraded", false)]
+            [(Type::Available, true), (Type::Progressing, false), (Type::Degraded, false)]
                 .iter()
-                .for_each(|(r#type, status)| world.set(name, r#type, *status, ""));
+                .for_each(|(r#type, status)| world.set(name, *r#type, *status, ""));
         }
         for (name, size) in [("master", 3), ("worker", workers)] {
             let role = label(&format!("node-role.kubernetes.io/{name}"), "");
@@ -106,36 +107,36 @@ impl World {
         world
     }
 
-    fn set_version(&mut self, r#type: &str, status: bool, text: &str) {
+    fn set_version(&mut self, r#type: Type, status: bool, text: &str) {
         set(&mut self.version.status.conditions, r#type, status, text, self.now);
     }
 
     pub fn request(&mut self) {
         self.version.spec.desired_update = Some(release(TARGET));
         let downloading =
-            Condition { status: "Unknown".into(), ..Condition::new("ReleaseAccepted", false, Some(self.now)) };
-        self.version.status.conditions.0.retain(|condition| condition.r#type != "ReleaseAccepted");
+            Condition { status: Status::Unknown, ..Condition::new(Type::ReleaseAccepted, false, Some(self.now)) };
+        self.version.status.conditions.0.retain(|condition| condition.r#type != Type::ReleaseAccepted);
         self.version.status.conditions.0.push(downloading);
     }
 
     pub fn refuse(&mut self) {
         let why =
             "PreconditionChecks: Precondition \"ClusterVersionUpgradeable\" failed because of \"AdminAckRequired\"";
-        self.set_version("ReleaseAccepted", false, why);
+        self.set_version(Type::ReleaseAccepted, false, why);
     }
 
     pub fn accept(&mut self) {
-        self.set_version("ReleaseAccepted", true, "PayloadLoaded: Payload loaded");
+        self.set_version(Type::ReleaseAccepted, true, "PayloadLoaded: Payload loaded");
         self.version.status.desired = release(TARGET);
         self.version.status.history.insert(0, entry(TARGET, self.now, None));
     }
 
     pub fn complete(&mut self) {
         let head = &mut self.version.status.history[0];
-        (head.state, head.completion_time) = ("Completed".into(), Some(self.now));
+        (head.state, head.completion_time) = (UpdateState::Completed, Some(self.now));
     }
 
-    pub fn set(&mut self, operator: &'static str, r#type: &str, status: bool, text: &str) {
+    pub fn set(&mut self, operator: &'static str, r#type: Type, status: bool, text: &str) {
         set(&mut self.operators.entry(operator).or_default().status.conditions, r#type, status, text, self.now);
     }
 
@@ -146,7 +147,7 @@ impl World {
 
     pub fn finish(&mut self, operator: &'static str) {
         self.report_version(operator, TARGET);
-        self.set(operator, "Progressing", false, "");
+        self.set(operator, Type::Progressing, false, "");
     }
 
     pub fn pause_workers(&mut self, paused: bool) {
@@ -161,7 +162,7 @@ impl World {
         let node = self.nodes.entry(id).or_default();
         let notes = &mut node.metadata.annotations;
         notes.desired_config.clone_from(&self.pools[id.0].spec.configuration.name);
-        (notes.state, notes.desired_drain) = ("Working".into(), format!("drain-{}", notes.desired_config));
+        (notes.state, notes.desired_drain) = (DaemonState::Working, format!("drain-{}", notes.desired_config));
         (node.spec.unschedulable, node.spec.taints) =
             (true, vec![Taint { key: CORDON_TAINT.into(), time_added: Some(self.now) }]);
     }
@@ -174,7 +175,7 @@ impl World {
     pub fn set_ready(&mut self, id: NodeId, ready: bool) {
         let node = self.nodes.entry(id).or_default();
         node.metadata.annotations.post_config_action = if ready { "" } else { "Rebooting" }.into();
-        set(&mut node.status.conditions, "Ready", ready, "", self.now);
+        set(&mut node.status.conditions, Type::Ready, ready, "", self.now);
     }
 
     pub fn uncordon(&mut self, id: NodeId) {
@@ -182,7 +183,7 @@ impl World {
         node.spec = Default::default();
         let notes = &mut node.metadata.annotations;
         notes.current_config.clone_from(&notes.desired_config);
-        (notes.state, notes.desired_drain) = ("Done".into(), format!("uncordon-{}", notes.desired_config));
+        (notes.state, notes.desired_drain) = (DaemonState::Done, format!("uncordon-{}", notes.desired_config));
         self.drained(id);
     }
 
@@ -192,16 +193,16 @@ impl World {
         (pod.metadata.namespace, pod.metadata.name) = ("payments".into(), "ledger-0".into());
         pod.metadata.labels = label("app", "ledger");
         pod.spec.node_name.clone_from(&self.nodes[&id].metadata.name);
-        pod.status.conditions.0.push(Condition::new("Ready", true, None));
+        pod.status.conditions.0.push(Condition::new(Type::Ready, true, None));
         (budget.metadata.namespace, budget.metadata.name) = ("payments".into(), "ledger".into());
         budget.spec.selector = Some(Selector { match_labels: label("app", "ledger"), ..Selector::default() });
         (budget.status.current_healthy, budget.status.desired_healthy) = (1, 1);
-        self.workloads = vec![Object::Pod(pod), Object::Budget(budget)];
+        self.workloads = vec![pod.into(), budget.into()];
     }
 
     pub fn give_up_drain(&mut self, id: NodeId) {
         let node = self.nodes.entry(id).or_default();
-        node.metadata.annotations.state = "Degraded".into();
+        node.metadata.annotations.state = DaemonState::Degraded;
         node.metadata.annotations.reason = format!("failed to drain node: {} after 1 hour", node.metadata.name);
     }
 
@@ -209,10 +210,10 @@ impl World {
     pub fn reconcile(&mut self) -> impl Iterator<Item = Object> {
         self.reconcile_pools();
         self.reconcile_version();
-        std::iter::once(Object::ClusterVersion(self.version.clone()))
-            .chain(self.operators.values().cloned().map(Object::ClusterOperator))
-            .chain(self.pools.values().cloned().map(Object::Pool))
-            .chain(self.nodes.values().cloned().map(Object::Node))
+        std::iter::once(Object::from(self.version.clone()))
+            .chain(self.operators.values().cloned().map(Object::from))
+            .chain(self.pools.values().cloned().map(Object::from))
+            .chain(self.nodes.values().cloned().map(Object::from))
             .chain(self.workloads.iter().cloned())
     }
 
@@ -231,10 +232,10 @@ impl World {
                 status.configuration = pool.spec.configuration.clone();
             }
             for (r#type, holds) in [
-                ("Updated", updated),
-                ("Updating", !updated && !pool.spec.paused),
-                ("NodeDegraded", degraded),
-                ("Degraded", degraded),
+                (Type::Updated, updated),
+                (Type::Updating, !updated && !pool.spec.paused),
+                (Type::NodeDegraded, degraded),
+                (Type::Degraded, degraded),
             ] {
                 set(&mut status.conditions, r#type, holds, "", self.now);
             }
@@ -262,11 +263,12 @@ impl World {
             if !names.is_empty() {
                 message = format!("{message}, waiting on {}", names.join(", "));
             }
-            failing = names.iter().any(|name| self.operators[name].status.conditions.when_false("Available").is_some());
+            failing =
+                names.iter().any(|name| self.operators[name].status.conditions.when_false(Type::Available).is_some());
         }
-        self.set_version("Progressing", updating, &message);
+        self.set_version(Type::Progressing, updating, &message);
         self.set_version(
-            "Failing",
+            Type::Failing,
             failing,
             if failing { "ClusterOperatorNotAvailable: A cluster operator is not available" } else { "" },
         );

@@ -3,8 +3,8 @@
 use super::Tables;
 use super::row::Row;
 use crate::prose;
-use crate::resource::cluster_version::HistoryEntry;
-use crate::resource::condition::{Condition, Conditions};
+use crate::resource::cluster_version::{HistoryEntry, UpdateState};
+use crate::resource::condition::{Condition, Conditions, Status, Type};
 use crate::resource::{
     ClusterOperator, ClusterVersion, Kind, Node, Object, Pool, cluster_operator, progressing, version,
 };
@@ -30,19 +30,19 @@ impl Tables {
                     notes.push("The ClusterVersion row is older than the operator rows, and was left out.".into());
                     return None;
                 }
-                Some(Object::ClusterVersion(cluster_version))
+                Some(cluster_version.into())
             }
-            Kind::ClusterOperator => Some(Object::ClusterOperator(operator(row, at))),
-            Kind::Pool => Some(Object::Pool(pool(row))),
-            _ => Some(Object::Node(node(row))),
+            Kind::ClusterOperator => Some(operator(row, at).into()),
+            Kind::Pool => Some(pool(row).into()),
+            _ => Some(node(row).into()),
         });
         objects.collect()
     }
 }
 
-fn conditions(row: &Row, types: &[&str]) -> Conditions {
+fn conditions(row: &Row, types: &[Type]) -> Conditions {
     let cells = types.iter().enumerate().filter_map(|(index, r#type)| {
-        Some(Condition { r#type: (*r#type).into(), status: row.flag(index)?.into(), ..Condition::default() })
+        Some(Condition { r#type: *r#type, status: row.flag(index)?, ..Condition::default() })
     });
     Conditions(cells.collect())
 }
@@ -53,7 +53,7 @@ fn since(row: &Row, at: Timestamp) -> Option<Timestamp> {
 
 fn cluster_version(row: &Row, at: Timestamp, api_server: Option<&str>) -> ClusterVersion {
     let message = prose::excerpt(&row.message, usize::MAX);
-    let progressing = row.flag(1) == Some("True");
+    let progressing = row.flag(1) == Some(Status::True);
     let moved = api_server.filter(|version| *version != row.version);
     let target = match progressing::release(&message) {
         // A STATUS that is cut in mid-version ends with it.
@@ -64,25 +64,21 @@ fn cluster_version(row: &Row, at: Timestamp, api_server: Option<&str>) -> Cluste
         None => &row.version,
     };
     let invalid = progressing::says_invalid(&message);
-    let entry = |state: &str, version: &str| HistoryEntry {
-        state: state.into(),
-        version: version.into(),
-        ..HistoryEntry::default()
-    };
+    let entry = |state, version: &str| HistoryEntry { state, version: version.into(), ..HistoryEntry::default() };
 
     let mut cluster_version = ClusterVersion::default();
     cluster_version.metadata.name.clone_from(&row.name);
     let status = &mut cluster_version.status;
     if row.version.is_empty() || target != row.version || (progressing && !invalid) {
-        status.history.push(HistoryEntry { started_time: since(row, at), ..entry("Partial", target) });
+        status.history.push(HistoryEntry { started_time: since(row, at), ..entry(UpdateState::Partial, target) });
     }
     if !row.version.is_empty() {
         let completion_time = since(row, at).filter(|_| status.history.is_empty());
-        status.history.push(HistoryEntry { completion_time, ..entry("Completed", &row.version) });
+        status.history.push(HistoryEntry { completion_time, ..entry(UpdateState::Completed, &row.version) });
     }
     let says = |r#type, holds| Condition { message: message.clone(), ..Condition::new(r#type, holds, since(row, at)) };
-    status.conditions.0.push(says("Progressing", progressing));
-    status.conditions.0.extend(invalid.then(|| says("Invalid", true)));
+    status.conditions.0.push(says(Type::Progressing, progressing));
+    status.conditions.0.extend(invalid.then(|| says(Type::Invalid, true)));
     cluster_version
 }
 
@@ -91,11 +87,11 @@ fn operator(row: &Row, at: Timestamp) -> ClusterOperator {
     operator.metadata.name.clone_from(&row.name);
     operator.status.versions =
         vec![cluster_operator::Version { name: "operator".into(), version: row.version.clone() }];
-    operator.status.conditions = conditions(row, &["Available", "Progressing", "Degraded"]);
+    operator.status.conditions = conditions(row, &[Type::Available, Type::Progressing, Type::Degraded]);
     let conditions = &mut operator.status.conditions.0;
     // SINCE dates AVAILABLE alone, and MESSAGE is that of the worst condition.
-    conditions.iter_mut().filter(|c| c.r#type == "Available").for_each(|c| c.last_transition_time = since(row, at));
-    let worst = [("Available", "False"), ("Degraded", "True"), ("Progressing", "True")]
+    conditions.iter_mut().filter(|c| c.r#type == Type::Available).for_each(|c| c.last_transition_time = since(row, at));
+    let worst = [(Type::Available, Status::False), (Type::Degraded, Status::True), (Type::Progressing, Status::True)]
         .iter()
         .find_map(|(r#type, status)| conditions.iter().position(|c| c.r#type == *r#type && c.status == *status));
     if let Some(index) = worst {
@@ -108,8 +104,8 @@ fn pool(row: &Row) -> Pool {
     let mut pool = Pool::default();
     pool.metadata.name.clone_from(&row.name);
     pool.spec.node_selector.match_labels = [role_label(&row.name)].into_iter().collect();
-    pool.spec.paused = row.flag(0) == Some("False") && row.flag(1) == Some("False");
-    pool.status.conditions = conditions(row, &["Updated", "Updating", "Degraded"]);
+    pool.spec.paused = row.flag(0) == Some(Status::False) && row.flag(1) == Some(Status::False);
+    pool.status.conditions = conditions(row, &[Type::Updated, Type::Updating, Type::Degraded]);
     if let [total, _ready, updated, degraded] = row.counts[..] {
         let status = &mut pool.status;
         (status.machine_count, status.updated_machine_count, status.degraded_machine_count) =
@@ -124,7 +120,7 @@ fn node(row: &Row) -> Node {
     let roles = row.roles.iter().map(|role| if role == "control-plane" { "master" } else { role });
     node.metadata.labels = roles.map(role_label).collect();
     node.spec.unschedulable = row.message.contains("SchedulingDisabled");
-    node.status.conditions.0.push(Condition::new("Ready", row.message.starts_with("Ready"), None));
+    node.status.conditions.0.push(Condition::new(Type::Ready, row.message.starts_with("Ready"), None));
     node.status.node_info.kubelet_version.clone_from(&row.version);
     node
 }

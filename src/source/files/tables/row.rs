@@ -1,6 +1,7 @@
 //! One row of a table, recognised by the shape of its cells, since headers get lost and spacing gets changed.
 
 use crate::resource::Kind;
+use crate::resource::condition::Status;
 use jiff::SignedDuration;
 
 #[derive(Clone, Debug)]
@@ -9,8 +10,8 @@ pub struct Row {
     pub name: String,
     /// VERSION, or a pool's CONFIG.
     pub version: String,
-    /// The True, False and Unknown cells in column order; an empty string is an empty cell.
-    pub flags: Vec<String>,
+    /// The True, False and Unknown cells in column order; `Unset` is an empty cell.
+    pub flags: Vec<Status>,
     /// Some of those cells are empty, and there is no telling which.
     pub is_ambiguous: bool,
     pub counts: Vec<u32>,
@@ -76,7 +77,7 @@ impl Row {
         row.since = age.and_then(|age| humantime::parse_duration(age).ok()?.try_into().ok());
         row.message = cells.next().map(|cell| line[column(cell)..].to_owned()).unwrap_or_default();
         row.version = if version == "<none>" { String::new() } else { version.to_owned() };
-        row.flags = flags.iter().map(|flag| (*flag).to_owned()).collect();
+        row.flags = flags.iter().map(|flag| status(flag)).collect();
 
         let is_release =
             row.version.is_empty() || version.trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit());
@@ -95,10 +96,10 @@ impl Row {
 
         if row.kind == Kind::ClusterOperator && matches!(flags.len(), 1 | 2) {
             let under = |start: &usize| {
-                flags.iter().find(|flag| column(flag) == *start).copied().unwrap_or_default().to_owned()
+                flags.iter().find(|flag| column(flag) == *start).map_or(Status::Unset, |flag| status(flag))
             };
-            let placed: Vec<String> = header.iter().flat_map(|header| header.0.iter().map(under)).collect();
-            row.is_ambiguous = placed.iter().filter(|flag| !flag.is_empty()).count() < flags.len();
+            let placed: Vec<Status> = header.iter().flat_map(|header| header.0.iter().map(under)).collect();
+            row.is_ambiguous = placed.iter().filter(|flag| **flag != Status::Unset).count() < flags.len();
             row.flags = if row.is_ambiguous { Vec::new() } else { placed };
         }
         (row.kind != Kind::Node).then_some(row)
@@ -109,8 +110,8 @@ impl Row {
         self.kind == Kind::ClusterOperator && self.flags.is_empty() && !self.is_ambiguous && self.version.is_empty()
     }
 
-    pub fn flag(&self, index: usize) -> Option<&str> {
-        self.flags.get(index).map(String::as_str).filter(|flag| !flag.is_empty())
+    pub fn flag(&self, index: usize) -> Option<Status> {
+        self.flags.get(index).copied().filter(|flag| *flag != Status::Unset)
     }
 }
 
@@ -119,7 +120,7 @@ fn split_name(cell: &str) -> Option<(Option<Kind>, &str)> {
     let (kind, name) = match cell.split_once('/') {
         Some((prefix, name)) => {
             let singular = prefix.split('.').next()?.trim_end_matches('s');
-            (Some(Kind::WATCHED.into_iter().find(|kind| kind.name().eq_ignore_ascii_case(singular))?), name)
+            (Some(Kind::watched().find(|kind| kind.name().eq_ignore_ascii_case(singular))?), name)
         }
         None => (None, cell),
     };
@@ -129,8 +130,13 @@ fn split_name(cell: &str) -> Option<(Option<Kind>, &str)> {
     is_name.then_some((kind, name))
 }
 
+fn status(cell: &str) -> Status {
+    let known = [Status::True, Status::False, Status::Unknown];
+    known.into_iter().find(|status| status.as_str() == cell).unwrap_or(Status::Other)
+}
+
 fn is_flag(cell: &str) -> bool {
-    matches!(cell, "True" | "False" | "Unknown")
+    status(cell) != Status::Other
 }
 
 fn is_age(cell: &str) -> bool {
