@@ -1,17 +1,22 @@
 //! The command line: flags in, exit status out. Each subcommand has a file.
 
 mod demo;
+mod exit;
 mod flags;
 mod hosting;
 mod logging;
 mod replay;
+mod runtime;
 mod serve;
 mod status;
+mod terminal;
 mod wait;
 
 use crate::prose::printable;
 use clap::{CommandFactory, Parser};
-use std::io::{self, Write};
+use exit::Exit;
+use runtime::block_on;
+use std::io;
 use std::process::ExitCode;
 
 const AFTER_HELP: &str = "\
@@ -50,16 +55,6 @@ enum Command {
     },
 }
 
-/// A public contract. clap exits with 2 on a usage error.
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Exit {
-    Success = 0,
-    Unreadable = 1,
-    Stuck = 3,
-    TimedOut = 4,
-    Unknown = 5,
-}
-
 pub fn run() -> ExitCode {
     let Arguments { command, logging } = Arguments::parse();
     logging.start(matches!(command, Command::Serve(_) | Command::Demo(_) | Command::Replay(_)));
@@ -83,30 +78,9 @@ pub fn run() -> ExitCode {
     ExitCode::from(exit as u8)
 }
 
-/// One thread is plenty, and keeps memory small on machines with many cores.
-fn block_on<T>(work: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let outcome = runtime.block_on(work);
-    // A name lookup that hangs must not delay the exit.
-    runtime.shutdown_background();
-    outcome
-}
-
-/// A reader that has seen enough, such as `head`, does not change the exit status.
-fn print(text: &str) -> io::Result<()> {
-    io::stdout()
-        .write_all(text.as_bytes())
-        .or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
-}
-
-fn wants_colour(stream: &impl io::IsTerminal) -> bool {
-    let switched_off = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
-    stream.is_terminal() && !switched_off && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
-}
-
 fn completions(shell: clap_complete::Shell) -> anyhow::Result<Exit> {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Arguments::command(), env!("CARGO_PKG_NAME"), &mut script);
-    print(&String::from_utf8_lossy(&script))?;
+    terminal::print(&String::from_utf8_lossy(&script))?;
     Ok(Exit::Success)
 }

@@ -1,8 +1,10 @@
 //! `demo`: a simulated upgrade, served as a live one would be.
 
-use super::Exit;
+use super::exit::Exit;
 use super::flags::{self, ThresholdFlags};
 use super::hosting::{self, Host, SecurityFlags};
+use super::runtime::block_on;
+use super::terminal;
 use crate::monitor::{Monitor, playback};
 use crate::snapshot::{Batch, Snapshot};
 use crate::source::recording::Writer;
@@ -60,9 +62,9 @@ impl Demo {
                 .map_err(|error| anyhow!("cannot write {}: {error}; give --save a new file", path.display()))?;
             return Ok(Exit::Success);
         }
-        super::block_on(async {
+        block_on(async {
             let host = Host::bind(self.listen, self.security).await?;
-            super::print(&format!(
+            terminal::print(&format!(
                 "A simulated upgrade, {} times faster than life. Open {} and stop it with Ctrl-C.\n",
                 self.speed, host.url
             ))?;

@@ -1,6 +1,6 @@
 //! Serves a monitor until a signal arrives: the part that `serve`, `demo` and `replay --listen` share.
 
-use super::Exit;
+use super::exit::Exit;
 use crate::monitor::Monitor;
 use crate::server::{self, Listener, Tls, Token};
 use anyhow::anyhow;

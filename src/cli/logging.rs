@@ -1,5 +1,6 @@
 //! Logs, which go to stderr.
 
+use super::terminal;
 use std::io::{self, Write};
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
@@ -38,7 +39,7 @@ impl Flags {
         let lines =
             tracing_subscriber::fmt::layer().with_writer(io::stderr).with_target(false).log_internal_errors(false);
         let lines = match self.log_format {
-            Format::Text => lines.with_ansi(super::wants_colour(&io::stderr())).boxed(),
+            Format::Text => lines.with_ansi(terminal::wants_colour(&io::stderr())).boxed(),
             Format::Json => lines.json().flatten_event(true).boxed(),
         };
         tracing_subscriber::registry().with(lines).with(ours).init();

@@ -1,8 +1,9 @@
 //! `replay`: a recording, as a post-mortem, as a stream of reports, or served again.
 
-use super::Exit;
+use super::exit::Exit;
 use super::flags::{self, ThresholdFlags};
 use super::hosting::{self, Host, SecurityFlags};
+use super::runtime::block_on;
 use super::status::Format;
 use crate::model::report::TimeSource;
 use crate::model::{Report, Tracker};
@@ -61,7 +62,7 @@ impl Replay {
         if let Some(address) = self.listen {
             let monitor = Monitor::new(self.thresholds.into(), None);
             let feed = playback::play(&monitor, batches, self.speed);
-            return super::block_on(async { Host::bind(address, self.security).await?.run(&monitor, feed).await });
+            return block_on(async { Host::bind(address, self.security).await?.run(&monitor, feed).await });
         }
 
         let tracker = Tracker::new(self.thresholds.into());

@@ -1,6 +1,6 @@
 //! `serve`: the exporter itself.
 
-use super::Exit;
+use super::exit::Exit;
 use super::flags::{ClusterFlags, ThresholdFlags};
 use super::hosting::{self, Host, SecurityFlags};
 use crate::monitor::{Monitor, live};

@@ -1,7 +1,9 @@
 //! `status`: one report, from the live cluster or from files.
 
-use super::Exit;
+use super::exit::Exit;
 use super::flags::{self, ClusterFlags, ThresholdFlags};
+use super::runtime::block_on;
+use super::terminal;
 use crate::model::report::{TimeSource, Verdict};
 use crate::model::{Report, Thresholds, Tracker};
 use crate::monitor::{Monitor, live};
@@ -51,11 +53,11 @@ impl Status {
     pub fn run(self) -> anyhow::Result<Exit> {
         let thresholds = self.thresholds.into();
         let report = match self.paths[..] {
-            [] => super::block_on(from_cluster(self.cluster, self.at, thresholds))?,
+            [] => block_on(from_cluster(self.cluster, self.at, thresholds))?,
             _ => from_files(&self.paths, self.at, thresholds)?,
         };
-        super::print(&match self.output {
-            Format::Text => text::render(&report, super::wants_colour(&std::io::stdout())),
+        terminal::print(&match self.output {
+            Format::Text => text::render(&report, terminal::wants_colour(&std::io::stdout())),
             Format::Json => serde_json::to_string_pretty(&report)? + "\n",
             Format::Metrics => metrics::render(&report, None),
         })?;

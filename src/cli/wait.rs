@@ -1,7 +1,8 @@
 //! `wait`: follows a live upgrade until it ends or sticks, for pipelines that upgrade clusters in waves.
 
-use super::Exit;
+use super::exit::Exit;
 use super::flags::{self, ClusterFlags, ThresholdFlags};
+use super::terminal;
 use crate::model::Report;
 use crate::model::report::{Phase, SourceState, Verdict};
 use crate::monitor::{Monitor, live};
@@ -68,8 +69,8 @@ impl Wait {
         };
         bar.finish_and_clear();
         let (exit, conclusion) = outcome?;
-        let report = text::render(&monitor.report(), super::wants_colour(&std::io::stdout()));
-        super::print(&format!("\n{report}\n{}\n", printable(&conclusion)))?;
+        let report = text::render(&monitor.report(), terminal::wants_colour(&std::io::stdout()));
+        terminal::print(&format!("\n{report}\n{}\n", printable(&conclusion)))?;
         Ok(exit)
     }
 }
@@ -86,7 +87,7 @@ impl Goal {
                 let left = summary::time_left(&report).map(|left| format!("~{left} to go "));
                 bar.set_message(format!("{}{}", left.unwrap_or_default(), summary::one_line(&report)));
             } else if state != shown && report.phase.is_some() {
-                super::print(&format!("{:.0}  {}\n", report.at, summary::one_line(&report)))?;
+                terminal::print(&format!("{:.0}  {}\n", report.at, summary::one_line(&report)))?;
                 shown = state;
             }
 

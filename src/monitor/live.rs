@@ -1,6 +1,6 @@
 //! Feeds a monitor from a live cluster.
 
-use super::{Monitor, State};
+use super::state::{Monitor, State};
 use crate::prose::printable;
 use crate::resource::Kind;
 use crate::snapshot::{Change, Origin};

@@ -1,6 +1,6 @@
 //! Feeds a monitor from a recording or a simulation, sped up.
 
-use super::Monitor;
+use super::state::Monitor;
 use crate::model::report::TimeSource;
 use crate::snapshot::Batch;
 use jiff::SignedDuration;

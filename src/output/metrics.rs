@@ -1,14 +1,16 @@
 //! The scrape, built afresh from one report so that series vanish with their objects.
 
 mod families;
+mod health;
 mod process;
 #[cfg(test)]
 mod reference;
 
+pub use health::Health;
+
 use crate::model::Report;
 use crate::prose;
 use families::{FAMILIES, Family, Sample};
-use jiff::Timestamp;
 use prometheus_client::collector::Collector;
 use prometheus_client::encoding::{DescriptorEncoder, NoLabelSet, prometheus_text};
 use prometheus_client::metrics::MetricType;
@@ -17,22 +19,6 @@ use std::collections::BTreeMap;
 
 /// The classic format: promtool 2 cannot lint OpenMetrics.
 pub const CONTENT_TYPE: &str = prometheus_text::CONTENT_TYPE;
-
-/// What a running exporter knows about itself.
-#[derive(Clone, Debug, Default)]
-pub struct Health {
-    /// By resource.
-    pub contacts: BTreeMap<&'static str, Contact>,
-    /// `None` when nothing is being recorded.
-    pub recording_up: Option<bool>,
-}
-
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Contact {
-    pub last: Option<Timestamp>,
-    pub events: u64,
-    pub errors: u64,
-}
 
 /// `health` is absent when there is no running exporter to speak of, and so are the process's own metrics.
 pub fn render(report: &Report, health: Option<&Health>) -> String {

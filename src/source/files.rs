@@ -6,45 +6,19 @@ mod collection;
 mod container;
 mod content;
 mod document;
+mod error;
 mod layout;
 mod members;
 mod segments;
 mod tables;
 
-use crate::snapshot::Batch;
+pub use collection::{Dated, Input};
+pub use error::Error;
+
 use collection::Collection;
+use container::{is_stdin, name};
 use jiff::Timestamp;
-use std::path::{Path, PathBuf};
-
-#[derive(Debug, thiserror::Error)]
-#[error("{file}: {why}")]
-pub struct Error {
-    file: String,
-    why: String,
-}
-
-impl Error {
-    fn new(file: &str, why: impl ToString) -> Self {
-        Self { file: file.to_owned(), why: why.to_string() }
-    }
-}
-
-/// Where an input's time comes from, from the best evidence to the worst.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Dated {
-    Given,
-    Archive,
-    Now,
-    Heartbeat,
-    NewestTime,
-}
-
-pub struct Input {
-    pub batch: Batch,
-    pub dated: Dated,
-    /// What was left out, for the report.
-    pub notes: Vec<String>,
-}
+use std::path::PathBuf;
 
 /// Reads files, folders, archives and `-` as one moment of one cluster. `on_progress` gets bytes read and their total.
 pub fn read(
@@ -60,12 +34,4 @@ pub fn read(
     let names = crate::prose::names(paths.iter().map(|path| name(path)), 3);
     let is_fresh = paths.iter().any(|path| is_stdin(path));
     collection.finish(at, now, is_fresh).map_err(|why| Error::new(&names, why))
-}
-
-fn is_stdin(path: &Path) -> bool {
-    path == Path::new("-")
-}
-
-fn name(path: &Path) -> String {
-    if is_stdin(path) { "standard input".into() } else { path.display().to_string() }
 }

@@ -3,36 +3,17 @@
 //! Stage lengths follow one real 4.20 upgrade, not the model's weights. A script says what operators and nodes do;
 //! `world` derives the statuses that the cluster's controllers would write.
 
+mod scenario;
 mod script;
 mod world;
 
+pub use scenario::Scenario;
+pub use world::after;
+
 use crate::snapshot::{Batch, Change, Origin, Snapshot};
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use script::Script;
 use world::World;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
-pub enum Scenario {
-    /// The usual blips, and the cluster's own percentage falling back
-    #[default]
-    Healthy,
-    /// ingress never updates and reports nothing wrong, while an autoscaler makes others blink
-    OperatorStall,
-    /// A disruption budget refuses to let a master drain
-    BlockedDrain,
-    /// A precondition refuses the release
-    RefusedRelease,
-    /// The control plane finishes and the worker pool stays paused
-    PausedWorkers,
-    /// A disruption budget refuses to let a worker drain
-    BlockedWorkerDrain,
-    /// An old cloud-credential pod writes its version back every few minutes
-    VersionRegression,
-    /// Healthy and slow: network takes 75 minutes, 3 masters 50 each, and 20 workers 25 each
-    BareMetal,
-    /// Healthy: the worker pool is paused for a day, then unpaused
-    UnpausedWorkers,
-}
 
 pub struct Timeline {
     pub batches: Vec<Batch>,
@@ -66,9 +47,4 @@ pub fn simulate(scenario: Scenario, begin: Timestamp, seed: Option<u64>) -> Time
         #[cfg(test)]
         truth,
     }
-}
-
-/// The API keeps whole seconds.
-pub fn after(begin: Timestamp, minutes: f64) -> Timestamp {
-    begin + SignedDuration::from_secs_f64((minutes * 60.0).round())
 }

@@ -1,6 +1,6 @@
 //! Invariants over arbitrary objects, of which any field may be missing or at an extreme.
 
-use super::{epoch, seeded};
+use super::support::{epoch, seeded};
 use crate::model::report::{Phase, Verdict};
 use crate::model::{Report, Tracker};
 use crate::output::{metrics, page, text};

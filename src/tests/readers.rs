@@ -1,6 +1,6 @@
 //! The readers, on damaged and arbitrary input.
 
-use super::{epoch, seeded};
+use super::support::{epoch, seeded};
 use crate::model::Tracker;
 use crate::snapshot::Change;
 use crate::source::files::{self, Input};

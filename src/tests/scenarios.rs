@@ -1,6 +1,6 @@
 //! The model against simulated upgrades whose stages vary by up to a quarter. `--nocapture` prints the figures.
 
-use super::epoch;
+use super::support::epoch;
 use crate::model::report::{FindingKind, Phase, Verdict};
 use crate::model::{Report, Tracker};
 use crate::resource::Object;

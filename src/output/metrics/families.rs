@@ -1,7 +1,7 @@
 //! The one table behind both the scrape and docs/metrics.md. Names and labels are a public contract.
 
+use super::health::{Contact, Health};
 use super::process::Usage;
-use super::{Contact, Health};
 use crate::model::Report;
 use crate::model::report::{Operator, OperatorState, Phase, Pool, Source, SourceState, Step, Verdict};
 use jiff::Timestamp;

@@ -1,8 +1,9 @@
 //! Everything found in the input so far, with each object once, and the time that it is from.
 
 use super::document::Item;
+use super::error::Error;
+use super::segments;
 use super::tables::Tables;
-use super::{Dated, Error, Input, segments};
 use crate::prose;
 use crate::resource::{Kind, Object};
 use crate::snapshot::{Batch, Change, Origin};
@@ -11,6 +12,23 @@ use std::collections::BTreeMap;
 
 /// The tables of 2,000 nodes take 300 kB; more than this is a log.
 const LARGEST_PASTE: usize = 8 << 20;
+
+/// Where an input's time comes from, from the best evidence to the worst.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Dated {
+    Given,
+    Archive,
+    Now,
+    Heartbeat,
+    NewestTime,
+}
+
+pub struct Input {
+    pub batch: Batch,
+    pub dated: Dated,
+    /// What was left out, for the report.
+    pub notes: Vec<String>,
+}
 
 #[derive(Default)]
 pub struct Collection {

@@ -2,9 +2,9 @@
 
 use super::collection::Collection;
 use super::content::{LARGEST_FILE, head, text, too_large, unreadable};
+use super::error::Error;
 use super::layout;
 use super::members::Members;
-use super::{Error, is_stdin, name};
 use flate2::read::MultiGzDecoder;
 use std::fs::File;
 use std::io::{self, BufReader, Cursor, Read, Seek};
@@ -152,4 +152,12 @@ impl Seek for Counted<'_> {
         self.read = self.inner.seek(to)?;
         Ok(self.read)
     }
+}
+
+pub fn is_stdin(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+pub fn name(path: &Path) -> String {
+    if is_stdin(path) { "standard input".into() } else { path.display().to_string() }
 }

@@ -1,6 +1,6 @@
 //! One file's bytes as text, within the size limit.
 
-use super::Error;
+use super::error::Error;
 use std::io::{self, Read};
 
 /// A 2,000-node dump is about 35 MiB.

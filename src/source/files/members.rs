@@ -1,8 +1,8 @@
 //! Chooses among the files of a folder or an archive, and reads only those that can matter.
 
-use super::Error;
 use super::collection::Collection;
 use super::content::{LARGEST_FILE, decode, head, text, too_large, unreadable};
+use super::error::Error;
 use super::layout::{self, Role};
 use std::io::Read;
 

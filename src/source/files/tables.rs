@@ -4,7 +4,8 @@ mod lines;
 mod objects;
 mod row;
 
-use crate::resource::{Kind, progressing};
+use crate::resource::{Kind, Object, progressing};
+use jiff::Timestamp;
 use row::{Header, Row};
 use std::collections::BTreeMap;
 
@@ -23,6 +24,10 @@ impl Tables {
     /// Any Kubernetes cluster has nodes.
     pub fn are_of_openshift(&self) -> bool {
         self.rows.keys().any(|(kind, _)| *kind != Kind::Node)
+    }
+
+    pub fn into_objects(self, at: Timestamp, notes: &mut Vec<String>) -> Vec<Object> {
+        objects::from_rows(&Vec::from_iter(self.rows.into_values()), at, notes)
     }
 
     pub fn merge(&mut self, later: Self) {

@@ -1,6 +1,6 @@
 //! Streams a recording back as batches, one for each instant.
 
-use super::{FORMAT, Line};
+use super::line::{FORMAT, Line};
 use crate::resource::{Identity, Kind, Malformed, Object};
 use crate::snapshot::{Batch, Change, Loss, Origin};
 use jiff::Timestamp;

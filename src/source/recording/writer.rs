@@ -1,6 +1,6 @@
 //! Appends batches to a recording.
 
-use super::{FORMAT, Line};
+use super::line::{FORMAT, Line};
 use crate::resource::Kind;
 use crate::snapshot::{Batch, Change, Origin, Snapshot};
 use jiff::Timestamp;

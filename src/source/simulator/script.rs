@@ -1,45 +1,11 @@
 //! What happens when, in minutes since the simulation began.
 
-use super::Scenario;
-use super::world::{FROM, TARGET, World};
+use super::scenario::Scenario;
+use super::world::{FROM, LEVELS, TARGET, World};
 use crate::resource::condition::Type;
 
 pub type Action = Box<dyn Fn(&mut World)>;
 
-/// Each run level with its length in minutes, and for each operator the share of that after which it is done.
-pub const LEVELS: [(f64, &[(&str, f64)]); 6] = [
-    (1.0, &[("config-operator", 1.0)]),
-    (28.0, &[("etcd", 0.25), ("kube-apiserver", 1.0)]),
-    (6.0, &[("kube-controller-manager", 0.8), ("kube-scheduler", 1.0)]),
-    (7.0, &[("cloud-controller-manager", 0.3), ("control-plane-machine-set", 0.5), ("machine-api", 1.0)]),
-    (
-        11.0,
-        &[
-            ("authentication", 0.7),
-            ("cloud-credential", 0.15),
-            ("cluster-autoscaler", 0.2),
-            ("console", 0.9),
-            ("csi-snapshot-controller", 0.15),
-            ("image-registry", 0.5),
-            ("ingress", 0.6),
-            ("insights", 0.1),
-            ("kube-storage-version-migrator", 0.25),
-            ("machine-approver", 0.1),
-            ("marketplace", 0.2),
-            ("monitoring", 0.8),
-            ("node-tuning", 0.3),
-            ("openshift-apiserver", 1.0),
-            ("openshift-controller-manager", 0.35),
-            ("openshift-samples", 0.15),
-            ("operator-lifecycle-manager", 0.2),
-            ("operator-lifecycle-manager-catalog", 0.3),
-            ("operator-lifecycle-manager-packageserver", 0.4),
-            ("service-ca", 0.25),
-            ("storage", 0.55),
-        ],
-    ),
-    (28.0, &[("dns", 0.3), ("network", 1.0)]),
-];
 const NEVER_PROGRESSING: [&str; 6] =
     ["cloud-controller-manager", "cloud-credential", "cluster-autoscaler", "insights", "kube-scheduler", "marketplace"];
 /// How long a stuck scenario runs on, which is past the hour after which a blocked node turns Degraded.

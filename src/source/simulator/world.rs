@@ -1,18 +1,50 @@
 //! A cluster's objects, and the statuses that its controllers derive from them.
 
-use super::after;
-use super::script::LEVELS;
 use crate::resource::cluster_version::{HistoryEntry, Release, UpdateState};
 use crate::resource::condition::{Condition, Conditions};
 use crate::resource::condition::{Status, Type};
 use crate::resource::labels::{Labels, Selector};
 use crate::resource::node::{CORDON_TAINT, DaemonState, Taint};
 use crate::resource::{Budget, ClusterOperator, ClusterVersion, Node, Object, Pod, Pool, cluster_operator};
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use std::collections::BTreeMap;
 
 pub const FROM: &str = "4.19.14";
 pub const TARGET: &str = "4.20.2";
+/// Each run level with its length in minutes, and for each operator the share of that after which it is done.
+pub const LEVELS: [(f64, &[(&str, f64)]); 6] = [
+    (1.0, &[("config-operator", 1.0)]),
+    (28.0, &[("etcd", 0.25), ("kube-apiserver", 1.0)]),
+    (6.0, &[("kube-controller-manager", 0.8), ("kube-scheduler", 1.0)]),
+    (7.0, &[("cloud-controller-manager", 0.3), ("control-plane-machine-set", 0.5), ("machine-api", 1.0)]),
+    (
+        11.0,
+        &[
+            ("authentication", 0.7),
+            ("cloud-credential", 0.15),
+            ("cluster-autoscaler", 0.2),
+            ("console", 0.9),
+            ("csi-snapshot-controller", 0.15),
+            ("image-registry", 0.5),
+            ("ingress", 0.6),
+            ("insights", 0.1),
+            ("kube-storage-version-migrator", 0.25),
+            ("machine-approver", 0.1),
+            ("marketplace", 0.2),
+            ("monitoring", 0.8),
+            ("node-tuning", 0.3),
+            ("openshift-apiserver", 1.0),
+            ("openshift-controller-manager", 0.35),
+            ("openshift-samples", 0.15),
+            ("operator-lifecycle-manager", 0.2),
+            ("operator-lifecycle-manager-catalog", 0.3),
+            ("operator-lifecycle-manager-packageserver", 0.4),
+            ("service-ca", 0.25),
+            ("storage", 0.55),
+        ],
+    ),
+    (28.0, &[("dns", 0.3), ("network", 1.0)]),
+];
 const MANIFESTS: usize = 923;
 /// The manifest at which each of `LEVELS`, and then machine-config, is awaited.
 const POSITIONS: [usize; 7] = [59, 111, 139, 235, 741, 762, 788];
@@ -273,4 +305,9 @@ impl World {
             if failing { "ClusterOperatorNotAvailable: A cluster operator is not available" } else { "" },
         );
     }
+}
+
+/// The API keeps whole seconds.
+pub fn after(begin: Timestamp, minutes: f64) -> Timestamp {
+    begin + SignedDuration::from_secs_f64((minutes * 60.0).round())
 }

@@ -1,6 +1,5 @@
 //! Turns rows into the objects that they stand for, with no more in them than the rows show.
 
-use super::Tables;
 use super::row::Row;
 use crate::prose;
 use crate::resource::cluster_version::{HistoryEntry, UpdateState};
@@ -10,34 +9,32 @@ use crate::resource::{
 };
 use jiff::Timestamp;
 
-impl Tables {
-    pub fn into_objects(self, at: Timestamp, notes: &mut Vec<String>) -> Vec<Object> {
-        let operators = || self.rows.values().filter(|row| row.kind == Kind::ClusterOperator);
-        // The API server's operator is in every release, so unlike a third party's, its version is a release.
-        let api_server = operators().find(|row| row.name == "kube-apiserver").map(|row| row.version.as_str());
-        let ambiguous: Vec<_> = operators().filter(|row| row.is_ambiguous).map(|row| &row.name).collect();
-        if !ambiguous.is_empty() {
-            notes.push(format!(
-                "Some cells of {} are empty and the columns are not aligned, so its conditions are unknown.",
-                prose::names(ambiguous, 5)
-            ));
-        }
-        let objects = self.rows.values().filter_map(|row| match row.kind {
-            Kind::ClusterVersion => {
-                let cluster_version = cluster_version(row, at, api_server);
-                let at_rest = cluster_version.status.history.first().is_some_and(HistoryEntry::is_completed);
-                if at_rest && api_server.is_some_and(|newer| version::is_older(&row.version, newer)) {
-                    notes.push("The ClusterVersion row is older than the operator rows, and was left out.".into());
-                    return None;
-                }
-                Some(cluster_version.into())
-            }
-            Kind::ClusterOperator => Some(operator(row, at).into()),
-            Kind::Pool => Some(pool(row).into()),
-            _ => Some(node(row).into()),
-        });
-        objects.collect()
+pub fn from_rows(rows: &[Row], at: Timestamp, notes: &mut Vec<String>) -> Vec<Object> {
+    let operators = || rows.iter().filter(|row| row.kind == Kind::ClusterOperator);
+    // The API server's operator is in every release, so unlike a third party's, its version is a release.
+    let api_server = operators().find(|row| row.name == "kube-apiserver").map(|row| row.version.as_str());
+    let ambiguous: Vec<_> = operators().filter(|row| row.is_ambiguous).map(|row| &row.name).collect();
+    if !ambiguous.is_empty() {
+        notes.push(format!(
+            "Some cells of {} are empty and the columns are not aligned, so its conditions are unknown.",
+            prose::names(ambiguous, 5)
+        ));
     }
+    let objects = rows.iter().filter_map(|row| match row.kind {
+        Kind::ClusterVersion => {
+            let cluster_version = cluster_version(row, at, api_server);
+            let at_rest = cluster_version.status.history.first().is_some_and(HistoryEntry::is_completed);
+            if at_rest && api_server.is_some_and(|newer| version::is_older(&row.version, newer)) {
+                notes.push("The ClusterVersion row is older than the operator rows, and was left out.".into());
+                return None;
+            }
+            Some(cluster_version.into())
+        }
+        Kind::ClusterOperator => Some(operator(row, at).into()),
+        Kind::Pool => Some(pool(row).into()),
+        _ => Some(node(row).into()),
+    });
+    objects.collect()
 }
 
 fn conditions(row: &Row, types: &[Type]) -> Conditions {

@@ -1,0 +1,122 @@
+//! The tracker behind its lock, with the clock and the recording.
+
+use crate::model::report::{Phase, TimeSource};
+use crate::model::{Report, Thresholds, Tracker};
+use crate::output::metrics::Health;
+use crate::output::summary::Standing;
+use crate::prose::printable;
+use crate::snapshot::{Batch, Change};
+use crate::source::recording;
+use jiff::{SignedDuration, Timestamp};
+use std::sync::{Arc, Mutex, MutexGuard};
+
+#[derive(Clone)]
+pub struct Monitor(Arc<Mutex<State>>);
+
+pub(super) struct State {
+    pub tracker: Tracker,
+    pub health: Health,
+    recording: Option<recording::Writer>,
+    /// Stands in for the wall clock.
+    pinned: Option<(Timestamp, TimeSource)>,
+    pub last_batch: Option<Timestamp>,
+    logged: Option<Standing>,
+}
+
+impl Monitor {
+    pub fn new(thresholds: Thresholds, recording: Option<recording::Writer>) -> Self {
+        let health = Health { recording_up: recording.as_ref().map(|_| true), ..Health::default() };
+        let tracker = Tracker::new(thresholds);
+        Self(Arc::new(Mutex::new(State { tracker, health, recording, pinned: None, last_batch: None, logged: None })))
+    }
+
+    pub fn report(&self) -> Report {
+        self.state().report()
+    }
+
+    pub fn health(&self) -> Health {
+        self.state().health.clone()
+    }
+
+    /// Ready from the first sight of the cluster on: an API outage is exactly when the exporter must be scraped.
+    pub fn is_ready(&self) -> bool {
+        self.state().tracker.snapshot().cluster_version.is_some()
+    }
+
+    pub fn pin_time(&self, time: Timestamp, source: TimeSource) {
+        self.state().pinned = Some((time, source));
+    }
+
+    /// Notes that all was quiet until now.
+    pub fn bookmark(&self) {
+        let mut state = self.state();
+        if state.last_batch.is_some() {
+            state.commit(Vec::new());
+        }
+    }
+
+    pub(super) fn state(&self) -> MutexGuard<'_, State> {
+        self.0.lock().expect("a panic ends the process, so nobody finds the lock poisoned")
+    }
+}
+
+impl State {
+    /// Never earlier than the last batch, even if the wall clock is set back.
+    pub(super) fn now(&self) -> Timestamp {
+        match self.pinned {
+            Some((time, _)) => time,
+            None => {
+                // Recordings keep microseconds.
+                let now = Timestamp::from_microsecond(Timestamp::now().as_microsecond()).ok();
+                now.max(self.last_batch).unwrap_or_default()
+            }
+        }
+    }
+
+    fn report(&self) -> Report {
+        self.tracker.report(self.now()).timed_by(self.pinned.map_or(TimeSource::Now, |(_, source)| source))
+    }
+
+    /// Each batch gets a time of its own, so that a replay groups the changes just as they were grouped here.
+    pub(super) fn commit(&mut self, changes: Vec<Change>) {
+        let now = self.now();
+        let at = if self.pinned.is_none() && self.last_batch == Some(now) {
+            now + SignedDuration::from_micros(1)
+        } else {
+            now
+        };
+        self.apply(Batch { at, changes });
+    }
+
+    pub(super) fn apply(&mut self, batch: Batch) {
+        if let Some(Err(error)) =
+            self.recording.as_mut().map(|recording| recording.write(&batch, self.tracker.snapshot()))
+        {
+            tracing::error!(
+                "the recording has stopped: {error}; the exporter goes on, so free some space and restart \
+                 it to record again"
+            );
+            (self.recording, self.health.recording_up) = (None, Some(false));
+        }
+        self.last_batch = Some(batch.at);
+        self.tracker.apply(batch);
+    }
+
+    pub(super) fn log_change(&mut self) {
+        let report = self.report();
+        let standing = Some(Standing::of(&report));
+        if standing != self.logged {
+            tracing::info!(
+                phase = report.phase.map(Phase::as_str),
+                verdict = report.verdict.as_str(),
+                release = report.target.as_deref(),
+                waiting_on = report.waiting_on.join(","),
+                waiting_on_pools = Some(report.waiting_on_pools.join(",")).filter(|pools| !pools.is_empty()),
+                simulated = report.simulated.then_some(true),
+                "{}",
+                printable(&crate::output::summary::how_far(&report)),
+            );
+            self.logged = standing;
+        }
+    }
+}
