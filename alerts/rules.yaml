@@ -3,16 +3,28 @@
 #
 # - `max without (instance, pod, ...)` drops what differs between pods and replicas and keeps any cluster label.
 # - `last_over_time((...)[30m:15s])` bridges the time in which no pod is scraped, so `for` does not start again.
+# - The verdict `unknown` is no news. Its samples are left out, so the last real verdict stands.
 # - Details stay out of labels. Templates look them up with `$own`, a selector made of the alert's own labels.
 groups:
   - name: openshift-upgrade
     rules:
-      # The phase is absent until a new pod has seen the cluster, so a blind pod cannot resolve the page.
+      # After the `or`: while an exporter is there and says `unknown`, its last real verdict stands for up to a day.
       - alert: OpenShiftUpgradeStalled
         expr: |
-          last_over_time((max without (instance, pod, node, prometheus_replica) (
-            openshift_upgrade_verdict{verdict="stalled"} * ignoring (verdict, phase) openshift_upgrade_phase{phase="control_plane"}
-          ))[30m:15s]) == 1
+          (
+            last_over_time((max without (instance, pod, node, prometheus_replica) (
+              openshift_upgrade_verdict{verdict="stalled"} * ignoring (verdict, phase) openshift_upgrade_phase{phase="control_plane"}
+              unless ignoring (verdict) openshift_upgrade_verdict{verdict="unknown"} == 1
+            ))[30m:15s])
+            or
+            last_over_time((max without (instance, pod, node, prometheus_replica) (
+              openshift_upgrade_verdict{verdict="stalled"} * ignoring (verdict, phase) openshift_upgrade_phase{phase="control_plane"}
+              unless ignoring (verdict) openshift_upgrade_verdict{verdict="unknown"} == 1
+            ))[1d:2m])
+            and max without (instance, pod, node, prometheus_replica, verdict) (
+              last_over_time(openshift_upgrade_verdict{verdict="unknown"}[30m])
+            ) == 1
+          ) == 1
         for: 5m
         labels:
           severity: critical
@@ -36,10 +48,22 @@ groups:
 
       - alert: OpenShiftUpgradeStalled
         expr: |
-          last_over_time((max without (instance, pod, node, prometheus_replica) (
-            openshift_upgrade_verdict{verdict="stalled"}
-            * ignoring (verdict) sum without (phase) (openshift_upgrade_phase{phase=~"workers|requested"})
-          ))[30m:15s]) == 1
+          (
+            last_over_time((max without (instance, pod, node, prometheus_replica) (
+              openshift_upgrade_verdict{verdict="stalled"}
+              * ignoring (verdict) sum without (phase) (openshift_upgrade_phase{phase=~"workers|requested"})
+              unless ignoring (verdict) openshift_upgrade_verdict{verdict="unknown"} == 1
+            ))[30m:15s])
+            or
+            last_over_time((max without (instance, pod, node, prometheus_replica) (
+              openshift_upgrade_verdict{verdict="stalled"}
+              * ignoring (verdict) sum without (phase) (openshift_upgrade_phase{phase=~"workers|requested"})
+              unless ignoring (verdict) openshift_upgrade_verdict{verdict="unknown"} == 1
+            ))[1d:2m])
+            and max without (instance, pod, node, prometheus_replica, verdict) (
+              last_over_time(openshift_upgrade_verdict{verdict="unknown"}[30m])
+            ) == 1
+          ) == 1
         for: 5m
         labels:
           severity: warning
@@ -52,7 +76,7 @@ groups:
       - alert: OpenShiftUpgradeSlow
         expr: |
           last_over_time((max without (instance, pod, node, prometheus_replica, verdict) (
-            openshift_upgrade_verdict{verdict="slow"}
+            openshift_upgrade_verdict{verdict="slow"} unless ignoring (verdict) openshift_upgrade_verdict{verdict="unknown"} == 1
           ))[10m:15s]) == 1
           unless
           max without (instance, pod, node, prometheus_replica, operator) (
@@ -166,6 +190,7 @@ groups:
           last_over_time((max without (instance, pod, node, prometheus_replica) (
             sum without (phase) (openshift_upgrade_phase{phase=~"control_plane|workers"})
             * sum without (verdict) (openshift_upgrade_verdict{verdict=~"ok|slow|stalled"})
+            unless ignoring (verdict) openshift_upgrade_verdict{verdict="unknown"} == 1
           ))[10m:15s]) == 1
         labels:
           severity: info

@@ -100,6 +100,28 @@ tests:
                 The upgrade has stalled. Run `openshift-upgrade-exporter status` for the cause and the next command.
               runbook_url: alerts/runbooks/OpenShiftUpgradeStalled.md
 
+  - name: hours of unknown neither resolve a page nor raise one, and the next real verdict ends it
+    interval: 1m
+    input_series:
+      - series: 'openshift_upgrade_verdict{cluster="a", verdict="stalled"}'
+        values: 1x19 0x200
+      - series: 'openshift_upgrade_verdict{cluster="a", verdict="unknown"}'
+        values: 0x19 1x179 0x20
+      - series: 'openshift_upgrade_phase{cluster="a", phase="control_plane"}'
+        values: 1x220
+      - series: 'openshift_upgrade_verdict{cluster="b", verdict="stalled"}'
+        values: 0x220
+      - series: 'openshift_upgrade_verdict{cluster="b", verdict="unknown"}'
+        values: 0x19 1x179 0x20
+      - series: 'openshift_upgrade_phase{cluster="b", phase="control_plane"}'
+        values: 1x220
+    promql_expr_test:
+      - expr: count_over_time(ALERTS{alertname="OpenShiftUpgradeStalled", alertstate="firing"}[4h])
+        eval_time: 210m
+        exp_samples:
+          - labels: '{alertname="OpenShiftUpgradeStalled", alertstate="firing", cluster="a", severity="critical"}'
+            value: 195
+
   - name: a stall of workers is a warning
     interval: 1m
     input_series:

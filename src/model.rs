@@ -1,38 +1,37 @@
-//! The progress model: snapshot + memory + thresholds + a time → [`Report`]. No I/O, and no clock of its own.
+//! From changes to a [`Report`]. No I/O, and no clock of its own. docs/model.md has the rules.
 //!
-//! [`Reading`] is what one snapshot shows, [`Memory`] is what only watching can tell. docs/model.md has the rules.
+//! ```text
+//! snapshot ─► facts ─► ledger ─► status ─► diagnosis ─► report
+//! ```
+//!
+//! Each layer imports only those to its left.
 
-mod assess;
-mod drain;
-mod estimate;
-mod findings;
-mod first_sight;
-mod gaps;
-mod levels;
-mod memory;
-mod operators;
-mod pools;
-mod progress;
-mod reading;
+mod assemble;
+mod diagnosis;
+mod facts;
+mod ledger;
 pub mod report;
-mod stages;
-pub mod thresholds;
-mod upgrade;
-mod verdict;
+mod status;
+mod words;
 
 pub use report::Report;
-pub use thresholds::Thresholds;
+pub use status::thresholds::Thresholds;
 
-use crate::snapshot::{Batch, Change, Snapshot};
+use crate::snapshot::{Batch, Query, Snapshot, Subject};
+use facts::Facts;
 use jiff::Timestamp;
-use memory::Memory;
-use reading::Reading;
+use ledger::Ledger;
+use report::{Phase, Standing, TimeSource};
+use status::Status;
+use status::situation::Situation;
+use std::collections::BTreeSet;
 
-/// Folds batches into a snapshot and a memory. Reports change neither, so a replay gives what the live run gave.
+/// Folds batches into the layers. Reports change nothing, so a replay gives what the live run gave.
 #[derive(Clone, Debug, Default)]
 pub struct Tracker {
     snapshot: Snapshot,
-    memory: Memory,
+    facts: Facts,
+    ledger: Ledger,
     thresholds: Thresholds,
 }
 
@@ -41,32 +40,77 @@ impl Tracker {
         Self { thresholds, ..Self::default() }
     }
 
-    pub fn apply(&mut self, Batch { at, changes }: Batch) {
-        // A stall that began in the quiet time before this batch must outlast whatever the batch changes.
-        let reading = Reading::new(&self.snapshot, &self.memory, &self.thresholds, at);
-        let stalls = verdict::judge(&reading, &self.memory).stalls;
-        self.memory.hold(stalls);
-
-        for change in changes {
-            if matches!(change, Change::Start(_)) {
-                self.memory = Memory::default();
-            }
-            self.snapshot.apply(at, change);
+    pub fn apply(&mut self, batch: Batch) {
+        let at = batch.at;
+        self.hold_answers(at);
+        let touched = self.snapshot.apply(batch);
+        if touched.contains(&Subject::Everything) {
+            self.ledger = Ledger::default();
         }
-        self.memory.observe(&self.snapshot, &self.thresholds, at);
+        let changed = self.facts.update(&self.snapshot, touched);
+        self.ledger.observe(&self.facts, &changed, at);
     }
 
-    pub fn report(&self, now: Timestamp) -> Report {
-        assess::assess(&self.snapshot, &self.memory, &self.thresholds, now)
+    /// What was true in the quiet time up to `now` must outlast whatever the next batch changes.
+    fn hold_answers(&mut self, now: Timestamp) {
+        let Some(since) = self.ledger.last_batch_at else { return };
+        if self.ledger.is_listing(now) {
+            return;
+        }
+        let status = self.status(now, TimeSource::Now);
+        let stalls = status.stalls();
+        let percent = status.percent();
+        let is_current = self.facts.visibility.lost_since(&[]).is_none();
+        let is_measured = is_current && matches!(status.phase, Some(Phase::ControlPlane | Phase::Workers));
+        let sample = assemble::sample(&status, percent, since);
+
+        let held = &mut self.ledger.held;
+        for (clock, last_progress) in stalls {
+            held.hold_stall(clock, last_progress);
+        }
+        if is_measured {
+            held.overall = percent.overall.unwrap_or(held.overall);
+            held.control_plane = percent.control_plane.unwrap_or(held.control_plane);
+        }
+        if let Some(sample) = sample {
+            held.add_sample(sample);
+        }
+    }
+
+    pub fn report(&self, now: Timestamp, time_source: TimeSource) -> Report {
+        assemble::report(&self.status(now, time_source), &self.snapshot)
+    }
+
+    pub fn standing(&self, now: Timestamp) -> Standing {
+        assemble::standing(&self.status(now, TimeSource::Now))
+    }
+
+    /// Everything that a live source should be running now.
+    pub fn queries(&self, now: Timestamp) -> BTreeSet<Query> {
+        let mut queries = diagnosis::queries(&self.status(now, TimeSource::Now), &self.snapshot);
+        queries.extend(Query::standing());
+        queries
     }
 
     pub fn snapshot(&self) -> &Snapshot {
         &self.snapshot
     }
 
-    /// The nodes that have been draining long enough for their pods to be worth a look.
-    pub fn long_drains(&self, now: Timestamp) -> Vec<String> {
-        let reading = Reading::new(&self.snapshot, &self.memory, &self.thresholds, now);
-        drain::long_drains(&reading, &self.memory).map(|(_, node)| node.metadata.name.clone()).collect()
+    /// Whether the facts that were updated piece by piece are those of the whole snapshot read afresh.
+    #[cfg(test)]
+    pub fn facts_are_whole(&self) -> bool {
+        let mut afresh = Facts::default();
+        afresh.update(&self.snapshot, [Subject::Everything].into());
+        afresh == self.facts
+    }
+
+    fn status(&self, now: Timestamp, time_source: TimeSource) -> Status<'_> {
+        Status::of(Situation {
+            facts: &self.facts,
+            ledger: &self.ledger,
+            thresholds: &self.thresholds,
+            now,
+            time_source,
+        })
     }
 }

@@ -16,12 +16,12 @@ pub mod pool;
 pub mod progressing;
 pub mod version;
 
-pub use api::non_empty;
+pub use api::{Need, non_empty};
 pub use budget::Budget;
 pub use cluster_operator::ClusterOperator;
 pub use cluster_version::ClusterVersion;
 pub use json::{Identity, Malformed};
-pub use kinds::{Kind, Object};
+pub use kinds::{Kind, Object, Variant};
 pub use node::Node;
 pub use pod::Pod;
 pub use pool::Pool;

@@ -1,8 +1,9 @@
 //! `status`, on files and on a large must-gather.
 
+use crate::measure::{median, run_measured, timed};
+use crate::objects;
 use crate::support::exporter::binary;
 use crate::support::process::{command, find, succeed};
-use crate::{median, objects, run_measured, timed};
 use serde_json::{Value, json};
 use std::fs::File;
 use std::io::Write;

@@ -1,10 +1,11 @@
 //! `serve`, against etcd and kube-apiserver.
 
+use crate::measure::{cpu_time, median, memory, run_measured, timed};
+use crate::objects;
 use crate::support::api_server::{ADMIN_TOKEN, ApiServer};
 use crate::support::exporter::{Exporter, binary};
 use crate::support::http;
 use crate::support::process::within;
-use crate::{median, memory, objects, run_measured, timed};
 use serde_json::json;
 use std::time::Duration;
 
@@ -12,8 +13,7 @@ const HEARTBEATS: usize = 2000;
 const EVENTS: usize = 100_000;
 
 fn cpu(exporter: &Exporter) -> Duration {
-    let statistics = std::fs::read_to_string(format!("/proc/{}/schedstat", exporter.process.id())).unwrap();
-    Duration::from_nanos(statistics.split(' ').next().unwrap().parse().unwrap())
+    cpu_time(exporter.process.id())
 }
 
 fn events(exporter: &Exporter, resource: &str) -> f64 {

@@ -79,7 +79,7 @@ fn save(path: &Path, batches: Vec<Batch>) -> io::Result<()> {
     let (mut writer, mut snapshot) = (Writer::append(path)?, Snapshot::default());
     for batch in batches {
         writer.write(&batch, &snapshot)?;
-        batch.changes.into_iter().for_each(|change| snapshot.apply(batch.at, change));
+        snapshot.apply(batch);
     }
     Ok(())
 }

@@ -14,11 +14,25 @@ pub struct ClusterFlags {
     /// The kubeconfig context to use
     #[arg(long, env = "UPGRADE_EXPORTER_CONTEXT", value_name = "NAME")]
     context: Option<String>,
+    /// How long the API server may take to begin an answer
+    #[arg(long, env = "UPGRADE_EXPORTER_REQUEST_TIMEOUT", value_name = "DURATION")]
+    #[arg(default_value = "15s", value_parser = positive_duration)]
+    request_timeout: SignedDuration,
+    /// How often a watch is renewed, which is how a dead connection shows; keep it under any idle timeout on the way
+    #[arg(long, env = "UPGRADE_EXPORTER_WATCH_TIMEOUT", value_name = "DURATION")]
+    #[arg(default_value = "45s", value_parser = watch_timeout)]
+    watch_timeout: SignedDuration,
 }
 
 impl ClusterFlags {
     pub async fn connect(self) -> anyhow::Result<Connection> {
-        Ok(Connection::open(Options { kubeconfig: self.kubeconfig, context: self.context }).await?)
+        let options = Options {
+            kubeconfig: self.kubeconfig,
+            context: self.context,
+            request_timeout: self.request_timeout.unsigned_abs(),
+            watch_timeout: self.watch_timeout.unsigned_abs(),
+        };
+        Ok(Connection::open(options).await?)
     }
 }
 
@@ -67,7 +81,7 @@ impl From<ThresholdFlags> for Thresholds {
         }
         Self {
             unseen_stall: flags.unseen_stall_after.unwrap_or(thresholds.unseen_stall),
-            blip: flags.failing_after.unwrap_or(thresholds.blip),
+            failing_after: flags.failing_after.unwrap_or(thresholds.failing_after),
             unknown: flags.unknown_after.unwrap_or(thresholds.unknown),
             drain: flags.diagnose_drain_after.unwrap_or(thresholds.drain),
             ..thresholds
@@ -88,6 +102,12 @@ pub fn duration(text: &str) -> Result<SignedDuration, String> {
 
 pub fn positive_duration(text: &str) -> Result<SignedDuration, String> {
     duration(text).and_then(|span| if span.is_zero() { Err("it must be longer than zero".into()) } else { Ok(span) })
+}
+
+/// A watch counts only once it has stayed open for a second, and kube refuses one of five minutes.
+fn watch_timeout(text: &str) -> Result<SignedDuration, String> {
+    let span = duration(text)?;
+    if (2..=240).contains(&span.as_secs()) { Ok(span) } else { Err("it must be between 2s and 4m".into()) }
 }
 
 fn limit(text: &str) -> Result<Limit, String> {

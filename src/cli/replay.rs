@@ -90,24 +90,31 @@ fn open(path: &Path) -> io::Result<impl BufRead + use<>> {
     Ok(BufReader::new(encoding_rs_io::DecodeReaderBytesBuilder::new().strip_bom(true).utf8_passthru(true).build(input)))
 }
 
-/// Each report includes the events of its own instant.
+/// Each report includes the events of its own instant. `at_each_change` adds one wherever an event changes the standing.
 fn reports(
     mut tracker: Tracker,
     batches: impl Iterator<Item = anyhow::Result<Batch>>,
     every: SignedDuration,
-    at_each_event: bool,
+    at_each_change: bool,
     mut emit: impl FnMut(&Report) -> io::Result<()>,
 ) -> anyhow::Result<()> {
-    let mut emit = |tracker: &Tracker, at| emit(&tracker.report(at).timed_by(TimeSource::Recording));
-    let (mut due, mut last) = (None, None);
+    let mut emit = |tracker: &Tracker, at| emit(&tracker.report(at, TimeSource::Recording));
+    let (mut due, mut last, mut standing) = (None, None, None);
     for batch in batches {
         let batch = batch?;
-        if let Some(last) = last.filter(|last| at_each_event && *last < batch.at) {
-            emit(&tracker, last)?;
+        if let Some(last) = last
+            && at_each_change
+            && last < batch.at
+        {
+            let before = standing.replace(tracker.standing(last));
+            if before != standing {
+                emit(&tracker, last)?;
+            }
         }
         let due: &mut Timestamp = due.get_or_insert(batch.at);
         while *due < batch.at {
             emit(&tracker, *due)?;
+            standing = at_each_change.then(|| tracker.standing(*due));
             *due = due.checked_add(every).unwrap_or(Timestamp::MAX);
         }
         last = Some(batch.at);

@@ -72,7 +72,7 @@ impl Status {
 async fn from_cluster(cluster: ClusterFlags, at: Option<Timestamp>, thresholds: Thresholds) -> anyhow::Result<Report> {
     let monitor = Monitor::new(thresholds, None);
     at.inspect(|at| monitor.pin_time(*at, TimeSource::Given));
-    live::look_once(&monitor, &cluster.connect().await?).await?;
+    live::look_once(&monitor, cluster.connect().await?).await?;
     Ok(monitor.report())
 }
 
@@ -92,13 +92,16 @@ fn from_files(paths: &[PathBuf], at: Option<Timestamp>, thresholds: Thresholds) 
     let at = input.batch.at;
     let mut tracker = Tracker::new(thresholds);
     tracker.apply(input.batch);
-    let mut report = tracker.report(at).timed_by(match input.dated {
-        Dated::Given => TimeSource::Given,
-        Dated::Archive => TimeSource::Archive,
-        Dated::Now => TimeSource::Now,
-        Dated::Heartbeat => TimeSource::Heartbeat,
-        Dated::NewestTime => TimeSource::NewestTime,
-    });
+    let mut report = tracker.report(
+        at,
+        match input.dated {
+            Dated::Given => TimeSource::Given,
+            Dated::Archive => TimeSource::Archive,
+            Dated::Now => TimeSource::Now,
+            Dated::Heartbeat => TimeSource::Heartbeat,
+            Dated::NewestTime => TimeSource::NewestTime,
+        },
+    );
     report.notes.extend(input.notes);
     Ok(report)
 }

@@ -4,14 +4,14 @@ use super::exit::Exit;
 use super::flags::{self, ClusterFlags, ThresholdFlags};
 use super::terminal;
 use crate::model::Report;
-use crate::model::report::{Phase, SourceState, Verdict};
+use crate::model::report::{Freshness, Phase, Verdict};
 use crate::monitor::{Monitor, live};
-use crate::output::summary::{self, Standing};
+use crate::output::summary;
 use crate::output::text;
 use crate::prose::{self, printable};
-use crate::resource::{Kind, version};
+use crate::resource::version;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
-use jiff::{SignedDuration, Timestamp};
+use jiff::SignedDuration;
 use std::time::Duration;
 
 const EXAMPLES: &str = "\
@@ -21,9 +21,6 @@ Examples:
 
 Exit status:
   0 complete, or only paused pools remain; 3 stalled or refused; 4 timed out; 5 not allowed to see enough";
-
-/// An API server that is starting says 403 for a moment too.
-const FORBIDDEN_FOR: SignedDuration = SignedDuration::from_secs(45);
 
 /// Follow a live upgrade until it ends or sticks
 #[derive(clap::Args)]
@@ -77,11 +74,11 @@ impl Wait {
 
 impl Goal {
     async fn reach(&self, monitor: &Monitor, bar: &ProgressBar) -> anyhow::Result<(Exit, String)> {
-        let (mut shown, mut refused_since) = (None, None);
+        let mut shown = None;
         loop {
             tokio::time::sleep(Duration::from_millis(250)).await;
             let report = monitor.report();
-            let state = Some((Standing::of(&report), report.progress.map(prose::percent)));
+            let state = Some((report.standing(), report.progress.map(prose::percent)));
             if !bar.is_hidden() {
                 bar.set_position((report.progress.unwrap_or(0.0) * 1000.0) as u64);
                 let left = summary::time_left(&report).map(|left| format!("~{left} to go "));
@@ -91,51 +88,64 @@ impl Goal {
                 shown = state;
             }
 
-            refused_since =
-                refused_since.or(report.refused_at).or(Some(report.at)).filter(|_| report.verdict == Verdict::Refused);
-            if let Some(outcome) = self.judge(&report, refused_since) {
+            if let Some(outcome) = self.judge(&report) {
                 return Ok(outcome);
             }
         }
     }
 
-    fn judge(&self, report: &Report, refused_since: Option<Timestamp>) -> Option<(Exit, String)> {
-        let lasted =
-            |since: Option<Timestamp>, span| since.is_some_and(|since| report.at.duration_since(since) >= span);
-        let only_pools_can_tell =
-            !self.control_plane_only && matches!(report.phase, Some(Phase::Idle | Phase::Workers));
-        let needed = |kind: Kind| kind.is_essential() || (kind == Kind::Pool && only_pools_can_tell);
-        // Nothing is concluded from stale data, least of all success.
-        if let Some(source) =
-            report.lost_sources().find(|source| Kind::from_resource(source.resource).is_some_and(needed))
-        {
-            let hopeless = source.state == SourceState::Forbidden && lasted(source.lost_at, FORBIDDEN_FOR);
-            let remedy = format!("Cannot tell: reading {} is forbidden. Grant list and watch on it.", source.resource);
-            return hopeless.then_some((Exit::Unknown, remedy));
-        }
-
-        let target = report.target.as_deref().unwrap_or_default();
-        let expected = self.expect.as_deref().is_none_or(|expect| expect == target);
-        // A release that was asked for by image has no version until it is accepted.
-        let maybe_expected = expected || version::parse(target).is_none();
-        let (exit, conclusion) = match (report.phase?, report.verdict) {
-            (_, Verdict::Unknown) => return None,
-            (Phase::Idle, _) if expected && !self.control_plane_only => {
-                (Exit::Success, format!("Complete: the cluster is at {target}."))
-            }
-            (Phase::Workers, Verdict::Paused) if expected => {
-                (Exit::Success, format!("Complete, except for paused pools, which are not yet at {target}."))
-            }
-            (Phase::Workers | Phase::Idle, _) if expected && self.control_plane_only => {
-                (Exit::Success, format!("The control plane is at {target}."))
-            }
-            (_, Verdict::Stalled) if maybe_expected => (Exit::Stuck, "The upgrade has stalled.".into()),
-            (_, Verdict::Refused) if maybe_expected && lasted(refused_since, self.refused_after) => {
-                (Exit::Stuck, "The release was refused.".into())
-            }
-            _ => return None,
+    fn judge(&self, report: &Report) -> Option<(Exit, String)> {
+        let sees_enough = match report.freshness {
+            Freshness::Current => true,
+            Freshness::ControlPlaneOnly => self.control_plane_only,
+            Freshness::Stale => false,
         };
-        Some((exit, conclusion))
+        if !sees_enough {
+            let remedy =
+                format!("Cannot tell: reading {} is forbidden. Grant list and watch on it.", report.forbidden?);
+            return Some((Exit::Unknown, remedy));
+        }
+        if let Some(conclusion) = self.success(report) {
+            return Some((Exit::Success, conclusion));
+        }
+        self.failure(report).map(|conclusion| (Exit::Stuck, conclusion.into()))
+    }
+
+    fn success(&self, report: &Report) -> Option<String> {
+        let target = report.target.as_deref()?;
+        let is_the_goal = match &self.expect {
+            Some(expect) => expect == target,
+            None => report.request.is_none(),
+        };
+        if !is_the_goal {
+            None
+        } else if self.control_plane_only {
+            (report.control_plane_progress == Some(1.0)).then(|| format!("The control plane is at {target}."))
+        } else if report.phase == Some(Phase::Idle) {
+            Some(format!("Complete: the cluster is at {target}."))
+        } else if report.verdict == Verdict::Paused {
+            Some(format!("Complete, except for paused pools, which are not yet at {target}."))
+        } else {
+            None
+        }
+    }
+
+    fn failure(&self, report: &Report) -> Option<&'static str> {
+        if report.verdict == Verdict::Stalled && self.may_expect(report.target.as_deref()) {
+            return Some("The upgrade has stalled.");
+        }
+        let request = report.request.as_ref().filter(|request| request.refused)?;
+        // A refused retarget leaves the running update alone, and that is the one to follow unless told otherwise.
+        let is_the_goal = self.may_expect(request.release.as_deref())
+            && (self.expect.is_some() || report.phase != Some(Phase::ControlPlane));
+        let has_lasted = report.at.duration_since(report.refused_at?) >= self.refused_after;
+        (is_the_goal && has_lasted).then_some("The release was refused.")
+    }
+
+    /// A release that was asked for by image has no version until it is accepted.
+    fn may_expect(&self, release: Option<&str>) -> bool {
+        let release = release.unwrap_or_default();
+        self.expect.as_ref().is_none_or(|expect| expect == release) || version::parse(release).is_none()
     }
 
     fn timed_out(&self, report: &Report) -> String {

@@ -1,82 +1,24 @@
 //! The one report that every output is drawn from. Its JSON form is a public contract (docs/json.md).
 
+pub use super::diagnosis::chain::{Link, LinkKind};
+pub use super::diagnosis::finding::{Finding, FindingKind};
+pub use super::facts::node::Step;
+pub use super::ledger::held::Sample;
+pub use super::status::clock::LimitReason;
+pub use super::status::past::PastUpgrade;
+pub use super::status::phase::Phase;
+pub use super::status::sight::Freshness;
+pub use super::status::situation::TimeSource;
+pub use super::status::stages::{Stage, StageState};
+pub use super::status::verdict::{Reason, Verdict};
+
+use super::diagnosis::chain;
+use super::words::{public_enum, whole_seconds};
 use jiff::Timestamp;
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 
-/// Declares an enum whose names are public: in JSON, in metric labels and on the page.
-macro_rules! public_enum {
-    ($(#[$doc:meta])* $name:ident { $($variant:ident = $text:literal),+ $(,)? }) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-        pub enum $name {
-            $(#[serde(rename = $text)] $variant),+
-        }
-
-        #[allow(dead_code, reason = "not every enum becomes a state set")]
-        impl $name {
-            pub const ALL: &[Self] = &[$(Self::$variant),+];
-
-            pub fn as_str(self) -> &'static str {
-                match self {
-                    $(Self::$variant => $text),+
-                }
-            }
-        }
-    };
-}
-
-public_enum!(Phase {
-    Idle = "idle",
-    Installing = "installing",
-    Requested = "requested",
-    ControlPlane = "control_plane",
-    Workers = "workers",
-});
-public_enum!(Verdict {
-    Ok = "ok",
-    Slow = "slow",
-    Stalled = "stalled",
-    Refused = "refused",
-    Paused = "paused",
-    Unknown = "unknown",
-});
 public_enum!(OperatorState { Updated = "updated", Awaited = "awaited", Queued = "queued", Ignored = "ignored" });
-public_enum!(StageState { Done = "done", Active = "active", Queued = "queued" });
-public_enum!(Step { Draining = "draining", Updating = "updating", Rebooting = "rebooting" });
 public_enum!(SourceState { Up = "up", Down = "down", Forbidden = "forbidden", Absent = "absent" });
-public_enum!(
-    /// Where the report's time comes from.
-    TimeSource {
-        Now = "now",
-        Given = "given",
-        Archive = "archive",
-        Heartbeat = "heartbeat",
-        NewestTime = "newest_time",
-        Recording = "recording",
-        Simulation = "simulation",
-    }
-);
-public_enum!(
-    /// From the deepest cause to the most general remark, which is the order that findings are shown in.
-    FindingKind {
-        ReleaseRefused = "release_refused",
-        DrainBlocked = "drain_blocked",
-        NodeDegraded = "node_degraded",
-        PoolPaused = "pool_paused",
-        NodeUnavailable = "node_unavailable",
-        NodeSlow = "node_slow",
-        PoolDegraded = "pool_degraded",
-        VersionRegressed = "version_regressed",
-        VersionOperatorFailing = "version_operator_failing",
-        OperatorUnhealthy = "operator_unhealthy",
-        OperatorSlow = "operator_slow",
-        PoolSlow = "pool_slow",
-        VersionOperatorSilent = "version_operator_silent",
-        StatusDisagrees = "status_disagrees",
-        PreviousIncomplete = "previous_incomplete",
-        ObjectMalformed = "object_malformed",
-    }
-);
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -87,8 +29,15 @@ pub struct Report {
     pub simulated: bool,
     pub phase: Option<Phase>,
     pub verdict: Verdict,
+    pub verdict_reason: Reason,
+    pub limit: Option<Limit>,
+    pub freshness: Freshness,
+    /// A resource that the verdict needs, and that has been forbidden for too long to be a passing fault.
+    pub forbidden: Option<&'static str>,
     pub from: Option<String>,
     pub target: Option<String>,
+    /// Of a release that was asked for, in any phase.
+    pub request: Option<Request>,
     pub progress: Option<f64>,
     pub control_plane_progress: Option<f64>,
     /// The input left operators out, so the truth may be higher.
@@ -104,6 +53,7 @@ pub struct Report {
     pub refused_at: Option<Timestamp>,
     pub waiting_on: Vec<String>,
     pub waiting_on_pools: Vec<String>,
+    pub chain: Vec<Link>,
     pub findings: Vec<Finding>,
     pub notes: Vec<String>,
     pub operators: Vec<Operator>,
@@ -115,6 +65,28 @@ pub struct Report {
     pub sources: Vec<Source>,
     #[serde(skip)]
     pub samples: Vec<Sample>,
+}
+
+/// What makes a change worth a line in a log. It is far cheaper to work out than a report.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Standing {
+    pub phase: Option<Phase>,
+    pub verdict: Verdict,
+    pub target: Option<String>,
+    pub waiting_on: Vec<String>,
+    pub waiting_on_pools: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Limit {
+    pub seconds: i64,
+    pub reason: LimitReason,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Request {
+    pub release: Option<String>,
+    pub refused: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -138,18 +110,6 @@ pub struct Stuck {
     pub seconds: Option<i64>,
     pub reason: Option<String>,
     pub message: Option<String>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Stage {
-    pub name: &'static str,
-    pub state: StageState,
-    #[serde(serialize_with = "whole_seconds")]
-    pub started_at: Option<Timestamp>,
-    #[serde(serialize_with = "whole_seconds")]
-    pub finished_at: Option<Timestamp>,
-    pub operators: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -181,28 +141,6 @@ pub struct NodeInFlight {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Finding {
-    pub kind: FindingKind,
-    pub subject: String,
-    pub message: String,
-    pub next: String,
-    /// It is about what the upgrade is waiting on.
-    pub blocking: bool,
-    /// The node that it is about, if any.
-    pub node: Option<String>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct PastUpgrade {
-    pub from: String,
-    pub target: String,
-    #[serde(serialize_with = "whole_seconds")]
-    pub started_at: Timestamp,
-    pub seconds: i64,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Source {
     pub resource: &'static str,
@@ -212,27 +150,15 @@ pub struct Source {
     pub malformed: usize,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Sample {
-    pub at: Timestamp,
-    pub progress: f64,
-    pub reported: Option<f64>,
-}
-
 impl Report {
-    /// Says where the time comes from. One taken from the input's newest time cannot show a silent stall.
-    pub fn timed_by(mut self, source: TimeSource) -> Self {
-        self.at_source = if self.simulated { TimeSource::Simulation } else { source };
-        if source == TimeSource::NewestTime && self.is_upgrading() {
-            if self.verdict == Verdict::Ok {
-                self.verdict = Verdict::Unknown;
-            }
-            self.estimated_completion_at = None;
-            let note = "The input does not say when it was taken, so a silent stall would not show. \
-                        If it is fresh, add `--at now`; otherwise give its time with `--at`.";
-            self.notes.push(note.into());
+    pub fn standing(&self) -> Standing {
+        Standing {
+            phase: self.phase,
+            verdict: self.verdict,
+            target: self.target.clone(),
+            waiting_on: self.waiting_on.clone(),
+            waiting_on_pools: self.waiting_on_pools.clone(),
         }
-        self
     }
 
     pub fn is_upgrading(&self) -> bool {
@@ -241,7 +167,7 @@ impl Report {
 
     /// The deepest finding about what the upgrade waits on, unless all is well.
     pub fn cause(&self) -> Option<&Finding> {
-        self.findings.first().filter(|finding| finding.blocking && self.verdict != Verdict::Ok)
+        chain::cause(&self.findings, self.verdict)
     }
 
     pub fn operator(&self, name: &str) -> Option<&Operator> {
@@ -256,8 +182,4 @@ impl Report {
     pub fn lost_sources(&self) -> impl Iterator<Item = &Source> {
         self.sources.iter().filter(|source| matches!(source.state, SourceState::Down | SourceState::Forbidden))
     }
-}
-
-fn whole_seconds<T: Copy + Into<Option<Timestamp>>, S: Serializer>(time: &T, output: S) -> Result<S::Ok, S::Error> {
-    (*time).into().map(|time| format!("{time:.0}")).serialize(output)
 }

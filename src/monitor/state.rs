@@ -1,14 +1,17 @@
 //! The tracker behind its lock, with the clock and the recording.
 
-use crate::model::report::{Phase, TimeSource};
+use crate::model::report::{Phase, Standing, TimeSource};
 use crate::model::{Report, Thresholds, Tracker};
 use crate::output::metrics::Health;
-use crate::output::summary::Standing;
 use crate::prose::printable;
-use crate::snapshot::{Batch, Change};
+use crate::resource::Kind;
+use crate::snapshot::{Batch, Change, Query};
 use crate::source::recording;
 use jiff::{SignedDuration, Timestamp};
+use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, MutexGuard};
+
+const BOOKMARK_EVERY: SignedDuration = SignedDuration::from_mins(2);
 
 #[derive(Clone)]
 pub struct Monitor(Arc<Mutex<State>>);
@@ -19,7 +22,7 @@ pub(super) struct State {
     recording: Option<recording::Writer>,
     /// Stands in for the wall clock.
     pinned: Option<(Timestamp, TimeSource)>,
-    pub last_batch: Option<Timestamp>,
+    last_batch: Option<Timestamp>,
     logged: Option<Standing>,
 }
 
@@ -40,7 +43,7 @@ impl Monitor {
 
     /// Ready from the first sight of the cluster on: an API outage is exactly when the exporter must be scraped.
     pub fn is_ready(&self) -> bool {
-        self.state().tracker.snapshot().cluster_version.is_some()
+        self.state().tracker.snapshot().has_any(Kind::ClusterVersion)
     }
 
     pub fn pin_time(&self, time: Timestamp, source: TimeSource) {
@@ -62,7 +65,7 @@ impl Monitor {
 
 impl State {
     /// Never earlier than the last batch, even if the wall clock is set back.
-    pub(super) fn now(&self) -> Timestamp {
+    fn now(&self) -> Timestamp {
         match self.pinned {
             Some((time, _)) => time,
             None => {
@@ -74,7 +77,7 @@ impl State {
     }
 
     fn report(&self) -> Report {
-        self.tracker.report(self.now()).timed_by(self.pinned.map_or(TimeSource::Now, |(_, source)| source))
+        self.tracker.report(self.now(), self.pinned.map_or(TimeSource::Now, |(_, source)| source))
     }
 
     /// Each batch gets a time of its own, so that a replay groups the changes just as they were grouped here.
@@ -102,21 +105,33 @@ impl State {
         self.tracker.apply(batch);
     }
 
-    pub(super) fn log_change(&mut self) {
-        let report = self.report();
-        let standing = Some(Standing::of(&report));
-        if standing != self.logged {
-            tracing::info!(
-                phase = report.phase.map(Phase::as_str),
-                verdict = report.verdict.as_str(),
-                release = report.target.as_deref(),
-                waiting_on = report.waiting_on.join(","),
-                waiting_on_pools = Some(report.waiting_on_pools.join(",")).filter(|pools| !pools.is_empty()),
-                simulated = report.simulated.then_some(true),
-                "{}",
-                printable(&crate::output::summary::how_far(&report)),
-            );
-            self.logged = standing;
+    pub(super) fn queries(&self) -> BTreeSet<Query> {
+        self.tracker.queries(self.now())
+    }
+
+    pub(super) fn tick(&mut self) {
+        if self.last_batch.is_some_and(|last| self.now().duration_since(last) >= BOOKMARK_EVERY) {
+            self.commit(Vec::new());
         }
+        self.log_change();
+    }
+
+    pub(super) fn log_change(&mut self) {
+        let standing = Some(self.tracker.standing(self.now()));
+        if standing == self.logged {
+            return;
+        }
+        self.logged = standing;
+        let report = self.report();
+        tracing::info!(
+            phase = report.phase.map(Phase::as_str),
+            verdict = report.verdict.as_str(),
+            release = report.target.as_deref(),
+            waiting_on = report.waiting_on.join(","),
+            waiting_on_pools = Some(report.waiting_on_pools.join(",")).filter(|pools| !pools.is_empty()),
+            simulated = report.simulated.then_some(true),
+            "{}",
+            printable(&crate::output::summary::how_far(&report)),
+        );
     }
 }

@@ -1,8 +1,8 @@
 //! A recording as a story: what changed when, and how long each stage, operator and pool took.
 
-use super::summary::{self, Standing};
+use super::summary;
 use crate::model::Report;
-use crate::model::report::{FindingKind, Phase, StageState};
+use crate::model::report::{FindingKind, Phase, StageState, Standing};
 use crate::prose::{duration, printable};
 use jiff::Timestamp;
 use std::collections::{BTreeMap, BTreeSet};
@@ -58,7 +58,7 @@ impl<W: Write> Postmortem<W> {
             });
         }
 
-        let standing = Some(Standing::of(report));
+        let standing = Some(report.standing());
         if standing != self.standing {
             writeln!(self.out, "{}  {}", time(report.at), summary::one_line(report))?;
             self.standing = standing;

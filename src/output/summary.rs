@@ -1,25 +1,12 @@
 //! The three answers in words, shared by the terminal, the page and the logs: how far, whether stuck, and on what.
 
 use crate::model::Report;
-use crate::model::report::{FindingKind, Phase, Stuck, TimeSource, Verdict};
+use crate::model::report::{Link, LinkKind, Phase, Reason, Stuck, TimeSource, Verdict};
 use crate::prose::{self, duration, percent};
 use jiff::Timestamp;
 
-/// What makes a change worth a line in a log.
-#[derive(Debug, PartialEq)]
-pub struct Standing(Option<Phase>, Verdict, Option<String>, Vec<String>, Vec<String>);
-
-impl Standing {
-    pub fn of(report: &Report) -> Self {
-        Self(
-            report.phase,
-            report.verdict,
-            report.target.clone(),
-            report.waiting_on.clone(),
-            report.waiting_on_pools.clone(),
-        )
-    }
-}
+/// Cloud nodes have long names, and a longer list of them would push the cause off the line.
+const LONGEST_LIST: usize = 64;
 
 pub fn ago(report: &Report, time: Timestamp) -> String {
     duration(report.at.duration_since(time))
@@ -36,7 +23,11 @@ fn clock_time(time: Timestamp) -> String {
 pub fn versions(report: &Report) -> String {
     let target = report.target.as_deref().unwrap_or("an unknown release");
     match (report.phase, &report.from) {
-        (None, _) => "Cluster state unknown".into(),
+        (None, _) if report.target.is_none() => "Cluster state unknown".into(),
+        (None, _) => format!("Control plane at {target}, nodes unknown"),
+        (Some(Phase::Idle), _) if report.verdict_reason == Reason::ControlPlaneAtRest => {
+            format!("Control plane at {target}")
+        }
         (Some(Phase::Idle), _) => format!("Cluster at {target}"),
         (Some(Phase::Installing), _) => format!("Installing {target}"),
         (_, Some(from)) => format!("Upgrade {from} → {target}"),
@@ -49,6 +40,9 @@ pub fn how_far(report: &Report) -> String {
     let done = report.progress.map_or("progress unknown".into(), |ratio| format!("{bound}{} complete", percent(ratio)));
     let detail = match (report.phase, report.control_plane_progress) {
         (None, _) => return versions(report),
+        (Some(Phase::Idle), _) if report.verdict_reason == Reason::ControlPlaneAtRest => {
+            return format!("{}: no control-plane update in flight", versions(report));
+        }
         (Some(Phase::Idle), _) => return format!("{}: no upgrade in flight", versions(report)),
         (Some(Phase::Requested), _) => return format!("{}: requested, nothing applied", versions(report)),
         (Some(Phase::Workers), _) => " (control plane done)".into(),
@@ -61,64 +55,51 @@ pub fn how_far(report: &Report) -> String {
 
 /// Goes after the verdict's name.
 pub fn verdict_reason(report: &Report) -> String {
-    let quiet = report.last_progress_at.map(|time| ago(report, time));
-    let has_degraded_nodes = report.findings.iter().any(|f| f.blocking && f.kind == FindingKind::NodeDegraded);
-    match (report.verdict, quiet) {
-        (Verdict::Stalled, Some(quiet)) if has_degraded_nodes && report.phase == Some(Phase::Workers) => {
-            format!("degraded nodes cannot finish; last progress {quiet} ago")
-        }
-        (Verdict::Stalled | Verdict::Slow, Some(quiet)) => format!("no progress for {quiet}"),
-        (Verdict::Stalled | Verdict::Slow, None) => "overdue or failing; the input does not show since when".into(),
-        (Verdict::Refused, _) => "the cluster did not accept the release".into(),
-        (Verdict::Paused, _) => "only paused pools remain".into(),
-        (Verdict::Unknown, _) if !report.sources.is_empty() => "the cluster is out of sight".into(),
-        (Verdict::Unknown, _) => "the input cannot show whether it is stuck".into(),
-        (Verdict::Ok, Some(quiet)) => {
+    let quiet = report.last_progress_at.map_or("an unknown time".into(), |time| ago(report, time));
+    match report.verdict_reason {
+        Reason::AtRest => "the cluster is at rest".into(),
+        Reason::ControlPlaneAtRest => "the control plane is at rest; the input does not show the nodes".into(),
+        Reason::Installing => "an install is never judged stalled".into(),
+        Reason::Moving => {
             let end = time_left(report).map(|left| format!("; about {left} to go"));
             format!("last progress {quiet} ago{}", end.unwrap_or_default())
         }
-        (Verdict::Ok, None) if report.phase == Some(Phase::Installing) => "an install is never judged stalled".into(),
-        (Verdict::Ok, None) if report.is_upgrading() => "too recent to be stuck".into(),
-        (Verdict::Ok, None) => "the cluster is at rest".into(),
+        Reason::TooRecent => "too recent to be stuck".into(),
+        Reason::NoProgress => format!("no progress for {quiet}"),
+        Reason::DegradedNodes => format!("degraded nodes cannot finish; last progress {quiet} ago"),
+        Reason::Overdue => "overdue or failing; the input does not show since when".into(),
+        Reason::Refused => "the cluster did not accept the release".into(),
+        Reason::OnlyPausedPools => "only paused pools remain".into(),
+        Reason::OutOfSight => "the cluster, or a part of it, is out of sight".into(),
+        Reason::Undated => "the input cannot show whether it is stuck".into(),
     }
 }
 
-/// The chain from operator to pool, node and budget, as far as it is known.
+/// The report's chain in words.
 pub fn waiting_on(report: &Report) -> Option<String> {
-    let cause = report.cause();
-    let named = |noun: &str, names: Vec<&String>| match names[..] {
-        [] => None,
-        [only] => Some(format!("{noun} {only}")),
-        _ => Some(format!("{noun}s {}", prose::names(names, 3))),
-    };
-    let blocking = report
-        .findings
-        .iter()
-        .filter(|finding| finding.blocking && Some(finding.kind) == cause.map(|cause| cause.kind));
-    let mut nodes: Vec<_> = blocking.clone().filter_map(|finding| finding.node.as_ref()).collect();
-    nodes.dedup();
-    let subjects =
-        |kind| blocking.clone().filter(|finding| finding.kind == kind).map(|finding| &finding.subject).collect();
-    let operators =
-        report.waiting_on.iter().map(|name| if name == "version" { "the cluster-version operator" } else { name });
+    let steps: Vec<_> = report.chain.chunk_by(|a, b| a.kind == b.kind).map(|links| chain_step(report, links)).collect();
+    (!steps.is_empty()).then(|| steps.join(" → "))
+}
 
-    let links = [
-        (!report.waiting_on.is_empty()).then(|| prose::names(operators, 5)),
-        match report.verdict {
-            Verdict::Paused => named("paused pool", subjects(FindingKind::PoolPaused)),
-            _ => named("pool", report.waiting_on_pools.iter().collect()),
-        },
-        named("node", nodes)
-            .map(|all| if all.len() > 70 { prose::count(blocking.clone().count(), "node") } else { all }),
-        named("budget", subjects(FindingKind::DrainBlocked)),
-    ];
-    let chain = links.into_iter().flatten().collect::<Vec<_>>().join(" → ");
-    match report.phase {
-        Some(Phase::Requested) if report.verdict == Verdict::Refused => {
-            Some("a release that the cluster accepts".into())
+/// `links` are of one kind.
+fn chain_step(report: &Report, links: &[Link]) -> String {
+    let names = links.iter().map(|link| link.name.as_str());
+    let noun = match links[0].kind {
+        LinkKind::Release if report.verdict == Verdict::Refused => return "a release that the cluster accepts".into(),
+        LinkKind::Release => return "the release to be downloaded and verified".into(),
+        LinkKind::Operator => {
+            return prose::names(
+                names.map(|name| if name == "version" { "the cluster-version operator" } else { name }),
+                5,
+            );
         }
-        Some(Phase::Requested) => Some("the release to be downloaded and verified".into()),
-        _ => (!chain.is_empty()).then_some(chain),
+        LinkKind::Pool if report.verdict == Verdict::Paused => "paused pool",
+        kind => kind.as_str(),
+    };
+    match (links.len(), prose::names(names, 3)) {
+        (1, name) => format!("{noun} {name}"),
+        (count, names) if names.len() > LONGEST_LIST => prose::count(count, noun),
+        (_, names) => format!("{noun}s {names}"),
     }
 }
 

@@ -4,6 +4,9 @@ use super::api::{Name, Need, Path, Resource, api_enum, api_structs};
 use super::condition::{Conditions, Type};
 use jiff::Timestamp;
 
+/// The cluster-version operator reads only the ClusterVersion of this name.
+pub const NAME: &str = "version";
+
 api_enum!(UpdateState { Completed, Partial });
 
 api_structs! {

@@ -17,6 +17,7 @@ api_enum!(Type {
     Updating,
     NodeDegraded,
     RenderDegraded,
+    ImageBuildDegraded,
     Ready,
     DiskPressure,
     NetworkUnavailable,
@@ -68,6 +69,16 @@ impl Conditions {
 
     pub fn when_false(&self, r#type: Type) -> Option<&Condition> {
         self.get(r#type).filter(|condition| condition.is_false())
+    }
+
+    /// When the condition last turned True, if it is True.
+    pub fn true_since(&self, r#type: Type) -> Option<Timestamp> {
+        self.when_true(r#type)?.last_transition_time
+    }
+
+    /// When the condition last turned False, if it is False.
+    pub fn false_since(&self, r#type: Type) -> Option<Timestamp> {
+        self.when_false(r#type)?.last_transition_time
     }
 
     pub fn changed(&self, r#type: Type) -> Option<Timestamp> {

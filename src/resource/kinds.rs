@@ -4,6 +4,13 @@ use super::api::{Need, Path, Resource};
 use serde::{Deserialize, Deserializer};
 use std::sync::Arc;
 
+/// A type that an [`Object`] can hold.
+pub trait Variant: Sized {
+    const KIND: Kind;
+
+    fn within(object: &Object) -> Option<&Arc<Self>>;
+}
+
 macro_rules! kinds {
     ($($kind:ident($type:ty),)+) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -56,6 +63,14 @@ macro_rules! kinds {
             impl From<$type> for Object {
                 fn from(object: $type) -> Self {
                     Self::$kind(Arc::new(object))
+                }
+            }
+
+            impl Variant for $type {
+                const KIND: Kind = Kind::$kind;
+
+                fn within(object: &Object) -> Option<&Arc<Self>> {
+                    if let Object::$kind(object) = object { Some(object) } else { None }
                 }
             }
         )+

@@ -96,9 +96,27 @@ impl Node {
                 || annotations.state == DaemonState::Working)
     }
 
+    /// Also true of a node that is waiting to be picked.
+    pub fn is_done(&self) -> bool {
+        self.metadata.annotations.state == DaemonState::Done && !self.is_picked()
+    }
+
     pub fn is_done_on(&self, configuration: &str) -> bool {
-        let annotations = &self.metadata.annotations;
-        annotations.state == DaemonState::Done && annotations.current_config == configuration && !self.is_picked()
+        self.is_done() && self.metadata.annotations.current_config == configuration
+    }
+
+    /// The daemon has asked the controller for a drain, and has had no answer. From 4.11 on.
+    pub fn awaits_drain(&self) -> bool {
+        self.metadata.annotations.desired_drain.starts_with("drain-") && !self.is_drained()
+    }
+
+    pub fn is_drained(&self) -> bool {
+        let Annotations { desired_drain, last_applied_drain, .. } = &self.metadata.annotations;
+        desired_drain.starts_with("drain-") && desired_drain == last_applied_drain
+    }
+
+    pub fn is_master(&self) -> bool {
+        self.metadata.labels.get("node-role.kubernetes.io/master").is_some()
     }
 
     pub fn is_degraded(&self) -> bool {

@@ -9,7 +9,7 @@ pub const MASTER: &str = "master";
 pub const WORKER: &str = "worker";
 const ARBITER: &str = "arbiter";
 /// From the most specific to the most general.
-const FAULTS: [Type; 3] = [Type::NodeDegraded, Type::RenderDegraded, Type::Degraded];
+const FAULTS: [Type; 4] = [Type::NodeDegraded, Type::ImageBuildDegraded, Type::RenderDegraded, Type::Degraded];
 
 api_structs! {
     pub struct Pool {
@@ -48,7 +48,8 @@ impl Resource for Pool {
 
     fn slim(mut self) -> Self {
         let types = [&FAULTS[..], &[Type::Updated, Type::Updating]].concat();
-        self.status.conditions.keep(&types, |condition| condition.is_true() && FAULTS.contains(&condition.r#type));
+        let is_fault = |condition: &Condition| condition.is_true() && FAULTS.contains(&condition.r#type);
+        self.status.conditions.keep(&types, |condition| is_fault(condition) || says_paused(condition));
         self
     }
 }
@@ -57,6 +58,16 @@ impl Pool {
     /// The rendered configuration that nodes move to. 4.1 has it in the status only.
     pub fn target(&self) -> Option<&str> {
         non_empty(&self.spec.configuration.name).or(non_empty(&self.status.configuration.name))
+    }
+
+    /// The status names the target only once every node is on it.
+    pub fn is_rolling_out(&self) -> bool {
+        self.target() != non_empty(&self.status.configuration.name)
+    }
+
+    /// Whether the controller's last word is that the pool is paused. It takes a moment to answer a change of the spec.
+    pub fn says_paused(&self) -> bool {
+        self.status.conditions.0.iter().any(says_paused)
     }
 
     /// The machine-config operator finishes only when these pools have.
@@ -81,6 +92,10 @@ impl Pool {
     pub fn fault(&self) -> Option<&Condition> {
         FAULTS.into_iter().find_map(|r#type| self.status.conditions.when_true(r#type))
     }
+}
+
+fn says_paused(condition: &Condition) -> bool {
+    condition.r#type == Type::Updating && condition.is_false() && condition.message.starts_with("Pool is paused")
 }
 
 /// The pool that manages a node with these labels, as the machine-config controller decides it.

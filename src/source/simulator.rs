@@ -39,7 +39,7 @@ pub fn simulate(scenario: Scenario, begin: Timestamp, seed: Option<u64>) -> Time
         let start = batches.is_empty().then_some(Change::Start(Origin::Simulation));
         let changes: Vec<_> =
             start.into_iter().chain(world.reconcile().map(Change::Put)).filter(|change| seen.is_news(change)).collect();
-        changes.iter().for_each(|change| seen.apply(world.now, change.clone()));
+        seen.apply(Batch { at: world.now, changes: changes.clone() });
         batches.push(Batch { at: world.now, changes });
     }
     Timeline {

@@ -1,30 +1,95 @@
-//! Imports point inward, and the model stays pure.
+//! Imports point inward, with no cycle, and the model stays pure.
 
-fn assert_free_of(modules: &[&str], forbidden: &[&str]) {
-    let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
-    let files = walkdir::WalkDir::new(&root).into_iter().map(|entry| entry.unwrap().into_path()).filter(|path| {
-        let top = path.strip_prefix(&root).unwrap().iter().next().unwrap_or_default().to_string_lossy();
-        path.is_file() && modules.contains(&top.trim_end_matches(".rs"))
-    });
-    let files: Vec<_> = files.collect();
-    assert!(files.len() > modules.len(), "{modules:?} have moved");
-    for file in files {
-        let text = std::fs::read_to_string(&file).unwrap();
-        for word in forbidden {
-            assert!(!text.contains(word), "{} uses {word}", file.display());
-        }
+use super::imports::{self, Sources};
+
+/// Each may import only those before it.
+const LAYERS: [&str; 12] = [
+    "prose",
+    "resource",
+    "snapshot",
+    "model::words",
+    "model::facts",
+    "model::ledger",
+    "model::status",
+    "model::diagnosis",
+    "model",
+    "output",
+    "monitor",
+    "server",
+];
+
+fn is_within(module: &str, layer: &str) -> bool {
+    module == layer || module.starts_with(&format!("{layer}::"))
+}
+
+fn assert_never_imports(layer: &str, forbidden: &[&str]) {
+    let graph = imports::graph(&imports::sources());
+    assert!(graph.contains_key(layer), "{layer} has moved");
+    for (module, imports) in graph.iter().filter(|(module, _)| is_within(module, layer)) {
+        let wrong = imports.iter().find(|import| forbidden.iter().any(|layer| is_within(import, layer)));
+        assert_eq!(wrong, None, "in {module}");
+    }
+}
+
+fn assert_never_mentions(layers: &[&str], words: &[&str]) {
+    let sources = imports::sources();
+    assert!(layers.iter().all(|layer| sources.contains_key(*layer)), "one of {layers:?} has moved");
+    for (module, text) in sources.iter().filter(|(module, _)| layers.iter().any(|layer| is_within(module, layer))) {
+        assert_eq!(words.iter().find(|word| text.contains(**word)), None, "in {module}");
     }
 }
 
 #[test]
-fn the_model_has_no_io_and_no_clock() {
-    let outside =
-        ["tokio", "kube::", "std::fs", "std::io", "std::env", "::now()", "tracing", "crate::source", "crate::output"];
-    assert_free_of(&["model", "snapshot", "resource"], &outside);
+fn no_file_imports_itself_through_others() {
+    assert_eq!(imports::tangled(imports::graph(&imports::sources())), [""; 0]);
 }
 
 #[test]
-fn sources_do_not_know_the_model_and_outputs_do_not_know_the_sources() {
-    assert_free_of(&["source"], &["crate::model", "crate::output", "crate::monitor"]);
-    assert_free_of(&["output"], &["crate::source", "crate::snapshot", "crate::monitor", "::now()"]);
+fn a_cycle_is_seen_however_it_is_written() {
+    let tangled = |child: &str| {
+        let files = [("a", "mod b; mod c; pub use b::B;"), ("a::b", "use super::c::{self, C};"), ("a::c", child)];
+        let sources: Sources = files.map(|(module, text)| (module.to_owned(), text.to_owned())).into();
+        imports::tangled(imports::graph(&sources))
+    };
+    for cyclic in [
+        "use super::B;",
+        "use super::*;",
+        "use crate::a::b::B;",
+        "use crate::{other::X, a::{b}};",
+        "fn f() { super::b::g() }",
+        "fn f() { html! { p { (crate::a::b::g()) } } }",
+    ] {
+        assert_eq!(tangled(cyclic).len(), 3, "{cyclic}");
+    }
+    for clean in ["use std::b::B; // use super::B;", "const S: &str = \"super::b\";", "mod tests { use super::*; }"] {
+        assert_eq!(tangled(clean), [""; 0], "{clean}");
+    }
+}
+
+#[test]
+fn each_layer_imports_only_those_before_it() {
+    let place = |module: &str| LAYERS.iter().position(|layer| is_within(module, layer));
+    let graph = imports::graph(&imports::sources());
+    assert!(LAYERS.iter().all(|layer| graph.contains_key(*layer)), "a layer has moved");
+    for (module, imports) in &graph {
+        let Some(own) = place(module) else { continue };
+        assert_eq!(imports.iter().find(|import| place(import) > Some(own)), None, "in {module}");
+    }
+}
+
+#[test]
+fn sources_do_not_know_the_model_and_outputs_know_only_the_report() {
+    assert_never_imports("source", &["model", "output", "monitor"]);
+    assert_never_imports("model", &["source", "cli"]);
+    let insides = ["model::facts", "model::ledger", "model::status", "model::diagnosis"];
+    assert_never_imports("output", &[&["source", "snapshot"], &insides[..]].concat());
+}
+
+#[test]
+fn the_model_has_no_io_and_no_clock_and_does_not_ask_where_the_input_came_from() {
+    let outside = ["tokio", "kube::", "std::fs", "std::io", "std::env", "::now()", "tracing"];
+    assert_never_mentions(&["model", "snapshot", "resource"], &outside);
+    assert_never_mentions(&["output"], &["::now()"]);
+    assert_never_mentions(&["model"], &["Origin"]);
+    assert_never_imports("model::status", &["prose", "snapshot"]);
 }

@@ -1,11 +1,12 @@
 //! Invariants over arbitrary objects, of which any field may be missing or at an extreme.
 
 use super::support::{epoch, seeded};
+use crate::model::report::TimeSource;
 use crate::model::report::{Phase, Verdict};
 use crate::model::{Report, Tracker};
 use crate::output::{metrics, page, text};
 use crate::resource::{Kind, Object};
-use crate::snapshot::{Batch, Change, Loss, Origin};
+use crate::snapshot::{Batch, Change, Loss, Origin, Scope};
 use crate::source::recording::{Reader, Writer};
 use crate::source::simulator::after;
 use proptest::prelude::*;
@@ -132,8 +133,8 @@ fn history(origins: &'static [Origin]) -> impl Strategy<Value = Vec<Batch>> {
         1 => cluster_version().prop_map(|object| Change::Put(decoded(object))),
         9 => other_object().prop_map(|object| Change::Put(decoded(object))),
         1 => (kind(), select(&["version", "dns", "master", "node-0"][..])).prop_map(|(kind, name)| Change::Delete(kind, name.into())),
-        1 => kind().prop_map(|kind| Change::Lost(kind, Loss::default())),
-        1 => kind().prop_map(Change::Synced),
+        1 => kind().prop_map(|kind| Change::Lost(Scope::all(kind), Loss::default())),
+        1 => kind().prop_map(|kind| Change::Synced(Scope::all(kind))),
     ];
     (select(origins), cluster(), prop::collection::vec(change, 0..12)).prop_map(|(origin, listing, changes)| {
         let batches = [[vec![Change::Start(origin)], listing].concat()]
@@ -148,12 +149,12 @@ fn reports(batches: impl IntoIterator<Item = Batch>) -> Vec<Report> {
     let report = |batch: Batch| {
         let at = batch.at;
         tracker.apply(batch);
-        tracker.report(at)
+        tracker.report(at, TimeSource::Now)
     };
     batches.into_iter().map(report).collect()
 }
 
-const ORIGINS: &[Origin] = &[Origin::Watch, Origin::Watch, Origin::Files, Origin::Tables];
+const ORIGINS: &[Origin] = &[Origin::Watch, Origin::Watch, Origin::Look, Origin::Files, Origin::Tables];
 
 proptest! {
     #![proptest_config(seeded(600))]
@@ -182,6 +183,15 @@ proptest! {
         }
         prop_assert!(!(scrape + &text::render(&report, false)).contains('\x1b'), "an escape got through");
         prop_assert!(!page::render(&report).contains("<script>"));
+    }
+
+    #[test]
+    fn reading_only_what_changed_gives_the_facts_of_the_whole(batches in history(ORIGINS)) {
+        let mut tracker = Tracker::default();
+        for batch in batches {
+            tracker.apply(batch);
+            prop_assert!(tracker.facts_are_whole());
+        }
     }
 
     #[test]

@@ -2,6 +2,7 @@
 
 use super::support::{epoch, seeded};
 use crate::model::Tracker;
+use crate::model::report::TimeSource;
 use crate::snapshot::Change;
 use crate::source::files::{self, Input};
 use crate::source::recording::{Reader, Writer};
@@ -61,7 +62,7 @@ proptest! {
             Ok(input) => {
                 let mut tracker = Tracker::default();
                 tracker.apply(input.batch);
-                prop_assert!(tracker.report(epoch()).progress.is_none_or(|ratio| (0.0..=1.0).contains(&ratio)));
+                prop_assert!(tracker.report(epoch(), TimeSource::Now).progress.is_none_or(|ratio| (0.0..=1.0).contains(&ratio)));
             }
             Err(error) => prop_assert!(error.to_string().contains(".tmp"), "it should name the file: {error}"),
         }

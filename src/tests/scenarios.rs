@@ -1,6 +1,7 @@
 //! The model against simulated upgrades whose stages vary by up to a quarter. `--nocapture` prints the figures.
 
 use super::support::epoch;
+use crate::model::report::TimeSource;
 use crate::model::report::{FindingKind, Phase, Verdict};
 use crate::model::{Report, Tracker};
 use crate::resource::Object;
@@ -41,7 +42,7 @@ fn watch_from(timeline: &Timeline, start: usize) -> impl Iterator<Item = (usize,
         while let Some(batch) = future.next_if(|batch| batch.at <= time(minute)) {
             tracker.apply(batch.clone());
         }
-        (minute, tracker.report(time(minute)))
+        (minute, tracker.report(time(minute), TimeSource::Now))
     })
 }
 

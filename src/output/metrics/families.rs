@@ -34,13 +34,14 @@ pub static FAMILIES: &[Family] = &[
         help: "Always 1. When idle, target is the current version and from is the one before it.",
         samples: |s| {
             let labels = [&s.report.from, &s.report.target].map(|label| label.as_deref().unwrap_or_default());
-            s.report.phase.map(|_| sample(labels, 1)).into_iter().collect()
+            let is_known = s.report.phase.is_some() || s.report.target.is_some();
+            is_known.then(|| sample(labels, 1)).into_iter().collect()
         },
     },
     Family {
         name: "openshift_upgrade_phase",
         labels: &["phase"],
-        help: "1 for the current phase and 0 for the others. Absent until the ClusterVersion has been seen.",
+        help: "1 for the current phase and 0 for the others. Absent while what is in sight cannot tell.",
         samples: |s| {
             s.report
                 .phase

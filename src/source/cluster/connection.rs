@@ -3,11 +3,16 @@
 use kube::config::{KubeConfigOptions, Kubeconfig, KubeconfigError};
 use kube::{Client, Config};
 use std::path::PathBuf;
+use std::time::Duration;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Options {
     pub kubeconfig: Option<PathBuf>,
     pub context: Option<String>,
+    /// How long the server may take to begin an answer. A page of a list gets twice that to arrive.
+    pub request_timeout: Duration,
+    /// When the server is asked to end a watch.
+    pub watch_timeout: Duration,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -32,7 +37,7 @@ pub enum Error {
 
 #[derive(Clone)]
 pub struct Connection {
-    options: Options,
+    pub(super) options: Options,
     pub(super) client: Client,
     /// Host and port, without any credentials that the URL holds.
     pub server: String,

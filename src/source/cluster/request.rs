@@ -4,8 +4,8 @@
 
 use super::connection::Connection;
 use super::failure::{self, Failure};
-use crate::resource::{Kind, Object};
-use crate::snapshot::Change;
+use crate::resource::Object;
+use crate::snapshot::{Change, Query, Scope};
 use http_body_util::{BodyExt, Limited};
 use kube::api::{ListParams, WatchParams};
 use kube::client::Body;
@@ -14,10 +14,8 @@ use serde_json::value::RawValue;
 use std::time::Duration;
 use tokio::time::timeout;
 
-pub(super) const ANSWER_WITHIN: Duration = Duration::from_secs(15);
-const BODY_WITHIN: Duration = Duration::from_secs(30);
-/// A page of full-size nodes is 2 MB, and the largest thing that the exporter ever holds.
-const PAGE: u32 = 100;
+/// A page of full-size nodes is 1 MB, and the largest thing that the exporter ever holds.
+const PAGE: u32 = 50;
 /// Servers may ignore the page size.
 const LARGEST_PAGE: usize = 256 << 20;
 
@@ -41,20 +39,18 @@ struct PageMetadata {
 }
 
 impl Connection {
-    pub(super) async fn list(
-        &self,
-        kind: Kind,
-        namespace: Option<&str>,
-        fields: Option<String>,
-    ) -> Result<Listing, Failure> {
-        let mut parameters = ListParams { limit: Some(PAGE), field_selector: fields, ..ListParams::default() };
+    pub(super) async fn list(&self, query: &Query) -> Result<Listing, Failure> {
+        let scope = &query.scope;
+        let field_selector = scope.node.as_ref().map(|node| format!("spec.nodeName={node}"));
+        let mut parameters = ListParams { limit: Some(PAGE), field_selector, ..ListParams::default() };
         let mut changes = Vec::new();
         loop {
-            let body = self.send(endpoint(kind, namespace).list(&parameters)).await?;
-            let bytes = timeout(BODY_WITHIN, read_all(body)).await.map_err(|_| Failure::Silent)??;
+            let body = self.send(endpoint(scope).list(&parameters)).await?;
+            let bytes =
+                timeout(2 * self.options.request_timeout, read_all(body)).await.map_err(|_| Failure::Silent)??;
             let page: Page = serde_json::from_slice(&bytes).map_err(|_| Failure::Garbled)?;
-            changes
-                .extend(page.items.into_iter().flatten().map(|item| Change::from(Object::from_json(kind, item.get()))));
+            let objects = page.items.into_iter().flatten().map(|item| Object::from_json(scope.kind, item.get()));
+            changes.extend(objects.map(|decoded| Change::from(decoded.map(|object| query.trim(object)))));
             match page.metadata.r#continue.filter(|token| !token.is_empty()) {
                 None => return Ok(Listing { changes, resource_version: page.metadata.resource_version }),
                 token if token == parameters.continue_token => return Err(Failure::Garbled),
@@ -63,13 +59,15 @@ impl Connection {
         }
     }
 
-    pub(super) async fn open_watch(&self, kind: Kind, resource_version: &str, seconds: u32) -> Result<Body, Failure> {
-        self.send(endpoint(kind, None).watch(&WatchParams::default().timeout(seconds), resource_version)).await
+    pub(super) async fn open_watch(&self, scope: &Scope, resource_version: &str) -> Result<Body, Failure> {
+        let seconds = self.options.watch_timeout.as_secs().try_into().unwrap_or(u32::MAX);
+        self.send(endpoint(scope).watch(&WatchParams::default().timeout(seconds), resource_version)).await
     }
 
     async fn send(&self, request: Result<http::Request<Vec<u8>>, kube::core::request::Error>) -> Result<Body, Failure> {
         let request = request.map_err(|_| Failure::Garbled)?.map(Body::from);
-        let response = timeout(ANSWER_WITHIN, self.client.send(request)).await.map_err(|_| Failure::Silent)?;
+        let response =
+            timeout(self.options.request_timeout, self.client.send(request)).await.map_err(|_| Failure::Silent)?;
         let response = response.map_err(|error| Failure::Unreachable(failure::describe(&error)))?;
         if response.status().is_success() {
             return Ok(response.into_body());
@@ -89,8 +87,8 @@ async fn read_all(body: Body) -> Result<Vec<u8>, Failure> {
     Ok(bytes)
 }
 
-fn endpoint(kind: Kind, namespace: Option<&str>) -> kube::core::Request {
+fn endpoint(Scope { kind, namespace, .. }: &Scope) -> kube::core::Request {
     let root = if kind.api_version().contains('/') { "apis" } else { "api" };
-    let scope = namespace.map(|namespace| format!("namespaces/{namespace}/")).unwrap_or_default();
+    let scope = namespace.as_ref().map(|namespace| format!("namespaces/{namespace}/")).unwrap_or_default();
     kube::core::Request::new(format!("/{root}/{}/{scope}{}", kind.api_version(), kind.resource()))
 }

@@ -1,21 +1,19 @@
-//! Keeps one kind in sight, and says when it is not.
+//! Keeps one query in sight, and says when it is not.
 //!
 //! kube's `watcher` cannot tell a quiet cluster from a dead connection. Here the server is asked to end each watch
 //! after a while, so a watch that outlives that is dead.
 
 use super::connection::Connection;
 use super::failure::Failure;
-use super::request::ANSWER_WITHIN;
-use crate::resource::{Identity, Kind, Object};
+use super::update::{Outbox, Update};
+use crate::resource::{Identity, Object};
 use crate::snapshot::Change;
 use http_body_util::BodyExt;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use std::time::Duration;
-use tokio::sync::mpsc::Sender;
 use tokio::time::{Instant, sleep, timeout_at};
 
-const WATCH_SECONDS: u32 = 45;
 /// A watch proves nothing until it has stayed open this long, which is also the floor between two of them.
 const PROVEN_AFTER: Duration = Duration::from_secs(1);
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
@@ -23,23 +21,10 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(16);
 const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(30);
 const LARGEST_EVENT: usize = 16 << 20;
 
-pub enum Update {
-    /// Every object there is.
-    Listing(Vec<Change>),
-    /// Possibly none, which still proves contact.
-    Events(Vec<Change>),
-    Failed(Failure),
-}
-
 /// Continues from the first listing's resource version, if there is one. Never returns.
-pub async fn watch(
-    connection: Connection,
-    kind: Kind,
-    resource_version: Option<String>,
-    updates: Sender<(Kind, Update)>,
-) {
+pub(super) async fn watch(connection: Connection, outbox: Outbox, resource_version: Option<String>) {
     let in_sight = resource_version.is_some();
-    let mut watcher = Watcher { connection, kind, resource_version, in_sight, failures: 0, updates };
+    let mut watcher = Watcher { connection, outbox, resource_version, in_sight, failures: 0 };
     if !in_sight {
         sleep(FIRST_PAUSE).await;
     }
@@ -52,12 +37,11 @@ pub async fn watch(
 
 struct Watcher {
     connection: Connection,
-    kind: Kind,
+    outbox: Outbox,
     resource_version: Option<String>,
     in_sight: bool,
     /// Since the last watch that was proven.
     failures: u32,
-    updates: Sender<(Kind, Update)>,
 }
 
 #[derive(Deserialize)]
@@ -70,19 +54,19 @@ struct Event<'a> {
 impl Watcher {
     async fn list_and_watch(&mut self) -> Result<(), Failure> {
         if self.resource_version.is_none() {
-            let listing = self.connection.list(self.kind, None, None).await?;
+            let listing = self.connection.list(&self.outbox.query).await?;
             self.resource_version = Some(listing.resource_version);
-            self.send(Update::Listing(listing.changes)).await;
+            self.outbox.send(Update::Listing(listing.changes)).await;
         }
         let resume_from = self.resource_version.as_deref().unwrap_or_default();
-        let mut body = self.connection.open_watch(self.kind, resume_from, WATCH_SECONDS).await?;
+        let mut body = self.connection.open_watch(&self.outbox.query.scope, resume_from).await?;
         let opened = Instant::now();
-        let dead_at = opened + Duration::from_secs(WATCH_SECONDS.into()) + ANSWER_WITHIN;
+        let dead_at = opened + self.connection.options.watch_timeout + self.connection.options.request_timeout;
         let (mut proven, mut pending) = (false, Vec::new());
         loop {
             if !proven && opened.elapsed() >= PROVEN_AFTER {
                 (proven, self.in_sight, self.failures) = (true, true, 0);
-                self.send(Update::Events(vec![Change::Synced(self.kind)])).await;
+                self.outbox.send(Update::Events(vec![Change::Synced(self.outbox.query.scope.clone())])).await;
             }
             match timeout_at(if proven { dead_at } else { opened + PROVEN_AFTER }, body.frame()).await {
                 Err(_) if proven => return Err(Failure::Silent),
@@ -107,12 +91,12 @@ impl Watcher {
             Ok(())
         });
         pending.drain(..whole_lines);
-        self.send(Update::Events(changes)).await;
+        self.outbox.send(Update::Events(changes)).await;
         outcome
     }
 
     fn interpret(&mut self, event: &Event) -> Result<Option<Change>, Failure> {
-        let object = event.object.get();
+        let (kind, object) = (self.outbox.query.scope.kind, event.object.get());
         if event.r#type == "ERROR" {
             let status: serde_json::Value = serde_json::from_str(object).unwrap_or_default();
             let code = status["code"].as_u64().and_then(|code| code.try_into().ok());
@@ -120,8 +104,8 @@ impl Watcher {
         }
         let identity: Identity = serde_json::from_str(object).unwrap_or_default();
         let change = match event.r#type {
-            "ADDED" | "MODIFIED" => Some(Object::from_json(self.kind, object).into()),
-            "DELETED" => Some(Change::Delete(self.kind, identity.key())),
+            "ADDED" | "MODIFIED" => Some(Object::from_json(kind, object).into()),
+            "DELETED" => Some(Change::Delete(kind, identity.key())),
             _ => None,
         };
         if !identity.metadata.resource_version.is_empty() {
@@ -146,16 +130,11 @@ impl Watcher {
         self.failures += 1;
         if !routine {
             self.in_sight = false;
-            self.send(Update::Failed(failure)).await;
+            self.outbox.send(Update::Failed(failure)).await;
         }
         sleep(backoff.mul_f64(1.0 + fastrand::f64() / 4.0).max(asked)).await;
         if !routine {
             self.connection.reopen().await;
         }
-    }
-
-    async fn send(&self, update: Update) {
-        // The receiver goes away only when the process is ending.
-        let _ = self.updates.send((self.kind, update)).await;
     }
 }

@@ -18,6 +18,10 @@ pub struct Line<O> {
     pub resource: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub namespace: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub node: Option<String>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub forbidden: bool,
     #[serde(skip_serializing_if = "Option::is_none")]

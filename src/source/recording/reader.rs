@@ -2,7 +2,7 @@
 
 use super::line::{FORMAT, Line};
 use crate::resource::{Identity, Kind, Malformed, Object};
-use crate::snapshot::{Batch, Change, Loss, Origin};
+use crate::snapshot::{Batch, Change, Loss, Origin, Scope};
 use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -11,7 +11,8 @@ use std::io::{BufRead, Read};
 const LONGEST_LINE: u64 = 16 << 20;
 /// Keeps memory flat even if every line has the same time.
 const LARGEST_BATCH: usize = 4096;
-const TYPES: [&str; 9] = ["ADDED", "MODIFIED", "DELETED", "BOOKMARK", "START", "LOST", "SYNCED", "ABSENT", "MALFORMED"];
+const TYPES: [&str; 10] =
+    ["ADDED", "MODIFIED", "DELETED", "BOOKMARK", "START", "LOST", "SYNCED", "ABSENT", "DROPPED", "MALFORMED"];
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -37,14 +38,25 @@ pub struct Reader<R> {
     /// The time of the last line, as written, and the latest time of any line.
     times: Option<(Timestamp, Timestamp)>,
     ahead: Option<(Timestamp, Option<Change>)>,
+    /// The time of the last line before a START that is yet to be given out.
+    writer_stopped_at: Option<Timestamp>,
 }
 
 impl<R: BufRead> Reader<R> {
     pub fn new(input: R) -> Self {
-        Self { input, buffer: Vec::new(), line_number: 0, times: None, ahead: None }
+        Self { input, buffer: Vec::new(), line_number: 0, times: None, ahead: None, writer_stopped_at: None }
     }
 
     fn next_batch(&mut self) -> Result<Option<Batch>, Error> {
+        if let Some(at) = self.writer_stopped_at.take() {
+            // Nothing was seen between the line before a START and the START.
+            let loss = Loss { forbidden: false, why: "the exporter was not running".into() };
+            let essential = Kind::watched().filter(|kind| kind.is_essential());
+            return Ok(Some(Batch {
+                at,
+                changes: essential.map(|kind| Change::Lost(Scope::all(kind), loss.clone())).collect(),
+            }));
+        }
         let mut batch: Option<Batch> = None;
         while let Some((at, change)) = self.ahead.take().map_or_else(|| self.next_event(), |event| Ok(Some(event)))? {
             let Some(batch) = &mut batch else {
@@ -53,11 +65,7 @@ impl<R: BufRead> Reader<R> {
             };
             let restart = matches!(change, Some(Change::Start(_)));
             if restart {
-                // Nothing was seen between the line before a START and the START.
-                let loss = Loss { forbidden: false, why: "the exporter was not running".into() };
-                batch
-                    .changes
-                    .extend([Kind::ClusterVersion, Kind::ClusterOperator].map(|kind| Change::Lost(kind, loss.clone())));
+                self.writer_stopped_at = Some(batch.at);
             }
             if restart || at > batch.at || batch.changes.len() >= LARGEST_BATCH {
                 self.ahead = Some((at, change));
@@ -140,6 +148,7 @@ fn is_of_unknown_type(text: &[u8]) -> bool {
 
 fn change(line: Line<&RawValue>) -> Option<Change> {
     let resource = line.resource.as_deref().and_then(Kind::from_resource);
+    let scope = resource.map(|kind| Scope { kind, namespace: line.namespace, node: line.node });
     let why = line.why.unwrap_or_default();
     Some(match line.r#type.as_str() {
         "START" => Change::Start(if line.simulated { Origin::Simulation } else { Origin::Watch }),
@@ -148,9 +157,10 @@ fn change(line: Line<&RawValue>) -> Option<Change> {
             Change::Delete(kind_of(line.object?)?, serde_json::from_str::<Identity>(line.object?.get()).ok()?.key())
         }
         "MALFORMED" => Change::Malformed(Malformed { kind: resource?, key: line.name?, why }),
-        "LOST" => Change::Lost(resource?, Loss { forbidden: line.forbidden, why }),
-        "ABSENT" => Change::Absent(resource?),
-        "SYNCED" => Change::Synced(resource?),
+        "LOST" => Change::Lost(scope?, Loss { forbidden: line.forbidden, why }),
+        "ABSENT" => Change::Absent(scope?),
+        "SYNCED" => Change::Synced(scope?),
+        "DROPPED" => Change::Dropped(scope?),
         _ => return None,
     })
 }

@@ -1,8 +1,7 @@
 //! Appends batches to a recording.
 
 use super::line::{FORMAT, Line};
-use crate::resource::Kind;
-use crate::snapshot::{Batch, Change, Origin, Snapshot};
+use crate::snapshot::{Batch, Change, Origin, Scope, Snapshot};
 use jiff::Timestamp;
 use serde_json::{Value, json};
 use std::fs::File;
@@ -55,6 +54,8 @@ fn bare(time: Timestamp, r#type: &str) -> Line<Value> {
         simulated: false,
         resource: None,
         name: None,
+        namespace: None,
+        node: None,
         forbidden: false,
         why: None,
         object: None,
@@ -62,7 +63,12 @@ fn bare(time: Timestamp, r#type: &str) -> Line<Value> {
 }
 
 fn line(time: Timestamp, change: &Change, before: &Snapshot) -> Line<Value> {
-    let about = |r#type, kind: &Kind| Line { resource: Some(kind.resource().into()), ..bare(time, r#type) };
+    let about = |r#type, scope: &Scope| Line {
+        resource: Some(scope.kind.resource().into()),
+        namespace: scope.namespace.clone(),
+        node: scope.node.clone(),
+        ..bare(time, r#type)
+    };
     match change {
         Change::Start(origin) => {
             Line { format: Some(FORMAT), simulated: *origin == Origin::Simulation, ..bare(time, "START") }
@@ -79,13 +85,16 @@ fn line(time: Timestamp, change: &Change, before: &Snapshot) -> Line<Value> {
             let object = json!({"apiVersion": kind.api_version(), "kind": kind.name(), "metadata": metadata});
             Line { object: Some(object), ..bare(time, "DELETED") }
         }
-        Change::Malformed(object) => {
-            Line { name: Some(object.key.clone()), why: Some(object.why.clone()), ..about("MALFORMED", &object.kind) }
+        Change::Malformed(object) => Line {
+            name: Some(object.key.clone()),
+            why: Some(object.why.clone()),
+            ..about("MALFORMED", &Scope::all(object.kind))
+        },
+        Change::Lost(scope, loss) => {
+            Line { forbidden: loss.forbidden, why: Some(loss.why.clone()), ..about("LOST", scope) }
         }
-        Change::Lost(kind, loss) => {
-            Line { forbidden: loss.forbidden, why: Some(loss.why.clone()), ..about("LOST", kind) }
-        }
-        Change::Absent(kind) => about("ABSENT", kind),
-        Change::Synced(kind) => about("SYNCED", kind),
+        Change::Absent(scope) => about("ABSENT", scope),
+        Change::Synced(scope) => about("SYNCED", scope),
+        Change::Dropped(scope) => about("DROPPED", scope),
     }
 }

@@ -6,6 +6,9 @@ use crate::support::exporter::run;
 use crate::support::process::{command, succeed, throughout, within};
 use serde_json::json;
 
+/// So that a test need not wait out the real 45 and 15 seconds.
+const SHORT_TIMEOUTS: [&str; 4] = ["--watch-timeout", "3s", "--request-timeout", "5s"];
+
 #[test]
 fn a_killed_server_is_noticed_and_so_is_what_was_deleted_meanwhile() {
     need!("etcd", "kube-apiserver", "etcdctl");
@@ -34,14 +37,14 @@ fn a_killed_server_is_noticed_and_so_is_what_was_deleted_meanwhile() {
 fn a_quiet_server_is_never_taken_for_dead_and_a_silent_one_is() {
     need!("etcd", "kube-apiserver");
     let server = ApiServer::holding(Cluster::now_at(120).stick_on_ingress());
-    let exporter = server.serve(ADMIN_TOKEN, &[]);
+    let exporter = server.serve(ADMIN_TOKEN, &SHORT_TIMEOUTS);
     exporter.reaches("control_plane stalled ingress");
-    throughout(65, "every source is up", || exporter.source_up("clusterversions") == Some(1.0));
+    throughout(12, "every source is up", || exporter.source_up("clusterversions") == Some(1.0));
     assert!(!exporter.process.log().contains("WARN"));
 
     let process = server.process.as_ref().unwrap();
     process.signal("STOP");
-    within(90, "every source is down", || exporter.all_sources_are(0.0));
+    within(30, "every source is down", || exporter.all_sources_are(0.0));
     assert_eq!(exporter.report().verdict(), "stalled");
     process.signal("CONT");
     within(35, "every source is back", || exporter.all_sources_are(1.0));
@@ -51,17 +54,18 @@ fn a_quiet_server_is_never_taken_for_dead_and_a_silent_one_is() {
 fn it_recovers_from_withdrawn_rbac_and_picks_up_a_rotated_token() {
     need!("etcd", "kube-apiserver", "kubectl");
     let server = ApiServer::holding(Cluster::now_at(20).stick_on_ingress());
-    let exporter = server.serve(&server.account_token(), &[]);
+    let exporter = server.serve(&server.account_token(), &SHORT_TIMEOUTS);
     exporter.reaches("control_plane ok ingress");
 
     // Open watches stay open, so each change shows when they are next renewed.
     server.kubectl(&["delete", "clusterrolebinding", "openshift-upgrade-exporter"]);
-    within(90, "access is forbidden", || exporter.all_sources_are(0.0) && exporter.report().notes().contains("403"));
+    within(45, "access is forbidden", || exporter.all_sources_are(0.0) && exporter.report().notes().contains("403"));
     server.kubectl(&["delete", "serviceaccount", "-n", "upgrade-exporter", "openshift-upgrade-exporter"]);
-    within(90, "the token is rejected", || exporter.report().notes().contains("401"));
+    within(45, "the token is rejected", || exporter.report().notes().contains("401"));
     server.kubeconfig("exporter", &server.account_token());
     within(60, "every source is back", || exporter.all_sources_are(1.0));
-    assert!(exporter.metric("exporter_source_errors_total{resource=\"nodes\"}") < Some(20.0));
+    let errors = exporter.metric("exporter_source_errors_total{resource=\"nodes\"}").unwrap();
+    assert!((2.0..20.0).contains(&errors), "{errors}");
 }
 
 #[test]
@@ -78,7 +82,7 @@ fn missing_apis_and_permissions_are_explained_and_picked_up_later() {
     let mut cluster = Cluster::now_at(20);
     cluster.stick_on_ingress();
     server.define(&ESSENTIAL_KINDS, "Cluster");
-    server.apply(cluster.clone().remove("MachineConfigPool"));
+    server.apply(cluster.clone().remove("MachineConfigPool").remove("machine-config"));
     let token = server.account_token();
     server.kubectl(&[
         "patch",
@@ -129,4 +133,31 @@ fn a_malformed_object_is_skipped_counted_and_named_in_lists_and_watches() {
     server.apply(cluster.update("etcd", 20).remove("listed"));
     within(30, "both are forgotten", || exporter.report().subjects("object_malformed").is_empty());
     assert!(exporter.all_sources_are(1.0));
+}
+
+#[test]
+fn stalled_workers_are_never_at_rest_when_the_pools_answer_404_or_403() {
+    need!("etcd", "kube-apiserver", "kubectl");
+    let mut cluster = Cluster::now_at(200);
+    cluster.reach_workers(60).pick("worker-0", 60);
+    let mut server = ApiServer::plain();
+    server.define(&ESSENTIAL_KINDS, "Cluster");
+    server.apply(cluster.clone().remove("MachineConfigPool"));
+    assert_eq!(server.status(ADMIN_TOKEN).standing(), "null unknown");
+    let exporter = server.serve(ADMIN_TOKEN, &[]);
+    within(30, "the 404 is explained", || exporter.report().notes().contains("404"));
+    assert_eq!(
+        [exporter.source_up("machineconfigpools"), exporter.metric("verdict{verdict=\"unknown\"}")],
+        [Some(0.0), Some(1.0)]
+    );
+    assert_eq!([exporter.metric("phase{phase=\"idle\"}"), exporter.metric("progress_ratio")], [None, None]);
+
+    server.define(&[POOL_KIND], "Cluster");
+    server.apply(&cluster);
+    exporter.reaches("workers stalled");
+
+    let token = server.account_token();
+    let no_pools = r#"-p=[{"op":"remove","path":"/rules/1"}]"#;
+    server.kubectl(&["patch", "clusterrole", "openshift-upgrade-exporter", "--type=json", no_pools]);
+    within(15, "one look is unknown", || server.status(&token).standing() == "null unknown");
 }

@@ -50,9 +50,7 @@ fn a_whole_upgrade_shows_in_the_scrape_in_prometheus_and_in_its_recording() {
     step(cluster.finish("worker-0", 1).finish("worker-1", 1).remove("aro"), "idle ok", 1.0);
     within(30, "a deleted operator loses its series", || !exporter.get("/metrics").1.contains("aro"));
 
-    let live =
-        run(["status", "-o", "json", "--kubeconfig", server.kubeconfig("admin", ADMIN_TOKEN).to_str().unwrap()], "")
-            .report();
+    let live = server.status(ADMIN_TOKEN);
     assert_eq!((live.standing().as_str(), live.pools().as_str()), ("idle ok", "master 3/3, worker 2/2"));
 
     exporter.process.signal("TERM");
@@ -84,6 +82,7 @@ fn a_long_drain_names_its_budget_once_pods_may_be_read_and_leaks_nothing() {
     let deploy = crate::deploy::copy_with(&["drain-diagnosis"]);
     server.kubectl(&["apply", "-k", deploy.path().join("remote").to_str().unwrap()]);
     within(60, "the budget is named", || exporter.report().subjects("drain_blocked") == ["shop/db"]);
+    assert_eq!(server.status(&token).subjects("drain_blocked"), ["shop/db"]);
     let replayed = run(["replay", recording.to_str().unwrap()], "").stdout;
     assert!(replayed.contains("PodDisruptionBudget shop/db refuses"), "{replayed}");
 
@@ -93,6 +92,7 @@ fn a_long_drain_names_its_budget_once_pods_may_be_read_and_leaks_nothing() {
 
     server.apply(cluster.finish("worker-0", 70));
     within(30, "the finding ends with the drain", || exporter.report().subjects("drain_blocked").is_empty());
+    within(30, "its queries end too", || std::fs::read_to_string(&recording).unwrap().matches("DROPPED").count() == 2);
 }
 
 #[test]
@@ -135,4 +135,20 @@ fn a_recording_ignores_heartbeats_survives_kill_and_stops_alone_on_a_full_disk()
     exporter.reaches("control_plane ok dns,network");
     assert_eq!(exporter.metric("exporter_recording_up"), Some(0.0));
     assert!(exporter.process.log().contains("the recording has stopped"));
+}
+
+#[test]
+fn a_live_look_judges_as_the_same_objects_do_from_a_file() {
+    need!("etcd", "kube-apiserver");
+    let mut layered = Cluster::now_at(200);
+    layered.reach_workers(60).condition("MachineConfigPool", "worker", "Updating", "False", 70);
+    let mut unanswered = Cluster::now_at(200);
+    unanswered.request(NEW);
+    for (cluster, standing) in [(layered, "workers stalled"), (unanswered, "requested unknown")] {
+        let (live, from_file) = (ApiServer::holding(&cluster).status(ADMIN_TOKEN), cluster.status(200));
+        assert_eq!([live.standing(), from_file.standing()], [standing; 2]);
+        for field in ["lastProgressAt", "progress", "chain", "notes"] {
+            assert_eq!(live.0[field], from_file.0[field], "{field}");
+        }
+    }
 }

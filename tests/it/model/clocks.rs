@@ -69,7 +69,7 @@ fn a_same_version_update_moves_with_the_level_that_is_named() {
 
 #[test]
 fn a_flapping_node_and_new_nodes_do_not_hide_a_stalled_pool() {
-    let mut tape = Tape::start(Cluster::new().reach_workers(60).pick("worker-0", 60), 60);
+    let mut tape = Tape::start(Cluster::new().reach_workers(60).pick("worker-0", 60).drained("worker-0"), 60);
     for minute in (62..120).step_by(6) {
         tape.at(minute, |c| {
             c.ready("worker-0", "False", minute).add_node(&format!("worker-x{minute}"), &["worker"], "")
@@ -118,9 +118,9 @@ fn without_nodes_a_restart_does_not_take_a_long_rollout_for_a_stall() {
 
 #[test]
 fn a_node_that_must_go_round_twice_makes_progress_in_both_rounds() {
-    let mut tape = Tape::start(Cluster::new().reach_masters(30).pick("master-0", 30), 30);
+    let mut tape = Tape::start(Cluster::new().reach_masters(30).pick("master-0", 30).drained("master-0"), 30);
     tape.at(45, |c| c.render("newer", 45).ready("master-0", "False", 45)).at(70, |c| c.finish("master-0", 70));
-    tape.at(71, |c| c.pick("master-0", 71).annotate("master-0", &[("desiredConfig", "newer")]));
+    tape.at(71, |c| c.pick("master-0", 71).drained("master-0").annotate("master-0", &[("desiredConfig", "newer")]));
     tape.at(95, |c| c.ready("master-0", "False", 95));
     assert_eq!(tape.verdicts_until(130), "ok@30 slow@125");
 }

@@ -73,7 +73,8 @@ fn a_broken_network_does_not_hide_behind_the_console() {
         "False",
         13,
     );
-    assert_eq!(cluster.status(31).standing(), "control_plane stalled console,network");
+    assert_eq!(cluster.status(31).standing(), "control_plane ok console,network");
+    assert_eq!(cluster.status(32).standing(), "control_plane stalled console,network");
 }
 
 #[test]
@@ -87,7 +88,10 @@ fn the_cluster_version_operator_is_awaited_when_nothing_else_is_or_it_keeps_fail
         "deployment a/b is Progressing=False",
     );
     assert_eq!(cluster.status(14).standing(), "control_plane ok etcd,kube-apiserver");
-    assert_eq!(cluster.status(20).standing(), "control_plane stalled etcd,kube-apiserver,version");
+    assert_eq!(cluster.status(24).standing(), "control_plane ok etcd,kube-apiserver,version");
+    let failing = cluster.status(25);
+    assert_eq!(failing.standing(), "control_plane stalled etcd,kube-apiserver,version");
+    assert_eq!(failing.subjects("version_operator_failing"), ["version"]);
 
     let report = Cluster::new().begin(NEW, 0).update_through("machine-config", 60).status(61);
     assert_eq!(

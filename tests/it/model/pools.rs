@@ -78,7 +78,8 @@ fn degraded_machine_config_is_failing_only_when_a_pool_confirms_it() {
         .set("machine-config", "Degraded", "True", 35)
         .set("etcd", "Degraded", "True", 35);
     assert_eq!(cluster.status(55).standing(), "control_plane ok machine-config");
-    assert_eq!(cluster.clone().degrade("master-0", 50).status(55).verdict(), "stalled");
+    let degraded = cluster.clone().degrade("master-0", 50).clone();
+    assert_eq!([degraded.status(69).verdict(), degraded.status(70).verdict()], ["slow", "stalled"]);
     assert_eq!(cluster.degrade("worker-0", 35).status(55).verdict(), "ok");
 
     let masters_done = cluster.clone().finish("master-0", 40).finish("master-1", 45).finish("master-2", 50).status(70);
@@ -133,4 +134,24 @@ fn only_a_budget_that_would_refuse_an_eviction_is_named() {
     assert_eq!(cluster.status(65).subjects("drain_blocked"), [""; 0]);
     assert_eq!(cluster.status(66).subjects("drain_blocked"), ["shop/doubled", "shop/doubled-too", "shop/refusing"]);
     assert!(cluster.remove("Pod").status(66).notes().contains("oc get pods,poddisruptionbudgets"));
+}
+
+#[test]
+fn a_pool_that_has_stopped_names_its_slow_node_its_own_fault_or_else_itself() {
+    let first_finding = |cluster: &Cluster| {
+        let finding = cluster.status(110).0["findings"][0].clone();
+        [&finding["kind"], &finding["subject"], &finding["message"]].map(crate::support::text).join(" | ")
+    };
+    let mut cluster = Cluster::new();
+    cluster.reach_workers(60);
+    assert_eq!(
+        first_finding(&cluster),
+        "pool_slow | worker | Pool worker has updated 0 of 2 nodes, and no node shows why it stopped."
+    );
+    assert_eq!(
+        first_finding(cluster.clone().pick("worker-1", 61)),
+        "node_slow | worker-1 | Node worker-1 of pool worker has been draining for 49m."
+    );
+    cluster.condition("MachineConfigPool", "worker", "RenderDegraded", "True", 61)["message"] = "no such kernel".into();
+    assert_eq!(first_finding(&cluster), "pool_degraded | worker | Pool worker is Degraded: no such kernel.");
 }

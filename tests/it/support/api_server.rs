@@ -1,7 +1,7 @@
 //! A real etcd and kube-apiserver, with schemaless stand-ins for OpenShift's CRDs.
 
 use super::cluster::Cluster;
-use super::exporter::Exporter;
+use super::exporter::{Exporter, Report, run};
 use super::process::{Process, command, free_port, succeed, within};
 use super::{http, repository, text};
 use serde_json::{Value, json};
@@ -165,6 +165,11 @@ impl ApiServer {
     pub fn account_token(&self) -> String {
         self.kubectl(&["apply", "-k", "deploy/remote"]);
         self.kubectl(&["create", "token", "-n", "upgrade-exporter", "openshift-upgrade-exporter"]).trim().to_owned()
+    }
+
+    /// One live look.
+    pub fn status(&self, token: &str) -> Report {
+        run(["status", "-o", "json", "--kubeconfig", self.kubeconfig("look", token).to_str().unwrap()], "").report()
     }
 
     pub fn serve(&self, token: &str, flags: &[&str]) -> Exporter {

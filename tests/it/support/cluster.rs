@@ -245,6 +245,10 @@ impl Cluster {
         self.annotate(node, &annotations).cordon(node, minute)
     }
 
+    pub fn drained(&mut self, node: &str) -> &mut Self {
+        self.annotate(node, &[("lastAppliedDrain", "drain-new")])
+    }
+
     pub fn finish(&mut self, node: &str, minute: i64) -> &mut Self {
         self.object("Node", node)["spec"] = json!({"unschedulable": false, "taints": []});
         self.annotate(node, &[("currentConfig", "new"), ("desiredConfig", "new"), ("state", "Done")]);

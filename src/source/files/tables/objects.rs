@@ -101,7 +101,8 @@ fn pool(row: &Row) -> Pool {
     let mut pool = Pool::default();
     pool.metadata.name.clone_from(&row.name);
     pool.spec.node_selector.match_labels = [role_label(&row.name)].into_iter().collect();
-    pool.spec.paused = row.flag(0) == Some(Status::False) && row.flag(1) == Some(Status::False);
+    // A layered pool that has failed is neither Updated nor Updating either.
+    pool.spec.paused = (0..3).all(|column| row.flag(column) == Some(Status::False));
     pool.status.conditions = conditions(row, &[Type::Updated, Type::Updating, Type::Degraded]);
     if let [total, _ready, updated, degraded] = row.counts[..] {
         let status = &mut pool.status;

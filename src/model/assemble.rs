@@ -1,0 +1,210 @@
+//! Copies the layers' answers into a report. It decides nothing.
+
+use super::diagnosis::Diagnosis;
+use super::facts::milestones::Track;
+use super::facts::operators::Operator;
+use super::ledger::pool::PoolRecord;
+use super::report::{
+    self, NodeInFlight, OperatorState, Phase, Report, Sample, SourceState, Standing, Stuck, TimeSource, Verdict,
+};
+use super::status::percent::Percent;
+use super::status::situation::Situation;
+use super::status::{Status, clocks, estimate, past, stages};
+use crate::resource::condition::{self, Conditions, Type};
+use crate::resource::{Kind, non_empty, progressing};
+use crate::snapshot::{Scope, Sight, Snapshot};
+use jiff::Timestamp;
+
+type Bad = [(Type, condition::Status)];
+const BAD_IN_OPERATORS: &Bad = &[
+    (Type::Available, condition::Status::False),
+    (Type::Degraded, condition::Status::True),
+    (Type::Progressing, condition::Status::True),
+];
+const BAD_IN_VERSION: &Bad =
+    &[(Type::Failing, condition::Status::True), (Type::ReleaseAccepted, condition::Status::False)];
+
+pub fn standing(status: &Status) -> Standing {
+    Standing {
+        phase: status.phase,
+        verdict: status.judgement.verdict,
+        target: status.target().map(str::to_owned),
+        waiting_on: status.awaited.operators.iter().map(|name| (*name).to_owned()).collect(),
+        waiting_on_pools: status.pools_concerned().into_iter().map(str::to_owned).collect(),
+    }
+}
+
+pub fn report(status: &Status, snapshot: &Snapshot) -> Report {
+    let (situation, judgement) = (&status.situation, &status.judgement);
+    let (facts, ledger) = (situation.facts, situation.ledger);
+    let Standing { phase, verdict, target, waiting_on, waiting_on_pools } = standing(status);
+    let Diagnosis { findings, chain, notes } = Diagnosis::of(status, snapshot);
+    let percent = status.percent();
+    let started_at = match phase {
+        None | Some(Phase::Idle) => None,
+        Some(Phase::Requested) => facts.request.as_ref().and_then(|request| request.since),
+        Some(_) => facts.upgrade.started,
+    };
+    let moves =
+        matches!(verdict, Verdict::Ok | Verdict::Slow) && matches!(phase, Some(Phase::ControlPlane | Phase::Workers));
+
+    Report {
+        at: situation.now,
+        at_source: if facts.coverage.simulated { TimeSource::Simulation } else { situation.time_source },
+        simulated: facts.coverage.simulated,
+        phase,
+        verdict,
+        verdict_reason: judgement.reason,
+        limit: judgement.limit.map(|limit| report::Limit { seconds: limit.length.as_secs(), reason: limit.reason }),
+        freshness: status.blindness.freshness(situation),
+        forbidden: status.blindness.forbidden(situation).map(Kind::resource),
+        from: if status.is(Phase::Requested) { facts.upgrade.target.clone() } else { facts.upgrade.from.clone() },
+        target,
+        request: facts
+            .request
+            .as_ref()
+            .map(|request| report::Request { release: request.release.clone(), refused: request.refusal.is_some() }),
+        progress: percent.overall,
+        control_plane_progress: percent.control_plane,
+        progress_is_lower_bound: !facts.coverage.all_operators
+            && matches!(phase, Some(Phase::ControlPlane | Phase::Installing)),
+        reported_progress: progressing::reported_progress(facts.upgrade.message()),
+        started_at: situation.past(started_at),
+        last_progress_at: judgement.last_progress,
+        estimated_completion_at: match (percent.control_plane, judgement.last_progress) {
+            (Some(done), Some(last_progress)) if moves && !situation.time_is_a_guess() => {
+                estimate::completion(situation, done, last_progress)
+            }
+            _ => None,
+        },
+        refused_at: ledger.request.as_ref().and_then(|request| request.refused_at),
+        waiting_on,
+        waiting_on_pools,
+        chain,
+        findings,
+        notes,
+        operators: facts.operators.all.iter().map(|each| operator(status, each)).collect(),
+        version_stuck: stuck(situation, facts.upgrade.conditions(), BAD_IN_VERSION),
+        stages: stages::stages(situation, phase, &status.awaited),
+        pools: ledger.pools.iter().map(|each| pool(status, each)).collect(),
+        past_upgrades: past::past_upgrades(facts.upgrade.history()),
+        sources: Kind::watched().filter_map(|kind| source(situation, snapshot, kind)).collect(),
+        samples: samples(status, percent),
+    }
+}
+
+/// The present point of the chart. An upgrade that was over at first sight has no chart.
+pub fn sample(status: &Status, percent: Percent, at: Timestamp) -> Option<Sample> {
+    let (facts, ledger) = (status.situation.facts, status.situation.ledger);
+    let is_charted = match status.phase? {
+        Phase::ControlPlane | Phase::Workers => true,
+        Phase::Idle => !ledger.held.samples.is_empty(),
+        Phase::Installing | Phase::Requested => false,
+    };
+    let progress = if is_charted { percent.overall? } else { return None };
+    Some(Sample { at, progress, reported: progressing::reported_progress(facts.upgrade.message()) })
+}
+
+fn samples(status: &Status, percent: Percent) -> Vec<Sample> {
+    let ledger = status.situation.ledger;
+    let Some(present) = ledger.last_batch_at.and_then(|at| sample(status, percent, at)) else { return Vec::new() };
+    let mut samples = ledger.held.samples.clone();
+    if samples.last().is_none_or(|last| !last.reads_like(&present)) {
+        samples.push(present);
+    }
+    samples
+}
+
+fn operator(status: &Status, operator: &Operator) -> report::Operator {
+    let (situation, name, version) = (&status.situation, operator.name(), operator.object.version());
+    let lagging = operator.counted && status.target().is_some() && version != status.target();
+    let state = if !operator.counted {
+        OperatorState::Ignored
+    } else if status.awaited.has(name) {
+        OperatorState::Awaited
+    } else if lagging {
+        OperatorState::Queued
+    } else {
+        OperatorState::Updated
+    };
+    let versions_tell = !matches!(status.phase, Some(Phase::Requested | Phase::Installing))
+        && !situation.facts.upgrade.is_invisible_in_versions();
+    report::Operator {
+        name: name.to_owned(),
+        version: version.map(str::to_owned),
+        state,
+        lagging,
+        level: operator.counted.then_some(operator.level),
+        updated_at: if versions_tell { situation.ledger.control_plane.time_of(&Track::finished(name)) } else { None },
+        stuck: stuck(situation, &operator.object.status.conditions, BAD_IN_OPERATORS),
+    }
+}
+
+fn stuck(situation: &Situation, conditions: &Conditions, bad: &Bad) -> Vec<Stuck> {
+    let stuck = bad.iter().filter_map(|(r#type, status)| {
+        let condition = conditions.get(*r#type).filter(|condition| condition.status == *status)?;
+        Some(Stuck {
+            condition: r#type.as_str(),
+            since: situation.past(condition.last_transition_time),
+            seconds: situation.age(condition.last_transition_time).map(|age| age.as_secs()),
+            reason: non_empty(&condition.reason).map(str::to_owned),
+            message: non_empty(&condition.message).map(str::to_owned),
+        })
+    });
+    stuck.collect()
+}
+
+fn pool(status: &Status, pool: &PoolRecord) -> report::Pool {
+    let situation = &status.situation;
+    let dated = !matches!(status.phase, Some(Phase::Requested | Phase::Installing))
+        && situation.facts.can_date_progress()
+        && pool.facts.total > 0;
+    let if_dated = |time| if dated { time } else { None };
+    report::Pool {
+        name: pool.name().to_owned(),
+        paused: pool.paused,
+        total: pool.facts.total,
+        updated: status.updated_in(pool),
+        degraded: pool.facts.degraded,
+        max_unavailable: pool.facts.max_unavailable,
+        started_at: if_dated(pool.started_at),
+        last_progress_at: if pool.rolling { if_dated(clocks::pool_progress(situation, pool).last) } else { None },
+        finished_at: if_dated(pool.finished_at),
+        in_flight: in_flight(situation, pool),
+    }
+}
+
+fn in_flight(situation: &Situation, pool: &PoolRecord) -> Vec<NodeInFlight> {
+    if !pool.rolling || situation.facts.visibility.only_nodes_are_stale {
+        return Vec::new();
+    }
+    let nodes = situation.facts.nodes.census(pool.name()).picked.iter().filter_map(|(name, node)| {
+        let in_flight = situation.ledger.nodes.get(name)?.in_flight?;
+        Some(NodeInFlight {
+            name: name.clone(),
+            step: in_flight.step,
+            since: situation.past(in_flight.since),
+            degraded: node.is_degraded(),
+        })
+    });
+    let mut nodes: Vec<_> = nodes.collect();
+    nodes.sort_by_key(|node| (!node.degraded, node.since));
+    nodes
+}
+
+/// Files have no sources: they are not a connection that can be up or down.
+fn source(situation: &Situation, snapshot: &Snapshot, kind: Kind) -> Option<report::Source> {
+    if !snapshot.coverage().live {
+        return None;
+    }
+    let (state, lost_at) = match (snapshot.sight(&Scope::all(kind)), situation.facts.visibility.gap(kind)) {
+        (Some(Sight::Current { .. }), _) => (SourceState::Up, None),
+        (Some(Sight::Lost { since, loss, .. }), _) if loss.forbidden => (SourceState::Forbidden, Some(*since)),
+        (Some(Sight::Lost { since, .. }), _) => (SourceState::Down, Some(*since)),
+        (_, Some(gap)) => (SourceState::Down, Some(gap.since)),
+        (None, None) if snapshot.began_at.is_none() => (SourceState::Down, None),
+        (Some(Sight::Absent { .. }) | None, None) => (SourceState::Absent, None),
+    };
+    let malformed = snapshot.malformed.keys().filter(|(of, _)| *of == kind).count();
+    Some(report::Source { resource: kind.resource(), state, lost_at, malformed })
+}

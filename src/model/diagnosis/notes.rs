@@ -1,0 +1,143 @@
+//! What the report cannot see, and what would let it.
+
+use crate::model::facts::levels::MACHINE_CONFIG;
+use crate::model::status::Status;
+use crate::model::status::phase::Phase;
+use crate::model::status::verdict::Reason;
+use crate::resource::Kind;
+use crate::snapshot::{Scope, Sight, Snapshot};
+
+pub fn all(status: &Status, snapshot: &Snapshot, has_long_drain: bool) -> Vec<String> {
+    let mut notes = lost(snapshot);
+    notes.extend(no_pool_api(status, snapshot).map(str::to_owned));
+    if !status.situation.facts.coverage.live {
+        notes.extend(left_out(status).into_iter().map(str::to_owned));
+    }
+    notes.extend(undated(status).into_iter().map(str::to_owned));
+    if has_long_drain {
+        notes.extend(undiagnosed_drain(snapshot));
+    }
+    notes
+}
+
+/// One note for each cause: an outage takes every resource at once.
+fn lost(snapshot: &Snapshot) -> Vec<String> {
+    let mut causes: Vec<(&str, Vec<&str>)> = Vec::new();
+    for kind in Kind::watched() {
+        let Some(loss) = snapshot.losses(kind).next() else { continue };
+        match causes.iter_mut().find(|(why, _)| *why == loss.why) {
+            Some((_, resources)) => resources.push(kind.resource()),
+            None => causes.push((&loss.why, vec![kind.resource()])),
+        }
+    }
+    let note = |(why, resources): (&str, Vec<&str>)| match why {
+        "" => format!("Cannot see {}.", resources.join(", ")),
+        why => format!("Cannot see {}: {why}.", resources.join(", ")),
+    };
+    causes.into_iter().map(note).collect()
+}
+
+fn no_pool_api(status: &Status, snapshot: &Snapshot) -> Option<&'static str> {
+    let is_expected = status.situation.facts.visibility.gap(Kind::Pool).is_some();
+    match snapshot.sight(&Scope::all(Kind::Pool)) {
+        Some(Sight::Lost { .. }) => None,
+        Some(Sight::Absent { .. }) if is_expected => Some(
+            "Cannot see machineconfigpools: the server has no such API (404), although the cluster has a \
+             machine-config operator; it may be starting. Check `oc get machineconfigpools`.",
+        ),
+        Some(Sight::Absent { .. }) => Some(
+            "This cluster has no machineconfigpools API, as is normal for a hosted one; its nodes update separately.",
+        ),
+        _ if is_expected => {
+            Some("No MachineConfigPool has been seen, although the cluster has a machine-config operator.")
+        }
+        _ => None,
+    }
+}
+
+/// What a person did not put in the files or the paste.
+fn left_out(status: &Status) -> Vec<&'static str> {
+    let (facts, at_rest) = (status.situation.facts, status.is(Phase::Idle));
+    let mut notes = Vec::new();
+    if !facts.coverage.times && !at_rest {
+        notes.push(
+            "Pasted tables have no history and almost no times, so they cannot show when the upgrade last moved. \
+             For a firm verdict, pass `oc get clusterversion,co,mcp,nodes -o yaml`.",
+        );
+    }
+    if !facts.upgrade.has_cluster_version() {
+        notes.push(
+            "The input has no ClusterVersion, so the upgrade's age is unknown and its target is at best the newest \
+             operator version. Add `oc get clusterversion`.",
+        );
+    }
+    if facts.operators.all.is_empty() && !at_rest {
+        notes.push("The input has no ClusterOperators, so it cannot show how far the upgrade is. Add `oc get co`.");
+    }
+    if !facts.operators.all.is_empty() && !facts.coverage.all_operators {
+        notes.push(
+            "The input lists only some operators. Missing ones are not counted as done, and may be the real blockers.",
+        );
+    }
+    let pools_matter = status.judgement.reason == Reason::ControlPlaneAtRest || status.awaited.has(MACHINE_CONFIG);
+    if facts.pools.is_empty() && pools_matter {
+        notes.push("The input has no MachineConfigPools, so it cannot show whether nodes are still updating. Add `oc get mcp`.");
+    }
+    if !facts.coverage.times && at_rest && status.situation.ledger.pools.iter().any(|pool| pool.facts.unfinished) {
+        notes.push("A pool is unfinished. Only kubelet versions (`oc get nodes`) can tie that to an upgrade, and these do not.");
+    }
+    notes
+}
+
+/// Progress that the input has no way to show or to date.
+fn undated(status: &Status) -> Vec<&'static str> {
+    let (situation, facts) = (&status.situation, status.situation.facts);
+    let mut notes = Vec::new();
+    if facts.coverage.times && situation.ledger.pools.iter().any(|pool| pool.rolling && !pool.facts.by_nodes) {
+        notes.push("Without every Node, pools are judged by their own counts, which name no node and carry no times.");
+    }
+    if status.is(Phase::ControlPlane) && facts.upgrade.is_invisible_in_versions() {
+        notes.push("This update keeps the version, so operator versions cannot show how far it is.");
+    }
+    if status.is(Phase::Requested)
+        && status.judgement.reason == Reason::Undated
+        && status.judgement.last_progress.is_none()
+    {
+        notes.push(
+            "Nothing dates the request. The cluster-version operator answers within minutes; if it has not, check \
+             that it runs.",
+        );
+    } else if facts.coverage.continues && status.judgement.reason == Reason::Undated {
+        notes.push(
+            "There was progress that was not watched, and the cluster does not say when. The next progress, or a \
+             whole limit without any, will settle the verdict.",
+        );
+    }
+    if situation.time_is_a_guess()
+        && matches!(status.phase, Some(Phase::Requested | Phase::ControlPlane | Phase::Workers))
+    {
+        notes.push(
+            "The input does not say when it was taken, so a silent stall would not show. If it is fresh, add \
+             `--at now`; otherwise give its time with `--at`.",
+        );
+    }
+    notes
+}
+
+fn undiagnosed_drain(snapshot: &Snapshot) -> Option<String> {
+    let lacks_evidence = !snapshot.has_any(Kind::Pod) || !snapshot.has_any(Kind::Budget);
+    match snapshot.losses(Kind::Pod).chain(snapshot.losses(Kind::Budget)).next() {
+        Some(loss) if loss.forbidden => Some(
+            "A drain is taking long. Granting `list` on pods and poddisruptionbudgets (the drain-diagnosis component) \
+             would let this report name the budget that blocks it."
+                .into(),
+        ),
+        Some(loss) => Some(format!("A drain is taking long, and its pods cannot be listed: {}.", loss.why)),
+        None if lacks_evidence && !snapshot.coverage().live => Some(
+            "A drain is taking long. Add `oc get pods,poddisruptionbudgets -A -o yaml` to the input to name the budget \
+             that blocks it."
+                .into(),
+        ),
+        None => None,
+    }
+}

@@ -1,0 +1,84 @@
+//! Findings about pools, and through `nodes` about their nodes.
+
+use super::commands;
+use super::finding::{Finding, FindingKind};
+use super::nodes;
+use super::wording::explanation;
+use crate::model::ledger::pool::PoolRecord;
+use crate::model::status::Status;
+use crate::model::status::phase::Phase;
+use crate::model::status::verdict::Verdict;
+use crate::prose;
+use crate::resource::condition::Type;
+
+pub fn findings(status: &Status) -> Vec<Finding> {
+    let concerned = status.pools_concerned();
+    let pools = status.situation.ledger.pools.iter();
+    pools.flat_map(|pool| of_pool(status, pool, concerned.contains(&pool.name()))).collect()
+}
+
+fn of_pool(status: &Status, pool: &PoolRecord, is_awaited: bool) -> Vec<Finding> {
+    let (situation, verdict) = (&status.situation, status.judgement.verdict);
+    let has_stopped = is_awaited && verdict.is_slow_or_stalled();
+    let holds_upgrade = is_awaited || (verdict == Verdict::Paused && pool.pending);
+    let nodes_are_usable = !situation.facts.visibility.only_nodes_are_stale;
+
+    let mut findings = if nodes_are_usable { nodes::degraded(situation, pool) } else { Vec::new() };
+    if findings.is_empty() {
+        findings.extend(degraded(pool));
+    }
+    findings.extend(paused(status, pool, holds_upgrade));
+    if pool.rolling && !pool.paused && nodes_are_usable {
+        findings.extend(nodes::unavailable(situation, pool));
+        findings.extend(nodes::slow(situation, pool, has_stopped));
+        if has_stopped && !situation.facts.coverage.times {
+            findings.extend(nodes::out_in_a_paste(situation, pool));
+        }
+    }
+    if findings.is_empty() && has_stopped {
+        findings.push(unexplained(pool));
+    }
+    findings.into_iter().map(|finding| finding.blocking(holds_upgrade)).collect()
+}
+
+/// For a pool whose degraded nodes, if it has any, are not in sight.
+fn degraded(pool: &PoolRecord) -> Option<Finding> {
+    let (name, facts) = (pool.name(), &pool.facts);
+    if !facts.is_degraded() {
+        return None;
+    }
+    let (kind, state) = if facts.degraded > 0 {
+        (FindingKind::NodeDegraded, format!("has {}", prose::count(facts.degraded as usize, "degraded node")))
+    } else if facts.object.status.conditions.when_true(Type::NodeDegraded).is_some() {
+        (FindingKind::NodeDegraded, "has a degraded node".into())
+    } else {
+        (FindingKind::PoolDegraded, "is Degraded".into())
+    };
+    let explanation = facts.object.fault().map(explanation).unwrap_or_default();
+    Some(Finding::new(kind, name, format!("Pool {name} {state}{explanation}."), commands::describe_pool(name)))
+}
+
+/// Pausing workers is routine, so unpausing is suggested only once the pool is all that is left.
+fn paused(status: &Status, pool: &PoolRecord, holds_upgrade: bool) -> Option<Finding> {
+    let (name, remaining) = (pool.name(), pool.facts.total - status.updated_in(pool));
+    if !pool.paused || !(pool.pending || remaining > 0) {
+        return None;
+    }
+    let effect = if pool.is_control_plane() && pool.pending {
+        "The upgrade cannot complete until it is unpaused."
+    } else if status.is(Phase::Idle) {
+        "They keep their old configuration until it is unpaused."
+    } else {
+        "They stay on the old release until it is unpaused, which may be deliberate."
+    };
+    let nodes = if pool.facts.total == 0 { "nodes".into() } else { prose::count(remaining as usize, "node") };
+    let message = format!("Pool {name} is paused with {nodes} yet to update. {effect}");
+    let next = if holds_upgrade { commands::unpause(name) } else { commands::describe_pool(name) };
+    Some(Finding::new(FindingKind::PoolPaused, name, message, next))
+}
+
+fn unexplained(pool: &PoolRecord) -> Finding {
+    let (name, updated, total) = (pool.name(), pool.updated(), pool.facts.total);
+    let message = format!("Pool {name} has updated {updated} of {total} nodes, and no node shows why it stopped.");
+    Finding::new(FindingKind::PoolSlow, name, message, commands::describe_pool(name))
+}

@@ -1,0 +1,59 @@
+//! Findings about the ClusterVersion itself.
+
+use super::commands;
+use super::finding::{Finding, FindingKind};
+use super::wording::{explanation, lasting};
+use crate::model::facts::levels::VERSION;
+use crate::model::status::Status;
+use crate::model::status::phase::Phase;
+use crate::resource::condition::Type;
+use crate::resource::non_empty;
+
+pub fn findings(status: &Status) -> Vec<Finding> {
+    let mut findings: Vec<_> = refused(status).into_iter().collect();
+    if status.is(Phase::ControlPlane) {
+        findings.extend([failing(status), disagrees(status), previous_incomplete(status)].into_iter().flatten());
+    }
+    findings
+}
+
+fn refused(status: &Status) -> Option<Finding> {
+    let request = status.situation.facts.request.as_ref()?;
+    let message = format!(
+        "The cluster refuses {}{}. It keeps retrying, so the update may start unattended; \
+         `oc adm upgrade --clear` withdraws the request.",
+        request.release.as_deref().unwrap_or("the request"),
+        explanation(request.refusal.as_ref()?),
+    );
+    let subject = request.release.as_deref().unwrap_or(VERSION);
+    Some(
+        Finding::new(FindingKind::ReleaseRefused, subject, message, commands::UPGRADE)
+            .blocking(status.is(Phase::Requested)),
+    )
+}
+
+fn failing(status: &Status) -> Option<Finding> {
+    let failure = status.awaited.version_failure?;
+    let message = format!(
+        "The cluster-version operator has been failing{}{}.",
+        lasting(&status.situation, failure.since),
+        explanation(&failure.condition)
+    );
+    Some(
+        Finding::new(FindingKind::VersionOperatorFailing, VERSION, message, commands::VERSION_OPERATOR_LOGS)
+            .blocking(true),
+    )
+}
+
+fn disagrees(status: &Status) -> Option<Finding> {
+    status.situation.facts.upgrade.conditions().when_false(Type::Progressing)?;
+    let message = "The ClusterVersion says that it is not progressing, but the update has not completed.".into();
+    Some(Finding::new(FindingKind::StatusDisagrees, VERSION, message, commands::HISTORY))
+}
+
+fn previous_incomplete(status: &Status) -> Option<Finding> {
+    let entry = status.situation.facts.upgrade.abandoned().next()?;
+    let release = non_empty(&entry.version).unwrap_or(&entry.image);
+    let message = format!("The update to {release} never completed, so operators may start from different versions.");
+    Some(Finding::new(FindingKind::PreviousIncomplete, release, message, commands::HISTORY))
+}

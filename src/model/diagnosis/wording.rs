@@ -1,0 +1,28 @@
+//! Pieces of the sentences in findings.
+
+use crate::model::status::situation::Situation;
+use crate::prose;
+use crate::resource::condition::Condition;
+use crate::resource::non_empty;
+use jiff::Timestamp;
+
+const QUOTE_LENGTH: usize = 300;
+
+pub fn quote(text: &str) -> String {
+    prose::excerpt(text, QUOTE_LENGTH).trim_end_matches('.').to_owned()
+}
+
+/// `: what the text says`, or nothing.
+pub fn after_colon(text: &str) -> String {
+    non_empty(text).map_or_else(String::new, |text| format!(": {}", quote(text)))
+}
+
+/// `: what the condition says`, or nothing.
+pub fn explanation(condition: &Condition) -> String {
+    after_colon(non_empty(&condition.message).unwrap_or(&condition.reason))
+}
+
+/// ` for 12m`, or nothing.
+pub fn lasting(situation: &Situation, since: Option<Timestamp>) -> String {
+    situation.age(since).map_or_else(String::new, |age| format!(" for {}", prose::duration(age)))
+}

@@ -1,0 +1,124 @@
+//! What one snapshot shows: the upgrade, its operators, pools and nodes, and the milestones that they have reached.
+//!
+//! Facts have no memory, no thresholds and no clock. They are kept between batches only to save work: [`Facts::update`]
+//! reads again what a batch touched, and gives what reading everything would.
+
+pub mod census;
+pub mod levels;
+pub mod machine_config;
+pub mod membership;
+pub mod milestones;
+pub mod node;
+pub mod operators;
+pub mod pool;
+pub mod request;
+pub mod upgrade;
+pub mod visibility;
+
+use crate::resource::pool::MASTER;
+use crate::resource::{Kind, Need, Node, Pool};
+use crate::snapshot::{Coverage, Snapshot, Subject};
+use machine_config::MachineConfig;
+use membership::Membership;
+use operators::Operators;
+use pool::PoolFacts;
+use request::Request;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+use upgrade::Upgrade;
+use visibility::Visibility;
+
+/// Objects that are out of sight stay here as last seen. `visibility` says which those are.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Facts {
+    pub coverage: Coverage,
+    pub visibility: Visibility,
+    pub upgrade: Upgrade,
+    /// A release that was asked for, and of which nothing has been applied.
+    pub request: Option<Request>,
+    pub operators: Operators,
+    pub machine_config: MachineConfig,
+    pub pools: BTreeMap<String, Arc<Pool>>,
+    pub nodes: Membership,
+}
+
+/// What an update read again.
+#[derive(Debug, Default)]
+pub struct Changed {
+    pub control_plane: bool,
+    pub has_new_objects: bool,
+    /// Any node may be in another pool now.
+    pub membership: bool,
+    pub pools: BTreeSet<String>,
+    pub nodes: Vec<String>,
+}
+
+impl Facts {
+    pub fn update(&mut self, snapshot: &Snapshot, touched: BTreeSet<Subject>) -> Changed {
+        let mut changed = Changed::default();
+        let objects_before = self.object_count();
+        for subject in touched {
+            match subject {
+                Subject::Object(Kind::Pool, name) => self.update_pool(snapshot, name, &mut changed),
+                Subject::Object(Kind::Node, name) => changed.nodes.push(name),
+                Subject::Object(kind, _) => changed.control_plane |= kind.is_essential(),
+                Subject::Sight(scope) => changed.control_plane |= scope.kind.need() != Need::Optional,
+                Subject::Everything => {
+                    let pools = snapshot.objects::<Pool>().even_if_stale();
+                    self.pools = pools.iter().map(|pool| (pool.metadata.name.clone(), Arc::clone(pool))).collect();
+                    (changed.control_plane, changed.membership) = (true, true);
+                }
+            }
+        }
+
+        let nodes = snapshot.objects::<Node>().even_if_stale();
+        if changed.membership {
+            self.nodes = Membership::of(nodes.iter(), &self.pools);
+        } else {
+            for name in &changed.nodes {
+                changed.pools.extend(self.nodes.replace(name, nodes.get(name), &self.pools));
+            }
+        }
+
+        self.coverage = snapshot.coverage();
+        self.visibility = Visibility::of(snapshot);
+        if changed.control_plane {
+            (self.upgrade, self.request) = request::read(snapshot);
+            self.operators = Operators::read(snapshot, &self.upgrade);
+            self.machine_config = MachineConfig::read(&self.upgrade, &self.operators, self.pools.get(MASTER));
+        }
+        changed.has_new_objects = self.object_count() > objects_before;
+        changed
+    }
+
+    fn object_count(&self) -> usize {
+        self.operators.all.len() + self.pools.len() + self.nodes.len()
+    }
+
+    fn update_pool(&mut self, snapshot: &Snapshot, name: String, changed: &mut Changed) {
+        let new = snapshot.objects::<Pool>().even_if_stale().get(&name);
+        let old = match new {
+            Some(pool) => self.pools.insert(name.clone(), Arc::clone(pool)),
+            None => self.pools.remove(&name),
+        };
+        changed.membership |=
+            old.as_ref().map(|pool| &pool.spec.node_selector) != new.map(|pool| &pool.spec.node_selector);
+        changed.control_plane |= name == MASTER;
+        changed.pools.insert(name);
+    }
+
+    pub fn pool(&self, name: &str) -> Option<PoolFacts> {
+        let pool = self.pools.get(name)?;
+        let census = self.nodes.census(name);
+        // A dump may hold only some of the nodes.
+        let has_every_node = self.coverage.continues || census.total >= pool.status.machine_count;
+        let by_nodes = has_every_node && census.has_daemons() && !self.visibility.only_nodes_are_stale;
+        Some(if by_nodes { PoolFacts::from_nodes(pool, census) } else { PoolFacts::from_status(pool) })
+    }
+
+    /// Whether the input can say when the upgrade last moved. A paste cannot, nor files that lack an essential kind.
+    pub fn can_date_progress(&self) -> bool {
+        let has_essentials = self.upgrade.has_cluster_version() && !self.operators.all.is_empty();
+        self.coverage.times && (self.coverage.continues || has_essentials)
+    }
+}

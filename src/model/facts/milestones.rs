@@ -1,0 +1,113 @@
+//! The control plane's milestones. Each is written once here, for watching and for first sight alike.
+//!
+//! A milestone is a step along a track, and reaching a further step than before is progress. An upgrade has finitely
+//! many tracks and steps, so nothing that repeats can hide a stall.
+
+use super::levels::{self, MACHINE_CONFIG};
+use super::machine_config::MachineConfig;
+use super::operators::{Operator, Operators};
+use super::upgrade::Upgrade;
+use crate::resource::condition::Type;
+use jiff::Timestamp;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Track {
+    Started,
+    /// Its steps are run levels: each is reached when that level's turn comes.
+    Turn,
+    MachineConfigBegan,
+    Finished {
+        operator: String,
+    },
+}
+
+impl Track {
+    pub fn finished(operator: &str) -> Self {
+        Self::Finished { operator: operator.to_owned() }
+    }
+
+    pub fn operator(&self) -> Option<&str> {
+        match self {
+            Self::Started | Self::Turn | Self::MachineConfigBegan => None,
+            Self::Finished { operator } => Some(operator),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Milestone {
+    pub track: Track,
+    pub step: u32,
+    /// The cluster's own time for it, where there is one that can be trusted.
+    pub at: Option<Timestamp>,
+    /// A higher run level has a time, so this was not the last progress, whatever `at` says. Operators go Progressing
+    /// again for reasons of their own.
+    pub overtaken: bool,
+}
+
+impl Milestone {
+    fn new(track: Track, at: Option<Timestamp>) -> Self {
+        Self { track, step: 0, at, overtaken: false }
+    }
+}
+
+pub fn reached(upgrade: &Upgrade, operators: &Operators, machine_config: MachineConfig) -> Vec<Milestone> {
+    let finished = operators.counted().filter(|operator| !operator.lagging);
+    let finished: Vec<_> =
+        finished.map(|operator| (operator, finish_time(operator, upgrade, operators, machine_config))).collect();
+    let began = machine_config.began_at.map(|time| (operators.levels.level(MACHINE_CONFIG), time));
+    let dated = finished.iter().filter_map(|(operator, time)| Some((operator.level, (*time)?)));
+    let furthest = dated.chain(began).max();
+
+    let mut milestones = vec![Milestone::new(Track::Started, start_time(upgrade, operators))];
+    milestones.extend(turn(upgrade, operators, furthest.map(|(_, time)| time)));
+    if machine_config.at_work {
+        milestones.push(Milestone::new(Track::MachineConfigBegan, machine_config.began_at));
+    }
+    for (operator, time) in finished {
+        let overtaken = furthest.is_some_and(|(level, _)| operator.level < level);
+        let track = Track::finished(operator.name());
+        milestones.push(Milestone { overtaken, ..Milestone::new(track, time) });
+    }
+    milestones
+}
+
+fn start_time(upgrade: &Upgrade, operators: &Operators) -> Option<Timestamp> {
+    let conditions = upgrade.conditions();
+    // Before ReleaseAccepted, the start includes any time spent refused; Failing turned False when that ended.
+    if conditions.get(Type::ReleaseAccepted).is_none() && operators.counted().all(|operator| operator.lagging) {
+        return upgrade.started.max(conditions.false_since(Type::Failing));
+    }
+    upgrade.started
+}
+
+/// A level's turn came when the level below finished, and no later than its operators went Progressing.
+fn turn(upgrade: &Upgrade, operators: &Operators, below_finished: Option<Timestamp>) -> Option<Milestone> {
+    let level = match operators.frontier {
+        // No version shows how far such an update is; only the cluster-version operator's message does.
+        None if upgrade.keeps_version() => operators.lowest_named_level()?,
+        frontier => frontier?,
+    };
+    let working = operators
+        .counted()
+        .filter(|operator| operator.level == level)
+        .filter(|operator| operator.lagging || (upgrade.keeps_version() && operators.is_named(operator.name())));
+    let began = working.filter_map(|operator| operator.object.progressing()?.last_transition_time).max();
+    Some(Milestone { step: level.into(), ..Milestone::new(Track::Turn, began.max(below_finished)) })
+}
+
+/// No field says when a version changed, but most operators stop Progressing at that moment.
+fn finish_time(
+    operator: &Operator,
+    upgrade: &Upgrade,
+    operators: &Operators,
+    machine_config: MachineConfig,
+) -> Option<Timestamp> {
+    let nodes_untouched = !machine_config.at_work && !machine_config.finished;
+    // network and dns blink too, but nothing else can date the end of their level.
+    let ends_networking = levels::is_networking(operator.name()) && !operators.networking_lags() && nodes_untouched;
+    if levels::blinks(operator.name()) && !ends_networking {
+        return None;
+    }
+    upgrade.since_start(operator.object.status.conditions.false_since(Type::Progressing))
+}

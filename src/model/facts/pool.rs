@@ -1,0 +1,117 @@
+//! How far a pool is with its target configuration. MachineConfigs hold the pull secret, so they are never read.
+
+use super::census::Census;
+use super::upgrade::Upgrade;
+use crate::resource::Pool;
+use crate::resource::condition::Type;
+use jiff::Timestamp;
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+#[derive(Clone, Debug)]
+pub struct PoolFacts {
+    pub object: Arc<Pool>,
+    /// Whether the counts come from the nodes, rather than from the pool's own status.
+    pub by_nodes: bool,
+    pub total: u32,
+    /// Done on the pool's target, whichever release that is of.
+    pub on_target: u32,
+    /// In flight, and past the start of their reboot.
+    pub rebooted: u32,
+    pub degraded: u32,
+    pub max_unavailable: u32,
+    /// Some node has yet to reach the target.
+    pub unfinished: bool,
+}
+
+impl PoolFacts {
+    pub(super) fn from_nodes(pool: &Arc<Pool>, census: &Census) -> Self {
+        let on_target = census.count(|group| group.done && Some(group.configuration.as_str()) == pool.target());
+        // An autoscaler always has some node joining, which must not keep a pool open.
+        let joining = census.count(|group| group.configuration.is_empty());
+        Self {
+            object: Arc::clone(pool),
+            by_nodes: true,
+            total: census.total,
+            on_target,
+            rebooted: census.count(|group| group.rebooted),
+            degraded: census.degraded.len().try_into().unwrap_or(u32::MAX),
+            max_unavailable: pool.max_unavailable(census.total),
+            unfinished: on_target + joining < census.total,
+        }
+    }
+
+    pub(super) fn from_status(pool: &Arc<Pool>) -> Self {
+        let status = &pool.status;
+        let total = status.machine_count;
+        // For a moment after a render, the status still describes the configuration before it.
+        let outdated = pool.is_rolling_out() && status.conditions.when_true(Type::Updated).is_some();
+        let on_target = if outdated { 0 } else { status.updated_machine_count.min(total) };
+        // Tables of 4.1 and 4.2 have no counts.
+        let uncounted = total == 0 && pool.target().is_none() && status.conditions.when_false(Type::Updated).is_some();
+        Self {
+            object: Arc::clone(pool),
+            by_nodes: false,
+            total,
+            on_target,
+            rebooted: 0,
+            degraded: status.degraded_machine_count,
+            max_unavailable: pool.max_unavailable(total),
+            unfinished: on_target < total || uncounted,
+        }
+    }
+
+    pub fn name(&self) -> &str {
+        &self.object.metadata.name
+    }
+
+    /// How many rounds of reboots the whole pool takes.
+    pub fn waves(&self) -> f64 {
+        self.total.div_ceil(self.max_unavailable).into()
+    }
+
+    pub fn is_degraded(&self) -> bool {
+        self.degraded > 0 || self.object.fault().is_some()
+    }
+
+    /// The cluster's own time for the pool's latest milestone: its render, its unpausing, or its end.
+    pub fn last_changed(&self) -> Option<Timestamp> {
+        let conditions = &self.object.status.conditions;
+        // Updating also turns False when a layered pool fails, which is no progress.
+        let updating = if self.object.spec.paused {
+            conditions.changed(Type::Updating)
+        } else {
+            conditions.true_since(Type::Updating)
+        };
+        conditions.changed(Type::Updated).max(updating)
+    }
+
+    /// A rollout that began after the control plane finished is a configuration change, not the upgrade.
+    pub fn outlasts_control_plane(&self, upgrade: &Upgrade) -> bool {
+        let unfinished_since = self.object.status.conditions.false_since(Type::Updated);
+        upgrade.follows_a_release()
+            && unfinished_since.zip(upgrade.completed()).is_some_and(|(since, completed)| since <= completed)
+    }
+
+    /// Whether the target seems to be of the new release, to someone who did not see it change. Until the render, every
+    /// pool reports itself fully updated, on the old release.
+    ///
+    /// `Updated` also flips when a node joins or is cordoned. All pools are rendered together, so the masters, which
+    /// rarely come or go, must show a render too. `since_begun` is the time that machine-config has been at work.
+    pub fn looks_rendered(&self, masters: Option<&Self>, since_begun: &RangeInclusive<Timestamp>) -> bool {
+        let Some(updated) = self.object.status.conditions.get(Type::Updated) else { return false };
+        let Some(changed) = updated.last_transition_time else {
+            // Pastes have no times. One updated master proves that this pool was rendered too.
+            return updated.is_false() || masters.is_some_and(|masters| masters.unfinished && masters.on_target > 0);
+        };
+        let changed_since = since_begun.contains(&changed);
+        let shows_render =
+            self.object.is_rolling_out() || if updated.is_true() { changed_since } else { self.unfinished };
+        match masters {
+            Some(masters) if masters.name() != self.name() => {
+                (shows_render || changed_since) && masters.looks_rendered(None, since_begun)
+            }
+            _ => shows_render,
+        }
+    }
+}

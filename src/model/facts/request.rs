@@ -1,0 +1,105 @@
+//! Tells a release that was only asked for from the one that is being applied.
+
+use super::upgrade::Upgrade;
+use crate::resource::cluster_version::{self, HistoryEntry, Release};
+use crate::resource::condition::{Condition, Conditions, Type};
+use crate::resource::{ClusterOperator, ClusterVersion, non_empty, progressing};
+use crate::snapshot::Snapshot;
+use jiff::Timestamp;
+use std::sync::Arc;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Request {
+    /// A version, or a pull spec if no version is known.
+    pub release: Option<String>,
+    pub since: Option<Timestamp>,
+    /// The condition in which the cluster refuses it.
+    pub refusal: Option<Condition>,
+}
+
+pub(super) fn read(snapshot: &Snapshot) -> (Upgrade, Option<Request>) {
+    let versions = snapshot.objects::<ClusterVersion>().even_if_stale();
+    let Some(cluster_version) = versions.get(cluster_version::NAME).or(versions.iter().next()) else {
+        if snapshot.coverage().live {
+            return (Upgrade::default(), None);
+        }
+        return (Upgrade::inferred_from(&snapshot.objects().even_if_stale()), None);
+    };
+    let newest = Upgrade::at_entry(cluster_version, 0);
+    if newest.is_installing() {
+        return (newest, None);
+    }
+
+    let in_spec = in_spec(cluster_version, snapshot);
+    let refusal = old_refusal(newest.conditions()).cloned();
+    if !newest.is_applying() || (refusal.is_none() && !is_downloading(newest.conditions())) {
+        return (newest, in_spec);
+    }
+    // Before ReleaseAccepted existed, history moved to a release as soon as it was asked for.
+    let in_history = Request { release: newest.target.clone(), since: newest.started, refusal };
+    let upgrade = if has_moved(&newest, snapshot) { newest } else { last_applied(cluster_version, snapshot) };
+    (upgrade, in_spec.filter(|request| request.refusal.is_some()).or(Some(in_history)))
+}
+
+fn in_spec(cluster_version: &ClusterVersion, snapshot: &Snapshot) -> Option<Request> {
+    let status = &cluster_version.status;
+    let invalid = status.conditions.when_true(Type::Invalid);
+    let unaccepted = status.conditions.get(Type::ReleaseAccepted).filter(|condition| !condition.is_true());
+    let answer = invalid.or(unaccepted);
+    let desired = cluster_version.spec.desired_update.as_ref();
+    let desired = desired.filter(|desired| is_pending(desired, &status.history, answer.is_some()));
+    // A table shows that a request is invalid, but not the request.
+    let hidden = invalid.is_some() && !snapshot.coverage().history;
+    if desired.is_none() && !hidden {
+        return None;
+    }
+    Some(Request {
+        release: desired
+            .and_then(|desired| non_empty(&desired.version).or(non_empty(&desired.image)))
+            .map(str::to_owned),
+        since: answer.and_then(|condition| condition.last_transition_time),
+        refusal: invalid.or(unaccepted.filter(|condition| condition.is_false())).cloned(),
+    })
+}
+
+/// Whether `desired` is something other than the newest history entry.
+fn is_pending(desired: &Release, history: &[HistoryEntry], being_considered: bool) -> bool {
+    let Some(head) = history.first() else { return false };
+    if !desired.image.is_empty() && !head.image.is_empty() {
+        desired.image != head.image
+    } else if desired.version.is_empty() || desired.version == head.version {
+        being_considered && desired.architecture == "Multi"
+    } else {
+        // A version that only history knows is valid, and does nothing.
+        being_considered || !history.iter().any(|entry| entry.version == desired.version)
+    }
+}
+
+fn old_refusal(conditions: &Conditions) -> Option<&Condition> {
+    const REASONS: [&str; 4] = [
+        "UpdatePayloadRetrievalFailed",
+        "ImageVerificationFailed",
+        "UpgradePreconditionCheckFailed",
+        "UpdatePayloadIntegrity",
+    ];
+    let mut holding = [Type::Failing, Type::Progressing].into_iter().filter_map(|r#type| conditions.when_true(r#type));
+    holding
+        .find(|condition| REASONS.contains(&condition.reason.as_str()) || progressing::says_refused(&condition.message))
+}
+
+fn is_downloading(conditions: &Conditions) -> bool {
+    conditions.get(Type::Progressing).is_some_and(|condition| {
+        condition.reason == "DownloadingUpdate" || progressing::says_downloading(&condition.message)
+    })
+}
+
+fn has_moved(upgrade: &Upgrade, snapshot: &Snapshot) -> bool {
+    let operators = snapshot.objects::<ClusterOperator>().even_if_stale();
+    !upgrade.keeps_version() && operators.iter().any(|operator| upgrade.is_target(operator.version()))
+}
+
+/// The newest entry below the head of which anything was applied. The head is Partial, so a Completed one exists.
+fn last_applied(cluster_version: &Arc<ClusterVersion>, snapshot: &Snapshot) -> Upgrade {
+    let mut earlier = (1..cluster_version.status.history.len()).map(|index| Upgrade::at_entry(cluster_version, index));
+    earlier.find(|upgrade| upgrade.is_applied() || has_moved(upgrade, snapshot)).unwrap_or_default()
+}

@@ -1,0 +1,140 @@
+//! The release that is being applied, or was applied last. History decides, not the Progressing condition.
+
+use super::levels::Levels;
+use crate::resource::cluster_version::HistoryEntry;
+use crate::resource::condition::{Conditions, Type};
+use crate::resource::{ClusterOperator, ClusterVersion, non_empty, version};
+use crate::snapshot::Objects;
+use jiff::Timestamp;
+use std::sync::Arc;
+
+static NO_CONDITIONS: Conditions = Conditions(Vec::new());
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum State {
+    Installing,
+    Applying,
+    /// The control plane is on the target. Workers may follow for hours.
+    Applied,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Upgrade {
+    /// `None` when the input shows nothing of it.
+    pub state: Option<State>,
+    pub from: Option<String>,
+    pub target: Option<String>,
+    /// As the cluster dates it, which may be later than the report's time.
+    pub started: Option<Timestamp>,
+    cluster_version: Option<Arc<ClusterVersion>>,
+    /// Where this upgrade stands in the history. Entries before it are requests that were never applied.
+    index: usize,
+}
+
+impl Upgrade {
+    pub(super) fn at_entry(cluster_version: &Arc<ClusterVersion>, index: usize) -> Self {
+        let history = &cluster_version.status.history[index..];
+        let entry = history.first();
+        let desired = &cluster_version.status.desired;
+        let names = [
+            entry.map(|entry| &entry.version),
+            Some(&desired.version),
+            entry.map(|entry| &entry.image),
+            Some(&desired.image),
+        ];
+        let earlier = history.iter().skip(1).find(|entry| entry.is_completed());
+        let state = match (entry.is_some_and(HistoryEntry::is_completed), earlier) {
+            (true, _) => State::Applied,
+            (false, Some(_)) => State::Applying,
+            (false, None) => State::Installing,
+        };
+        Self {
+            state: Some(state),
+            from: earlier.and_then(|entry| non_empty(&entry.version)).map(str::to_owned),
+            target: names.into_iter().flatten().find(|name| !name.is_empty()).cloned(),
+            started: entry.and_then(|entry| entry.started_time),
+            cluster_version: Some(Arc::clone(cluster_version)),
+            index,
+        }
+    }
+
+    /// Without a ClusterVersion, the newest operator version is the target, and any other means an update.
+    pub(super) fn inferred_from(operators: &Objects<ClusterOperator>) -> Self {
+        let of_release = operators.iter().filter(|operator| {
+            operator.has_release_mark() || Levels::of(None).known(&operator.metadata.name).is_some()
+        });
+        let mut versions: Vec<&str> = of_release.filter_map(|operator| operator.version()).collect();
+        versions.sort_unstable();
+        versions.dedup();
+        let Some(target) = version::newest(versions.iter().copied()) else { return Self::default() };
+        versions.retain(|version| *version != target);
+        Self {
+            state: Some(if versions.is_empty() { State::Applied } else { State::Applying }),
+            from: if let [only] = versions[..] { Some(only.to_owned()) } else { None },
+            target: Some(target.to_owned()),
+            ..Self::default()
+        }
+    }
+
+    pub fn has_cluster_version(&self) -> bool {
+        self.cluster_version.is_some()
+    }
+
+    /// From this upgrade's entry back to the oldest.
+    pub fn history(&self) -> &[HistoryEntry] {
+        self.cluster_version.as_ref().map_or(&[], |version| &version.status.history[self.index..])
+    }
+
+    pub fn conditions(&self) -> &Conditions {
+        self.cluster_version.as_ref().map_or(&NO_CONDITIONS, |version| &version.status.conditions)
+    }
+
+    pub fn message(&self) -> &str {
+        self.conditions().get(Type::Progressing).map_or("", |condition| &condition.message)
+    }
+
+    pub fn is_installing(&self) -> bool {
+        self.state == Some(State::Installing)
+    }
+
+    pub fn is_applying(&self) -> bool {
+        self.state == Some(State::Applying)
+    }
+
+    pub fn is_applied(&self) -> bool {
+        self.state == Some(State::Applied)
+    }
+
+    pub fn completed(&self) -> Option<Timestamp> {
+        self.history().first().filter(|entry| entry.is_completed())?.completion_time
+    }
+
+    /// False of the install, which no node has to catch up with.
+    pub fn follows_a_release(&self) -> bool {
+        self.history().iter().skip(1).any(HistoryEntry::is_completed)
+    }
+
+    /// The attempts between the last Completed update and this one.
+    pub fn abandoned(&self) -> impl Iterator<Item = &HistoryEntry> {
+        self.history().iter().skip(1).take_while(|entry| !entry.is_completed())
+    }
+
+    pub fn is_target(&self, version: Option<&str>) -> bool {
+        version.is_some() && version == self.target.as_deref()
+    }
+
+    /// A multi-arch migration, a rebuilt image or a rollback: being on the target version does not show a rollout.
+    pub fn keeps_version(&self) -> bool {
+        self.is_target(self.from.as_deref())
+    }
+
+    /// Every operator is on the target version from the first second.
+    pub fn is_invisible_in_versions(&self) -> bool {
+        self.keeps_version() && self.abandoned().all(|entry| self.is_target(Some(&entry.version)))
+    }
+
+    /// `time`, if it is within this upgrade.
+    pub fn since_start(&self, time: Option<Timestamp>) -> Option<Timestamp> {
+        time.filter(|time| self.started.is_none_or(|started| *time >= started))
+    }
+}

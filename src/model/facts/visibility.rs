@@ -1,0 +1,79 @@
+//! Which of the watched kinds are out of sight.
+
+use super::levels::MACHINE_CONFIG;
+use crate::resource::{Kind, Node, Pool, cluster_version};
+use crate::snapshot::{Scope, Sight, Snapshot};
+use jiff::Timestamp;
+
+/// A kind that the cluster has, and that cannot be read.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Gap {
+    pub kind: Kind,
+    pub since: Timestamp,
+    pub seen_before: bool,
+    pub forbidden: bool,
+    /// It is being retried, and may be back in a moment.
+    pub may_return: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Visibility {
+    pub gaps: Vec<Gap>,
+    /// When the last of the essential kinds came into sight.
+    pub essentials_since: Option<Timestamp>,
+    /// The pools' own counts are then newer than the nodes.
+    pub only_nodes_are_stale: bool,
+}
+
+impl Visibility {
+    pub(super) fn of(snapshot: &Snapshot) -> Self {
+        let current_since = |kind| match snapshot.sight(&Scope::all(kind)) {
+            Some(Sight::Current { since }) => Some(*since),
+            _ => None,
+        };
+        Self {
+            gaps: Kind::watched().filter_map(|kind| gap(snapshot, kind)).collect(),
+            essentials_since: Kind::watched().filter(|kind| kind.is_essential()).filter_map(current_since).max(),
+            only_nodes_are_stale: snapshot.objects::<Node>().current().is_none()
+                && snapshot.objects::<Pool>().current().is_some(),
+        }
+    }
+
+    pub fn gap(&self, kind: Kind) -> Option<&Gap> {
+        self.gaps.iter().find(|gap| gap.kind == kind)
+    }
+
+    /// Since when an essential kind, or one of `others`, has been out of sight.
+    pub fn lost_since(&self, others: &[Kind]) -> Option<Timestamp> {
+        let gaps = self.gaps.iter().filter(|gap| gap.kind.is_essential() || others.contains(&gap.kind));
+        gaps.map(|gap| gap.since).min()
+    }
+}
+
+fn gap(snapshot: &Snapshot, kind: Kind) -> Option<Gap> {
+    if kind == Kind::Pool && is_hosted(snapshot) {
+        return None;
+    }
+    let began = snapshot.began_at?;
+    let unseen = Gap { kind, since: began, seen_before: false, forbidden: false, may_return: true };
+    match snapshot.sight(&Scope::all(kind)) {
+        Some(Sight::Lost { since, loss, seen_before }) => {
+            let forbidden = loss.forbidden;
+            Some(Gap { kind, since: *since, seen_before: *seen_before, forbidden, may_return: !forbidden })
+        }
+        Some(Sight::Absent { since }) if kind == Kind::Pool => Some(Gap { since: *since, ..unseen }),
+        _ if kind == Kind::ClusterVersion => {
+            let undecodable = snapshot.malformed.get(&(kind, cluster_version::NAME.to_owned()))?;
+            Some(Gap { since: undecodable.since, seen_before: snapshot.has_any(kind), ..unseen })
+        }
+        _ if snapshot.has_any(kind) || !snapshot.coverage().live => None,
+        _ if kind == Kind::Pool => Some(Gap { may_return: false, ..unseen }),
+        None if kind.is_essential() => Some(unseen),
+        _ => None,
+    }
+}
+
+/// A cluster with a machine-config operator has pools, whatever one request for them answers.
+fn is_hosted(snapshot: &Snapshot) -> bool {
+    !snapshot.has_any(Kind::Pool) && !snapshot.contains(Kind::ClusterOperator, MACHINE_CONFIG)
+}

@@ -1,0 +1,126 @@
+//! When each of the control plane's milestones was first reached, and its operators' faults.
+
+use super::dating::{Dating, Look};
+use super::faults::{Fault, FaultSpan};
+use super::regressions::Regressions;
+use crate::model::facts::Facts;
+use crate::model::facts::milestones::{self, Milestone, Track};
+use crate::resource::condition::{Condition, Type};
+use jiff::{SignedDuration, Timestamp};
+use std::collections::BTreeMap;
+
+/// A version that goes back this soon after a restart was most likely flipping before it.
+const FLIPPING_IF_WITHIN: SignedDuration = SignedDuration::from_mins(20);
+/// A watcher that begins this long after the upgrade has missed a part of it.
+const JOINED_LATE_AFTER: SignedDuration = SignedDuration::from_mins(10);
+
+#[derive(Clone, Debug)]
+struct Reached {
+    step: u32,
+    at: Option<Timestamp>,
+    /// False of what was there at first sight, which `estimate` covers.
+    moves_clock: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct ControlPlane {
+    reached: BTreeMap<Track, Reached>,
+    /// The last progress before first sight, from the cluster's own times.
+    estimate: Option<Timestamp>,
+    pub last_progress: Option<Timestamp>,
+    joined_late_at: Option<Timestamp>,
+    pub regressions: Regressions,
+    faults: BTreeMap<String, FaultSpan>,
+    /// The cluster-version operator's own failure to apply a manifest.
+    pub version_failure: FaultSpan,
+}
+
+impl ControlPlane {
+    pub(super) fn observe(&mut self, facts: &Facts, dating: Dating) {
+        let milestones = milestones::reached(&facts.upgrade, &facts.operators, facts.machine_config);
+        if dating.is_first() {
+            self.estimate = estimate(&milestones, dating);
+            let late = dating.started.is_some_and(|started| dating.now.duration_since(started) >= JOINED_LATE_AFTER);
+            self.joined_late_at = late.then_some(dating.now);
+        }
+        for operator in self.regressions.observe(facts, dating.now) {
+            if self.joined_late_at.is_some_and(|joined| dating.now.duration_since(joined) < FLIPPING_IF_WITHIN) {
+                self.retract(operator);
+                self.estimate = estimate(&milestones, dating);
+            }
+        }
+        for milestone in milestones {
+            self.reach(milestone, dating);
+        }
+        let watched = self.reached.values().filter(|reached| reached.moves_clock).filter_map(|reached| reached.at);
+        self.last_progress = watched.max().max(self.estimate);
+        self.observe_faults(facts, dating);
+    }
+
+    /// The request that we saw waiting has been accepted. The history may date the upgrade from the request.
+    pub(super) fn accept(&mut self, now: Timestamp) {
+        self.reached.insert(Track::Started, Reached { step: 0, at: Some(now), moves_clock: true });
+    }
+
+    fn reach(&mut self, milestone: Milestone, dating: Dating) {
+        if self.reached.get(&milestone.track).is_some_and(|known| known.step >= milestone.step) {
+            return;
+        }
+        // The next level's turn comes and goes with a version that flips.
+        let is_a_flip = milestone.track == Track::Turn && self.regressions.recent(dating.now).next().is_some();
+        let moves_clock = match dating.look {
+            Look::First => false,
+            Look::AfterOutage { .. } => !is_a_flip && !milestone.overtaken,
+            Look::Watching => !is_a_flip,
+        };
+        let at = if moves_clock { dating.date(milestone.at) } else { dating.plausible(milestone.at) };
+        self.reached.insert(milestone.track, Reached { step: milestone.step, at, moves_clock });
+    }
+
+    /// What looked like `operator` finishing, and the next level's turn, was one flip of many.
+    fn retract(&mut self, operator: &str) {
+        for (track, reached) in &mut self.reached {
+            if *track == Track::Turn || track.operator() == Some(operator) {
+                reached.moves_clock = false;
+            }
+        }
+    }
+
+    fn observe_faults(&mut self, facts: &Facts, dating: Dating) {
+        for operator in facts.operators.counted() {
+            if operator.object.is_unhealthy() || self.faults.contains_key(operator.name()) {
+                self.faults.entry(operator.name().to_owned()).or_default().observe(operator.object.faults(), dating);
+            }
+        }
+        self.version_failure.observe(manifest_failure(facts), dating);
+    }
+
+    pub fn has_reached(&self, track: &Track) -> bool {
+        self.reached.contains_key(track)
+    }
+
+    pub fn time_of(&self, track: &Track) -> Option<Timestamp> {
+        self.reached.get(track)?.at
+    }
+
+    pub fn step_of(&self, track: &Track) -> Option<u32> {
+        Some(self.reached.get(track)?.step)
+    }
+
+    pub fn fault(&self, operator: &str, now: Timestamp) -> Option<&Fault> {
+        self.faults.get(operator)?.at(now)
+    }
+}
+
+fn estimate(milestones: &[Milestone], dating: Dating) -> Option<Timestamp> {
+    let candidates = milestones.iter().filter(|milestone| !milestone.overtaken);
+    let latest = candidates.filter_map(|milestone| dating.plausible(milestone.at)).max();
+    latest.max(dating.start())
+}
+
+fn manifest_failure(facts: &Facts) -> Option<&Condition> {
+    let failing = facts.upgrade.conditions().when_true(Type::Failing)?;
+    let is_refusal = facts.request.as_ref().is_some_and(|request| request.refusal.as_ref() == Some(failing));
+    let is_own = failing.reason.starts_with("UpdatePayload") || failing.reason.starts_with("Workload");
+    (is_own && !is_refusal).then_some(failing)
+}

@@ -1,0 +1,56 @@
+//! Operators whose version goes backward, as it does while an old pod keeps writing its own.
+
+use crate::model::facts::Facts;
+use jiff::{SignedDuration, Timestamp};
+use std::collections::BTreeMap;
+
+/// A regression is remembered this long after the version returns, so that the verdict cannot flap.
+const SETTLES_AFTER: SignedDuration = SignedDuration::from_mins(10);
+
+#[derive(Clone, Debug)]
+pub struct Regression {
+    /// When it last went back, and to which version.
+    pub at: Timestamp,
+    pub version: String,
+    pub times: usize,
+    returned_at: Option<Timestamp>,
+}
+
+/// Has an entry for each operator that has been seen on the target.
+#[derive(Clone, Debug, Default)]
+pub struct Regressions(BTreeMap<String, Option<Regression>>);
+
+impl Regressions {
+    /// Returns the operators that have just gone back for the first time.
+    pub(super) fn observe<'a>(&mut self, facts: &'a Facts, now: Timestamp) -> Vec<&'a str> {
+        let mut first_timers = Vec::new();
+        for operator in &facts.operators.all {
+            let Some(version) = operator.object.version() else { continue };
+            if facts.upgrade.is_target(Some(version)) {
+                if let Some(regression) = self.0.entry(operator.name().to_owned()).or_default() {
+                    regression.returned_at.get_or_insert(now);
+                }
+                continue;
+            }
+            let Some(known) = self.0.get_mut(operator.name()) else { continue };
+            let times = match known {
+                None => 1,
+                Some(Regression { times, returned_at: Some(_), .. }) => *times + 1,
+                Some(_) => continue,
+            };
+            *known = Some(Regression { at: now, version: version.to_owned(), times, returned_at: None });
+            if times == 1 {
+                first_timers.push(operator.name());
+            }
+        }
+        first_timers
+    }
+
+    /// Operators that are back on an old version, or were a short while ago.
+    pub fn recent(&self, now: Timestamp) -> impl Iterator<Item = (&str, &Regression)> {
+        let all = self.0.iter().filter_map(|(name, regression)| Some((name.as_str(), regression.as_ref()?)));
+        all.filter(move |(_, regression)| {
+            regression.returned_at.is_none_or(|returned| now.duration_since(returned) < SETTLES_AFTER)
+        })
+    }
+}

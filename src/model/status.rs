@@ -1,0 +1,86 @@
+//! The answers: the phase, what is awaited, the verdict with its reason and limit, the percentage and the estimate.
+//! They are worked out afresh from the facts and the ledger, and hold no prose.
+
+pub mod awaited;
+pub mod clock;
+pub mod clocks;
+pub mod estimate;
+pub mod failing;
+pub mod past;
+pub mod percent;
+pub mod phase;
+mod rest;
+mod shares;
+pub mod sight;
+pub mod situation;
+pub mod stages;
+pub mod thresholds;
+pub mod verdict;
+
+use super::ledger::held::ClockName;
+use super::ledger::pool::PoolRecord;
+use awaited::Awaited;
+use percent::Percent;
+use phase::Phase;
+use sight::Blindness;
+use situation::Situation;
+use verdict::{Judgement, Verdict};
+
+pub struct Status<'a> {
+    pub situation: Situation<'a>,
+    pub phase: Option<Phase>,
+    pub awaited: Awaited<'a>,
+    pub blindness: Blindness,
+    pub judgement: Judgement,
+}
+
+impl<'a> Status<'a> {
+    pub fn of(situation: Situation<'a>) -> Self {
+        let workers = situation.facts.upgrade.is_applied().then(|| rest::workers(&situation));
+        let phase = phase::of(&situation, workers);
+        let awaited = Awaited::of(&situation, phase);
+        let blindness = Blindness::of(&situation, workers);
+        let judgement = verdict::judge(&situation, phase, workers, &awaited, &blindness);
+        Self { situation, phase, awaited, blindness, judgement }
+    }
+
+    pub fn is(&self, phase: Phase) -> bool {
+        self.phase == Some(phase)
+    }
+
+    pub fn percent(&self) -> Percent {
+        percent::measure(&self.situation, self.phase, &self.awaited)
+    }
+
+    /// The release that the answers are about.
+    pub fn target(&self) -> Option<&'a str> {
+        let facts = self.situation.facts;
+        match &facts.request {
+            Some(request) if self.is(Phase::Requested) => request.release.as_deref(),
+            _ => facts.upgrade.target.as_deref(),
+        }
+    }
+
+    /// The nodes of `pool` that have taken that release.
+    pub fn updated_in(&self, pool: &PoolRecord) -> u32 {
+        if self.is(Phase::Requested) { 0 } else { pool.updated() }
+    }
+
+    /// The awaited pools that the verdict is about. When some have stopped, those that still move are not.
+    pub fn pools_concerned(&self) -> Vec<&'a str> {
+        let judgement = &self.judgement;
+        let at_fault = judgement.clocks.iter().filter(|(_, verdict)| *verdict == judgement.verdict);
+        let at_fault: Vec<_> = at_fault.map(|(clock, _)| &clock.name).collect();
+        let mut pools: Vec<_> = self.awaited.pools.iter().map(|pool| pool.name()).collect();
+        if self.is(Phase::Workers) && judgement.verdict.is_slow_or_stalled() && !at_fault.is_empty() {
+            pools.retain(|pool| at_fault.iter().any(|clock| matches!(clock, ClockName::Pool(name) if name == pool)));
+        }
+        pools
+    }
+
+    /// The clocks that are stalled now, each with its last progress.
+    pub fn stalls(&self) -> Vec<(ClockName, jiff::Timestamp)> {
+        let stalled = self.judgement.clocks.iter().filter(|(_, verdict)| *verdict == Verdict::Stalled);
+        stalled.filter_map(|(clock, _)| Some((clock.name.clone(), clock.latest_progress()?))).collect()
+    }
+}

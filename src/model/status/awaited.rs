@@ -1,0 +1,113 @@
+//! What the upgrade is waiting on.
+
+use super::phase::Phase;
+use super::situation::Situation;
+use crate::model::facts::levels::{MACHINE_CONFIG, VERSION};
+use crate::model::facts::operators::Operator;
+use crate::model::ledger::faults::Fault;
+use crate::model::ledger::pool::PoolRecord;
+use crate::resource::condition::Type;
+
+#[derive(Default)]
+pub struct Awaited<'a> {
+    /// Sorted. May hold names that have no object: `version`, or a row that a paste left out.
+    pub operators: Vec<&'a str>,
+    pub pools: Vec<&'a PoolRecord>,
+    /// The cluster-version operator's lasting failure to apply a manifest.
+    pub version_failure: Option<&'a Fault>,
+}
+
+impl<'a> Awaited<'a> {
+    pub fn of(situation: &Situation<'a>, phase: Option<Phase>) -> Self {
+        let mut awaited = match phase {
+            Some(Phase::Installing) => Self { operators: in_install(situation), ..Self::default() },
+            Some(Phase::ControlPlane) => Self::in_control_plane(situation),
+            Some(Phase::Workers) => {
+                let pools = situation.ledger.pools.iter().filter(|pool| pool.pending && !pool.is_set_aside());
+                Self { pools: pools.collect(), ..Self::default() }
+            }
+            _ => Self::default(),
+        };
+        awaited.operators.sort_unstable();
+        awaited.operators.dedup();
+        awaited
+    }
+
+    fn in_control_plane(situation: &Situation<'a>) -> Self {
+        let (facts, ledger) = (situation.facts, situation.ledger);
+        if ledger.rollout.is_under_way() {
+            // Rebooting masters make victims of etcd, of other operators, and of the cluster-version operator.
+            return Self {
+                operators: vec![MACHINE_CONFIG],
+                pools: holding_machine_config(situation),
+                version_failure: None,
+            };
+        }
+        let mut operators = at_lowest_level(situation);
+        let version_failure = ledger.control_plane.version_failure.at(situation.now);
+        let version_failure =
+            version_failure.filter(|fault| situation.has_lasted(fault.since, situation.thresholds.failing_after));
+        let nothing_else = operators.is_empty() && facts.coverage.all_operators && !facts.operators.all.is_empty();
+        if version_failure.is_some() || nothing_else {
+            operators.push(VERSION);
+        }
+        let waits_on_pools = ledger.rollout.finished && operators.contains(&MACHINE_CONFIG);
+        let pools = if waits_on_pools { holding_machine_config(situation) } else { Vec::new() };
+        Self { operators, pools, version_failure }
+    }
+
+    pub fn has(&self, operator: &str) -> bool {
+        self.operators.contains(&operator)
+    }
+
+    /// The awaited operators that have an object.
+    pub fn objects(&self, situation: &Situation<'a>) -> impl Iterator<Item = &'a Operator> + Clone {
+        let operators = &situation.facts.operators;
+        self.operators.iter().filter_map(|name| operators.get(name)).filter(|operator| operator.counted)
+    }
+}
+
+/// An install applies everything at once, and waits only for Available.
+fn in_install<'a>(situation: &Situation<'a>) -> Vec<&'a str> {
+    let operators = &situation.facts.operators;
+    let is_unready = |operator: &&Operator| {
+        operator.lagging || operator.object.status.conditions.when_true(Type::Available).is_none()
+    };
+    operators
+        .counted()
+        .filter(is_unready)
+        .map(Operator::name)
+        .chain(operators.named.iter().map(String::as_str))
+        .collect()
+}
+
+/// The cluster-version operator goes through the run levels in order, and stops at the first that is not in order.
+fn at_lowest_level<'a>(situation: &Situation<'a>) -> Vec<&'a str> {
+    let operators = &situation.facts.operators;
+    let is_reached = |operator: &Operator| operators.frontier.is_none_or(|frontier| operator.level <= frontier);
+    let holds = |operator: &&Operator| is_reached(operator) && (operator.lagging || operator.object.is_unhealthy());
+    let mut awaited: Vec<&str> = operators.counted().filter(holds).map(Operator::name).collect();
+    awaited.extend(operators.named.iter().map(String::as_str));
+    awaited.extend(unsettled(situation));
+
+    let lowest = awaited.iter().map(|name| operators.levels.level(name)).min();
+    awaited.retain(|name| Some(operators.levels.level(name)) == lowest);
+    // A broken network takes the console down, and must not hide behind it.
+    awaited.extend(operators.at_frontier().filter(|operator| operator.object.is_unhealthy()).map(Operator::name));
+    awaited
+}
+
+/// Operators that went backward stay awaited for a while after they return, unless the upgrade has moved on since.
+fn unsettled<'a>(situation: &Situation<'a>) -> impl Iterator<Item = &'a str> {
+    let (operators, ledger) = (&situation.facts.operators, &situation.ledger.control_plane);
+    let recent = ledger.regressions.recent(situation.now);
+    let unsettled = recent.filter(|(_, regression)| ledger.last_progress <= Some(regression.at)).map(|(name, _)| name);
+    unsettled.filter(|name| operators.get(name).is_some_and(|operator| operator.counted))
+}
+
+/// machine-config waits for the masters. Once they are done, any degraded pool holds it back.
+fn holding_machine_config<'a>(situation: &Situation<'a>) -> Vec<&'a PoolRecord> {
+    let pools = situation.ledger.pools.iter();
+    let required: Vec<_> = pools.clone().filter(|pool| pool.pending && pool.is_control_plane()).collect();
+    if required.is_empty() { pools.filter(|pool| pool.facts.is_degraded()).collect() } else { required }
+}

@@ -1,0 +1,175 @@
+//! Which clocks run in each phase, what moves them, and which limits they get.
+
+use super::awaited::Awaited;
+use super::clock::{Clock, Limit, LimitReason};
+use super::failing;
+use super::phase::Phase;
+use super::situation::Situation;
+use super::thresholds::{Setting, Subject};
+use crate::model::facts::levels::MACHINE_CONFIG;
+use crate::model::facts::operators::Operator;
+use crate::model::ledger::held::ClockName;
+use crate::model::ledger::nodes::NodeProgress;
+use crate::model::ledger::pool::PoolRecord;
+use crate::resource::Kind;
+use crate::resource::condition::Type;
+use crate::resource::pool::MASTER;
+use jiff::SignedDuration;
+
+/// An operator that has been Progressing this long is rolling out, and not reacting to a node that came or went.
+const ROLLING_OUT_AFTER: SignedDuration = SignedDuration::from_mins(10);
+
+pub fn running(situation: &Situation, phase: Option<Phase>, awaited: &Awaited) -> Vec<Clock> {
+    match phase {
+        Some(Phase::Requested) => request(situation).into_iter().collect(),
+        Some(Phase::ControlPlane) => vec![control_plane(situation, awaited)],
+        Some(Phase::Workers) => awaited.pools.iter().map(|each| pool(situation, each)).collect(),
+        _ => Vec::new(),
+    }
+}
+
+fn request(situation: &Situation) -> Option<Clock> {
+    if situation.facts.request.as_ref()?.refusal.is_some() {
+        return None;
+    }
+    let record = situation.ledger.request.as_ref()?;
+    let is_undated = record.made_at.is_none() && situation.facts.coverage.continues;
+    Some(Clock {
+        name: ClockName::Request,
+        last_progress: record.made_at,
+        undated_until: is_undated.then_some(record.first_seen_at),
+        slow_after: situation.thresholds.slow.general(),
+        limit: Limit::new(situation.thresholds.stall.general(), LimitReason::Ordinary),
+        shorter_limits: Vec::new(),
+    })
+}
+
+fn control_plane(situation: &Situation, awaited: &Awaited) -> Clock {
+    let thresholds = situation.thresholds;
+    let pace_setters = pace_setters(situation, awaited);
+    let longest = |setting: &Setting| {
+        let lengths = pace_setters.iter().map(|name| length_for(setting, name));
+        lengths.max().unwrap_or(setting.general())
+    };
+    let limits = pace_setters.iter().map(|name| stall_limit(situation, name));
+    let ordinary = Limit::new(thresholds.stall.general(), LimitReason::Ordinary);
+    let failing = failing::control_plane(situation, awaited)
+        .map(|since| Limit::new(longest(&thresholds.failing_stall), LimitReason::Failing).from(since));
+
+    let masters = masters_progress(situation, awaited);
+    let operators = situation.ledger.control_plane.last_progress;
+    Clock {
+        name: ClockName::ControlPlane,
+        last_progress: operators.map(|operators| operators.max(masters.last.unwrap_or(operators))),
+        undated_until: masters.undated_until,
+        slow_after: longest(&thresholds.slow),
+        limit: limits.max_by_key(|limit| limit.length).unwrap_or(ordinary),
+        shorter_limits: failing.into_iter().collect(),
+    }
+}
+
+/// The awaited operators, and those in a long rollout above them: a console blip must not cut network's time short.
+fn pace_setters<'a>(situation: &Situation<'a>, awaited: &Awaited<'a>) -> Vec<&'a str> {
+    let rolling_out = situation.facts.operators.at_frontier().filter(|operator| {
+        let since = operator.object.status.conditions.true_since(Type::Progressing);
+        situation.has_lasted(since, ROLLING_OUT_AFTER)
+    });
+    rolling_out.map(Operator::name).chain(awaited.operators.iter().copied()).collect()
+}
+
+/// A setting for the master pool applies while machine-config is awaited.
+fn own_setting(setting: &Setting, operator: &str) -> Option<SignedDuration> {
+    let of_masters = if operator == MACHINE_CONFIG { setting.set_for(Subject::Pool(MASTER)) } else { None };
+    setting.set_for(Subject::Operator(operator)).or(of_masters)
+}
+
+fn length_for(setting: &Setting, operator: &str) -> SignedDuration {
+    own_setting(setting, operator).unwrap_or(setting.of(Subject::Operator(operator)))
+}
+
+fn stall_limit(situation: &Situation, operator: &str) -> Limit {
+    let stall = &situation.thresholds.stall;
+    if let Some(length) = own_setting(stall, operator) {
+        return Limit::new(length, LimitReason::Ordinary);
+    }
+    let masters_are_unseen = situation.facts.visibility.lost_since(&[Kind::Pool, Kind::Node]).is_some()
+        || situation.ledger.pools.get(MASTER).is_none();
+    if operator == MACHINE_CONFIG && masters_are_unseen {
+        return unseen_limit(situation);
+    }
+    let length = stall.of(Subject::Operator(operator));
+    Limit::new(length, if length > stall.general() { LimitReason::UncountedRollout } else { LimitReason::Ordinary })
+}
+
+fn unseen_limit(situation: &Situation) -> Limit {
+    Limit::new(situation.thresholds.stall.general().max(situation.thresholds.unseen_stall), LimitReason::Unseen)
+}
+
+/// Masters also roll for a plain configuration change, which says nothing of an operator that is stuck.
+fn masters_progress(situation: &Situation, awaited: &Awaited) -> NodeProgress {
+    let (facts, ledger) = (situation.facts, situation.ledger);
+    // After a retarget they go on with the abandoned release, while the operators start again.
+    let at_work = facts.operators.get(MACHINE_CONFIG).is_some_and(|operator| operator.object.progressing().is_some());
+    if !(ledger.rollout.has_begun() || at_work || awaited.has(MACHINE_CONFIG)) {
+        return NodeProgress::default();
+    }
+    let mut progress = ledger.nodes.progress(MASTER);
+    for pool in ledger.pools.iter().filter(|pool| pool.is_control_plane()) {
+        progress = progress.merge(pool_progress(situation, pool));
+    }
+    // Whatever the masters did during an outage is unknown until their pool or their nodes are back too.
+    let back_at = facts.visibility.essentials_since;
+    let is_late = |kind| facts.visibility.gap(kind).is_some_and(|gap| gap.may_return && Some(gap.since) <= back_at);
+    if facts.coverage.continues && is_late(Kind::Pool) && is_late(Kind::Node) {
+        progress.undated_until = back_at;
+    }
+    progress
+}
+
+fn pool(situation: &Situation, pool: &PoolRecord) -> Clock {
+    let (thresholds, subject) = (situation.thresholds, Subject::Pool(pool.name()));
+    let limit = match thresholds.stall.set_for(subject) {
+        None if situation.facts.visibility.gap(Kind::Node).is_some() => unseen_limit(situation),
+        length => Limit::new(length.unwrap_or(thresholds.stall.general()), LimitReason::Ordinary),
+    };
+    let failing = failing::pool(situation, pool).map(|since| {
+        let length = thresholds.failing_stall.of(subject);
+        if pool.facts.object.status.conditions.when_true(Type::NodeDegraded).is_some() {
+            Limit::new(length, LimitReason::DegradedNode).from(since.max(pool.last_milestone.unwrap_or(since)))
+        } else {
+            Limit::new(length, LimitReason::Failing).from(since)
+        }
+    });
+    let progress = pool_progress(situation, pool);
+    Clock {
+        name: ClockName::Pool(pool.name().to_owned()),
+        last_progress: progress.last,
+        undated_until: progress.undated_until,
+        slow_after: thresholds.slow.of(subject),
+        limit,
+        shorter_limits: failing.into_iter().collect(),
+    }
+}
+
+/// By the pool's own milestones, its nodes', and without nodes its counts.
+pub fn pool_progress(situation: &Situation, pool: &PoolRecord) -> NodeProgress {
+    let facts = situation.facts;
+    let mut progress = situation.ledger.nodes.progress(pool.name());
+    progress.last = progress.last.max(pool.last_milestone).max(pool.counted.last_rose);
+
+    // Counts carry no times, so each wave that had finished gets as long as it could have taken without being a stall.
+    if let (Some((waves, found_at)), Some(began)) = (pool.counted.found, pool.last_milestone)
+        && pool.pending
+        && !pool.paused
+    {
+        let limit = situation.thresholds.stall.of(Subject::Pool(pool.name()));
+        let allowance = limit.saturating_mul(waves.try_into().unwrap_or(i32::MAX));
+        let latest = Some(began.checked_add(allowance).map_or(found_at, |time| time.min(found_at)));
+        if facts.coverage.continues && facts.visibility.gap(Kind::Node).is_some_and(|gap| gap.may_return) {
+            progress.undated_until = latest;
+        } else {
+            progress.last = progress.last.max(latest);
+        }
+    }
+    progress
+}

@@ -1,0 +1,123 @@
+//! Percent complete, weighted by time. It rests on milestones, so blinking conditions cannot move it.
+
+use super::awaited::Awaited;
+use super::phase::Phase;
+use super::shares::{STAGES, Stage};
+use super::situation::Situation;
+use crate::model::facts::levels::MACHINE_CONFIG;
+use crate::model::facts::milestones::Track;
+use crate::model::facts::operators::Operator;
+use crate::model::ledger::pool::PoolRecord;
+use crate::resource::pool::MASTER;
+
+/// Nothing is 100% before the end: manifests without an operator come last.
+const ALMOST: f64 = 0.99;
+/// One wave of workers takes about this share of the control plane's time: five minutes in seventy.
+pub const WAVE_SHARE: f64 = 0.07;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Percent {
+    /// Unknown until the pools have been seen: they can be most of the work.
+    pub overall: Option<f64>,
+    pub control_plane: Option<f64>,
+}
+
+impl Percent {
+    fn uniform(ratio: f64) -> Self {
+        Self { overall: Some(ratio), control_plane: Some(ratio) }
+    }
+}
+
+pub fn measure(situation: &Situation, phase: Option<Phase>, awaited: &Awaited) -> Percent {
+    let (facts, ledger) = (situation.facts, situation.ledger);
+    let control_plane = match phase {
+        None => return Percent { overall: None, control_plane: facts.upgrade.is_applied().then_some(1.0) },
+        Some(Phase::Idle) => return Percent::uniform(1.0),
+        Some(Phase::Requested) => return Percent::uniform(0.0),
+        Some(Phase::Workers) => 1.0,
+        _ if facts.operators.counted().next().is_none() => return Percent::default(),
+        Some(Phase::Installing) => return Percent::uniform(rounded(installed(situation, awaited).min(ALMOST))),
+        Some(Phase::ControlPlane) => control_plane(situation).min(ALMOST),
+    };
+    let overall = ledger.has_seen_pools().then(|| with_workers(situation, control_plane).min(ALMOST));
+    Percent {
+        overall: overall.map(|ratio| rounded(ratio).max(ledger.held.overall)),
+        control_plane: Some(rounded(control_plane).max(ledger.held.control_plane)),
+    }
+}
+
+/// Pools roll side by side, so the longest sets the time that they take together.
+fn with_workers(situation: &Situation, control_plane: f64) -> f64 {
+    let (mut longest, mut waves, mut waves_done) = (0.0_f64, 0.0, 0.0);
+    for pool in situation.ledger.pools.iter().filter(|pool| !pool.is_control_plane()) {
+        longest = longest.max(pool.facts.waves());
+        waves += pool.facts.waves();
+        waves_done += pool.facts.waves() * share_done(pool);
+    }
+    let weight = longest * WAVE_SHARE;
+    (control_plane + weight * waves_done / waves.max(1.0)) / (1.0 + weight)
+}
+
+/// A node that has reached its reboot counts as half.
+pub fn share_done(pool: &PoolRecord) -> f64 {
+    if !pool.pending {
+        return 1.0;
+    }
+    let rebooted = if pool.rendered { pool.facts.rebooted } else { 0 };
+    ((f64::from(pool.updated()) + f64::from(rebooted) / 2.0) / f64::from(pool.facts.total.max(1))).min(1.0)
+}
+
+pub fn has_finished(situation: &Situation, operator: &Operator) -> bool {
+    let (upgrade, ledger) = (&situation.facts.upgrade, situation.ledger);
+    if upgrade.is_applied() {
+        true
+    } else if operator.name() == MACHINE_CONFIG {
+        ledger.rollout.finished
+    } else if upgrade.is_invisible_in_versions() {
+        ledger.rollout.has_begun() || Some(operator.level.into()) < ledger.control_plane.step_of(&Track::Turn)
+    } else {
+        !operator.lagging || ledger.control_plane.has_reached(&Track::finished(operator.name()))
+    }
+}
+
+fn control_plane(situation: &Situation) -> f64 {
+    let (mut done, mut whole) = (0.0, 0.0);
+    for stage in &STAGES {
+        if let Some(share) = share_of_stage(situation, stage) {
+            done += stage.share * share;
+            whole += stage.share;
+        }
+    }
+    done / whole
+}
+
+/// Stages that a cluster lacks drop out, but rows that an input lacks are not done.
+fn share_of_stage(situation: &Situation, stage: &Stage) -> Option<f64> {
+    let facts = situation.facts;
+    let members = facts.operators.counted().filter(|operator| stage.levels.contains(&operator.level));
+    let least_size = if facts.coverage.all_operators { 0 } else { stage.usual_size };
+    let size = members.clone().count().max(least_size);
+    (size > 0).then(|| members.map(|operator| share_of_operator(situation, operator)).sum::<f64>() / size as f64)
+}
+
+fn share_of_operator(situation: &Situation, operator: &Operator) -> f64 {
+    if has_finished(situation, operator) {
+        1.0
+    } else if operator.name() == MACHINE_CONFIG {
+        situation.ledger.pools.get(MASTER).filter(|pool| pool.facts.total > 0).map_or(0.0, share_done)
+    } else {
+        0.0
+    }
+}
+
+fn installed(situation: &Situation, awaited: &Awaited) -> f64 {
+    let facts = situation.facts;
+    let least_size = if facts.coverage.all_operators { 0 } else { STAGES.iter().map(|stage| stage.usual_size).sum() };
+    let total = facts.operators.counted().count();
+    (total - awaited.objects(situation).count()) as f64 / total.max(least_size) as f64
+}
+
+fn rounded(ratio: f64) -> f64 {
+    // Adding zero turns the -0.0 of an empty sum into 0.0.
+    (ratio * 10_000.0).round() / 10_000.0 + 0.0
+}

@@ -1,0 +1,70 @@
+//! Whether the nodes have finished. A Completed history covers the control plane only, so this needs evidence of its own.
+
+use super::situation::Situation;
+use crate::model::facts::levels::MACHINE_CONFIG;
+use crate::model::facts::membership::Member;
+use crate::model::ledger::pool::PoolRecord;
+use crate::resource::Kind;
+use crate::resource::condition::Type;
+use std::collections::BTreeMap;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Workers {
+    Rolling,
+    /// Only paused pools remain.
+    SetAside,
+    Finished,
+    /// The pools are out of sight, but the nodes themselves show that they have finished.
+    FinishedByNodes,
+    /// The files leave the pools out.
+    LeftOut,
+    Unknown,
+}
+
+/// Of a cluster whose control plane is on the target.
+pub fn workers(situation: &Situation) -> Workers {
+    let (facts, ledger) = (situation.facts, situation.ledger);
+    if facts.visibility.gap(Kind::Pool).is_some() && nodes_show_rest(situation) {
+        return Workers::FinishedByNodes;
+    }
+    let mut pending = ledger.pools.iter().filter(|pool| pool.pending).peekable();
+    if pending.peek().is_some() {
+        return if pending.all(PoolRecord::is_set_aside) { Workers::SetAside } else { Workers::Rolling };
+    }
+
+    // Only its nodes can tie a rollout that began later, such as a canary pool's, to the upgrade.
+    let nodes_are_late = facts.visibility.gap(Kind::Node).is_some_and(|gap| gap.may_return && !gap.seen_before);
+    if !ledger.has_seen_pools() || (nodes_are_late && ledger.pools.iter().any(|pool| pool.facts.unfinished)) {
+        return Workers::Unknown;
+    }
+    let may_have_pools = facts.operators.get(MACHINE_CONFIG).is_some() || !facts.coverage.all_operators;
+    if facts.pools.is_empty() && may_have_pools { Workers::LeftOut } else { Workers::Finished }
+}
+
+/// A node that is waiting for its turn is Done too, so each must also show no sign of the old release.
+fn nodes_show_rest(situation: &Situation) -> bool {
+    let facts = situation.facts;
+    let nodes = &facts.nodes;
+    if facts.visibility.lost_since(&[Kind::Node]).is_some() || nodes.len() == 0 || nodes.picked().next().is_some() {
+        return false;
+    }
+    let mut by_pool = BTreeMap::new();
+    let groups_agree = nodes.groups().filter(|group| !group.configuration.is_empty()).all(|group| {
+        // A configuration is named `rendered-POOL-HASH`.
+        let pool = group.configuration.rsplit_once('-').map_or("", |(pool, _)| pool);
+        group.done
+            && *by_pool.entry(pool).or_insert(&group.configuration) == &group.configuration
+            && !situation.ledger.pools.is_old(&group.configuration)
+            && !nodes.trails_masters(&group.kubelet)
+    });
+    groups_agree && !by_pool.is_empty() && rebooted_with_masters(situation)
+}
+
+/// A patch release may keep the kubelet. If it rebooted the masters, it reboots every node.
+fn rebooted_with_masters(situation: &Situation) -> bool {
+    let facts = situation.facts;
+    let has_rebooted =
+        |member: &Member| facts.upgrade.since_start(member.node.status.conditions.changed(Type::Ready)).is_some();
+    let managed = facts.nodes.iter().filter(|member| !member.node.metadata.annotations.current_config.is_empty());
+    managed.clone().all(has_rebooted) || !managed.filter(|member| member.node.is_master()).any(has_rebooted)
+}

@@ -1,0 +1,57 @@
+//! The changes that every source describes a cluster in.
+
+use super::coverage::Origin;
+use super::query::Scope;
+use super::sight::Loss;
+use crate::resource::{Kind, Malformed, Object};
+use jiff::Timestamp;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Change {
+    /// An observer began, knowing nothing; a full listing follows.
+    Start(Origin),
+    Put(Object),
+    Delete(Kind, String),
+    Malformed(Malformed),
+    Lost(Scope, Loss),
+    /// The server has no such API, which is normal for pools on a hosted cluster.
+    Absent(Scope),
+    Synced(Scope),
+    /// Nobody asks for this scope any more.
+    Dropped(Scope),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Subject {
+    Everything,
+    Object(Kind, String),
+    Sight(Scope),
+}
+
+impl Change {
+    pub fn subject(&self) -> Subject {
+        match self {
+            Self::Start(_) => Subject::Everything,
+            Self::Put(object) => Subject::Object(object.kind(), object.key()),
+            Self::Delete(kind, key) | Self::Malformed(Malformed { kind, key, .. }) => {
+                Subject::Object(*kind, key.clone())
+            }
+            Self::Lost(scope, _) | Self::Absent(scope) | Self::Synced(scope) | Self::Dropped(scope) => {
+                Subject::Sight(scope.clone())
+            }
+        }
+    }
+}
+
+impl From<Result<Object, Malformed>> for Change {
+    fn from(decoded: Result<Object, Malformed>) -> Self {
+        decoded.map_or_else(Self::Malformed, Self::Put)
+    }
+}
+
+/// The changes of one instant. The model sees them all or none.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Batch {
+    pub at: Timestamp,
+    pub changes: Vec<Change>,
+}
