@@ -72,17 +72,11 @@ groups:
           description: *stalled
           runbook_url: alerts/runbooks/OpenShiftUpgradeStalled.md
 
-      # A healthy network rollout on a large cluster can pass the hour that makes it `slow`, so it gets 90 minutes.
       - alert: OpenShiftUpgradeSlow
         expr: |
           last_over_time((max without (instance, pod, node, prometheus_replica, verdict) (
             openshift_upgrade_verdict{verdict="slow"} unless ignoring (verdict) openshift_upgrade_verdict{verdict="unknown"} == 1
           ))[10m:15s]) == 1
-          unless
-          max without (instance, pod, node, prometheus_replica, operator) (
-            last_over_time(openshift_upgrade_operator_awaited{operator=~"network|dns"}[10m]) == 1
-            and ignoring (operator) time() - last_over_time(openshift_upgrade_last_progress_timestamp_seconds[10m]) < 90 * 60
-          )
         for: 5m
         labels:
           severity: warning
@@ -94,12 +88,15 @@ groups:
             is making no progress, and will count as stalled if that goes on.
           runbook_url: alerts/runbooks/OpenShiftUpgradeSlow.md
 
-      # The cluster retries, so a failed download gets time to succeed.
+      # The cluster retries, so a failed download gets time to succeed. The verdict cannot be used: it is about the
+      # release before, for as long as that one rolls.
       - alert: OpenShiftUpgradeReleaseRefused
         expr: |
-          last_over_time((max without (instance, pod, node, prometheus_replica, verdict) (
-            openshift_upgrade_verdict{verdict="refused"}
-          ))[10m:15s]) == 1
+          last_over_time((
+            max without (instance, pod, node, prometheus_replica, kind, subject) (openshift_upgrade_finding{kind="release_refused"})
+            or
+            0 * max without (instance, pod, node, prometheus_replica, phase) (openshift_upgrade_phase)
+          )[10m:15s]) == 1
         for: 10m
         labels:
           severity: warning
@@ -107,16 +104,18 @@ groups:
           summary: An OpenShift cluster refuses the requested release.
           description: >-
             {{- $own := "" }}{{ range $name, $value := $labels }}{{ $own = printf "%s%s=%q," $own $name $value }}{{ end -}}
-            The upgrade{{ with printf `last_over_time(openshift_upgrade_info{%s}[10m])` $own | query }} to {{ first . | label "target" }}{{ end }}
+            The upgrade{{ with printf `last_over_time(openshift_upgrade_finding{%skind="release_refused"}[10m])` $own | query }} to {{ first . | label "subject" }}{{ end }}
             was refused. The cluster keeps retrying, so it may start unattended. Run `oc adm upgrade` for the reason.
           runbook_url: alerts/runbooks/OpenShiftUpgradeReleaseRefused.md
 
       # machine-config and the ClusterVersion report failure on slow but healthy masters, and network is Progressing
       # for as long as nodes reboot; OpenShiftUpgradeStalled covers those. Age counts from the upgrade's start at most.
+      # Only operators of the release have a `lagging` series.
       - alert: OpenShiftUpgradeOperatorStuck
         expr: |
           last_over_time((max without (instance, pod, node, prometheus_replica, condition) (
             openshift_upgrade_stuck_condition_seconds{condition=~"Available|Degraded", operator!="machine-config"} > 40 * 60
+            and ignoring (condition) openshift_upgrade_operator_lagging
             and ignoring (operator, condition) time() - openshift_upgrade_start_timestamp_seconds > 40 * 60
             and ignoring (operator, condition, phase) openshift_upgrade_phase{phase=~"control_plane|workers"} == 1
             and ignoring (operator, condition, verdict) openshift_upgrade_verdict{verdict=~"ok|slow|stalled"} == 1
@@ -148,17 +147,16 @@ groups:
             {{ end }}Look for an old pod that is still running.
           runbook_url: alerts/runbooks/OpenShiftUpgradeVersionRegressed.md
 
-      # Budgets hold healthy drains for minutes, while replacement pods start.
+      # Budgets hold healthy drains for minutes, while replacement pods start, and one such drain may follow another.
       - alert: OpenShiftUpgradeDrainBlocked
         expr: |
-          last_over_time((max without (instance, pod, node, prometheus_replica, kind, subject) (
-            openshift_upgrade_finding{kind="drain_blocked"}
-          ))[5m:15s])
-        for: 20m
+          last_over_time((max without (instance, pod, node, prometheus_replica, drained_node) (
+            openshift_upgrade_blocked_drain_seconds >= 25 * 60
+          ))[10m:15s])
         labels:
           severity: warning
         annotations:
-          summary: A disruption budget blocks a node's drain during an OpenShift upgrade.
+          summary: A disruption budget blocks the drain of an OpenShift node.
           description: >-
             {{- $own := "" }}{{ range $name, $value := $labels }}{{ $own = printf "%s%s=%q," $own $name $value }}{{ end -}}
             {{ range printf `max by (subject) (last_over_time(openshift_upgrade_finding{%skind="drain_blocked"}[10m]))` $own | query | sortByLabel "subject" -}}

@@ -169,19 +169,19 @@ tests:
                 The upgrade has stalled. Run `openshift-upgrade-exporter status` for the cause and the next command.
               runbook_url: alerts/runbooks/OpenShiftUpgradeStalled.md
 
-  - name: slow warns, except in the first 90 minutes of a network rollout
+  - name: slow warns once it has lasted, whatever is awaited
     interval: 1m
     input_series:
       - series: 'openshift_upgrade_verdict{cluster="a", pod="p1", verdict="slow"}'
         values: 0x59 1x20
       - series: 'openshift_upgrade_info{cluster="a", pod="p1", target="4.20.2"}'
         values: 1x80
-      - series: 'openshift_upgrade_verdict{cluster="b", pod="p1", verdict="slow"}'
-        values: 0x59 1x20
-      - series: 'openshift_upgrade_operator_awaited{cluster="b", pod="p1", operator="network"}'
+      - series: 'openshift_upgrade_operator_awaited{cluster="a", pod="p1", operator="network"}'
         values: 1x80
-      - series: 'openshift_upgrade_last_progress_timestamp_seconds{cluster="b", pod="p1"}'
+      - series: 'openshift_upgrade_last_progress_timestamp_seconds{cluster="a", pod="p1"}'
         values: 0x80
+      - series: 'openshift_upgrade_verdict{cluster="b", pod="p1", verdict="slow"}'
+        values: 0x59 1x3 0x16
     alert_rule_test:
       - alertname: OpenShiftUpgradeSlow
         eval_time: 64m
@@ -196,15 +196,17 @@ tests:
                 The upgrade to 4.20.2 is making no progress, and will count as stalled if that goes on.
               runbook_url: alerts/runbooks/OpenShiftUpgradeSlow.md
 
-  - name: a refusal gets ten minutes of retries
+  - name: a refusal gets ten minutes of retries, in any phase
     interval: 1m
     input_series:
-      - series: 'openshift_upgrade_verdict{cluster="a", pod="p1", verdict="refused"}'
+      - series: 'openshift_upgrade_finding{cluster="a", pod="p1", kind="release_refused", subject="4.20.2"}'
         values: 1x15
-      - series: 'openshift_upgrade_info{cluster="a", pod="p1", target="4.20.2"}'
+      - series: 'openshift_upgrade_phase{cluster="a", pod="p1", phase="workers"}'
         values: 1x15
-      - series: 'openshift_upgrade_verdict{cluster="b", pod="p1", verdict="refused"}'
-        values: 1x8 0x7
+      - series: 'openshift_upgrade_finding{cluster="b", pod="p1", kind="release_refused", subject="4.20.2"}'
+        values: 1x8 stale
+      - series: 'openshift_upgrade_phase{cluster="b", pod="p1", phase="requested"}'
+        values: 1x15
     alert_rule_test:
       - alertname: OpenShiftUpgradeReleaseRefused
         eval_time: 9m
@@ -220,9 +222,19 @@ tests:
                 adm upgrade` for the reason.
               runbook_url: alerts/runbooks/OpenShiftUpgradeReleaseRefused.md
 
-  - name: an old fault counts from the upgrade's start, and not in an install or on machine-config
+  - name: an old fault counts from the upgrade's start, and not in an install, on machine-config or on a third party
     interval: 1m
     input_series:
+      - series: 'openshift_upgrade_operator_lagging{cluster="a", pod="p1", operator="console"}'
+        values: 0x60
+      - series: 'openshift_upgrade_operator_lagging{cluster="b", pod="p1", operator="console"}'
+        values: 0x60
+      - series: 'openshift_upgrade_operator_lagging{cluster="c", pod="p1", operator="machine-config"}'
+        values: 0x60
+      - series: 'openshift_upgrade_operator_lagging{cluster="d", pod="p1", operator="network"}'
+        values: 0x60
+      - series: 'openshift_upgrade_stuck_condition_seconds{cluster="a", pod="p1", operator="aro", condition="Degraded"}'
+        values: 86400+60x60
       - series: 'openshift_upgrade_stuck_condition_seconds{cluster="a", pod="p1", operator="console", condition="Degraded"}'
         values: 86400+60x60
       - series: 'openshift_upgrade_start_timestamp_seconds{cluster="a", pod="p1"}'
@@ -292,13 +304,19 @@ tests:
                 running.
               runbook_url: alerts/runbooks/OpenShiftUpgradeVersionRegressed.md
 
-  - name: a budget may hold a drain for some minutes
+  - name: a budget may hold one drain after another, but none for long
     interval: 1m
     input_series:
       - series: 'openshift_upgrade_finding{cluster="a", pod="p1", kind="drain_blocked", subject="payments/ledger"}'
         values: 1x30
+      - series: 'openshift_upgrade_blocked_drain_seconds{cluster="a", pod="p1", drained_node="master-1"}'
+        values: 300+60x30
       - series: 'openshift_upgrade_finding{cluster="b", pod="p1", kind="drain_blocked", subject="shop/db"}'
-        values: 1x12 stale
+        values: 1x30
+      - series: 'openshift_upgrade_blocked_drain_seconds{cluster="b", pod="p1", drained_node="worker-0"}'
+        values: 300+60x12 stale
+      - series: 'openshift_upgrade_blocked_drain_seconds{cluster="b", pod="p1", drained_node="worker-1"}'
+        values: _x10 300+60x12 stale
     alert_rule_test:
       - alertname: OpenShiftUpgradeDrainBlocked
         eval_time: 19m
@@ -308,7 +326,7 @@ tests:
         exp_alerts:
           - exp_labels: {cluster: a, severity: warning}
             exp_annotations:
-              summary: A disruption budget blocks a node's drain during an OpenShift upgrade.
+              summary: A disruption budget blocks the drain of an OpenShift node.
               description: >-
                 Disruption budget payments/ledger refuses an eviction. The drain retries forever and forces nothing.
               runbook_url: alerts/runbooks/OpenShiftUpgradeDrainBlocked.md

@@ -61,7 +61,8 @@ impl Tracker {
         let stalls = status.stalls();
         let percent = status.percent();
         let is_current = self.facts.visibility.lost_since(&[]).is_none();
-        let is_measured = is_current && matches!(status.phase, Some(Phase::ControlPlane | Phase::Workers));
+        let is_measured =
+            is_current && matches!(status.phase, Some(Phase::Installing | Phase::ControlPlane | Phase::Workers));
         let sample = assemble::sample(&status, percent, since);
 
         let held = &mut self.ledger.held;
@@ -90,6 +91,11 @@ impl Tracker {
         let mut queries = diagnosis::queries(&self.status(now, TimeSource::Now), &self.snapshot);
         queries.extend(Query::standing());
         queries
+    }
+
+    /// Mistakes in the set-up that show only once the cluster has been seen. Reports have them among their notes.
+    pub fn warnings(&self, now: Timestamp) -> Vec<String> {
+        diagnosis::unused_thresholds(&self.status(now, TimeSource::Now))
     }
 
     pub fn snapshot(&self) -> &Snapshot {

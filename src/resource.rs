@@ -14,6 +14,7 @@ pub mod node;
 pub mod pod;
 pub mod pool;
 pub mod progressing;
+pub mod rollout;
 pub mod version;
 
 pub use api::{Need, non_empty};

@@ -5,6 +5,7 @@ use super::flags::{self, ThresholdFlags};
 use super::hosting::{self, Host, SecurityFlags};
 use super::runtime::block_on;
 use super::status::Format;
+use super::terminal;
 use crate::model::report::TimeSource;
 use crate::model::{Report, Tracker};
 use crate::monitor::{Monitor, playback};
@@ -120,5 +121,7 @@ fn reports(
         last = Some(batch.at);
         tracker.apply(batch);
     }
-    Ok(last.map_or(Ok(()), |last| emit(&tracker, last))?)
+    let Some(last) = last else { return Ok(()) };
+    terminal::warn(&tracker.warnings(last));
+    Ok(emit(&tracker, last)?)
 }

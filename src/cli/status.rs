@@ -92,6 +92,7 @@ fn from_files(paths: &[PathBuf], at: Option<Timestamp>, thresholds: Thresholds) 
     let at = input.batch.at;
     let mut tracker = Tracker::new(thresholds);
     tracker.apply(input.batch);
+    terminal::warn(&tracker.warnings(at));
     let mut report = tracker.report(
         at,
         match input.dated {

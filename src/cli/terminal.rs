@@ -1,5 +1,6 @@
 //! Standard output, and whether it may be coloured.
 
+use crate::prose::printable;
 use std::io::{self, Write};
 
 /// A reader that has seen enough, such as `head`, does not change the exit status.
@@ -7,6 +8,11 @@ pub fn print(text: &str) -> io::Result<()> {
     io::stdout()
         .write_all(text.as_bytes())
         .or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
+}
+
+/// On stderr, where a pipeline that reads only the verdict still shows them.
+pub fn warn(warnings: &[String]) {
+    warnings.iter().for_each(|warning| tracing::warn!("{}", printable(warning)));
 }
 
 pub fn wants_colour(stream: &impl io::IsTerminal) -> bool {

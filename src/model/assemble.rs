@@ -1,15 +1,14 @@
 //! Copies the layers' answers into a report. It decides nothing.
 
 use super::diagnosis::Diagnosis;
-use super::facts::milestones::Track;
 use super::facts::operators::Operator;
 use super::ledger::pool::PoolRecord;
 use super::report::{
-    self, NodeInFlight, OperatorState, Phase, Report, Sample, SourceState, Standing, Stuck, TimeSource, Verdict,
+    self, NodeInFlight, OperatorState, Phase, Report, Sample, SourceState, Standing, Stuck, TimeSource,
 };
 use super::status::percent::Percent;
 use super::status::situation::Situation;
-use super::status::{Status, clocks, estimate, past, stages};
+use super::status::{Status, clocks, finished, past, stages};
 use crate::resource::condition::{self, Conditions, Type};
 use crate::resource::{Kind, non_empty, progressing};
 use crate::snapshot::{Scope, Sight, Snapshot};
@@ -38,15 +37,16 @@ pub fn report(status: &Status, snapshot: &Snapshot) -> Report {
     let (situation, judgement) = (&status.situation, &status.judgement);
     let (facts, ledger) = (situation.facts, situation.ledger);
     let Standing { phase, verdict, target, waiting_on, waiting_on_pools } = standing(status);
-    let Diagnosis { findings, chain, notes } = Diagnosis::of(status, snapshot);
+    let diagnosis = Diagnosis::of(status, snapshot);
+    let estimated_completion_at = if diagnosis.has_blocker() { None } else { status.estimated_completion() };
+    let Diagnosis { findings, chain, notes } = diagnosis;
+    let level_starts = stages::level_starts(situation);
     let percent = status.percent();
     let started_at = match phase {
         None | Some(Phase::Idle) => None,
         Some(Phase::Requested) => facts.request.as_ref().and_then(|request| request.since),
         Some(_) => facts.upgrade.started,
     };
-    let moves =
-        matches!(verdict, Verdict::Ok | Verdict::Slow) && matches!(phase, Some(Phase::ControlPlane | Phase::Workers));
 
     Report {
         at: situation.now,
@@ -71,19 +71,19 @@ pub fn report(status: &Status, snapshot: &Snapshot) -> Report {
         reported_progress: progressing::reported_progress(facts.upgrade.message()),
         started_at: situation.past(started_at),
         last_progress_at: judgement.last_progress,
-        estimated_completion_at: match (percent.control_plane, judgement.last_progress) {
-            (Some(done), Some(last_progress)) if moves && !situation.time_is_a_guess() => {
-                estimate::completion(situation, done, last_progress)
-            }
-            _ => None,
-        },
+        estimated_completion_at,
         refused_at: ledger.request.as_ref().and_then(|request| request.refused_at),
         waiting_on,
         waiting_on_pools,
         chain,
         findings,
         notes,
-        operators: facts.operators.all.iter().map(|each| operator(status, each)).collect(),
+        operators: facts
+            .operators
+            .all
+            .iter()
+            .map(|each| operator(status, each, level_starts.get(&each.level).copied()))
+            .collect(),
         version_stuck: stuck(situation, facts.upgrade.conditions(), BAD_IN_VERSION),
         stages: stages::stages(situation, phase, &status.awaited),
         pools: ledger.pools.iter().map(|each| pool(status, each)).collect(),
@@ -115,27 +115,31 @@ fn samples(status: &Status, percent: Percent) -> Vec<Sample> {
     samples
 }
 
-fn operator(status: &Status, operator: &Operator) -> report::Operator {
+fn operator(status: &Status, operator: &Operator, level_began: Option<Timestamp>) -> report::Operator {
     let (situation, name, version) = (&status.situation, operator.name(), operator.object.version());
     let lagging = operator.counted && status.target().is_some() && version != status.target();
     let state = if !operator.counted {
         OperatorState::Ignored
     } else if status.awaited.has(name) {
         OperatorState::Awaited
-    } else if lagging {
+    } else if lagging || operator.unfinished {
         OperatorState::Queued
     } else {
         OperatorState::Updated
     };
-    let versions_tell = !matches!(status.phase, Some(Phase::Requested | Phase::Installing))
-        && !situation.facts.upgrade.is_invisible_in_versions();
+    let dated = operator.counted
+        && situation.facts.can_date_progress()
+        && !matches!(status.phase, Some(Phase::Requested | Phase::Installing));
+    let has_turn = situation.facts.operators.in_turn().any(|each| each.name() == name);
     report::Operator {
         name: name.to_owned(),
         version: version.map(str::to_owned),
         state,
         lagging,
         level: operator.counted.then_some(operator.level),
-        updated_at: if versions_tell { situation.ledger.control_plane.time_of(&Track::finished(name)) } else { None },
+        started_at: if dated { level_began } else { None },
+        updated_at: if dated { finished::finished_at(situation, operator) } else { None },
+        rollout: if has_turn { operator.leading_rollout() } else { None },
         stuck: stuck(situation, &operator.object.status.conditions, BAD_IN_OPERATORS),
     }
 }

@@ -11,8 +11,10 @@ mod notes;
 mod operators;
 mod pools;
 mod release;
-mod silence;
+mod version_operator;
 mod wording;
+
+pub use notes::unused_thresholds;
 
 use super::status::Status;
 use crate::snapshot::{Query, Snapshot};
@@ -32,12 +34,17 @@ impl Diagnosis {
         let drains = drains::long_drains(&status.situation);
         let mut findings = release::findings(status);
         findings.extend(operators::findings(status));
-        findings.extend(silence::finding(status));
+        findings.extend(version_operator::findings(status));
         findings.extend(drains::findings(status, &drains, snapshot));
         findings.extend(pools::findings(status));
         findings.extend(malformed(snapshot));
         let findings = ordered(findings);
         Self { chain: chain::of(status, &findings), notes: notes::all(status, snapshot, !drains.is_empty()), findings }
+    }
+
+    /// Whether something is known to stand in the way, so that no pace says when the upgrade will end.
+    pub fn has_blocker(&self) -> bool {
+        self.findings.iter().any(|finding| finding.blocking && !finding.kind.may_pass_by_itself())
     }
 }
 

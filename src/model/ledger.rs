@@ -11,6 +11,7 @@ pub mod pool;
 pub mod pools;
 pub mod regressions;
 pub mod request;
+pub mod rollouts;
 
 use super::facts::milestones::Track;
 use super::facts::upgrade::{State, Upgrade};

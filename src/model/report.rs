@@ -11,6 +11,7 @@ pub use super::status::sight::Freshness;
 pub use super::status::situation::TimeSource;
 pub use super::status::stages::{Stage, StageState};
 pub use super::status::verdict::{Reason, Verdict};
+pub use crate::resource::rollout::Rollout;
 
 use super::diagnosis::chain;
 use super::words::{public_enum, whole_seconds};
@@ -98,7 +99,10 @@ pub struct Operator {
     pub lagging: bool,
     pub level: Option<u8>,
     #[serde(serialize_with = "whole_seconds")]
+    pub started_at: Option<Timestamp>,
+    #[serde(serialize_with = "whole_seconds")]
     pub updated_at: Option<Timestamp>,
+    pub rollout: Option<Rollout>,
     pub stuck: Vec<Stuck>,
 }
 

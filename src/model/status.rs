@@ -4,8 +4,10 @@
 pub mod awaited;
 pub mod clock;
 pub mod clocks;
-pub mod estimate;
+mod estimate;
 pub mod failing;
+pub mod finished;
+mod message;
 pub mod past;
 pub mod percent;
 pub mod phase;
@@ -20,6 +22,7 @@ pub mod verdict;
 use super::ledger::held::ClockName;
 use super::ledger::pool::PoolRecord;
 use awaited::Awaited;
+use jiff::Timestamp;
 use percent::Percent;
 use phase::Phase;
 use sight::Blindness;
@@ -52,6 +55,18 @@ impl<'a> Status<'a> {
         percent::measure(&self.situation, self.phase, &self.awaited)
     }
 
+    /// There is none for an upgrade that is not known to be moving, or whose end hangs on a fault.
+    pub fn estimated_completion(&self) -> Option<Timestamp> {
+        let situation = &self.situation;
+        let is_moving = matches!(self.judgement.verdict, Verdict::Ok | Verdict::Slow) && !situation.time_is_a_guess();
+        let is_failing = self.judgement.clocks.iter().any(|(clock, _)| clock.is_failing());
+        if !is_moving || is_failing || !(self.is(Phase::ControlPlane) || self.is(Phase::Workers)) {
+            return None;
+        }
+        let left = estimate::time_left(situation, self.percent().control_plane?, self.judgement.last_progress?)?;
+        situation.now.checked_add(left).ok()
+    }
+
     /// The release that the answers are about.
     pub fn target(&self) -> Option<&'a str> {
         let facts = self.situation.facts;
@@ -79,7 +94,7 @@ impl<'a> Status<'a> {
     }
 
     /// The clocks that are stalled now, each with its last progress.
-    pub fn stalls(&self) -> Vec<(ClockName, jiff::Timestamp)> {
+    pub fn stalls(&self) -> Vec<(ClockName, Timestamp)> {
         let stalled = self.judgement.clocks.iter().filter(|(_, verdict)| *verdict == Verdict::Stalled);
         stalled.filter_map(|(clock, _)| Some((clock.name.clone(), clock.latest_progress()?))).collect()
     }

@@ -15,6 +15,7 @@ pub fn begin(state: &mut State, origin: Origin, updates: Vec<(Query, Update)>) {
         changes.extend(interpret(state, &query, update));
     }
     state.commit(changes);
+    state.log_change();
 }
 
 /// What arrived together is committed together, so a burst of node events costs one assessment.

@@ -24,13 +24,22 @@ pub(super) struct State {
     pinned: Option<(Timestamp, TimeSource)>,
     last_batch: Option<Timestamp>,
     logged: Option<Standing>,
+    warned: BTreeSet<String>,
 }
 
 impl Monitor {
     pub fn new(thresholds: Thresholds, recording: Option<recording::Writer>) -> Self {
         let health = Health { recording_up: recording.as_ref().map(|_| true), ..Health::default() };
         let tracker = Tracker::new(thresholds);
-        Self(Arc::new(Mutex::new(State { tracker, health, recording, pinned: None, last_batch: None, logged: None })))
+        Self(Arc::new(Mutex::new(State {
+            tracker,
+            health,
+            recording,
+            pinned: None,
+            last_batch: None,
+            logged: None,
+            warned: BTreeSet::new(),
+        })))
     }
 
     pub fn report(&self) -> Report {
@@ -122,6 +131,11 @@ impl State {
             return;
         }
         self.logged = standing;
+        for warning in self.tracker.warnings(self.now()) {
+            if self.warned.insert(warning.clone()) {
+                tracing::warn!("{}", printable(&warning));
+            }
+        }
         let report = self.report();
         tracing::info!(
             phase = report.phase.map(Phase::as_str),

@@ -106,6 +106,7 @@ fn headline(report: &Report) -> Markup {
                 progress value=(ratio) aria-label="Upgrade progress" {}
             }
             @if let Some(chain) = summary::waiting_on(report) { p.waiting { "Waiting on " strong { (chain) } } }
+            @for rollout in summary::rollouts(report) { p.rollout.quiet { (rollout) } }
             @if let Some(cause) = report.cause() {
                 div #cause { h2 { (summary::cause_label(report)) } (finding(cause)) }
             }

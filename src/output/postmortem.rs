@@ -2,7 +2,7 @@
 
 use super::summary;
 use crate::model::Report;
-use crate::model::report::{FindingKind, Phase, StageState, Standing};
+use crate::model::report::{FindingKind, OperatorState, Phase, StageState, Standing};
 use crate::prose::{duration, printable};
 use jiff::Timestamp;
 use std::collections::{BTreeMap, BTreeSet};
@@ -16,7 +16,7 @@ pub struct Postmortem<W> {
     upgrade: Option<Durations>,
 }
 
-/// A restarted exporter has only estimates, so the first time given for anything is kept.
+/// A restarted exporter has only estimates, so a time is replaced only by one that is later than the last report.
 struct Durations {
     title: String,
     started_at: Option<Timestamp>,
@@ -119,21 +119,21 @@ impl<W: Write> Postmortem<W> {
 
 impl Durations {
     fn update(&mut self, report: &Report) {
+        let last_seen = self.last_seen;
         (self.last_seen, self.over) = (report.at, report.phase == Some(Phase::Idle));
         let mut note = |key: (u8, usize, &str), start: Option<Timestamp>, end: Option<Timestamp>, done: bool| {
             let span = self.spans.entry((key.0, key.1, key.2.to_owned())).or_default();
             *span = Span {
                 start: span.start.or(start),
-                end: span.end.or(end).filter(|_| done || span.done),
+                end: end.filter(|end| *end > last_seen).or(span.end).or(end).filter(|_| done || span.done),
                 done: span.done || done,
             };
-            span.start
         };
         for (place, stage) in report.stages.iter().enumerate() {
-            let start =
-                note((0, place, stage.name), stage.started_at, stage.finished_at, stage.state == StageState::Done);
+            note((0, place, stage.name), stage.started_at, stage.finished_at, stage.state == StageState::Done);
             for operator in stage.operators.iter().filter_map(|name| report.operator(name)) {
-                note((1, place, &operator.name), start, operator.updated_at, !operator.lagging);
+                let is_done = operator.state == OperatorState::Updated;
+                note((1, place, &operator.name), operator.started_at, operator.updated_at, is_done);
             }
         }
         for pool in report.pools.iter().filter(|pool| pool.total > 0) {

@@ -1,7 +1,7 @@
 //! The three answers in words, shared by the terminal, the page and the logs: how far, whether stuck, and on what.
 
 use crate::model::Report;
-use crate::model::report::{Link, LinkKind, Phase, Reason, Stuck, TimeSource, Verdict};
+use crate::model::report::{Link, LinkKind, Operator, Phase, Reason, Rollout, Stuck, TimeSource, Verdict};
 use crate::prose::{self, duration, percent};
 use jiff::Timestamp;
 
@@ -101,6 +101,15 @@ fn chain_step(report: &Report, links: &[Link]) -> String {
         (count, names) if names.len() > LONGEST_LIST => prose::count(count, noun),
         (_, names) => format!("{noun}s {names}"),
     }
+}
+
+/// Such as `network: ovnkube-node 111 of 123`, for each operator that counts its pods.
+pub fn rollouts(report: &Report) -> Vec<String> {
+    let words = |operator: &Operator| {
+        let Rollout { workload, updated, total } = operator.rollout.as_ref()?;
+        Some(format!("{}: {workload} {updated} of {total}", operator.name))
+    };
+    report.operators.iter().filter_map(words).collect()
 }
 
 /// Without a verdict there is no telling whether the deepest finding holds anything up.

@@ -98,6 +98,9 @@ impl Text {
         if !report.operators.is_empty() {
             self.field("Operators", &parts.join("; "));
         }
+        for (index, rollout) in summary::rollouts(report).iter().enumerate() {
+            self.field(if index == 0 { "Rolling" } else { "" }, rollout);
+        }
         let faults = summary::faults(report);
         if !faults.is_empty() {
             self.field("Unhealthy", &prose::names(faults.iter().map(|fault| &fault.words), 2 * MOST_LISTED));

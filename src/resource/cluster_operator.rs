@@ -2,7 +2,15 @@
 
 use super::api::{Need, Owner, Path, Resource, api_structs, non_empty};
 use super::condition::{self, Condition, Conditions, Type};
+use super::version;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
+
+/// The entry of `status.versions` that is the operator's own. The others are its operands'.
+const OPERATOR: &str = "operator";
+/// network keeps the status of each of its unfinished workloads here, as JSON.
+const LAST_SEEN_STATE: &str = "network.operator.openshift.io/last-seen-state";
 
 api_structs! {
     pub struct ClusterOperator {
@@ -27,6 +35,28 @@ api_structs! {
     }
 }
 
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "PascalCase")]
+struct LastSeenState {
+    daemonset_states: Option<Vec<WorkloadState>>,
+    deployment_states: Option<Vec<WorkloadState>>,
+    statefulset_states: Option<Vec<WorkloadState>>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "PascalCase")]
+struct WorkloadState {
+    name: String,
+    last_change_time: Option<Timestamp>,
+}
+
+impl Version {
+    /// authentication writes its OAuth server's as `RELEASE_openshift`.
+    pub fn release(&self) -> &str {
+        self.version.strip_suffix("_openshift").unwrap_or(&self.version)
+    }
+}
+
 impl Resource for ClusterOperator {
     const PATH: Path =
         Path { api_version: "config.openshift.io/v1", kind: "ClusterOperator", resource: "clusteroperators" };
@@ -37,8 +67,12 @@ impl Resource for ClusterOperator {
     }
 
     fn slim(mut self) -> Self {
+        let last_seen = self.last_seen_state().and_then(|state| serde_json::to_string(&state).ok());
         self.metadata.annotations.retain(|key, _| is_release_annotation(key));
-        self.status.versions.retain(|version| version.name == "operator");
+        self.metadata.annotations.extend(last_seen.map(|state| (LAST_SEEN_STATE.to_owned(), state)));
+        // The others hold pull specs and the like, which no release can be told from.
+        self.status.versions.retain(|entry| entry.name == OPERATOR || version::parse(entry.release()).is_some());
+        self.status.versions.sort_by(|a, b| a.name.cmp(&b.name));
         let text_in_use = |c: &Condition| if c.r#type == Type::Available { !c.is_true() } else { c.is_true() };
         self.status.conditions.keep(&[Type::Available, Type::Degraded, Type::Progressing], text_in_use);
         self
@@ -47,7 +81,19 @@ impl Resource for ClusterOperator {
 
 impl ClusterOperator {
     pub fn version(&self) -> Option<&str> {
-        non_empty(&self.status.versions.iter().find(|version| version.name == "operator")?.version)
+        non_empty(&self.status.versions.iter().find(|version| version.name == OPERATOR)?.version)
+    }
+
+    /// When network last saw a change in each of its unfinished workloads, by name. Any change counts, even a crash.
+    pub fn workload_changes(&self) -> BTreeMap<String, Timestamp> {
+        let state = self.last_seen_state().unwrap_or_default();
+        let workloads =
+            [state.daemonset_states, state.deployment_states, state.statefulset_states].into_iter().flatten().flatten();
+        workloads.filter_map(|workload| Some((workload.name, workload.last_change_time?))).collect()
+    }
+
+    fn last_seen_state(&self) -> Option<LastSeenState> {
+        serde_json::from_str(self.metadata.annotations.get(LAST_SEEN_STATE)?).ok()
     }
 
     /// A mark proves that the operator was in some release. Before 4.16, lacking one proves nothing.

@@ -139,6 +139,18 @@ impl Node {
         self.spec.taints.iter().find(|taint| taint.key == CORDON_TAINT)
     }
 
+    /// When it became unavailable, if every reason for that has a time.
+    pub fn unavailable_since(&self) -> Option<Timestamp> {
+        let bad = self
+            .status
+            .conditions
+            .0
+            .iter()
+            .filter(|condition| (condition.r#type == Type::Ready) != condition.is_true());
+        let cordon = self.is_cordoned().then(|| self.cordoned_at());
+        bad.map(|condition| condition.last_transition_time).chain(cordon).min()?
+    }
+
     /// Why the node counts against its pool's `maxUnavailable`, apart from being updated.
     pub fn unavailability(&self) -> Option<&'static str> {
         let conditions = &self.status.conditions;

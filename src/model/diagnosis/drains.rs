@@ -70,7 +70,9 @@ pub fn findings(status: &Status, drains: &[Drain], snapshot: &Snapshot) -> Vec<F
             // A pod under two budgets cannot be evicted, whatever they allow.
             let overlapping = covering.len() > 1;
             for budget in covering.into_iter().filter(|budget| overlapping || budget.refuses(pod)) {
-                findings.push(refusal(budget, pod, overlapping).blocking(concerned.contains(&drain.pool)));
+                findings.push(
+                    refusal(budget, pod, overlapping).since(drain.since).blocking(concerned.contains(&drain.pool)),
+                );
             }
         }
     }

@@ -1,6 +1,7 @@
 //! One thing that is wrong, and the command to run next.
 
-use crate::model::words::public_enum;
+use crate::model::words::{public_enum, whole_seconds};
+use jiff::Timestamp;
 
 /// Keeps the report small when a thousand nodes fail alike.
 pub const MOST_OF_A_KIND: usize = 20;
@@ -27,6 +28,13 @@ public_enum!(
     }
 );
 
+impl FindingKind {
+    /// Healthy upgrades have these too, for a while.
+    pub(super) fn may_pass_by_itself(self) -> bool {
+        matches!(self, Self::OperatorUnhealthy | Self::OperatorSlow | Self::NodeSlow | Self::PoolSlow)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
 pub struct Finding {
     pub kind: FindingKind,
@@ -37,15 +45,22 @@ pub struct Finding {
     pub blocking: bool,
     /// The node that it is about, if any.
     pub node: Option<String>,
+    /// When what it describes began.
+    #[serde(serialize_with = "whole_seconds")]
+    pub since: Option<Timestamp>,
 }
 
 impl Finding {
     pub(super) fn new(kind: FindingKind, subject: &str, message: String, next: impl Into<String>) -> Self {
-        Self { kind, subject: subject.to_owned(), message, next: next.into(), blocking: false, node: None }
+        Self { kind, subject: subject.to_owned(), message, next: next.into(), blocking: false, node: None, since: None }
     }
 
     pub(super) fn blocking(self, blocking: bool) -> Self {
         Self { blocking, ..self }
+    }
+
+    pub(super) fn since(self, since: Option<Timestamp>) -> Self {
+        Self { since, ..self }
     }
 
     pub(super) fn on_node(self, node: &str) -> Self {

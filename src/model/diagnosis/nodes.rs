@@ -1,4 +1,4 @@
-//! Findings about the nodes of one pool.
+//! Findings about the nodes of one pool. Here `blocking` means that the node holds its pool.
 
 use super::commands;
 use super::finding::{Finding, FindingKind, MOST_OF_A_KIND};
@@ -14,8 +14,8 @@ use std::sync::Arc;
 
 /// In a pool that has stopped, a node that has been at one step this long is worth naming.
 const STEP_IS_LONG_AFTER: SignedDuration = SignedDuration::from_mins(10);
-/// A node that has just finished or joined is unavailable for a moment too.
-const POOL_SETTLES_AFTER: SignedDuration = SignedDuration::from_mins(5);
+/// A node that is joining, leaving or just back is unavailable for less than this, and is no suspect.
+const COMES_OR_GOES_WITHIN: SignedDuration = SignedDuration::from_mins(10);
 
 pub fn degraded(situation: &Situation, pool: &PoolRecord) -> Vec<Finding> {
     let finding = |node: &Arc<Node>| {
@@ -26,29 +26,41 @@ pub fn degraded(situation: &Situation, pool: &PoolRecord) -> Vec<Finding> {
         } else {
             commands::daemon_logs(name)
         };
-        Finding::new(FindingKind::NodeDegraded, name, message, next).on_node(name)
+        Finding::new(FindingKind::NodeDegraded, name, message, next).on_node(name).blocking(true)
     };
     situation.facts.nodes.census(pool.name()).degraded.values().take(MOST_OF_A_KIND).map(finding).collect()
 }
 
-/// One cordoned node can stop a pool with nothing Degraded.
+/// One cordoned node can stop a pool with nothing Degraded. The longest out comes first.
 pub fn unavailable(situation: &Situation, pool: &PoolRecord) -> Vec<Finding> {
     let census = situation.facts.nodes.census(pool.name());
     let slots = pool.facts.max_unavailable as usize;
     let all_taken = census.unavailable.len() + census.picked.len() >= slots || census.picked.is_empty();
-    let quiet = situation.age(pool_progress(situation, pool).last);
-    if !pool.facts.by_nodes || !all_taken || quiet.is_some_and(|quiet| quiet < POOL_SETTLES_AFTER) {
+    if !pool.facts.by_nodes || !all_taken {
         return Vec::new();
     }
+    let pool_moved = pool_progress(situation, pool).last;
     let findings = census.unavailable.iter().filter_map(|(name, node)| {
+        let since = node.unavailable_since().or(situation.ledger.nodes.get(name)?.out_since);
+        if situation.age(since.or(pool_moved)).is_some_and(|age| age < COMES_OR_GOES_WITHIN) {
+            return None;
+        }
         let message = format!(
             "Node {name} is {} for a reason other than this update, and counts against pool {}'s maxUnavailable of {slots}.",
             node.unavailability()?,
             pool.name(),
         );
-        Some(Finding::new(FindingKind::NodeUnavailable, name, message, commands::describe_node(name)).on_node(name))
+        let finding = Finding::new(FindingKind::NodeUnavailable, name, message, commands::describe_node(name));
+        // While another node is in flight, the pool is waiting for that one.
+        Some(finding.on_node(name).since(since).blocking(census.picked.is_empty()))
     });
-    findings.take(MOST_OF_A_KIND).collect()
+    longest_first(findings)
+}
+
+fn longest_first(findings: impl Iterator<Item = Finding>) -> Vec<Finding> {
+    let mut findings: Vec<_> = findings.collect();
+    findings.sort_by_key(|finding| finding.since);
+    findings
 }
 
 /// A table shows which node is out, but not whether the update took it out.
@@ -59,16 +71,21 @@ pub fn out_in_a_paste(situation: &Situation, pool: &PoolRecord) -> Vec<Finding> 
             pool.name(),
             node.unavailability()?
         );
-        Some(Finding::new(FindingKind::NodeUnavailable, name, message, commands::describe_node(name)).on_node(name))
+        Some(
+            Finding::new(FindingKind::NodeUnavailable, name, message, commands::describe_node(name))
+                .on_node(name)
+                .blocking(true),
+        )
     });
     findings.take(MOST_OF_A_KIND).collect()
 }
 
-/// `has_stopped` says that the pool holds a slow or stalled upgrade.
-pub fn slow(situation: &Situation, pool: &PoolRecord, has_stopped: bool) -> Vec<Finding> {
+/// `is_at_fault` says that the pool holds a slow or stalled upgrade.
+pub fn slow(situation: &Situation, pool: &PoolRecord, is_at_fault: bool) -> Vec<Finding> {
     let slow_after = situation.thresholds.slow.of(Subject::Pool(pool.name()));
-    let long_after = if has_stopped { slow_after.min(STEP_IS_LONG_AFTER) } else { slow_after };
     let pool_moved = pool_progress(situation, pool).last;
+    let has_stopped = is_at_fault && situation.has_lasted(pool_moved, slow_after.min(STEP_IS_LONG_AFTER));
+    let long_after = if has_stopped { slow_after.min(STEP_IS_LONG_AFTER) } else { slow_after };
     let picked = situation.facts.nodes.census(pool.name()).picked.iter().filter(|(_, node)| !node.is_degraded());
     let findings = picked.filter_map(|(name, _)| {
         let in_flight = situation.ledger.nodes.get(name)?.in_flight?;
@@ -82,7 +99,12 @@ pub fn slow(situation: &Situation, pool: &PoolRecord, has_stopped: bool) -> Vec<
             Step::Updating => commands::daemon_logs(name),
         };
         let message = format!("Node {name} of pool {} has been {step}{lasting}.", pool.name());
-        Some(Finding::new(FindingKind::NodeSlow, name, message, next).on_node(name))
+        Some(
+            Finding::new(FindingKind::NodeSlow, name, message, next)
+                .on_node(name)
+                .since(in_flight.since)
+                .blocking(has_stopped),
+        )
     });
-    findings.take(MOST_OF_A_KIND).collect()
+    longest_first(findings)
 }

@@ -1,8 +1,9 @@
 //! What the report cannot see, and what would let it.
 
-use crate::model::facts::levels::MACHINE_CONFIG;
+use crate::model::facts::levels::{MACHINE_CONFIG, VERSION};
 use crate::model::status::Status;
 use crate::model::status::phase::Phase;
+use crate::model::status::thresholds::Subject;
 use crate::model::status::verdict::Reason;
 use crate::resource::Kind;
 use crate::snapshot::{Scope, Sight, Snapshot};
@@ -17,7 +18,27 @@ pub fn all(status: &Status, snapshot: &Snapshot, has_long_drain: bool) -> Vec<St
     if has_long_drain {
         notes.extend(undiagnosed_drain(snapshot));
     }
+    notes.extend(unused_thresholds(status));
     notes
+}
+
+/// A misspelt name would leave the default in force without a word.
+pub fn unused_thresholds(status: &Status) -> Vec<String> {
+    let facts = status.situation.facts;
+    let pools_are_known =
+        facts.visibility.gap(Kind::Pool).is_none() && (facts.coverage.live || !facts.pools.is_empty());
+    let operators_are_known = facts.coverage.all_operators && !facts.operators.all.is_empty();
+    let may_exist = |subject: Subject| match subject {
+        Subject::Operator(name) => !operators_are_known || name == VERSION || facts.operators.get(name).is_some(),
+        Subject::Pool(name) => !pools_are_known || facts.pools.contains_key(name),
+    };
+    let warning = |name| {
+        format!(
+            "A threshold is set for {name}, but the cluster has no such operator or pool, so it has no effect. \
+             Check the name against `oc get co,mcp`."
+        )
+    };
+    status.situation.thresholds.unmatched(may_exist).into_iter().map(warning).collect()
 }
 
 /// One note for each cause: an outage takes every resource at once.

@@ -2,6 +2,7 @@
 
 use super::commands;
 use super::finding::{Finding, FindingKind};
+use super::version_operator;
 use super::wording::{explanation, lasting};
 use crate::model::facts::operators::Operator;
 use crate::model::status::Status;
@@ -12,12 +13,19 @@ use crate::resource::condition::Type;
 pub fn findings(status: &Status) -> Vec<Finding> {
     let mut findings = regressed(status);
     let troubled = status.judgement.verdict.is_slow_or_stalled();
-    for operator in status.awaited.objects(&status.situation) {
+    // An operator that has yet to finish is a likelier cause than one that has, and comes first.
+    let mut awaited: Vec<_> = status.awaited.objects(&status.situation).collect();
+    awaited.sort_by_key(|operator| !operator.unfinished);
+    let network_is_broken =
+        awaited.iter().any(|each| each.name() == "network" && each.unfinished && each.object.is_unhealthy());
+    let waits_for_version = version_operator::is_the_cause(status);
+    for operator in awaited {
         let has_regressed = findings.iter().any(|finding| finding.subject == operator.name());
-        match unhealthy(status, operator) {
-            Some(finding) => findings.push(finding.blocking(true)),
-            None if troubled && !has_regressed => findings.push(slow(status, operator).blocking(true)),
-            None => {}
+        if let Some(finding) = unhealthy(status, operator) {
+            findings.push(finding.blocking(operator.unfinished || !network_is_broken));
+        } else if troubled && !has_regressed {
+            findings
+                .push(slow(status, operator).blocking(!waits_for_version || operator.object.progressing().is_some()));
         }
     }
     let operators = &status.situation.facts.operators;
@@ -69,6 +77,9 @@ fn slow(status: &Status, operator: &Operator) -> Finding {
         (None, None) => format!("{name} has not reported a version."),
         (None, Some(version)) if operator.lagging => {
             format!("{name} is still on {version}. It is its turn, but it reports neither progress nor an error.")
+        }
+        (None, Some(_)) if operator.unfinished => {
+            format!("{name} reports the target version, but one of its operands does not.")
         }
         (None, Some(_)) => format!("{name} reports the target version, but the update has not moved past it."),
     };

@@ -35,10 +35,11 @@ fn of_pool(status: &Status, pool: &PoolRecord, is_awaited: bool) -> Vec<Finding>
             findings.extend(nodes::out_in_a_paste(situation, pool));
         }
     }
-    if findings.is_empty() && has_stopped {
+    if has_stopped && !findings.iter().any(|finding| finding.blocking) {
         findings.push(unexplained(pool));
     }
-    findings.into_iter().map(|finding| finding.blocking(holds_upgrade)).collect()
+    findings.iter_mut().for_each(|finding| finding.blocking &= holds_upgrade);
+    findings
 }
 
 /// For a pool whose degraded nodes, if it has any, are not in sight.
@@ -55,7 +56,10 @@ fn degraded(pool: &PoolRecord) -> Option<Finding> {
         (FindingKind::PoolDegraded, "is Degraded".into())
     };
     let explanation = facts.object.fault().map(explanation).unwrap_or_default();
-    Some(Finding::new(kind, name, format!("Pool {name} {state}{explanation}."), commands::describe_pool(name)))
+    Some(
+        Finding::new(kind, name, format!("Pool {name} {state}{explanation}."), commands::describe_pool(name))
+            .blocking(true),
+    )
 }
 
 /// Pausing workers is routine, so unpausing is suggested only once the pool is all that is left.
@@ -74,11 +78,11 @@ fn paused(status: &Status, pool: &PoolRecord, holds_upgrade: bool) -> Option<Fin
     let nodes = if pool.facts.total == 0 { "nodes".into() } else { prose::count(remaining as usize, "node") };
     let message = format!("Pool {name} is paused with {nodes} yet to update. {effect}");
     let next = if holds_upgrade { commands::unpause(name) } else { commands::describe_pool(name) };
-    Some(Finding::new(FindingKind::PoolPaused, name, message, next))
+    Some(Finding::new(FindingKind::PoolPaused, name, message, next).blocking(true))
 }
 
 fn unexplained(pool: &PoolRecord) -> Finding {
     let (name, updated, total) = (pool.name(), pool.updated(), pool.facts.total);
     let message = format!("Pool {name} has updated {updated} of {total} nodes, and no node shows why it stopped.");
-    Finding::new(FindingKind::PoolSlow, name, message, commands::describe_pool(name))
+    Finding::new(FindingKind::PoolSlow, name, message, commands::describe_pool(name)).blocking(true)
 }

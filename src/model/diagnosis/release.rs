@@ -2,7 +2,7 @@
 
 use super::commands;
 use super::finding::{Finding, FindingKind};
-use super::wording::{explanation, lasting};
+use super::wording::explanation;
 use crate::model::facts::levels::VERSION;
 use crate::model::status::Status;
 use crate::model::status::phase::Phase;
@@ -12,7 +12,7 @@ use crate::resource::non_empty;
 pub fn findings(status: &Status) -> Vec<Finding> {
     let mut findings: Vec<_> = refused(status).into_iter().collect();
     if status.is(Phase::ControlPlane) {
-        findings.extend([failing(status), disagrees(status), previous_incomplete(status)].into_iter().flatten());
+        findings.extend([disagrees(status), previous_incomplete(status)].into_iter().flatten());
     }
     findings
 }
@@ -29,19 +29,6 @@ fn refused(status: &Status) -> Option<Finding> {
     Some(
         Finding::new(FindingKind::ReleaseRefused, subject, message, commands::UPGRADE)
             .blocking(status.is(Phase::Requested)),
-    )
-}
-
-fn failing(status: &Status) -> Option<Finding> {
-    let failure = status.awaited.version_failure?;
-    let message = format!(
-        "The cluster-version operator has been failing{}{}.",
-        lasting(&status.situation, failure.since),
-        explanation(&failure.condition)
-    );
-    Some(
-        Finding::new(FindingKind::VersionOperatorFailing, VERSION, message, commands::VERSION_OPERATOR_LOGS)
-            .blocking(true),
     )
 }
 

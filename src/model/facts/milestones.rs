@@ -1,4 +1,5 @@
-//! The control plane's milestones. Each is written once here, for watching and for first sight alike.
+//! The control plane's milestones. Each is written once here, for watching and for first sight alike. The counts
+//! within an operator's rollout need a memory to be told from noise, and are in `ledger::rollouts`.
 //!
 //! A milestone is a step along a track, and reaching a further step than before is progress. An upgrade has finitely
 //! many tracks and steps, so nothing that repeats can hide a stall.
@@ -16,6 +17,11 @@ pub enum Track {
     /// Its steps are run levels: each is reached when that level's turn comes.
     Turn,
     MachineConfigBegan,
+    /// An entry of an unfinished operator's `status.versions` is on the target.
+    Version {
+        operator: String,
+        entry: String,
+    },
     Finished {
         operator: String,
     },
@@ -29,7 +35,7 @@ impl Track {
     pub fn operator(&self) -> Option<&str> {
         match self {
             Self::Started | Self::Turn | Self::MachineConfigBegan => None,
-            Self::Finished { operator } => Some(operator),
+            Self::Version { operator, .. } | Self::Finished { operator } => Some(operator),
         }
     }
 }
@@ -52,7 +58,7 @@ impl Milestone {
 }
 
 pub fn reached(upgrade: &Upgrade, operators: &Operators, machine_config: MachineConfig) -> Vec<Milestone> {
-    let finished = operators.counted().filter(|operator| !operator.lagging);
+    let finished = operators.counted().filter(|operator| !operator.unfinished);
     let finished: Vec<_> =
         finished.map(|operator| (operator, finish_time(operator, upgrade, operators, machine_config))).collect();
     let began = machine_config.began_at.map(|time| (operators.levels.level(MACHINE_CONFIG), time));
@@ -60,14 +66,22 @@ pub fn reached(upgrade: &Upgrade, operators: &Operators, machine_config: Machine
     let furthest = dated.chain(began).max();
 
     let mut milestones = vec![Milestone::new(Track::Started, start_time(upgrade, operators))];
-    milestones.extend(turn(upgrade, operators, furthest.map(|(_, time)| time)));
+    milestones.extend(turn(operators, furthest.map(|(_, time)| time)));
     if machine_config.at_work {
         milestones.push(Milestone::new(Track::MachineConfigBegan, machine_config.began_at));
+    }
+    for operator in operators.counted().filter(|operator| operator.unfinished) {
+        for entry in operator.object.status.versions.iter().filter(|entry| upgrade.is_target(Some(entry.release()))) {
+            let track = Track::Version { operator: operator.name().to_owned(), entry: entry.name.clone() };
+            milestones.push(Milestone::new(track, None));
+        }
     }
     for (operator, time) in finished {
         let overtaken = furthest.is_some_and(|(level, _)| operator.level < level);
         let track = Track::finished(operator.name());
-        milestones.push(Milestone { overtaken, ..Milestone::new(track, time) });
+        // A version can move a moment before the operator goes Progressing for its operand. It then finishes twice.
+        let step = (time.is_some() && operators.is_named(operator.name()) && !operator.object.is_unhealthy()).into();
+        milestones.push(Milestone { step, overtaken, ..Milestone::new(track, time) });
     }
     milestones
 }
@@ -82,17 +96,9 @@ fn start_time(upgrade: &Upgrade, operators: &Operators) -> Option<Timestamp> {
 }
 
 /// A level's turn came when the level below finished, and no later than its operators went Progressing.
-fn turn(upgrade: &Upgrade, operators: &Operators, below_finished: Option<Timestamp>) -> Option<Milestone> {
-    let level = match operators.frontier {
-        // No version shows how far such an update is; only the cluster-version operator's message does.
-        None if upgrade.keeps_version() => operators.lowest_named_level()?,
-        frontier => frontier?,
-    };
-    let working = operators
-        .counted()
-        .filter(|operator| operator.level == level)
-        .filter(|operator| operator.lagging || (upgrade.keeps_version() && operators.is_named(operator.name())));
-    let began = working.filter_map(|operator| operator.object.progressing()?.last_transition_time).max();
+fn turn(operators: &Operators, below_finished: Option<Timestamp>) -> Option<Milestone> {
+    let level = operators.turn?;
+    let began = operators.in_turn().filter_map(|operator| operator.object.progressing()?.last_transition_time).max();
     Some(Milestone { step: level.into(), ..Milestone::new(Track::Turn, began.max(below_finished)) })
 }
 

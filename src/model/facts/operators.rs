@@ -2,6 +2,8 @@
 
 use super::levels::{self, Levels};
 use super::upgrade::Upgrade;
+use crate::resource::condition::Type;
+use crate::resource::rollout::{self, Rollout};
 use crate::resource::{ClusterOperator, progressing, version};
 use crate::snapshot::Snapshot;
 use std::sync::Arc;
@@ -14,11 +16,28 @@ pub struct Operator {
     pub counted: bool,
     /// It counts, and its `operator` version is not the target.
     pub lagging: bool,
+    /// It lags, or one of its operands does. openshift-apiserver's takes six minutes longer than its operator.
+    pub unfinished: bool,
 }
 
 impl Operator {
     pub fn name(&self) -> &str {
         &self.object.metadata.name
+    }
+
+    /// The counts in its Progressing message.
+    pub fn rollouts(&self) -> Vec<Rollout> {
+        self.object.progressing().map(|condition| rollout::in_message(&condition.message)).unwrap_or_default()
+    }
+
+    /// The rollout that says most about how far the operator is.
+    pub fn leading_rollout(&self) -> Option<Rollout> {
+        self.rollouts().into_iter().max_by_key(|rollout| (self.is_main_workload(rollout), rollout.remaining()))
+    }
+
+    /// network rolls out a dozen workloads, and nearly all of its time goes on the plugin's own.
+    pub fn is_main_workload(&self, rollout: &Rollout) -> bool {
+        self.name() != "network" || matches!(rollout.workload.as_str(), "ovnkube-node" | "sdn")
     }
 }
 
@@ -31,6 +50,8 @@ pub struct Operators {
     pub named: Vec<String>,
     /// The lowest run level that has not finished.
     pub frontier: Option<u8>,
+    /// The run level that is being updated.
+    pub turn: Option<u8>,
 }
 
 impl Operators {
@@ -41,11 +62,36 @@ impl Operators {
             let name = object.metadata.name.as_str();
             let counted = named.contains(&name) || is_of_release(object, upgrade, levels);
             let lagging = counted && upgrade.target.is_some() && !upgrade.is_target(object.version());
-            Operator { object: Arc::clone(object), level: levels.level(name), counted, lagging }
+            Operator { object: Arc::clone(object), level: levels.level(name), counted, lagging, unfinished: lagging }
         };
         let all: Vec<_> = snapshot.objects().even_if_stale().iter().map(read).collect();
-        let frontier = all.iter().filter(|operator| operator.lagging).map(|operator| operator.level).min();
-        Self { all, levels, named: named.into_iter().map(str::to_owned).collect(), frontier }
+        let named = named.into_iter().map(str::to_owned).collect();
+        let mut operators = Self { all, levels, named, frontier: None, turn: None };
+
+        if upgrade.is_applying() {
+            // The cluster-version operator waits only for the entries that a manifest names, and those are not visible.
+            let passed = operators.highest_level_begun(upgrade);
+            for operator in
+                operators.all.iter_mut().filter(|operator| operator.counted && Some(operator.level) >= passed)
+            {
+                operator.unfinished |= has_old_operand(&operator.object, upgrade)
+                    || has_hidden_operand(&operator.object, upgrade, &operators.named);
+            }
+        }
+        operators.frontier =
+            operators.all.iter().filter(|operator| operator.unfinished).map(|operator| operator.level).min();
+        operators.turn = match operators.frontier {
+            _ if !upgrade.is_applying() => None,
+            // No version shows how far such an update is; only the cluster-version operator's message does.
+            None if upgrade.keeps_version() => operators.lowest_named_level(),
+            frontier => frontier,
+        };
+        operators
+    }
+
+    fn highest_level_begun(&self, upgrade: &Upgrade) -> Option<u8> {
+        let moved = self.counted().filter(|operator| !operator.lagging && !upgrade.keeps_version());
+        moved.map(|operator| operator.level).max().max(self.lowest_named_level())
     }
 
     pub fn get(&self, name: &str) -> Option<&Operator> {
@@ -61,18 +107,36 @@ impl Operators {
         self.named.iter().any(|named| named == name)
     }
 
-    pub fn lowest_named_level(&self) -> Option<u8> {
+    fn lowest_named_level(&self) -> Option<u8> {
         self.named.iter().map(|name| self.levels.level(name)).min()
     }
 
-    /// The unfinished operators whose turn it is.
-    pub fn at_frontier(&self) -> impl Iterator<Item = &Operator> {
-        self.all.iter().filter(|operator| operator.lagging && Some(operator.level) == self.frontier)
+    /// The operators that are being updated.
+    pub fn in_turn(&self) -> impl Iterator<Item = &Operator> + Clone {
+        let at_level = self.counted().filter(|operator| Some(operator.level) == self.turn);
+        at_level.filter(|operator| operator.unfinished || (self.frontier.is_none() && self.is_named(operator.name())))
     }
 
     pub fn networking_lags(&self) -> bool {
-        self.all.iter().any(|operator| operator.lagging && levels::is_networking(operator.name()))
+        self.all.iter().any(|operator| operator.unfinished && levels::is_networking(operator.name()))
     }
+}
+
+fn has_old_operand(operator: &ClusterOperator, upgrade: &Upgrade) -> bool {
+    let is_old = |release: &str| {
+        let is_earlier =
+            upgrade.from.as_deref() == Some(release) || upgrade.abandoned().any(|entry| entry.version == release);
+        is_earlier && !upgrade.is_target(Some(release))
+    };
+    operator.status.versions.iter().any(|entry| is_old(entry.release()))
+}
+
+/// Old recordings and logs have no operand versions. The cluster-version operator waiting on a healthy operator that is
+/// at work says the same.
+fn has_hidden_operand(operator: &ClusterOperator, upgrade: &Upgrade, named: &[String]) -> bool {
+    let name = &operator.metadata.name;
+    let at_work = upgrade.since_start(operator.status.conditions.true_since(Type::Progressing)).is_some();
+    at_work && named.contains(name) && !levels::blinks(name) && !operator.is_unhealthy() && !upgrade.keeps_version()
 }
 
 fn is_of_release(operator: &ClusterOperator, upgrade: &Upgrade, levels: Levels) -> bool {

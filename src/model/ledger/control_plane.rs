@@ -3,6 +3,7 @@
 use super::dating::{Dating, Look};
 use super::faults::{Fault, FaultSpan};
 use super::regressions::Regressions;
+use super::rollouts::Rollouts;
 use crate::model::facts::Facts;
 use crate::model::facts::milestones::{self, Milestone, Track};
 use crate::resource::condition::{Condition, Type};
@@ -30,6 +31,10 @@ pub struct ControlPlane {
     pub last_progress: Option<Timestamp>,
     joined_late_at: Option<Timestamp>,
     pub regressions: Regressions,
+    pub rollouts: Rollouts,
+    /// The operators that the ClusterVersion's message names, and when that was seen to change.
+    named: Vec<String>,
+    pub named_since: Option<Timestamp>,
     faults: BTreeMap<String, FaultSpan>,
     /// The cluster-version operator's own failure to apply a manifest.
     pub version_failure: FaultSpan,
@@ -52,8 +57,14 @@ impl ControlPlane {
         for milestone in milestones {
             self.reach(milestone, dating);
         }
+        self.rollouts.observe(&facts.operators, dating);
         let watched = self.reached.values().filter(|reached| reached.moves_clock).filter_map(|reached| reached.at);
-        self.last_progress = watched.max().max(self.estimate);
+        self.last_progress = watched.max().max(self.estimate).max(self.rollouts.last_progress);
+
+        if self.named != facts.operators.named {
+            self.named.clone_from(&facts.operators.named);
+            self.named_since = dating.date(None);
+        }
         self.observe_faults(facts, dating);
     }
 
@@ -73,7 +84,12 @@ impl ControlPlane {
             Look::AfterOutage { .. } => !is_a_flip && !milestone.overtaken,
             Look::Watching => !is_a_flip,
         };
-        let at = if moves_clock { dating.date(milestone.at) } else { dating.plausible(milestone.at) };
+        let at = match self.reached.get(&milestone.track) {
+            // An operator may be named again much later, as a victim, so its second finish keeps its own time.
+            Some(first) if milestone.track.operator().is_some() => first.at.max(dating.plausible(milestone.at)),
+            _ if moves_clock => dating.date(milestone.at),
+            _ => dating.plausible(milestone.at),
+        };
         self.reached.insert(milestone.track, Reached { step: milestone.step, at, moves_clock });
     }
 
@@ -107,8 +123,9 @@ impl ControlPlane {
         Some(self.reached.get(track)?.step)
     }
 
-    pub fn fault(&self, operator: &str, now: Timestamp) -> Option<&Fault> {
-        self.faults.get(operator)?.at(now)
+    /// The operator's latest fault, which may have cleared.
+    pub fn fault(&self, operator: &str) -> Option<&Fault> {
+        self.faults.get(operator)?.latest()
     }
 }
 
@@ -121,6 +138,8 @@ fn estimate(milestones: &[Milestone], dating: Dating) -> Option<Timestamp> {
 fn manifest_failure(facts: &Facts) -> Option<&Condition> {
     let failing = facts.upgrade.conditions().when_true(Type::Failing)?;
     let is_refusal = facts.request.as_ref().is_some_and(|request| request.refusal.as_ref() == Some(failing));
-    let is_own = failing.reason.starts_with("UpdatePayload") || failing.reason.starts_with("Workload");
+    let is_own = failing.reason.starts_with("UpdatePayload")
+        || failing.reason.starts_with("Workload")
+        || (failing.reason == "MultipleErrors" && failing.message.contains("Could not update "));
     (is_own && !is_refusal).then_some(failing)
 }

@@ -11,10 +11,19 @@ const IGNORED_GAP: SignedDuration = SignedDuration::from_mins(2);
 pub struct Fault {
     /// `None` in a paste.
     pub since: Option<Timestamp>,
+    /// It was not there yet at first sight. Of one that was, `since` may only be its latest retry.
+    pub began_in_sight: bool,
     /// As it last read while it held.
     pub condition: Condition,
     /// When it was last seen to clear, unless it holds now.
     pub cleared_at: Option<Timestamp>,
+}
+
+impl Fault {
+    /// Whether it cleared after lasting at least `span`.
+    pub fn lasted(&self, span: SignedDuration) -> bool {
+        self.since.zip(self.cleared_at).is_some_and(|(since, cleared)| cleared.duration_since(since) >= span)
+    }
 }
 
 /// The latest fault of one operator or pool.
@@ -37,8 +46,15 @@ impl FaultSpan {
         };
         let own = holding.iter().filter_map(|condition| condition.last_transition_time).min();
         let began = if dating.is_first() { own } else { own.or(Some(dating.now)) };
-        let earlier = began.and_then(|began| self.at(began)).and_then(|fault| fault.since);
-        self.0 = Some(Fault { since: earlier.or(began), condition: (*condition).clone(), cleared_at: None });
+        let (since, began_in_sight) = match began.and_then(|began| self.at(began)) {
+            Some(earlier) => (earlier.since.or(began), earlier.began_in_sight),
+            None => (began, dating.look == Look::Watching),
+        };
+        self.0 = Some(Fault { since, began_in_sight, condition: (*condition).clone(), cleared_at: None });
+    }
+
+    pub fn latest(&self) -> Option<&Fault> {
+        self.0.as_ref()
     }
 
     /// The fault, if it holds at `time` or may only be pausing.

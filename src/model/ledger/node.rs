@@ -40,7 +40,7 @@ pub struct NodeRecord {
     origin: Option<Fingerprint>,
     trips: Vec<Trip>,
     pub in_flight: Option<InFlight>,
-    /// When it was seen to join, or to become unavailable without being picked.
+    /// When it was seen to become unavailable without being picked.
     pub out_since: Option<Timestamp>,
 }
 

@@ -1,5 +1,6 @@
 //! What the upgrade is waiting on.
 
+use super::message;
 use super::phase::Phase;
 use super::situation::Situation;
 use crate::model::facts::levels::{MACHINE_CONFIG, VERSION};
@@ -15,6 +16,8 @@ pub struct Awaited<'a> {
     pub pools: Vec<&'a PoolRecord>,
     /// The cluster-version operator's lasting failure to apply a manifest.
     pub version_failure: Option<&'a Fault>,
+    /// The cluster-version operator still names operators that finished long ago.
+    pub message_is_outdated: bool,
 }
 
 impl<'a> Awaited<'a> {
@@ -40,11 +43,14 @@ impl<'a> Awaited<'a> {
             return Self {
                 operators: vec![MACHINE_CONFIG],
                 pools: holding_machine_config(situation),
-                version_failure: None,
+                ..Self::default()
             };
         }
-        let mut operators = at_lowest_level(situation);
         let version_failure = ledger.control_plane.version_failure.at(situation.now);
+        if version_failure.is_none() && message::is_outdated(situation) {
+            return Self { operators: vec![VERSION], message_is_outdated: true, ..Self::default() };
+        }
+        let mut operators = at_lowest_level(situation);
         let version_failure =
             version_failure.filter(|fault| situation.has_lasted(fault.since, situation.thresholds.failing_after));
         let nothing_else = operators.is_empty() && facts.coverage.all_operators && !facts.operators.all.is_empty();
@@ -53,7 +59,7 @@ impl<'a> Awaited<'a> {
         }
         let waits_on_pools = ledger.rollout.finished && operators.contains(&MACHINE_CONFIG);
         let pools = if waits_on_pools { holding_machine_config(situation) } else { Vec::new() };
-        Self { operators, pools, version_failure }
+        Self { operators, pools, version_failure, message_is_outdated: false }
     }
 
     pub fn has(&self, operator: &str) -> bool {
@@ -85,15 +91,19 @@ fn in_install<'a>(situation: &Situation<'a>) -> Vec<&'a str> {
 fn at_lowest_level<'a>(situation: &Situation<'a>) -> Vec<&'a str> {
     let operators = &situation.facts.operators;
     let is_reached = |operator: &Operator| operators.frontier.is_none_or(|frontier| operator.level <= frontier);
-    let holds = |operator: &&Operator| is_reached(operator) && (operator.lagging || operator.object.is_unhealthy());
+    let holds = |operator: &&Operator| is_reached(operator) && (operator.unfinished || operator.object.is_unhealthy());
     let mut awaited: Vec<&str> = operators.counted().filter(holds).map(Operator::name).collect();
     awaited.extend(operators.named.iter().map(String::as_str));
+    let is_passing = |name: &&str| operators.get(name).is_some_and(|operator| message::is_passing(situation, operator));
+    if !awaited.iter().all(is_passing) {
+        awaited.retain(|name| !is_passing(name));
+    }
     awaited.extend(unsettled(situation));
 
     let lowest = awaited.iter().map(|name| operators.levels.level(name)).min();
     awaited.retain(|name| Some(operators.levels.level(name)) == lowest);
     // A broken network takes the console down, and must not hide behind it.
-    awaited.extend(operators.at_frontier().filter(|operator| operator.object.is_unhealthy()).map(Operator::name));
+    awaited.extend(operators.in_turn().filter(|operator| operator.object.is_unhealthy()).map(Operator::name));
     awaited
 }
 

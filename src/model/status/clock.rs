@@ -64,6 +64,10 @@ impl Clock {
         self.last_progress.max(self.undated_until)
     }
 
+    pub fn is_failing(&self) -> bool {
+        self.shorter_limits.iter().any(|limit| matches!(limit.reason, LimitReason::Failing | LimitReason::DegradedNode))
+    }
+
     /// The limit that expires first.
     pub fn limit_after(&self, last_progress: Timestamp) -> Limit {
         let limits = self.shorter_limits.iter().copied();

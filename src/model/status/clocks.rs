@@ -45,32 +45,58 @@ fn request(situation: &Situation) -> Option<Clock> {
 }
 
 fn control_plane(situation: &Situation, awaited: &Awaited) -> Clock {
-    let thresholds = situation.thresholds;
+    let (thresholds, ledger) = (situation.thresholds, &situation.ledger.control_plane);
     let pace_setters = pace_setters(situation, awaited);
-    let longest = |setting: &Setting| {
-        let lengths = pace_setters.iter().map(|name| length_for(setting, name));
-        lengths.max().unwrap_or(setting.general())
+    let longest = |length_of: &dyn Fn(&str) -> SignedDuration, setting: &Setting| {
+        pace_setters.iter().map(|name| length_of(name)).max().unwrap_or(setting.general())
     };
     let limits = pace_setters.iter().map(|name| stall_limit(situation, name));
     let ordinary = Limit::new(thresholds.stall.general(), LimitReason::Ordinary);
-    let failing = failing::control_plane(situation, awaited)
-        .map(|since| Limit::new(longest(&thresholds.failing_stall), LimitReason::Failing).from(since));
+    let failing = failing::control_plane(situation, awaited).map(|since| {
+        let length = longest(&|name| length_for(&thresholds.failing_stall, name), &thresholds.failing_stall);
+        Limit::new(length, LimitReason::Failing).from(since)
+    });
 
     let masters = masters_progress(situation, awaited);
-    let operators = situation.ledger.control_plane.last_progress;
     Clock {
         name: ClockName::ControlPlane,
-        last_progress: operators.map(|operators| operators.max(masters.last.unwrap_or(operators))),
-        undated_until: masters.undated_until,
-        slow_after: longest(&thresholds.slow),
+        last_progress: ledger.last_progress.map(|operators| operators.max(masters.last.unwrap_or(operators))),
+        undated_until: masters.undated_until.max(ledger.rollouts.undated_until),
+        slow_after: longest(&|name| slow_after(situation, name), &thresholds.slow),
         limit: limits.max_by_key(|limit| limit.length).unwrap_or(ordinary),
-        shorter_limits: failing.into_iter().collect(),
+        shorter_limits: [failing, limit_by_counts(situation, &pace_setters)].into_iter().flatten().collect(),
+    }
+}
+
+/// network and dns have long limits only because their progress may not show. While they count, it does.
+///
+/// The ordinary limit runs from when the counts appeared, since a node that joins brings some for a minute.
+fn limit_by_counts(situation: &Situation, pace_setters: &[&str]) -> Option<Limit> {
+    let (mut length, mut counting_since) = (situation.thresholds.stall.general(), None);
+    for name in pace_setters {
+        let limit = stall_limit(situation, name);
+        if limit.reason == LimitReason::UncountedRollout {
+            counting_since = counting_since.max(Some(situation.ledger.control_plane.rollouts.counting_since(name)?));
+        } else {
+            length = length.max(limit.length);
+        }
+    }
+    Some(Limit::new(length, LimitReason::Ordinary).from(counting_since?))
+}
+
+fn slow_after(situation: &Situation, operator: &str) -> SignedDuration {
+    let slow = &situation.thresholds.slow;
+    let counting_since = situation.ledger.control_plane.rollouts.counting_since(operator);
+    if situation.has_lasted(counting_since, slow.general()) {
+        own_setting(slow, operator).unwrap_or(slow.general())
+    } else {
+        length_for(slow, operator)
     }
 }
 
 /// The awaited operators, and those in a long rollout above them: a console blip must not cut network's time short.
 fn pace_setters<'a>(situation: &Situation<'a>, awaited: &Awaited<'a>) -> Vec<&'a str> {
-    let rolling_out = situation.facts.operators.at_frontier().filter(|operator| {
+    let rolling_out = situation.facts.operators.in_turn().filter(|operator| {
         let since = operator.object.status.conditions.true_since(Type::Progressing);
         situation.has_lasted(since, ROLLING_OUT_AFTER)
     });

@@ -1,65 +1,76 @@
-//! When the upgrade should end: this cluster's past upgrades, blended with the pace of this one.
+//! How long the upgrade has to go: this cluster's past upgrades, blended with the pace of this one.
+//!
+//! It depends on the work that is left and on the times of past progress, and not on the present. So the time left stands
+//! still while nothing moves, and does not count down through a stall.
 
 use super::clocks::pool_progress;
-use super::past::{PastUpgrade, past_upgrades};
-use super::percent::{WAVE_SHARE, share_done};
-use super::shares::MASTERS_SHARE;
+use super::past::past_upgrades;
+use super::percent::share_done;
+use super::shares::Shares;
 use super::situation::Situation;
 use crate::model::ledger::pool::PoolRecord;
 use crate::resource::pool::MASTER;
 use jiff::{SignedDuration, Timestamp};
 
-/// Control-plane seconds for a cluster with no past upgrade, between the medians of two long-lived clusters.
+// All lengths in this file are seconds.
+
+/// A small cluster's control plane, if it has no past upgrade: between the medians of two long-lived clusters.
 const USUAL: f64 = 75.0 * 60.0;
 /// No node reboots faster; a quicker pace comes from nodes that finished before a pause.
 const QUICKEST_WAVE: f64 = 120.0;
-/// The share of control-plane time that comes before the first node reboots.
-const BEFORE_MASTERS: f64 = 1.0 - MASTERS_SHARE / 100.0;
+/// An upgrade that is not over has something left.
+const LEAST_LEFT: f64 = 60.0;
+/// Until this much is done, the upgrade's own pace says nothing.
+const PACE_SHOWS_FROM: f64 = 0.1;
 
-/// `done` is the control plane's share that is complete.
-pub fn completion(situation: &Situation, done: f64, last_progress: Timestamp) -> Option<Timestamp> {
+/// `done` is the share of the control plane that is complete.
+pub fn time_left(situation: &Situation, done: f64, last_progress: Timestamp) -> Option<SignedDuration> {
     let (upgrade, pools) = (&situation.facts.upgrade, &situation.ledger.pools);
-    let started = situation.past(upgrade.started)?;
-    // All times below are seconds since the start.
-    let offset = |time: Timestamp| time.duration_since(started).as_secs_f64();
-    let now = offset(situation.now);
-    // Work that is overdue is not finished: at least half of what remained is still to come.
-    let finish = |since: f64, remaining: f64| (since + remaining).max(now + remaining / 2.0);
-
+    let (started, shares) = (situation.past(upgrade.started)?, Shares::of(situation.facts));
     let whole = match upgrade.completed() {
-        None => blend(&past_upgrades(upgrade.history()), offset(last_progress), done),
-        Some(completed) => offset(completed).min(2.0 * USUAL),
-    };
-    let reboots_begin = match pools.iter().any(|pool| pool.rolling) {
-        true => None,
-        false => Some(finish(offset(last_progress), (BEFORE_MASTERS - done).max(0.0) * whole)),
-    };
-    let pool_end = |pool: &PoolRecord| {
-        let since = reboots_begin.or(pool_progress(situation, pool).last.map(offset)).unwrap_or(now);
-        let waves_done = share_done(pool) * pool.facts.waves();
-        let began = pool.facts.last_changed().max(pool.started_at);
-        let measured =
-            began.filter(|_| waves_done >= 1.0).map(|began| ((since - offset(began)) / waves_done).max(QUICKEST_WAVE));
-        let wave = if pool.is_control_plane() { measured? } else { measured.unwrap_or(WAVE_SHARE * whole) };
-        Some(finish(since, (pool.facts.waves() - waves_done) * wave))
+        None => control_plane_length(situation, seconds(started, last_progress), done),
+        // A control plane that stalled says nothing of how fast its workers are.
+        Some(completed) => seconds(started, completed).min(2.0 * USUAL * shares.stretch()),
     };
 
-    let by_masters = pools.get(MASTER).filter(|masters| masters.pending).and_then(pool_end);
-    let control_plane = by_masters.unwrap_or_else(|| finish(offset(last_progress), (1.0 - done) * whole));
-    let workers = pools.iter().filter(|pool| pool.pending && !pool.paused && !pool.is_control_plane());
-    let end = workers.filter_map(pool_end).fold(control_plane.max(now + 60.0), f64::max);
-    started.checked_add(SignedDuration::try_from_secs_f64(end.round()).ok()?).ok()
+    let masters = pools.get(MASTER).filter(|masters| masters.pending);
+    let masters_left = masters.and_then(|masters| Some(waves_left(masters) * measured_wave(situation, masters)?));
+    let mut left = masters_left.unwrap_or((1.0 - done) * whole);
+
+    let until_reboots =
+        if situation.ledger.rollout.has_begun() { 0.0 } else { (shares.before_masters() - done).max(0.0) * whole };
+    for pool in pools.iter().filter(|pool| pool.pending && !pool.paused && !pool.is_control_plane()) {
+        let wave = measured_wave(situation, pool).unwrap_or(shares.wave() * whole);
+        left = left.max(until_reboots + waves_left(pool) * wave);
+    }
+    SignedDuration::try_from_secs_f64(left.max(LEAST_LEFT).round()).ok()
 }
 
-/// The control plane's whole duration. The more is done, the more this upgrade's own pace counts.
-fn blend(past: &[PastUpgrade], elapsed: f64, done: f64) -> f64 {
-    let mut durations: Vec<i64> = past.iter().map(|upgrade| upgrade.seconds).collect();
-    durations.sort_unstable();
-    let median = durations.get(durations.len().saturating_sub(1) / 2);
-    let prior = median.map_or(USUAL, |seconds| SignedDuration::from_secs(*seconds).as_secs_f64());
-    if done < 0.1 {
+/// The more is done, the more this upgrade's own pace counts.
+fn control_plane_length(situation: &Situation, elapsed: f64, done: f64) -> f64 {
+    let mut lengths: Vec<i64> =
+        past_upgrades(situation.facts.upgrade.history()).iter().map(|past| past.seconds).collect();
+    lengths.sort_unstable();
+    let median = lengths.get(lengths.len().saturating_sub(1) / 2);
+    let prior = median.map_or(USUAL * Shares::of(situation.facts).stretch(), |length| *length as f64);
+    if done < PACE_SHOWS_FROM {
         return prior;
     }
     let trust = done.sqrt();
     trust * elapsed / done + (1.0 - trust) * prior
+}
+
+fn waves_left(pool: &PoolRecord) -> f64 {
+    (1.0 - share_done(pool)) * pool.facts.waves()
+}
+
+/// The pool's own pace, once it has finished a wave.
+fn measured_wave(situation: &Situation, pool: &PoolRecord) -> Option<f64> {
+    let waves_done = share_done(pool) * pool.facts.waves();
+    let took = seconds(pool.last_milestone?, pool_progress(situation, pool).last?);
+    (waves_done >= 1.0).then(|| (took / waves_done).max(QUICKEST_WAVE))
+}
+
+fn seconds(from: Timestamp, to: Timestamp) -> f64 {
+    to.duration_since(from).as_secs_f64()
 }

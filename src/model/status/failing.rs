@@ -21,9 +21,9 @@ pub fn control_plane(situation: &Situation, awaited: &Awaited) -> Option<Timesta
 }
 
 pub fn operator(situation: &Situation, operator: &Operator) -> Option<Timestamp> {
-    let since = counted(situation, situation.ledger.control_plane.fault(operator.name(), situation.now))?;
+    let since = counted(situation, situation.ledger.control_plane.fault(operator.name()))?;
     let predates_upgrade = situation.facts.upgrade.since_start(Some(since)).is_none();
-    let rollout_may_heal_it = predates_upgrade && operator.lagging && operator.object.progressing().is_some();
+    let rollout_may_heal_it = predates_upgrade && operator.unfinished && operator.object.progressing().is_some();
     (!rollout_may_heal_it).then_some(since)
 }
 

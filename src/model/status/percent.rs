@@ -1,19 +1,17 @@
 //! Percent complete, weighted by time. It rests on milestones, so blinking conditions cannot move it.
 
 use super::awaited::Awaited;
+use super::finished::has_finished;
 use super::phase::Phase;
-use super::shares::{STAGES, Stage};
+use super::shares::{STAGES, Shares, Stage};
 use super::situation::Situation;
 use crate::model::facts::levels::MACHINE_CONFIG;
-use crate::model::facts::milestones::Track;
 use crate::model::facts::operators::Operator;
 use crate::model::ledger::pool::PoolRecord;
 use crate::resource::pool::MASTER;
 
 /// Nothing is 100% before the end: manifests without an operator come last.
 const ALMOST: f64 = 0.99;
-/// One wave of workers takes about this share of the control plane's time: five minutes in seventy.
-pub const WAVE_SHARE: f64 = 0.07;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Percent {
@@ -36,7 +34,9 @@ pub fn measure(situation: &Situation, phase: Option<Phase>, awaited: &Awaited) -
         Some(Phase::Requested) => return Percent::uniform(0.0),
         Some(Phase::Workers) => 1.0,
         _ if facts.operators.counted().next().is_none() => return Percent::default(),
-        Some(Phase::Installing) => return Percent::uniform(rounded(installed(situation, awaited).min(ALMOST))),
+        Some(Phase::Installing) => {
+            return Percent::uniform(rounded(installed(situation, awaited).min(ALMOST)).max(ledger.held.control_plane));
+        }
         Some(Phase::ControlPlane) => control_plane(situation).min(ALMOST),
     };
     let overall = ledger.has_seen_pools().then(|| with_workers(situation, control_plane).min(ALMOST));
@@ -54,7 +54,7 @@ fn with_workers(situation: &Situation, control_plane: f64) -> f64 {
         waves += pool.facts.waves();
         waves_done += pool.facts.waves() * share_done(pool);
     }
-    let weight = longest * WAVE_SHARE;
+    let weight = longest * Shares::of(situation.facts).wave();
     (control_plane + weight * waves_done / waves.max(1.0)) / (1.0 + weight)
 }
 
@@ -67,25 +67,13 @@ pub fn share_done(pool: &PoolRecord) -> f64 {
     ((f64::from(pool.updated()) + f64::from(rebooted) / 2.0) / f64::from(pool.facts.total.max(1))).min(1.0)
 }
 
-pub fn has_finished(situation: &Situation, operator: &Operator) -> bool {
-    let (upgrade, ledger) = (&situation.facts.upgrade, situation.ledger);
-    if upgrade.is_applied() {
-        true
-    } else if operator.name() == MACHINE_CONFIG {
-        ledger.rollout.finished
-    } else if upgrade.is_invisible_in_versions() {
-        ledger.rollout.has_begun() || Some(operator.level.into()) < ledger.control_plane.step_of(&Track::Turn)
-    } else {
-        !operator.lagging || ledger.control_plane.has_reached(&Track::finished(operator.name()))
-    }
-}
-
 fn control_plane(situation: &Situation) -> f64 {
+    let shares = Shares::of(situation.facts);
     let (mut done, mut whole) = (0.0, 0.0);
     for stage in &STAGES {
         if let Some(share) = share_of_stage(situation, stage) {
-            done += stage.share * share;
-            whole += stage.share;
+            done += shares.of_stage(stage) * share;
+            whole += shares.of_stage(stage);
         }
     }
     done / whole
@@ -106,7 +94,7 @@ fn share_of_operator(situation: &Situation, operator: &Operator) -> f64 {
     } else if operator.name() == MACHINE_CONFIG {
         situation.ledger.pools.get(MASTER).filter(|pool| pool.facts.total > 0).map_or(0.0, share_done)
     } else {
-        0.0
+        situation.ledger.control_plane.rollouts.share(operator.name())
     }
 }
 

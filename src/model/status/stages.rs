@@ -1,14 +1,16 @@
 //! The upgrade as stages in run-level order, and how long each took.
 
 use super::awaited::Awaited;
-use super::percent::has_finished;
+use super::failing;
+use super::finished::{finished_at, has_finished};
 use super::phase::Phase;
 use super::shares::STAGES;
 use super::situation::Situation;
 use crate::model::facts::levels::is_networking;
-use crate::model::facts::milestones::Track;
+use crate::model::facts::operators::Operator;
 use crate::model::words::{public_enum, whole_seconds};
 use jiff::Timestamp;
+use std::collections::BTreeMap;
 
 public_enum!(StageState { Done = "done", Active = "active", Queued = "queued" });
 
@@ -36,15 +38,8 @@ pub fn stages(situation: &Situation, phase: Option<Phase>, awaited: &Awaited) ->
         if members.is_empty() {
             continue;
         }
-        let state = if members.iter().any(|operator| awaited.has(operator.name())) {
-            StageState::Active
-        } else if phase != Some(Phase::Requested) && members.iter().all(|operator| has_finished(situation, operator)) {
-            StageState::Done
-        } else {
-            StageState::Queued
-        };
-        let last_finish =
-            members.iter().filter_map(|operator| ledger.control_plane.time_of(&Track::finished(operator.name()))).max();
+        let state = state(situation, phase, awaited, &members);
+        let last_finish = members.iter().filter_map(|operator| finished_at(situation, operator)).max();
         // dns and network cannot date themselves once nodes reboot, but machine-config began when they were done.
         let next_began = ledger.rollout.began_at.filter(|_| is_networking(members[0].name()));
         let finished_at = last_finish.or(next_began).filter(|_| dated && state == StageState::Done);
@@ -56,4 +51,42 @@ pub fn stages(situation: &Situation, phase: Option<Phase>, awaited: &Awaited) ->
         stages.push(Stage { name: stage.name, state, started_at, finished_at, operators });
     }
     stages
+}
+
+fn state(situation: &Situation, phase: Option<Phase>, awaited: &Awaited, members: &[&Operator]) -> StageState {
+    let is_finished = |operator: &&Operator| has_finished(situation, operator);
+    let is_awaited = |operator: &&&Operator| awaited.has(operator.name());
+    // A blip does not reopen a finished stage, but a fault or a version that holds the upgrade does.
+    let holds = |operator: &&Operator| {
+        !is_finished(operator) || operator.unfinished || failing::operator(situation, operator).is_some()
+    };
+    let has_turn =
+        members.iter().any(|operator| Some(operator.level) == situation.facts.operators.turn && !is_finished(operator));
+    if phase == Some(Phase::Requested) {
+        StageState::Queued
+    } else if has_turn || members.iter().filter(is_awaited).any(holds) {
+        StageState::Active
+    } else if members.iter().all(is_finished) {
+        StageState::Done
+    } else {
+        StageState::Queued
+    }
+}
+
+/// When each run level's turn came, for those whose turn has: when the last operator of the level below finished.
+pub fn level_starts(situation: &Situation) -> BTreeMap<u8, Timestamp> {
+    let mut levels: BTreeMap<u8, Vec<&Operator>> = BTreeMap::new();
+    for operator in situation.facts.operators.counted() {
+        levels.entry(operator.level).or_default().push(operator);
+    }
+    let mut starts = BTreeMap::new();
+    let mut start = situation.past(situation.facts.upgrade.started);
+    for (level, operators) in levels {
+        starts.extend(start.map(|start| (level, start)));
+        if !operators.iter().all(|operator| !operator.unfinished && has_finished(situation, operator)) {
+            break;
+        }
+        start = operators.iter().filter_map(|operator| finished_at(situation, operator)).max();
+    }
+    starts
 }

@@ -1,6 +1,7 @@
 //! How long each kind of wait may last.
 
 use jiff::SignedDuration;
+use std::collections::BTreeSet;
 
 const fn minutes(count: i64) -> SignedDuration {
     SignedDuration::from_mins(count)
@@ -80,5 +81,19 @@ impl Default for Thresholds {
             unknown: minutes(5),
             drain: minutes(5),
         }
+    }
+}
+
+impl Thresholds {
+    /// The names that settings are given for, and for which `exists` holds of no subject.
+    pub fn unmatched(&self, exists: impl Fn(Subject) -> bool) -> BTreeSet<&str> {
+        let settings =
+            [&self.slow, &self.stall, &self.failing_stall].into_iter().flat_map(|setting| &setting.overrides);
+        let matches = |key: &str| match key.split_once('/') {
+            Some(("operator", name)) => exists(Subject::Operator(name)),
+            Some(("pool", name)) => exists(Subject::Pool(name)),
+            _ => exists(Subject::Operator(key)) || exists(Subject::Pool(key)),
+        };
+        settings.map(|(key, _)| key.as_str()).filter(|key| !matches(key)).collect()
     }
 }

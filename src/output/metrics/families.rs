@@ -3,8 +3,11 @@
 use super::health::{Contact, Health};
 use super::process::Usage;
 use crate::model::Report;
-use crate::model::report::{Operator, OperatorState, Phase, Pool, Source, SourceState, Step, Verdict};
+use crate::model::report::{
+    FindingKind, Operator, OperatorState, Phase, Pool, Rollout, Source, SourceState, Step, Verdict,
+};
 use jiff::Timestamp;
+use std::collections::BTreeSet;
 
 /// Keeps the series count independent of the node count.
 const MOST_SUBJECTS: usize = 5;
@@ -134,6 +137,18 @@ pub static FAMILIES: &[Family] = &[
         },
     },
     Family {
+        name: "openshift_upgrade_rollout_pods",
+        labels: &["operator", "workload"],
+        help: "Pods of the workload that an operator is rolling out, where its message counts them.",
+        samples: |s| per_rollout(s, |rollout| rollout.total),
+    },
+    Family {
+        name: "openshift_upgrade_rollout_updated_pods",
+        labels: &["operator", "workload"],
+        help: "How many of those pods are updated.",
+        samples: |s| per_rollout(s, |rollout| rollout.updated),
+    },
+    Family {
         name: "openshift_upgrade_stuck_condition_seconds",
         labels: &["operator", "condition"],
         help: "Age of Available=False, Degraded=True and Progressing=True; for version, of Failing=True and \
@@ -209,6 +224,18 @@ pub static FAMILIES: &[Family] = &[
             findings.sort_by_key(|finding| finding.kind);
             let kept = findings.chunk_by(|a, b| a.kind == b.kind).flat_map(|alike| alike.iter().take(MOST_SUBJECTS));
             kept.map(|finding| sample([finding.kind.as_str(), &finding.subject], 1)).collect()
+        },
+    },
+    Family {
+        name: "openshift_upgrade_blocked_drain_seconds",
+        labels: &["drained_node"],
+        help: "Age of a drain that a disruption budget blocks, for the five oldest.",
+        samples: |s| {
+            let blocked = s.report.findings.iter().filter(|finding| finding.kind == FindingKind::DrainBlocked);
+            let drains: BTreeSet<_> =
+                blocked.filter_map(|finding| finding.since.zip(finding.node.as_deref())).collect();
+            let oldest = drains.into_iter().take(MOST_SUBJECTS);
+            oldest.map(|(since, node)| sample([node], seconds(s.report.at) - seconds(since))).collect()
         },
     },
     Family {
@@ -324,6 +351,11 @@ fn seconds(time: Timestamp) -> f64 {
 
 fn counted<'a>(scrape: &Scrape<'a>) -> impl Iterator<Item = &'a Operator> {
     scrape.report.operators.iter().filter(|operator| operator.state != OperatorState::Ignored)
+}
+
+fn per_rollout(scrape: &Scrape, value: fn(&Rollout) -> u32) -> Vec<Sample> {
+    let rollouts = scrape.report.operators.iter().filter_map(|operator| Some((operator, operator.rollout.as_ref()?)));
+    rollouts.map(|(operator, rollout)| sample([&operator.name, &rollout.workload], value(rollout))).collect()
 }
 
 fn per_pool(scrape: &Scrape, value: impl Fn(&Pool) -> Option<f64>) -> Vec<Sample> {

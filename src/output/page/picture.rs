@@ -65,13 +65,13 @@ fn stage(report: &Report, stage: &Stage) -> Markup {
         li.(stage.state.as_str()) {
             p.row { strong { (stage.name) } span.quiet { (status) } }
             ul.operators {
-                @for each in stage.operators.iter().filter_map(|name| report.operator(name)) { (operator(stage, each)) }
+                @for each in stage.operators.iter().filter_map(|name| report.operator(name)) { (operator(each)) }
             }
         }
     }
 }
 
-fn operator(stage: &Stage, operator: &Operator) -> Markup {
+fn operator(operator: &Operator) -> Markup {
     let mark = match operator.state {
         OperatorState::Updated => "✓",
         OperatorState::Awaited => "▶",
@@ -80,7 +80,7 @@ fn operator(stage: &Stage, operator: &Operator) -> Markup {
     html! {
         li.(operator.state.as_str()) title=(operator.version.as_deref().unwrap_or("no version")) {
             span role="img" aria-label=(operator.state.as_str()) { (mark) } " " (operator.name)
-            @if let Some(took) = took(stage.started_at, operator.updated_at).filter(|_| !operator.lagging) {
+            @if let Some(took) = took(operator.started_at, operator.updated_at).filter(|_| !operator.lagging) {
                 " " span.quiet { (took) }
             }
         }

@@ -1,0 +1,128 @@
+//! Progress within an operator: for each workload that it counts, each new low of pods still to update.
+//!
+//! A node that joins makes the same sentences, `5 out of 6 updated`, for workloads that are not rolling out. What tells
+//! them apart is that a rollout begins near zero.
+
+use super::dating::{Dating, Look};
+use crate::model::facts::operators::{Operator, Operators};
+use crate::resource::rollout::{self, Rollout};
+use jiff::{SignedDuration, Timestamp};
+use std::collections::BTreeMap;
+
+/// Between two workloads the message has no count for a moment.
+const IGNORED_GAP: SignedDuration = SignedDuration::from_mins(2);
+/// What the side workloads of an operator can add up to, as a share of its time.
+const SIDE_WORKLOADS: f64 = 0.2;
+/// The last pods still have to become available.
+const ALL_UPDATED: f64 = 0.95;
+
+#[derive(Clone, Copy, Debug)]
+struct Workload {
+    fewest_remaining: u32,
+    /// In the last message.
+    updated: u32,
+    /// It was past half when first seen, so it may be only a node that joined.
+    began_late: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+struct OperatorRecord {
+    workloads: BTreeMap<String, Workload>,
+    share: f64,
+    counting_since: Option<Timestamp>,
+    stopped_counting_at: Option<Timestamp>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Rollouts {
+    operators: BTreeMap<String, OperatorRecord>,
+    pub last_progress: Option<Timestamp>,
+    /// The time of first sight, if a rollout was under way then and nothing dates its last step.
+    pub undated_until: Option<Timestamp>,
+}
+
+impl Rollouts {
+    pub(super) fn observe(&mut self, operators: &Operators, dating: Dating) {
+        for operator in operators.in_turn() {
+            let rollouts = operator.rollouts();
+            let own = dating.plausible(own_time(operator, &rollouts));
+            let record = self.operators.entry(operator.name().to_owned()).or_default();
+            let has_moved = record.observe(operator, &rollouts, dating.look);
+            record.observe_counting(!rollouts.is_empty(), own, dating);
+
+            let is_between_counts =
+                operator.object.progressing().is_some_and(|each| rollout::names_a_workload(&each.message));
+            if has_moved || (dating.is_first() && is_between_counts) {
+                match dating.date(own) {
+                    Some(time) => self.last_progress = self.last_progress.max(Some(time)),
+                    // One look cannot wait for the doubt to clear.
+                    None => self.undated_until = dating.continues.then_some(dating.now),
+                }
+            }
+        }
+    }
+
+    /// How much of `operator`'s work its counts have shown to be done.
+    pub fn share(&self, operator: &str) -> f64 {
+        self.operators.get(operator).map_or(0.0, |record| record.share)
+    }
+
+    /// Since when `operator`'s message has carried counts, if it does now and they could be seen to move.
+    pub fn counting_since(&self, operator: &str) -> Option<Timestamp> {
+        self.operators.get(operator).filter(|record| record.stopped_counting_at.is_none())?.counting_since
+    }
+}
+
+impl OperatorRecord {
+    /// Returns whether any of `rollouts` has made progress.
+    fn observe(&mut self, operator: &Operator, rollouts: &[Rollout], look: Look) -> bool {
+        let most_remaining = rollouts.iter().map(Rollout::remaining).max();
+        let mut has_moved = false;
+        for rollout in rollouts {
+            let is_furthest_behind = Some(rollout.remaining()) == most_remaining;
+            if self.advances(rollout, is_furthest_behind, look) {
+                let weight = if operator.is_main_workload(rollout) { ALL_UPDATED } else { SIDE_WORKLOADS };
+                self.share = self.share.max(weight * rollout.share());
+                has_moved = true;
+            }
+        }
+        has_moved
+    }
+
+    fn advances(&mut self, rollout: &Rollout, is_furthest_behind: bool, look: Look) -> bool {
+        let is_past_half = rollout.share() > 0.5;
+        let remaining = rollout.remaining();
+        // A workload that seemed nearly done and now is not has only just begun.
+        let known = self.workloads.get_mut(&rollout.workload);
+        let known = known.filter(|known| !known.began_late || is_past_half || remaining <= known.fewest_remaining);
+        let Some(known) = known else {
+            let workload = Workload { fewest_remaining: remaining, updated: rollout.updated, began_late: is_past_half };
+            self.workloads.insert(rollout.workload.clone(), workload);
+            // Had this been a rollout, a watcher would have seen it begin.
+            return if is_past_half { look != Look::Watching && is_furthest_behind } else { rollout.updated > 0 };
+        };
+        // A node that is deleted takes its old pod along, and nothing was updated.
+        let is_new_low = remaining < known.fewest_remaining && rollout.updated > known.updated;
+        (known.fewest_remaining, known.updated) = (known.fewest_remaining.min(remaining), rollout.updated);
+        is_new_low && (is_furthest_behind || !known.began_late)
+    }
+
+    fn observe_counting(&mut self, has_counts: bool, own: Option<Timestamp>, dating: Dating) {
+        if !has_counts {
+            self.stopped_counting_at.get_or_insert(dating.now);
+            return;
+        }
+        let had_stopped =
+            self.stopped_counting_at.take().is_some_and(|stopped| dating.now.duration_since(stopped) >= IGNORED_GAP);
+        if had_stopped || self.counting_since.is_none() {
+            self.counting_since = dating.date(own).or(dating.continues.then_some(dating.now));
+        }
+    }
+}
+
+/// When network itself last saw a change, in the workload that is furthest behind or else in any.
+fn own_time(operator: &Operator, rollouts: &[Rollout]) -> Option<Timestamp> {
+    let changes = operator.object.workload_changes();
+    let furthest_behind = rollouts.iter().max_by_key(|rollout| rollout.remaining());
+    furthest_behind.and_then(|rollout| changes.get(&rollout.workload)).or(changes.values().max()).copied()
+}
