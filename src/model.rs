@@ -54,15 +54,10 @@ impl Tracker {
     /// What was true in the quiet time up to `now` must outlast whatever the next batch changes.
     fn hold_answers(&mut self, now: Timestamp) {
         let Some(since) = self.ledger.last_batch_at else { return };
-        if self.ledger.is_listing(now) {
-            return;
-        }
         let status = self.status(now, TimeSource::Now);
         let stalls = status.stalls();
         let percent = status.percent();
-        let is_current = self.facts.visibility.lost_since(&[]).is_none();
-        let is_measured =
-            is_current && matches!(status.phase, Some(Phase::Installing | Phase::ControlPlane | Phase::Workers));
+        let is_measured = matches!(status.phase, Some(Phase::Installing | Phase::ControlPlane | Phase::Workers));
         let sample = assemble::sample(&status, percent, since);
 
         let held = &mut self.ledger.held;

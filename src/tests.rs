@@ -1,8 +1,11 @@
 //! Tests that need the crate's insides. Those that drive the binary are in tests/it.
 
 mod architecture;
+mod generated;
 mod imports;
+mod invariants;
 mod outages;
+mod pages;
 mod properties;
 mod readers;
 mod scenarios;

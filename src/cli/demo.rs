@@ -32,6 +32,9 @@ pub struct Demo {
     /// What happens
     #[arg(value_enum, default_value_t)]
     scenario: Scenario,
+    /// A generated cluster, with any mix of disturbances and perhaps a fault, instead of a scenario
+    #[arg(long, value_name = "NUMBER", conflicts_with = "scenario")]
+    seed: Option<u64>,
     /// The address to serve on
     #[arg(long, visible_alias = "web.listen-address", env = "UPGRADE_EXPORTER_LISTEN", value_name = "ADDR")]
     #[arg(default_value = hosting::DEFAULT_ADDRESS, value_parser = hosting::address)]
@@ -56,7 +59,9 @@ impl Demo {
     pub fn run(self) -> anyhow::Result<Exit> {
         let begin = self.start.unwrap_or_else(Timestamp::now).round(jiff::Unit::Minute)?;
         ensure!(YEARS.contains(&begin.to_zoned(TimeZone::UTC).year()), "give --start a time in this century");
-        let batches = simulator::simulate(self.scenario, begin, None).batches;
+        let plan = self.seed.map_or(self.scenario.plan(), simulator::generate);
+        tracing::debug!("{plan:?}");
+        let batches = simulator::simulate(plan, begin).batches;
         if let Some(path) = self.save {
             save(&path, batches)
                 .map_err(|error| anyhow!("cannot write {}: {error}; give --save a new file", path.display()))?;

@@ -2,6 +2,7 @@
 //!
 //! Clocks declare a stall, and evidence only explains it: healthy upgrades have Pending and crashing pods too.
 
+mod absent_nodes;
 pub mod chain;
 mod commands;
 mod drains;
@@ -37,6 +38,7 @@ impl Diagnosis {
         findings.extend(version_operator::findings(status));
         findings.extend(drains::findings(status, &drains, snapshot));
         findings.extend(pools::findings(status));
+        findings.extend(absent_nodes::findings(status));
         findings.extend(malformed(snapshot));
         let findings = ordered(findings);
         Self { chain: chain::of(status, &findings), notes: notes::all(status, snapshot, !drains.is_empty()), findings }

@@ -83,7 +83,7 @@ struct PoolConditions {
 impl Ledger {
     pub fn observe(&mut self, facts: &Facts, changed: &Changed, now: Timestamp) {
         let first_batch_at = *self.first_batch_at.get_or_insert(now);
-        if self.is_listing(now) && changed.has_new_objects {
+        if now.duration_since(first_batch_at) < LISTING_TAKES && changed.has_new_objects {
             *self = Self { first_batch_at: Some(first_batch_at), ..Self::default() };
         }
         self.last_batch_at = Some(now);
@@ -102,10 +102,12 @@ impl Ledger {
             self.observe_control_plane(facts, dating(look));
         }
         let pools_look = self.looks.pools.take(visibility.lost_since(&[Kind::Pool]));
+        let nodes_look = self.looks.nodes.take(visibility.lost_since(&[Kind::Node]));
         if let Some(look) = pools_look {
+            // What late nodes show of a pool did not happen just now.
+            let look = if look == Look::Watching { nodes_look.unwrap_or(look) } else { look };
             self.observe_pools(facts, changed, dating(look));
         }
-        let nodes_look = self.looks.nodes.take(visibility.lost_since(&[Kind::Node]));
         match nodes_look {
             Some(Look::Watching) if !changed.membership => {
                 self.nodes.observe(&changed.nodes, facts, dating(Look::Watching))
@@ -117,11 +119,6 @@ impl Ledger {
         if nodes_look.is_some() && [pools_look, nodes_look].contains(&Some(Look::First)) {
             self.nodes.estimate(facts, &self.pools, self.rollout, dating(Look::First));
         }
-    }
-
-    /// Whether the first listing may be incomplete, so that nothing may be concluded for good.
-    pub fn is_listing(&self, now: Timestamp) -> bool {
-        self.first_batch_at.is_none_or(|first| now.duration_since(first) < LISTING_TAKES)
     }
 
     /// Whether the pools have been in sight at any time in this upgrade.

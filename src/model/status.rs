@@ -18,6 +18,7 @@ pub mod situation;
 pub mod stages;
 pub mod thresholds;
 pub mod verdict;
+mod victims;
 
 use super::ledger::held::ClockName;
 use super::ledger::pool::PoolRecord;
@@ -41,7 +42,10 @@ impl<'a> Status<'a> {
     pub fn of(situation: Situation<'a>) -> Self {
         let workers = situation.facts.upgrade.is_applied().then(|| rest::workers(&situation));
         let phase = phase::of(&situation, workers);
-        let awaited = Awaited::of(&situation, phase);
+        // Out of sight, nothing grows old: a fault is not seen to last, nor a message to stay unchanged.
+        let last_seen =
+            situation.facts.visibility.lost_since(&[]).map_or(situation.now, |lost| lost.min(situation.now));
+        let awaited = Awaited::of(&Situation { now: last_seen, ..situation }, phase);
         let blindness = Blindness::of(&situation, workers);
         let judgement = verdict::judge(&situation, phase, workers, &awaited, &blindness);
         Self { situation, phase, awaited, blindness, judgement }

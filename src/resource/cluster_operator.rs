@@ -114,6 +114,11 @@ impl ClusterOperator {
         unavailable.into_iter().chain(conditions.when_true(Type::Degraded))
     }
 
+    /// It is unhealthy, and says that a master which is not Ready is why.
+    pub fn misses_a_master(&self) -> bool {
+        self.is_unhealthy() && self.faults().all(|fault| fault.reason.contains("MasterNodesReady"))
+    }
+
     pub fn is_unhealthy(&self) -> bool {
         self.faults().next().is_some()
     }

@@ -101,10 +101,6 @@ impl Node {
         self.metadata.annotations.state == DaemonState::Done && !self.is_picked()
     }
 
-    pub fn is_done_on(&self, configuration: &str) -> bool {
-        self.is_done() && self.metadata.annotations.current_config == configuration
-    }
-
     /// The daemon has asked the controller for a drain, and has had no answer. From 4.11 on.
     pub fn awaits_drain(&self) -> bool {
         self.metadata.annotations.desired_drain.starts_with("drain-") && !self.is_drained()

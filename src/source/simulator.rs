@@ -1,50 +1,74 @@
 //! Simulated upgrades, for the demo and for tests over time.
 //!
-//! Stage lengths follow one real 4.20 upgrade, not the model's weights. A script says what operators and nodes do;
-//! `world` derives the statuses that the cluster's controllers would write.
+//! The controllers here follow the platform's own logic, and write objects in the API's shape. They use none of the
+//! model's predicates, so that a mistake in one cannot hide in the other.
 
+mod api;
+mod generator;
+mod machines;
+mod node;
+mod observer;
+mod operator;
+mod payload;
+pub mod plan;
+mod pool;
 mod scenario;
-mod script;
+mod stage;
+mod truth;
+mod version_operator;
 mod world;
 
+pub use generator::generate;
 pub use scenario::Scenario;
-pub use world::after;
+#[cfg(test)]
+pub use {api::MINUTE, api::Seconds, api::TICK, observer::View, truth::Moment};
 
-use crate::snapshot::{Batch, Change, Origin, Snapshot};
+use crate::snapshot::Batch;
 use jiff::Timestamp;
-use script::Script;
+use observer::Observer;
+use plan::Plan;
 use world::World;
 
+const PAUSED_FOR: api::Seconds = api::HOUR;
+const REFUSED_FOR: api::Seconds = 40 * api::MINUTE;
+const FINISHED_FOR: api::Seconds = 4 * api::MINUTE;
+/// An autoscaler can keep a pool in work for ever.
+const LONGEST_RUN: api::Seconds = 3 * api::DAY;
+
 pub struct Timeline {
+    /// What an exporter saw.
     pub batches: Vec<Batch>,
-    #[cfg(test)]
-    pub truth: script::Truth,
+    #[cfg_attr(not(test), expect(dead_code, reason = "only tests hold the model against it"))]
+    pub truth: Vec<truth::Moment>,
 }
 
-/// With a `seed`, each stage is up to a quarter longer or shorter.
-pub fn simulate(scenario: Scenario, begin: Timestamp, seed: Option<u64>) -> Timeline {
-    let Script { mut actions, truth, workers } = Script::write(scenario, seed);
-    let bookmarks =
-        (0..).map(|count| f64::from(count) * 2.0).take_while(|minute| *minute < truth.end).chain([truth.end]);
-    actions.extend(bookmarks.map(|minute| (minute, Box::new(|_: &mut World| {}) as script::Action)));
-    actions.retain(|(minute, _)| *minute <= truth.end);
-    actions.sort_by(|a, b| a.0.total_cmp(&b.0));
-
-    let mut world = World::new(begin, workers);
-    let mut seen = Snapshot::default();
-    let mut batches: Vec<Batch> = Vec::new();
-    for instant in actions.chunk_by(|a, b| after(begin, a.0) == after(begin, b.0)) {
-        world.now = after(begin, instant[0].0);
-        instant.iter().for_each(|(_, action)| action(&mut world));
-        let start = batches.is_empty().then_some(Change::Start(Origin::Simulation));
-        let changes: Vec<_> =
-            start.into_iter().chain(world.reconcile().map(Change::Put)).filter(|change| seen.is_news(change)).collect();
-        seen.apply(Batch { at: world.now, changes: changes.clone() });
-        batches.push(Batch { at: world.now, changes });
+pub fn simulate(plan: Plan, begin: Timestamp) -> Timeline {
+    let (mut observer, mut truth) = (Observer::new(&plan), Vec::new());
+    let mut world = World::new(plan, begin);
+    let (mut now, mut end) = (0, 0);
+    while now <= end.min(LONGEST_RUN) {
+        world.tick(now);
+        let is_api_up = world.is_api_up();
+        let view = observer.observe(&mut world.stage.api, is_api_up);
+        let moment = truth::Moment::of(&world, view);
+        end = end.max(runs_until(&world, moment));
+        truth.push(moment);
+        now += api::TICK;
     }
-    Timeline {
-        batches,
-        #[cfg(test)]
-        truth,
+    Timeline { batches: observer.batches, truth }
+}
+
+/// The run goes on until nothing more will happen, and then long enough to show how it ended.
+fn runs_until(world: &World, moment: truth::Moment) -> api::Seconds {
+    let stage = &world.stage;
+    let is_for_good = stage.plan.repair_after.is_none() && !world.has_plans();
+    match (moment.stuck_since, stage.fault_struck_at) {
+        (Some(since), _) if is_for_good => since + stage.plan.stuck_for,
+        (None, Some(refused)) if is_for_good && stage.plan.fault == Some(plan::Fault::Refused) => refused + REFUSED_FOR,
+        _ if !moment.has_work && !world.has_plans() => 0,
+        _ if moment.is_unfinished && moment.control_plane_is_done && stage.plan.pause.is_some() => {
+            moment.at + PAUSED_FOR
+        }
+        _ => moment.at + FINISHED_FOR,
     }
 }

@@ -1,11 +1,11 @@
 //! Kinds go out of sight at any minute of any scenario, and return in any order.
 
-use super::support::{epoch, seeded};
+use super::support::{after, epoch, seeded};
 use crate::model::Tracker;
 use crate::model::report::{Phase, TimeSource, Verdict};
 use crate::resource::Kind;
 use crate::snapshot::{Batch, Change, Loss, Scope, Subject};
-use crate::source::simulator::{Scenario, after, simulate};
+use crate::source::simulator::{Scenario, simulate};
 use clap::ValueEnum;
 use jiff::{SignedDuration, Timestamp};
 use proptest::prelude::*;
@@ -68,7 +68,7 @@ proptest! {
         when in any::<Index>(),
         returns in returns(),
     ) {
-        let unbroken = simulate(scenario, epoch(), None).batches;
+        let unbroken = simulate(scenario.plan(), epoch()).batches;
         // Drawn from the batches with changes, so that a day's pause does not take most of the cases.
         let eventful: Vec<_> = unbroken.iter().skip(1).filter(|batch| !batch.changes.is_empty()).collect();
         let lost_at = after(when.get(&eventful).at, -0.1);

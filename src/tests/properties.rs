@@ -1,6 +1,6 @@
 //! Invariants over arbitrary objects, of which any field may be missing or at an extreme.
 
-use super::support::{epoch, seeded};
+use super::support::{after, epoch, seeded};
 use crate::model::report::TimeSource;
 use crate::model::report::{Phase, Verdict};
 use crate::model::{Report, Tracker};
@@ -8,7 +8,6 @@ use crate::output::{metrics, page, text};
 use crate::resource::{Kind, Object};
 use crate::snapshot::{Batch, Change, Loss, Origin, Scope};
 use crate::source::recording::{Reader, Writer};
-use crate::source::simulator::after;
 use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::{Value, json};

@@ -29,7 +29,7 @@ m-0    Ready,SchedulingDisabled   master   9d    v1.32.9
 
 /// The same cluster as JSON and as YAML.
 static DUMPS: LazyLock<[String; 2]> = LazyLock::new(|| {
-    let listing = simulate(Scenario::Healthy, epoch(), None).batches.swap_remove(0).changes.into_iter();
+    let listing = simulate(Scenario::Healthy.plan(), epoch()).batches.swap_remove(0).changes.into_iter();
     let items: Vec<_> = listing
         .filter_map(|change| if let Change::Put(object) = change { Some(object.to_value()) } else { None })
         .take(4)
@@ -91,7 +91,7 @@ proptest! {
 
     #[test]
     fn a_recording_torn_anywhere_can_be_appended_to_and_read(index in any::<Index>()) {
-        let batches = &simulate(Scenario::RefusedRelease, epoch(), None).batches;
+        let batches = &simulate(Scenario::RefusedRelease.plan(), epoch()).batches;
         let file = tempfile::NamedTempFile::new().unwrap();
         let record = || {
             let mut writer = Writer::append(file.path()).unwrap();

@@ -86,15 +86,15 @@ fn every_cluster_panel_shows_a_replayed_upgrade_with_and_without_a_cluster_label
         ("Phase/A", "control_plane=1"),
         ("Waiting on/A", "machine-config=1"),
         ("Waiting on/B", "master=1"),
-        ("Complete/A", "=0.8435"),
-        ("The cluster says/A", "=0.85"),
-        ("Since last progress/A", "=4788"),
+        ("Complete/A", "=0.8465"),
+        ("The cluster says/A", "=0.87"),
+        ("Since last progress/A", "=4770"),
         ("Estimated time left/A", ""),
-        ("Progress/A", "=0.8435"),
-        ("Progress/B", "=0.7778"),
-        ("Progress/C", "=0.85"),
+        ("Progress/A", "=0.8465"),
+        ("Progress/B", "=0.7838"),
+        ("Progress/C", "=0.87"),
         ("Findings/A", "drain_blocked/payments/ledger=1 node_degraded/master-1=1 operator_unhealthy/machine-config=1"),
-        ("Stuck conditions/A", "Progressing/machine-config=5562 Degraded/machine-config=3600"),
+        ("Stuck conditions/A", "Progressing/machine-config=5550 Degraded/machine-config=3570"),
         ("Pools/A", "master=1 worker=6"),
         ("Pools/B", "master=3 worker=6"),
         ("Pools/C", "master=1 worker=0"),
@@ -108,7 +108,7 @@ fn every_cluster_panel_shows_a_replayed_upgrade_with_and_without_a_cluster_label
         assert_eq!(stuck[query].join(" "), rows, "{query}");
     }
     let durations: Vec<_> = stuck["Past upgrades/A"].iter().map(|row| row.rsplit('/').next().unwrap()).collect();
-    assert_eq!(durations, ["4.19.9=4200", "4.18.22=7680", "4.19.14=5700"]);
+    assert_eq!(durations, ["4.19.14=5700", "4.18.9=7680", "4.18.22=4200"]);
     assert!(["etcd=0", "machine-config=2"].iter().all(|row| stuck["Operators/A"].iter().any(|each| each == row)));
     assert_eq!(stuck.len(), expected.len() + 2, "a query has no expectation");
 
@@ -119,7 +119,7 @@ fn every_cluster_panel_shows_a_replayed_upgrade_with_and_without_a_cluster_label
         results(&prometheus, "cluster", "site", "west", Some(END - minutes_ago * 60.0)).remove("Operators/A").unwrap()
     };
     assert!(
-        [(50.0, "kube-scheduler=1"), (27.0, "kube-scheduler=2"), (0.0, "kube-scheduler=0")]
+        [(50.0, "kube-scheduler=1"), (26.0, "kube-scheduler=2"), (0.0, "kube-scheduler=0")]
             .iter()
             .all(|(ago, row)| timeline(*ago).contains(&(*row).to_owned()))
     );
@@ -145,8 +145,8 @@ fn the_fleet_table_puts_the_worst_first_and_shows_a_cluster_that_went_silent() {
         ("Clusters, worst first/A", "b=6 c=4.5 a=1"),
         ("Clusters, worst first/B", "a/4.19.14/4.20.2=1 b/4.19.14/4.20.2=1"),
         ("Clusters, worst first/C", "a/control_plane=1 b/control_plane=1"),
-        ("Clusters, worst first/D", "a=0.3343 b=0.3303"),
-        ("Clusters, worst first/E", "a=300 b=4800"),
+        ("Clusters, worst first/D", "a=0.3279 b=0.3203"),
+        ("Clusters, worst first/E", "a=0 b=4785"),
         ("Stalls by operator and release/A", "ingress/4.20.2=1"),
         ("Findings/A", "b/operator_slow/ingress=1"),
     ];

@@ -1,8 +1,10 @@
 //! The model's rules: from one look with `status`, and over time with `replay`.
 
 mod clocks;
+mod faults;
 mod incidents;
 mod operators;
 mod phases;
 mod pools;
+mod rollouts;
 mod sight;

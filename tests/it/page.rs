@@ -1,6 +1,6 @@
 //! The status page. `SCREENSHOTS=DIR` keeps a picture of every scenario.
 
-use crate::support::cluster::Cluster;
+use crate::support::cluster::{Cluster, NEW};
 use crate::support::exporter::Exporter;
 use crate::support::process::{command, find, succeed, within};
 use crate::support::tape::Tape;
@@ -23,13 +23,17 @@ fn it_works_in_chromium_in_light_and_dark_and_on_a_phone() {
     hostile.stick_on_ingress().condition("ClusterOperator", "ingress", "Degraded", "True", 10)["message"] =
         format!("{markup}{}", "w".repeat(200)).into();
     let mut pages = vec![("hostile", serving(&hostile, 60), "stalled", markup)];
+    let rolling = "DaemonSet \"/openshift-ovn-kubernetes/ovnkube-node\" update is rolling out (111 out of 123 updated)";
+    let counting =
+        serving(Cluster::new().begin(NEW, 0).update_through("dns", 10).progressing("network", rolling, 10), 15);
+    pages.push(("counting", counting, "ok", "network: ovnkube-node 111 of 123"));
     for (scenario, verdict, words) in [
         ("healthy", "ok", "took 33m"),
         ("operator-stall", "stalled", "oc describe clusteroperator ingress"),
         ("blocked-drain", "stalled", "node master-1 → budget payments/ledger"),
         ("refused-release", "refused", "AdminAckRequired"),
         ("paused-workers", "paused", "paused pool worker"),
-        ("blocked-worker-drain", "stalled", "draining for 1h20m"),
+        ("blocked-worker-drain", "stalled", "draining for 1h19m"),
         ("version-regression", "stalled", "went back to 4.19.14"),
         ("bare-metal", "ok", "20 of 20 updated"),
         ("unpaused-workers", "ok", "6 of 6 updated"),

@@ -7,6 +7,7 @@ use crate::model::facts::node::Step;
 use crate::model::status::Status;
 use crate::model::status::clocks::pool_progress;
 use crate::model::status::situation::Situation;
+use crate::model::status::thresholds::Subject;
 use crate::resource::{Budget, Kind, Pod};
 use crate::snapshot::{Query, Scope, Snapshot};
 use jiff::Timestamp;
@@ -71,12 +72,21 @@ pub fn findings(status: &Status, drains: &[Drain], snapshot: &Snapshot) -> Vec<F
             let overlapping = covering.len() > 1;
             for budget in covering.into_iter().filter(|budget| overlapping || budget.refuses(pod)) {
                 findings.push(
-                    refusal(budget, pod, overlapping).since(drain.since).blocking(concerned.contains(&drain.pool)),
+                    refusal(budget, pod, overlapping)
+                        .since(drain.since)
+                        .blocking(concerned.contains(&drain.pool) && holds_its_pool(&status.situation, drain)),
                 );
             }
         }
     }
     findings
+}
+
+/// In a pool that has failed on another node, a drain may only be taking its usual time.
+fn holds_its_pool(situation: &Situation, drain: &Drain) -> bool {
+    let degraded = &situation.facts.nodes.census(drain.pool).degraded;
+    let limit = situation.thresholds.stall.of(Subject::Pool(drain.pool));
+    degraded.is_empty() || degraded.contains_key(drain.node) || situation.has_lasted(drain.since, limit)
 }
 
 /// By node.

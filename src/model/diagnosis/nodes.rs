@@ -9,13 +9,14 @@ use crate::model::status::clocks::pool_progress;
 use crate::model::status::situation::Situation;
 use crate::model::status::thresholds::Subject;
 use crate::resource::Node;
+use crate::resource::condition::Type;
 use jiff::SignedDuration;
 use std::sync::Arc;
 
 /// In a pool that has stopped, a node that has been at one step this long is worth naming.
 const STEP_IS_LONG_AFTER: SignedDuration = SignedDuration::from_mins(10);
 /// A node that is joining, leaving or just back is unavailable for less than this, and is no suspect.
-const COMES_OR_GOES_WITHIN: SignedDuration = SignedDuration::from_mins(10);
+pub const COMES_OR_GOES_WITHIN: SignedDuration = SignedDuration::from_mins(10);
 
 pub fn degraded(situation: &Situation, pool: &PoolRecord) -> Vec<Finding> {
     let finding = |node: &Arc<Node>| {
@@ -40,7 +41,10 @@ pub fn unavailable(situation: &Situation, pool: &PoolRecord) -> Vec<Finding> {
         return Vec::new();
     }
     let pool_moved = pool_progress(situation, pool).last;
-    let findings = census.unavailable.iter().filter_map(|(name, node)| {
+    let mut nodes: Vec<_> = census.unavailable.iter().collect();
+    // Of nodes whose cordons have no time, one that has only just gone NotReady is the likelier to be leaving.
+    nodes.sort_by_key(|(_, node)| node.status.conditions.changed(Type::Ready));
+    let findings = nodes.into_iter().filter_map(|(name, node)| {
         let since = node.unavailable_since().or(situation.ledger.nodes.get(name)?.out_since);
         if situation.age(since.or(pool_moved)).is_some_and(|age| age < COMES_OR_GOES_WITHIN) {
             return None;

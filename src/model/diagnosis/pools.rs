@@ -28,7 +28,7 @@ fn of_pool(status: &Status, pool: &PoolRecord, is_awaited: bool) -> Vec<Finding>
         findings.extend(degraded(pool));
     }
     findings.extend(paused(status, pool, holds_upgrade));
-    if pool.rolling && !pool.paused && nodes_are_usable {
+    if (pool.rolling || (is_awaited && pool.is_control_plane())) && !pool.paused && nodes_are_usable {
         findings.extend(nodes::unavailable(situation, pool));
         findings.extend(nodes::slow(situation, pool, has_stopped));
         if has_stopped && !situation.facts.coverage.times {

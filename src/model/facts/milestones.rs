@@ -66,7 +66,7 @@ pub fn reached(upgrade: &Upgrade, operators: &Operators, machine_config: Machine
     let furthest = dated.chain(began).max();
 
     let mut milestones = vec![Milestone::new(Track::Started, start_time(upgrade, operators))];
-    milestones.extend(turn(operators, furthest.map(|(_, time)| time)));
+    milestones.extend(turn(operators, furthest));
     if machine_config.at_work {
         milestones.push(Milestone::new(Track::MachineConfigBegan, machine_config.began_at));
     }
@@ -80,10 +80,20 @@ pub fn reached(upgrade: &Upgrade, operators: &Operators, machine_config: Machine
         let overtaken = furthest.is_some_and(|(level, _)| operator.level < level);
         let track = Track::finished(operator.name());
         // A version can move a moment before the operator goes Progressing for its operand. It then finishes twice.
-        let step = (time.is_some() && operators.is_named(operator.name()) && !operator.object.is_unhealthy()).into();
+        let is_awaited = operators.is_named(operator.name()) && !operator.object.is_unhealthy();
+        let step = (time.is_some() && is_awaited && !levels::blinks(operator.name())).into();
         milestones.push(Milestone { step, overtaken, ..Milestone::new(track, time) });
     }
     milestones
+}
+
+/// Whether the last thing that happened was the end of the longest level, at a time that nothing shows.
+pub fn end_of_networking_is_undated(milestones: &[Milestone], upgrade: &Upgrade, operators: &Operators) -> bool {
+    let is_network = |milestone: &&Milestone| milestone.track == Track::finished("network");
+    let is_undated = milestones.iter().find(is_network).is_some_and(|finish| finish.at.is_none() && !finish.overtaken);
+    is_undated
+        && !upgrade.is_invisible_in_versions()
+        && operators.frontier.is_none_or(|level| level == operators.levels.level(MACHINE_CONFIG))
 }
 
 fn start_time(upgrade: &Upgrade, operators: &Operators) -> Option<Timestamp> {
@@ -96,10 +106,15 @@ fn start_time(upgrade: &Upgrade, operators: &Operators) -> Option<Timestamp> {
 }
 
 /// A level's turn came when the level below finished, and no later than its operators went Progressing.
-fn turn(operators: &Operators, below_finished: Option<Timestamp>) -> Option<Milestone> {
+/// `furthest` is the highest level that has a time, with that time.
+fn turn(operators: &Operators, furthest: Option<(u8, Timestamp)>) -> Option<Milestone> {
     let level = operators.turn?;
+    // A level in which an operator has finished began before that, whatever blinks in it now.
+    let is_under_way = furthest.is_some_and(|(dated_level, _)| dated_level == level);
     let began = operators.in_turn().filter_map(|operator| operator.object.progressing()?.last_transition_time).max();
-    Some(Milestone { step: level.into(), ..Milestone::new(Track::Turn, began.max(below_finished)) })
+    let finished = furthest.map(|(_, time)| time);
+    let time = if is_under_way { finished } else { began.max(finished) };
+    Some(Milestone { step: level.into(), ..Milestone::new(Track::Turn, time) })
 }
 
 /// No field says when a version changed, but most operators stop Progressing at that moment.
@@ -109,7 +124,7 @@ fn finish_time(
     operators: &Operators,
     machine_config: MachineConfig,
 ) -> Option<Timestamp> {
-    let nodes_untouched = !machine_config.at_work && !machine_config.finished;
+    let nodes_untouched = !machine_config.at_work && !machine_config.finished && !upgrade.keeps_version();
     // network and dns blink too, but nothing else can date the end of their level.
     let ends_networking = levels::is_networking(operator.name()) && !operators.networking_lags() && nodes_untouched;
     if levels::blinks(operator.name()) && !ends_networking {

@@ -51,7 +51,8 @@ impl NodeMilestone {
     pub fn not_before(self, node: &Node) -> Option<Timestamp> {
         match self {
             Self::Done => ready_changed(node),
-            _ if node.awaits_drain() => node.cordoned_at(),
+            // Where no cordon is dated, the end of its trip before this one may be.
+            _ if node.awaits_drain() => node.cordoned_at().or(ready_changed(node)),
             _ => node.cordoned_at().max(ready_changed(node)),
         }
     }

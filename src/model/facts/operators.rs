@@ -75,7 +75,8 @@ impl Operators {
                 operators.all.iter_mut().filter(|operator| operator.counted && Some(operator.level) >= passed)
             {
                 operator.unfinished |= has_old_operand(&operator.object, upgrade)
-                    || has_hidden_operand(&operator.object, upgrade, &operators.named);
+                    || has_hidden_operand(&operator.object, upgrade, &operators.named)
+                    || is_turning_back(&operator.object, upgrade);
             }
         }
         operators.frontier =
@@ -137,6 +138,12 @@ fn has_hidden_operand(operator: &ClusterOperator, upgrade: &Upgrade, named: &[St
     let name = &operator.metadata.name;
     let at_work = upgrade.since_start(operator.status.conditions.true_since(Type::Progressing)).is_some();
     at_work && named.contains(name) && !levels::blinks(name) && !operator.is_unhealthy() && !upgrade.keeps_version()
+}
+
+/// In a rollback, an operator that was half-way to the abandoned release still reports the version that is now the target.
+fn is_turning_back(operator: &ClusterOperator, upgrade: &Upgrade) -> bool {
+    let since = operator.status.conditions.true_since(Type::Progressing);
+    upgrade.keeps_version() && !upgrade.is_invisible_in_versions() && since.is_some() && since < upgrade.started
 }
 
 fn is_of_release(operator: &ClusterOperator, upgrade: &Upgrade, levels: Levels) -> bool {

@@ -29,7 +29,8 @@ pub struct ControlPlane {
     /// The last progress before first sight, from the cluster's own times.
     estimate: Option<Timestamp>,
     pub last_progress: Option<Timestamp>,
-    joined_late_at: Option<Timestamp>,
+    pub first_seen_at: Option<Timestamp>,
+    has_undated_past: bool,
     pub regressions: Regressions,
     pub rollouts: Rollouts,
     /// The operators that the ClusterVersion's message names, and when that was seen to change.
@@ -45,11 +46,12 @@ impl ControlPlane {
         let milestones = milestones::reached(&facts.upgrade, &facts.operators, facts.machine_config);
         if dating.is_first() {
             self.estimate = estimate(&milestones, dating);
-            let late = dating.started.is_some_and(|started| dating.now.duration_since(started) >= JOINED_LATE_AFTER);
-            self.joined_late_at = late.then_some(dating.now);
+            self.first_seen_at = Some(dating.now);
+            self.has_undated_past = dating.continues
+                && milestones::end_of_networking_is_undated(&milestones, &facts.upgrade, &facts.operators);
         }
-        for operator in self.regressions.observe(facts, dating.now) {
-            if self.joined_late_at.is_some_and(|joined| dating.now.duration_since(joined) < FLIPPING_IF_WITHIN) {
+        for operator in self.regressions.observe(facts, dating) {
+            if self.has_just_joined(dating) {
                 self.retract(operator);
                 self.estimate = estimate(&milestones, dating);
             }
@@ -57,7 +59,7 @@ impl ControlPlane {
         for milestone in milestones {
             self.reach(milestone, dating);
         }
-        self.rollouts.observe(&facts.operators, dating);
+        self.rollouts.observe(facts, dating);
         let watched = self.reached.values().filter(|reached| reached.moves_clock).filter_map(|reached| reached.at);
         self.last_progress = watched.max().max(self.estimate).max(self.rollouts.last_progress);
 
@@ -93,6 +95,11 @@ impl ControlPlane {
         self.reached.insert(milestone.track, Reached { step: milestone.step, at, moves_clock });
     }
 
+    fn has_just_joined(&self, dating: Dating) -> bool {
+        let (Some(joined), Some(started)) = (self.first_seen_at, dating.started) else { return false };
+        joined.duration_since(started) >= JOINED_LATE_AFTER && dating.now.duration_since(joined) < FLIPPING_IF_WITHIN
+    }
+
     /// What looked like `operator` finishing, and the next level's turn, was one flip of many.
     fn retract(&mut self, operator: &str) {
         for (track, reached) in &mut self.reached {
@@ -108,7 +115,14 @@ impl ControlPlane {
                 self.faults.entry(operator.name().to_owned()).or_default().observe(operator.object.faults(), dating);
             }
         }
-        self.version_failure.observe(manifest_failure(facts), dating);
+        // Each retry resets this condition's time, so it cannot show that the failure lasted through an outage.
+        let look = if dating.is_first() { Look::First } else { Look::Watching };
+        self.version_failure.observe(manifest_failure(facts), Dating { look, ..dating });
+    }
+
+    /// The time of first sight, if progress was found then that nothing dates.
+    pub fn undated_until(&self) -> Option<Timestamp> {
+        if self.has_undated_past || self.rollouts.has_undated_past { self.first_seen_at } else { None }
     }
 
     pub fn has_reached(&self, track: &Track) -> bool {

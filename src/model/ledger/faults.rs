@@ -5,7 +5,7 @@ use crate::resource::condition::Condition;
 use jiff::{SignedDuration, Timestamp};
 
 /// A fault that returns within this time never ended.
-const IGNORED_GAP: SignedDuration = SignedDuration::from_mins(2);
+pub const IGNORED_GAP: SignedDuration = SignedDuration::from_mins(2);
 
 #[derive(Clone, Debug)]
 pub struct Fault {
@@ -17,13 +17,6 @@ pub struct Fault {
     pub condition: Condition,
     /// When it was last seen to clear, unless it holds now.
     pub cleared_at: Option<Timestamp>,
-}
-
-impl Fault {
-    /// Whether it cleared after lasting at least `span`.
-    pub fn lasted(&self, span: SignedDuration) -> bool {
-        self.since.zip(self.cleared_at).is_some_and(|(since, cleared)| cleared.duration_since(since) >= span)
-    }
 }
 
 /// The latest fault of one operator or pool.
@@ -48,7 +41,7 @@ impl FaultSpan {
         let began = if dating.is_first() { own } else { own.or(Some(dating.now)) };
         let (since, began_in_sight) = match began.and_then(|began| self.at(began)) {
             Some(earlier) => (earlier.since.or(began), earlier.began_in_sight),
-            None => (began, dating.look == Look::Watching),
+            None => (began, !dating.is_first()),
         };
         self.0 = Some(Fault { since, began_in_sight, condition: (*condition).clone(), cleared_at: None });
     }

@@ -3,6 +3,7 @@
 use super::dating::{Dating, Look};
 use crate::model::facts::node::{self, NodeMilestone, Step};
 use crate::resource::Node;
+use crate::resource::condition::Type;
 use jiff::Timestamp;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -42,6 +43,8 @@ pub struct NodeRecord {
     pub in_flight: Option<InFlight>,
     /// When it was seen to become unavailable without being picked.
     pub out_since: Option<Timestamp>,
+    is_out: bool,
+    ready_changed: Option<Timestamp>,
 }
 
 impl NodeRecord {
@@ -50,14 +53,20 @@ impl NodeRecord {
         let annotations = &node.metadata.annotations;
         let current = Fingerprint::of(&annotations.current_config, &annotations.current_image);
         let desired = Fingerprint::of(&annotations.desired_config, &annotations.desired_image);
-        if self.origin.is_none() && !annotations.current_config.is_empty() {
+        // A node can finish one trip and begin the next between two looks.
+        let is_setting_out = node.is_picked() && current != desired;
+        if (self.origin.is_none() || is_setting_out) && !annotations.current_config.is_empty() {
             self.origin = Some(current);
         }
 
         let to = if node.is_picked() { desired } else { current };
         let known = self.trips.iter().position(|trip| Some(trip.from) == self.origin && trip.to == to);
         let furthest = known.map(|index| self.trips[index].furthest);
-        let shown = NodeMilestone::of(node).map(|shown| corrected(shown, furthest, node, dating.look));
+        let ready_changed = node.status.conditions.changed(Type::Ready);
+        let flipped_unseen = dating.look != Look::Watching && furthest.is_some() && ready_changed != self.ready_changed;
+        let went_down = flipped_unseen || matches!(furthest, Some(NodeMilestone::WentDown | NodeMilestone::CameBack));
+        self.ready_changed = ready_changed;
+        let shown = NodeMilestone::of(node).map(|shown| corrected(shown, went_down, node, dating.look));
         self.observe_step(node, shown, dating);
 
         let (from, shown) = self.origin.zip(shown)?;
@@ -85,7 +94,9 @@ impl NodeRecord {
 
     fn observe_step(&mut self, node: &Node, shown: Option<NodeMilestone>, dating: Dating) {
         let is_out = !node.is_picked() && node.unavailability().is_some();
-        self.out_since = if is_out { self.out_since.or(dating.date(None)) } else { None };
+        if is_out != self.is_out {
+            (self.is_out, self.out_since) = (is_out, if is_out { dating.date(None) } else { None });
+        }
 
         let before = self.in_flight.take();
         if node.is_picked() {
@@ -105,16 +116,11 @@ impl NodeRecord {
 }
 
 /// Whether a node has come back is known better from having seen it go down than from its times.
-fn corrected(shown: NodeMilestone, furthest: Option<NodeMilestone>, node: &Node, look: Look) -> NodeMilestone {
-    let seen_down = matches!(furthest, Some(NodeMilestone::WentDown | NodeMilestone::CameBack));
+fn corrected(shown: NodeMilestone, went_down: bool, node: &Node, look: Look) -> NodeMilestone {
     match shown {
-        NodeMilestone::Picked | NodeMilestone::Drained if seen_down && !node.awaits_drain() => NodeMilestone::CameBack,
+        NodeMilestone::Picked | NodeMilestone::Drained if went_down && !node.awaits_drain() => NodeMilestone::CameBack,
         // It was NotReady for a moment during its drain.
-        NodeMilestone::CameBack
-            if look == Look::Watching && furthest < Some(NodeMilestone::WentDown) && node.is_drained() =>
-        {
-            NodeMilestone::Drained
-        }
+        NodeMilestone::CameBack if !went_down && look == Look::Watching && node.is_drained() => NodeMilestone::Drained,
         _ => shown,
     }
 }

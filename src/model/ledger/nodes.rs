@@ -8,6 +8,7 @@ use crate::model::facts::Facts;
 use crate::model::facts::membership::Member;
 use crate::model::facts::node::NodeMilestone;
 use crate::resource::condition::Type;
+use crate::resource::{Node, Pool, non_empty};
 use jiff::Timestamp;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -56,7 +57,7 @@ impl Nodes {
 
     pub(super) fn observe_all(&mut self, facts: &Facts, pools: &Pools, dating: Dating) {
         self.records.retain(|name, _| facts.nodes.get(name).is_some());
-        let busy = if dating.look == Look::Watching { BTreeSet::new() } else { busy_pools(facts, pools, dating) };
+        let busy = if dating.look == Look::Watching { BTreeSet::new() } else { busy_pools(facts, pools) };
         for member in facts.nodes.iter() {
             self.observe_one(member, &busy, dating);
         }
@@ -74,13 +75,11 @@ impl Nodes {
 
     /// Dates the progress that nobody watched, from the nodes' own times.
     pub(super) fn estimate(&mut self, facts: &Facts, pools: &Pools, rollout: Rollout, dating: Dating) {
-        let busy = busy_pools(facts, pools, dating);
+        let busy = busy_pools(facts, pools);
         for Member { node, pool } in facts.nodes.iter() {
             let Some(milestone) = NodeMilestone::of(node) else { continue };
             let record = pools.get(pool);
-            let is_updated = record.is_some_and(|pool| {
-                pool.rendered && pool.facts.object.target().is_some_and(|target| node.is_done_on(target))
-            });
+            let is_updated = record.is_some_and(|pool| pool.rendered && has_moved(node, &pool.facts.object));
             if milestone == NodeMilestone::Done && (!is_updated || busy.contains(pool.as_str())) {
                 continue;
             }
@@ -103,17 +102,24 @@ impl Nodes {
     }
 }
 
+/// It may be on an earlier target of this rollout, if a second configuration has been rendered since.
+fn has_moved(node: &Node, pool: &Pool) -> bool {
+    let configuration = node.metadata.annotations.current_config.as_str();
+    let has_left_origin = non_empty(&pool.status.configuration.name).is_some_and(|origin| origin != configuration);
+    pool.target() == Some(configuration) || (pool.is_rolling_out() && has_left_origin)
+}
+
 fn unfinished_since(pool: &PoolRecord) -> Option<Timestamp> {
     pool.facts.object.status.conditions.false_since(Type::Updated)
 }
 
 /// The pools with as many nodes out as they allow, each of which carries a time. The last of those was picked when the
 /// last other node finished, so a later Ready time on a finished node is a blip.
-fn busy_pools<'a>(facts: &Facts, pools: &'a Pools, dating: Dating) -> BTreeSet<&'a str> {
+fn busy_pools<'a>(facts: &Facts, pools: &'a Pools) -> BTreeSet<&'a str> {
     let is_busy = |pool: &&PoolRecord| {
         let picked = &facts.nodes.census(pool.name()).picked;
-        let carries_time = |node| NodeMilestone::of(node).and_then(|shown| dating.plausible(shown.not_before(node)));
-        picked.len() >= pool.facts.max_unavailable as usize && picked.values().all(|node| carries_time(node).is_some())
+        let carries_time = |node: &Node| node.is_down() || node.cordoned_at().is_some();
+        picked.len() >= pool.facts.max_unavailable as usize && picked.values().all(|node| carries_time(node))
     };
     pools.iter().filter(is_busy).map(PoolRecord::name).collect()
 }

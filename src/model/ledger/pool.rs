@@ -32,7 +32,9 @@ impl Rollout {
 /// What a pool's own counts say of its progress. They carry no times, so they are used only while Nodes are not.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Counted {
-    most_updated: u32,
+    /// In the last status, and the fewest that were ever left. A node that joins raises only the first.
+    updated: u32,
+    fewest_remaining: Option<u32>,
     pub last_rose: Option<Timestamp>,
     /// The waves that had finished at first sight, and when that was.
     pub found: Option<(u32, Timestamp)>,
@@ -57,6 +59,10 @@ pub struct PoolRecord {
     pub finished_at: Option<Timestamp>,
     /// Its latest own milestone: its rollout began, it was rendered, or it was unpaused.
     pub last_milestone: Option<Timestamp>,
+    /// The nodes that it had updated before a second configuration sent them round again.
+    pub updated_before: u32,
+    /// The most that have been past the start of their reboot since one last finished, so that a flapping node stays so.
+    pub rebooted: u32,
     pub counted: Counted,
     pub fault: FaultSpan,
 }
@@ -75,6 +81,8 @@ impl PoolRecord {
             started_at: None,
             finished_at: None,
             last_milestone: None,
+            updated_before: 0,
+            rebooted: 0,
             counted: Counted::default(),
             fault: FaultSpan::default(),
         }
@@ -109,9 +117,15 @@ impl PoolRecord {
         let object = &self.facts.object;
         self.fault.observe(object.fault(), dating);
         if before.object.target() != object.target() {
-            self.counted.most_updated = 0;
+            self.counted.fewest_remaining = None;
             self.target_changed_at = Some(dating.now);
+            if self.rendered {
+                self.updated_before = self.updated_before.saturating_add(before.on_target);
+            }
         }
+
+        let is_same_wave = before.on_target == self.facts.on_target && before.object.target() == object.target();
+        self.rebooted = if is_same_wave { self.rebooted.max(self.facts.rebooted) } else { self.facts.rebooted };
 
         let was_paused = self.paused;
         // Once the spec has been seen to change, a status that still says "paused" is only late.
@@ -170,15 +184,20 @@ impl PoolRecord {
 
     fn observe_counts(&mut self, dating: Dating) {
         let updated = self.updated();
+        let remaining = self.facts.total - updated;
         let counted = &mut self.counted;
+        let is_new_low = counted.fewest_remaining.is_none_or(|fewest| remaining < fewest);
         if self.facts.by_nodes {
             // The nodes date the same progress better.
             (counted.last_rose, counted.found) = (None, None);
         } else if dating.is_first() {
             counted.found = Some((updated.div_ceil(self.facts.max_unavailable), dating.now));
-        } else if updated > counted.most_updated {
+        } else if is_new_low && updated > counted.updated {
             counted.last_rose = Some(dating.now);
         }
-        counted.most_updated = counted.most_updated.max(updated);
+        counted.updated = updated;
+        if is_new_low && self.rendered {
+            counted.fewest_remaining = Some(remaining);
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! Operators whose version goes backward, as it does while an old pod keeps writing its own.
 
+use super::dating::{Dating, Look};
 use crate::model::facts::Facts;
 use jiff::{SignedDuration, Timestamp};
 use std::collections::BTreeMap;
@@ -16,17 +17,33 @@ pub struct Regression {
     returned_at: Option<Timestamp>,
 }
 
+impl Regression {
+    fn is_recent(&self, now: Timestamp) -> bool {
+        self.returned_at.is_none_or(|returned| now.duration_since(returned) < SETTLES_AFTER)
+    }
+}
+
 /// Has an entry for each operator that has been seen on the target.
 #[derive(Clone, Debug, Default)]
 pub struct Regressions(BTreeMap<String, Option<Regression>>);
 
 impl Regressions {
     /// Returns the operators that have just gone back for the first time.
-    pub(super) fn observe<'a>(&mut self, facts: &'a Facts, now: Timestamp) -> Vec<&'a str> {
+    pub(super) fn observe<'a>(&mut self, facts: &'a Facts, dating: Dating) -> Vec<&'a str> {
+        let now = dating.now;
+        if let Look::AfterOutage { since } = dating.look {
+            // It may have gone on flipping unseen.
+            for regression in self.0.values_mut().flatten().filter(|regression| regression.is_recent(since)) {
+                regression.returned_at = regression.returned_at.and(Some(now));
+            }
+        }
         let mut first_timers = Vec::new();
         for operator in &facts.operators.all {
             let Some(version) = operator.object.version() else { continue };
             if facts.upgrade.is_target(Some(version)) {
+                if operator.unfinished && facts.upgrade.keeps_version() {
+                    continue;
+                }
                 if let Some(regression) = self.0.entry(operator.name().to_owned()).or_default() {
                     regression.returned_at.get_or_insert(now);
                 }
@@ -49,8 +66,6 @@ impl Regressions {
     /// Operators that are back on an old version, or were a short while ago.
     pub fn recent(&self, now: Timestamp) -> impl Iterator<Item = (&str, &Regression)> {
         let all = self.0.iter().filter_map(|(name, regression)| Some((name.as_str(), regression.as_ref()?)));
-        all.filter(move |(_, regression)| {
-            regression.returned_at.is_none_or(|returned| now.duration_since(returned) < SETTLES_AFTER)
-        })
+        all.filter(move |(_, regression)| regression.is_recent(now))
     }
 }

@@ -4,7 +4,9 @@
 //! them apart is that a rollout begins near zero.
 
 use super::dating::{Dating, Look};
-use crate::model::facts::operators::{Operator, Operators};
+use crate::model::facts::Facts;
+use crate::model::facts::levels::is_networking;
+use crate::model::facts::operators::Operator;
 use crate::resource::rollout::{self, Rollout};
 use jiff::{SignedDuration, Timestamp};
 use std::collections::BTreeMap;
@@ -23,6 +25,8 @@ struct Workload {
     updated: u32,
     /// It was past half when first seen, so it may be only a node that joined.
     began_late: bool,
+    /// Its first count may have been of an abandoned release, whose rollout goes on until the operator's next turn.
+    is_inherited: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -37,26 +41,30 @@ struct OperatorRecord {
 pub struct Rollouts {
     operators: BTreeMap<String, OperatorRecord>,
     pub last_progress: Option<Timestamp>,
-    /// The time of first sight, if a rollout was under way then and nothing dates its last step.
-    pub undated_until: Option<Timestamp>,
+    /// A rollout was under way at first sight, and nothing dates its last step.
+    pub(super) has_undated_past: bool,
 }
 
 impl Rollouts {
-    pub(super) fn observe(&mut self, operators: &Operators, dating: Dating) {
-        for operator in operators.in_turn() {
+    pub(super) fn observe(&mut self, facts: &Facts, dating: Dating) {
+        for operator in facts.operators.in_turn() {
             let rollouts = operator.rollouts();
             let own = dating.plausible(own_time(operator, &rollouts));
+            let inherits = !self.operators.contains_key(operator.name()) && facts.upgrade.abandoned().next().is_some();
             let record = self.operators.entry(operator.name().to_owned()).or_default();
             let has_moved = record.observe(operator, &rollouts, dating.look);
+            record.workloads.values_mut().for_each(|workload| workload.is_inherited |= inherits);
             record.observe_counting(!rollouts.is_empty(), own, dating);
 
-            let is_between_counts =
+            // network and dns may be between two workloads, or at the start of one, hours after they began.
+            let names_workload =
                 operator.object.progressing().is_some_and(|each| rollout::names_a_workload(&each.message));
-            if has_moved || (dating.is_first() && is_between_counts) {
+            let is_under_way = is_networking(operator.name()) && (names_workload || !rollouts.is_empty());
+            if has_moved || (dating.is_first() && is_under_way) {
                 match dating.date(own) {
                     Some(time) => self.last_progress = self.last_progress.max(Some(time)),
                     // One look cannot wait for the doubt to clear.
-                    None => self.undated_until = dating.continues.then_some(dating.now),
+                    None => self.has_undated_past = dating.continues,
                 }
             }
         }
@@ -92,11 +100,16 @@ impl OperatorRecord {
     fn advances(&mut self, rollout: &Rollout, is_furthest_behind: bool, look: Look) -> bool {
         let is_past_half = rollout.share() > 0.5;
         let remaining = rollout.remaining();
-        // A workload that seemed nearly done and now is not has only just begun.
-        let known = self.workloads.get_mut(&rollout.workload);
-        let known = known.filter(|known| !known.began_late || is_past_half || remaining <= known.fewest_remaining);
-        let Some(known) = known else {
-            let workload = Workload { fewest_remaining: remaining, updated: rollout.updated, began_late: is_past_half };
+        let begins_again = |known: &Workload| {
+            remaining > known.fewest_remaining && !is_past_half && (known.began_late || known.is_inherited)
+        };
+        let Some(known) = self.workloads.get_mut(&rollout.workload).filter(|known| !begins_again(known)) else {
+            let workload = Workload {
+                fewest_remaining: remaining,
+                updated: rollout.updated,
+                began_late: is_past_half,
+                is_inherited: false,
+            };
             self.workloads.insert(rollout.workload.clone(), workload);
             // Had this been a rollout, a watcher would have seen it begin.
             return if is_past_half { look != Look::Watching && is_furthest_behind } else { rollout.updated > 0 };

@@ -95,7 +95,7 @@ fn at_lowest_level<'a>(situation: &Situation<'a>) -> Vec<&'a str> {
     let mut awaited: Vec<&str> = operators.counted().filter(holds).map(Operator::name).collect();
     awaited.extend(operators.named.iter().map(String::as_str));
     let is_passing = |name: &&str| operators.get(name).is_some_and(|operator| message::is_passing(situation, operator));
-    if !awaited.iter().all(is_passing) {
+    if !awaited.iter().all(is_passing) || unsettled(situation).next().is_some() {
         awaited.retain(|name| !is_passing(name));
     }
     awaited.extend(unsettled(situation));
@@ -118,6 +118,9 @@ fn unsettled<'a>(situation: &Situation<'a>) -> impl Iterator<Item = &'a str> {
 /// machine-config waits for the masters. Once they are done, any degraded pool holds it back.
 fn holding_machine_config<'a>(situation: &Situation<'a>) -> Vec<&'a PoolRecord> {
     let pools = situation.ledger.pools.iter();
-    let required: Vec<_> = pools.clone().filter(|pool| pool.pending && pool.is_control_plane()).collect();
+    // A master that is updated, but cordoned or not Ready, keeps Updated False.
+    let is_incomplete = |pool: &PoolRecord| pool.facts.object.status.conditions.when_false(Type::Updated).is_some();
+    let required: Vec<_> =
+        pools.clone().filter(|pool| pool.is_control_plane() && (pool.pending || is_incomplete(pool))).collect();
     if required.is_empty() { pools.filter(|pool| pool.facts.is_degraded()).collect() } else { required }
 }

@@ -56,6 +56,8 @@ pub struct Clock {
     pub limit: Limit,
     /// They apply only while their reasons do.
     pub shorter_limits: Vec<Limit>,
+    /// The limit that might apply to someone who had seen everything. Past it, a verdict short of a stall is unknown.
+    pub doubted_limit: Option<SignedDuration>,
 }
 
 impl Clock {

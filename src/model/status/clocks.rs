@@ -6,7 +6,7 @@ use super::failing;
 use super::phase::Phase;
 use super::situation::Situation;
 use super::thresholds::{Setting, Subject};
-use crate::model::facts::levels::MACHINE_CONFIG;
+use crate::model::facts::levels::{MACHINE_CONFIG, VERSION};
 use crate::model::facts::operators::Operator;
 use crate::model::ledger::held::ClockName;
 use crate::model::ledger::nodes::NodeProgress;
@@ -41,6 +41,7 @@ fn request(situation: &Situation) -> Option<Clock> {
         slow_after: situation.thresholds.slow.general(),
         limit: Limit::new(situation.thresholds.stall.general(), LimitReason::Ordinary),
         shorter_limits: Vec::new(),
+        doubted_limit: None,
     })
 }
 
@@ -61,10 +62,11 @@ fn control_plane(situation: &Situation, awaited: &Awaited) -> Clock {
     Clock {
         name: ClockName::ControlPlane,
         last_progress: ledger.last_progress.map(|operators| operators.max(masters.last.unwrap_or(operators))),
-        undated_until: masters.undated_until.max(ledger.rollouts.undated_until),
+        undated_until: masters.undated_until.max(ledger.undated_until()),
         slow_after: longest(&|name| slow_after(situation, name), &thresholds.slow),
         limit: limits.max_by_key(|limit| limit.length).unwrap_or(ordinary),
         shorter_limits: [failing, limit_by_counts(situation, &pace_setters)].into_iter().flatten().collect(),
+        doubted_limit: doubted_limit(situation, awaited),
     }
 }
 
@@ -98,7 +100,7 @@ fn slow_after(situation: &Situation, operator: &str) -> SignedDuration {
 fn pace_setters<'a>(situation: &Situation<'a>, awaited: &Awaited<'a>) -> Vec<&'a str> {
     let rolling_out = situation.facts.operators.in_turn().filter(|operator| {
         let since = operator.object.status.conditions.true_since(Type::Progressing);
-        situation.has_lasted(since, ROLLING_OUT_AFTER)
+        situation.has_lasted(since, ROLLING_OUT_AFTER) && !awaited.message_is_outdated
     });
     rolling_out.map(Operator::name).chain(awaited.operators.iter().copied()).collect()
 }
@@ -143,13 +145,32 @@ fn masters_progress(situation: &Situation, awaited: &Awaited) -> NodeProgress {
     for pool in ledger.pools.iter().filter(|pool| pool.is_control_plane()) {
         progress = progress.merge(pool_progress(situation, pool));
     }
-    // Whatever the masters did during an outage is unknown until their pool or their nodes are back too.
-    let back_at = facts.visibility.essentials_since;
-    let is_late = |kind| facts.visibility.gap(kind).is_some_and(|gap| gap.may_return && Some(gap.since) <= back_at);
-    if facts.coverage.continues && is_late(Kind::Pool) && is_late(Kind::Node) {
-        progress.undated_until = back_at;
+    // Without their pool, what the masters finished while nobody watched cannot be told from what they have yet to do.
+    let is_unexplored = !ledger.has_seen_pools() || is_late(situation, Kind::Node);
+    if is_late(situation, Kind::Pool) && is_unexplored {
+        progress.undated_until = facts.visibility.essentials_since;
     }
     progress
+}
+
+/// Whether `kind` has yet to arrive after a start or an outage, so that a watcher has lost track of it.
+fn is_late(situation: &Situation, kind: Kind) -> bool {
+    let (coverage, visibility) = (situation.facts.coverage, &situation.facts.visibility);
+    coverage.continues
+        && visibility.gap(kind).is_some_and(|gap| gap.may_return && Some(gap.since) <= visibility.essentials_since)
+}
+
+fn doubted_limit(situation: &Situation, awaited: &Awaited) -> Option<SignedDuration> {
+    let (thresholds, ledger) = (situation.thresholds, &situation.ledger.control_plane);
+    if failing::may_predate_watching(situation) {
+        Some(length_for(&thresholds.failing_stall, VERSION))
+    } else if awaited.has(MACHINE_CONFIG) && (is_late(situation, Kind::Node) || is_late(situation, Kind::Pool)) {
+        Some(length_for(&thresholds.stall, MACHINE_CONFIG))
+    } else if ledger.undated_until() > ledger.last_progress {
+        Some(thresholds.stall.general())
+    } else {
+        None
+    }
 }
 
 fn pool(situation: &Situation, pool: &PoolRecord) -> Clock {
@@ -174,28 +195,24 @@ fn pool(situation: &Situation, pool: &PoolRecord) -> Clock {
         slow_after: thresholds.slow.of(subject),
         limit,
         shorter_limits: failing.into_iter().collect(),
+        doubted_limit: is_late(situation, Kind::Node).then(|| thresholds.stall.of(subject)),
     }
 }
 
 /// By the pool's own milestones, its nodes', and without nodes its counts.
 pub fn pool_progress(situation: &Situation, pool: &PoolRecord) -> NodeProgress {
-    let facts = situation.facts;
     let mut progress = situation.ledger.nodes.progress(pool.name());
     progress.last = progress.last.max(pool.last_milestone).max(pool.counted.last_rose);
 
-    // Counts carry no times, so each wave that had finished gets as long as it could have taken without being a stall.
-    if let (Some((waves, found_at)), Some(began)) = (pool.counted.found, pool.last_milestone)
-        && pool.pending
-        && !pool.paused
-    {
+    let (Some((waves, found_at)), Some(began)) = (pool.counted.found, pool.last_milestone) else { return progress };
+    if is_late(situation, Kind::Node) {
+        progress.undated_until = Some(found_at);
+    } else if pool.pending && !pool.paused {
+        // Counts carry no times, so each finished wave gets as long as it could have taken without being a stall.
         let limit = situation.thresholds.stall.of(Subject::Pool(pool.name()));
         let allowance = limit.saturating_mul(waves.try_into().unwrap_or(i32::MAX));
-        let latest = Some(began.checked_add(allowance).map_or(found_at, |time| time.min(found_at)));
-        if facts.coverage.continues && facts.visibility.gap(Kind::Node).is_some_and(|gap| gap.may_return) {
-            progress.undated_until = latest;
-        } else {
-            progress.last = progress.last.max(latest);
-        }
+        progress.last =
+            progress.last.max(Some(began.checked_add(allowance).map_or(found_at, |time| time.min(found_at))));
     }
     progress
 }

@@ -66,7 +66,8 @@ fn waves_left(pool: &PoolRecord) -> f64 {
 
 /// The pool's own pace, once it has finished a wave.
 fn measured_wave(situation: &Situation, pool: &PoolRecord) -> Option<f64> {
-    let waves_done = share_done(pool) * pool.facts.waves();
+    let rounds_before = f64::from(pool.updated_before) / f64::from(pool.facts.total.max(1));
+    let waves_done = (rounds_before + share_done(pool)) * pool.facts.waves();
     let took = seconds(pool.last_milestone?, pool_progress(situation, pool).last?);
     (waves_done >= 1.0).then(|| (took / waves_done).max(QUICKEST_WAVE))
 }

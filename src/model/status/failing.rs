@@ -2,9 +2,10 @@
 
 use super::awaited::Awaited;
 use super::situation::Situation;
+use super::victims::is_victim_of_reboot;
 use crate::model::facts::levels::MACHINE_CONFIG;
 use crate::model::facts::operators::Operator;
-use crate::model::ledger::faults::Fault;
+use crate::model::ledger::faults::{self, Fault};
 use crate::model::ledger::pool::PoolRecord;
 use crate::resource::Kind;
 use crate::resource::condition::Type;
@@ -24,7 +25,22 @@ pub fn operator(situation: &Situation, operator: &Operator) -> Option<Timestamp>
     let since = counted(situation, situation.ledger.control_plane.fault(operator.name()))?;
     let predates_upgrade = situation.facts.upgrade.since_start(Some(since)).is_none();
     let rollout_may_heal_it = predates_upgrade && operator.unfinished && operator.object.progressing().is_some();
-    (!rollout_may_heal_it).then_some(since)
+    if rollout_may_heal_it || is_victim_of_reboot(situation, operator) {
+        return None;
+    }
+    // Until a master last moved, a finished operator may have been only its victim.
+    let masters_moved = situation.ledger.nodes.progress(MASTER).last;
+    if operator.unfinished || operator.name() == MACHINE_CONFIG { Some(since) } else { masters_moved.max(Some(since)) }
+}
+
+/// Each retry resets the time of a manifest's failure, so one that a watcher met on arrival may be much older.
+pub fn may_predate_watching(situation: &Situation) -> bool {
+    let ledger = &situation.ledger.control_plane;
+    let failure = ledger.version_failure.at(situation.now).filter(|_| !situation.ledger.rollout.is_under_way());
+    let met_on_arrival = |(joined, fault): (Timestamp, &Fault)| {
+        fault.since.is_some_and(|since| since.duration_since(joined) < faults::IGNORED_GAP)
+    };
+    situation.facts.coverage.continues && ledger.first_seen_at.zip(failure).is_some_and(met_on_arrival)
 }
 
 pub fn pool(situation: &Situation, pool: &PoolRecord) -> Option<Timestamp> {

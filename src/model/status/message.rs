@@ -5,8 +5,10 @@
 
 use super::finished::{finished_at, has_finished};
 use super::situation::Situation;
+use super::victims::is_victim_of_reboot;
 use crate::model::facts::levels::blinks;
 use crate::model::facts::operators::Operator;
+use crate::model::ledger::faults::Fault;
 use crate::resource::condition::Type;
 use jiff::{SignedDuration, Timestamp};
 
@@ -20,6 +22,9 @@ pub fn is_passing(situation: &Situation, operator: &Operator) -> bool {
     if !has_stopped || operator.unfinished || !has_finished(situation, operator) {
         return false;
     }
+    if is_victim_of_reboot(situation, operator) {
+        return true;
+    }
     let is_younger = |since, span| situation.age(since).is_some_and(|age| age < span);
     match ledger.fault(operator.name()) {
         Some(fault) if fault.cleared_at.is_none() => {
@@ -29,39 +34,51 @@ pub fn is_passing(situation: &Situation, operator: &Operator) -> bool {
     }
 }
 
-/// Whether all that the message names has long been finished and healthy, and nothing else is at work.
+/// Whether all that the message names has long been finished and healthy, and the next level shows no sign of
+/// having been reached.
 pub fn is_outdated(situation: &Situation) -> bool {
     let (facts, ledger) = (situation.facts, &situation.ledger.control_plane);
     let operators = &facts.operators;
     let can_tell =
         facts.can_date_progress() && !facts.upgrade.is_invisible_in_versions() && !operators.named.is_empty();
-    let is_unchanged = ledger.named_since.is_none() || situation.has_lasted(ledger.named_since, TRAILS_BY);
     let is_long_done = |name: &String| {
         operators.get(name).is_some_and(|operator| situation.has_lasted(in_order_since(situation, operator), TRAILS_BY))
     };
-    let is_at_work = |operator: &Operator| {
-        let progressing = operator.object.status.conditions.true_since(Type::Progressing);
-        situation.has_lasted(progressing, if blinks(operator.name()) { TRAILS_BY } else { SignedDuration::ZERO })
+    let has_been_reached = |operator: &Operator| {
+        let has_counted = ledger.rollouts.share(operator.name()) > 0.0;
+        let has_failed = facts.upgrade.since_start(failing_since(situation, operator)).is_some();
+        has_failed || (operator.object.progressing().is_some() && (has_counted || !blinks(operator.name())))
     };
-    can_tell && is_unchanged && operators.named.iter().all(is_long_done) && !operators.in_turn().any(is_at_work)
+    can_tell && operators.named.iter().all(is_long_done) && !operators.in_turn().any(has_been_reached)
 }
 
-/// Since when there has been nothing in `operator` for the cluster-version operator to wait for.
+fn failing_since(situation: &Situation, operator: &Operator) -> Option<Timestamp> {
+    let fault = situation.ledger.control_plane.fault(operator.name())?;
+    let has_lasted =
+        fault.cleared_at.is_none() && situation.has_lasted(fault.since, situation.thresholds.failing_after);
+    if has_lasted && !operator.object.misses_a_master() { fault.since } else { None }
+}
+
+/// Since when the message has named `operator` with nothing in it to wait for.
 fn in_order_since(situation: &Situation, operator: &Operator) -> Option<Timestamp> {
     let ledger = &situation.ledger.control_plane;
-    let conditions = &operator.object.status.conditions;
-    let is_healthy = conditions.when_true(Type::Available).and(conditions.when_false(Type::Degraded)).is_some();
     let has_regressed = ledger.regressions.recent(situation.now).any(|(name, _)| name == operator.name());
-    if operator.unfinished
-        || !has_finished(situation, operator)
-        || has_regressed
-        || !(is_healthy || is_passing(situation, operator))
-    {
+    if operator.unfinished || !has_finished(situation, operator) || has_regressed {
         return None;
     }
-    let recovered = match ledger.fault(operator.name()) {
-        Some(fault) => fault.cleared_at.filter(|_| fault.lasted(situation.thresholds.failing_after)),
-        None => conditions.changed(Type::Available).max(conditions.changed(Type::Degraded)),
+    let named_and_finished = finished_at(situation, operator).or(ledger.last_progress).max(ledger.named_since)?;
+    let fault = ledger.fault(operator.name());
+    let came_too_late = |fault: &Fault| {
+        fault.began_in_sight && fault.since.is_some_and(|since| since.duration_since(named_and_finished) >= TRAILS_BY)
     };
-    finished_at(situation, operator).or(ledger.last_progress).max(recovered)
+    if fault.is_some_and(came_too_late) {
+        return Some(named_and_finished);
+    }
+
+    let conditions = &operator.object.status.conditions;
+    let healthy_since = conditions.true_since(Type::Available)?.max(conditions.false_since(Type::Degraded)?);
+    // A spell that fell wholly within an outage would have changed the message of one that is alive.
+    let passed_unseen = fault.is_none_or(|fault| fault.cleared_at.is_some_and(|cleared| cleared < healthy_since))
+        && Some(healthy_since) > ledger.first_seen_at;
+    Some(if passed_unseen { named_and_finished } else { named_and_finished.max(healthy_since) })
 }

@@ -7,6 +7,7 @@ use super::shares::{STAGES, Shares, Stage};
 use super::situation::Situation;
 use crate::model::facts::levels::MACHINE_CONFIG;
 use crate::model::facts::operators::Operator;
+use crate::model::ledger::held::Held;
 use crate::model::ledger::pool::PoolRecord;
 use crate::resource::pool::MASTER;
 
@@ -39,6 +40,14 @@ pub fn measure(situation: &Situation, phase: Option<Phase>, awaited: &Awaited) -
         }
         Some(Phase::ControlPlane) => control_plane(situation).min(ALMOST),
     };
+    if facts.visibility.lost_since(&[]).is_some() && !facts.upgrade.is_applied() {
+        // New operators beside an old ClusterVersion, or the reverse, could show more than is true.
+        let Held { overall, control_plane, .. } = ledger.held;
+        return Percent {
+            overall: ledger.has_seen_pools().then_some(overall),
+            control_plane: ledger.control_plane.last_progress.and(Some(control_plane)),
+        };
+    }
     let overall = ledger.has_seen_pools().then(|| with_workers(situation, control_plane).min(ALMOST));
     Percent {
         overall: overall.map(|ratio| rounded(ratio).max(ledger.held.overall)),
@@ -63,7 +72,7 @@ pub fn share_done(pool: &PoolRecord) -> f64 {
     if !pool.pending {
         return 1.0;
     }
-    let rebooted = if pool.rendered { pool.facts.rebooted } else { 0 };
+    let rebooted = if pool.rendered { pool.rebooted } else { 0 };
     ((f64::from(pool.updated()) + f64::from(rebooted) / 2.0) / f64::from(pool.facts.total.max(1))).min(1.0)
 }
 

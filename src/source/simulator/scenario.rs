@@ -1,4 +1,7 @@
-//! The demo's scenarios.
+//! The demo's scenarios: fixed settings of the simulator.
+
+use super::api::{DAY, MINUTE};
+use super::plan::{Fault, Pace, Pause, Plan, PoolPlan, Release};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Scenario {
@@ -21,4 +24,51 @@ pub enum Scenario {
     BareMetal,
     /// Healthy: the worker pool is paused for a day, then unpaused
     UnpausedWorkers,
+}
+
+impl Scenario {
+    pub fn plan(self) -> Plan {
+        let usual = Plan {
+            seed: None,
+            release: Release { minor: 20, is_patch: false },
+            masters: 3,
+            pools: vec![PoolPlan { name: "worker", size: 6, max_unavailable: 1 }],
+            pace: Pace {
+                operators: 1.0,
+                network: 28 * MINUTE,
+                master: 10 * MINUTE,
+                worker: 7 * MINUTE,
+                long_drains: 0,
+            },
+            blips: false,
+            churn: false,
+            old_faults: false,
+            pause: None,
+            second_configuration_at: None,
+            second_request: None,
+            blind_spots: Vec::new(),
+            fault: None,
+            repair_after: None,
+            // Past the hour after which a blocked drain turns its node Degraded.
+            stuck_for: 80 * MINUTE,
+        };
+        let with_fault = |fault| Plan { fault: Some(fault), ..usual.clone() };
+        let paused =
+            |unpaused_after| Plan { pause: Some(Pause { canary_after: None, unpaused_after }), ..usual.clone() };
+        match self {
+            Self::Healthy => Plan { blips: true, ..usual },
+            Self::OperatorStall => Plan { churn: true, ..with_fault(Fault::SilentOperator("ingress")) },
+            Self::BlockedDrain => with_fault(Fault::BlockedDrain("master-1".into())),
+            Self::RefusedRelease => with_fault(Fault::Refused),
+            Self::PausedWorkers => paused(None),
+            Self::BlockedWorkerDrain => with_fault(Fault::BlockedDrain("worker-4".into())),
+            Self::VersionRegression => with_fault(Fault::VersionRegression("cloud-credential")),
+            Self::BareMetal => Plan {
+                pools: vec![PoolPlan { name: "worker", size: 20, max_unavailable: 1 }],
+                pace: Pace { network: 75 * MINUTE, master: 50 * MINUTE, worker: 25 * MINUTE, ..usual.pace },
+                ..usual
+            },
+            Self::UnpausedWorkers => paused(Some(DAY)),
+        }
+    }
 }

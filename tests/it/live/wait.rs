@@ -71,3 +71,15 @@ fn it_does_not_call_an_upgrade_complete_when_it_may_not_see_the_pools() {
     assert_ends(wait(&["--control-plane-only"]), 0, "Cannot see machineconfigpools");
     assert_ends(wait(&[]), 5, "machineconfigpools is forbidden");
 }
+
+#[test]
+fn it_fails_on_a_refusal_while_the_release_before_still_rolls() {
+    need!("etcd", "kube-apiserver");
+    let mut cluster = Cluster::now_at(75);
+    cluster.reach_workers(60).request("4.21.0").version_says("ReleaseAccepted", "False", 62, "PreconditionChecks", "");
+    let server = ApiServer::holding(&cluster);
+    for flags in [&[][..], &["--expect", "4.21.0"], &["--control-plane-only"]] {
+        assert_ends(wait(&server, flags), 3, "The release was refused.");
+    }
+    assert_ends(wait(&server, &["--expect", NEW, "--timeout", "2s"]), 4, "Timed out before");
+}

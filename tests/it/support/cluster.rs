@@ -137,6 +137,16 @@ impl Cluster {
         self
     }
 
+    pub fn progressing(&mut self, operator: &str, message: &str, minute: i64) -> &mut Self {
+        self.condition("ClusterOperator", operator, "Progressing", "True", minute)["message"] = message.into();
+        self
+    }
+
+    /// The ClusterVersion's message names `operators`.
+    pub fn waits_on(&mut self, operators: &str) -> &mut Self {
+        self.version_says("Progressing", "True", 0, "", &format!("Working towards {NEW}: waiting on {operators}"))
+    }
+
     pub fn reports(&mut self, operator: &str, version: &str) -> &mut Self {
         self.object("ClusterOperator", operator)["status"]["versions"] =
             json!([{"name": "operator", "version": version}]);

@@ -100,6 +100,16 @@ impl Report {
             .collect()
     }
 
+    /// Each finding that holds the upgrade, as `KIND SUBJECT`.
+    pub fn blockers(&self) -> Vec<String> {
+        let blocking = items(&self.0["findings"]).iter().filter(|finding| finding["blocking"] == true);
+        blocking.map(|finding| format!("{} {}", text(&finding["kind"]), text(&finding["subject"]))).collect()
+    }
+
+    pub fn operator(&self, name: &str) -> &Value {
+        items(&self.0["operators"]).iter().find(|operator| operator["name"] == name).expect(name)
+    }
+
     pub fn notes(&self) -> String {
         self.0["notes"].to_string()
     }

@@ -1,0 +1,87 @@
+//! What an exporter gets to see of a simulated cluster, through outages and restarts.
+
+use super::api::{Api, MINUTE, Seconds};
+use super::plan::{BlindSpot, Plan};
+use crate::resource::Kind;
+use crate::snapshot::{Batch, Change, Loss, Origin, Scope, Sight, Snapshot, Subject};
+
+const BOOKMARK_EVERY: Seconds = 2 * MINUTE;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum View {
+    Whole,
+    Partial,
+    /// The exporter has just begun, with an empty memory.
+    Restarted,
+    NotRunning,
+}
+
+pub struct Observer {
+    blind_spots: Vec<BlindSpot>,
+    has_pool_api: bool,
+    /// `None` while the exporter is not running.
+    seen: Option<Snapshot>,
+    pub batches: Vec<Batch>,
+}
+
+impl Observer {
+    pub fn new(plan: &Plan) -> Self {
+        Self { blind_spots: plan.blind_spots.clone(), has_pool_api: plan.masters > 0, seen: None, batches: Vec::new() }
+    }
+
+    pub fn observe(&mut self, api: &mut Api, is_api_up: bool) -> View {
+        let (now, at, events) = (api.now, api.time(api.now), std::mem::take(&mut api.changes));
+        if self.blind_spots.iter().any(|spot| spot.is_restart && (spot.at..spot.at + spot.length).contains(&now)) {
+            if self.seen.take().is_some() {
+                let essential = Kind::watched().filter(|kind| kind.is_essential());
+                self.batches.push(Batch {
+                    at,
+                    changes: essential.map(|kind| lost(kind, "the exporter was not running")).collect(),
+                });
+            }
+            return View::NotRunning;
+        }
+
+        let is_starting = self.seen.is_none();
+        let mut seen = self.seen.take().unwrap_or_default();
+        let mut changes = Vec::from_iter(is_starting.then_some(Change::Start(Origin::Simulation)));
+        let mut is_whole = true;
+        for &kind in Kind::ALL {
+            let scope = Scope::all(kind);
+            if !is_api_up || self.is_hidden(kind, now) {
+                is_whole = false;
+                changes.push(lost(kind, "the API server cannot be reached"));
+            } else if kind == Kind::Pool && !self.has_pool_api {
+                changes.push(Change::Absent(scope));
+            } else if matches!(seen.sight(&scope), Some(Sight::Current { .. })) {
+                let is_of_kind = |change: &&Change| matches!(change.subject(), Subject::Object(of, _) if of == kind);
+                changes.extend(events.iter().filter(is_of_kind).cloned());
+            } else {
+                changes.extend(seen.reconcile(&scope, api.list(kind)));
+                changes.push(Change::Synced(scope));
+            }
+        }
+
+        let batch = Batch { at, changes: seen.news(changes) };
+        if !batch.changes.is_empty() || now % BOOKMARK_EVERY == 0 {
+            seen.apply(batch.clone());
+            self.batches.push(batch);
+        }
+        self.seen = Some(seen);
+        match (is_starting, is_whole) {
+            (true, _) => View::Restarted,
+            (false, true) => View::Whole,
+            (false, false) => View::Partial,
+        }
+    }
+
+    fn is_hidden(&self, kind: Kind, now: Seconds) -> bool {
+        let place = Kind::watched().position(|watched| watched == kind);
+        let lateness = |spot: &BlindSpot| place.and_then(|place| spot.late.get(place)).copied().unwrap_or_default();
+        self.blind_spots.iter().any(|spot| (spot.at..spot.at + spot.length + lateness(spot)).contains(&now))
+    }
+}
+
+fn lost(kind: Kind, why: &str) -> Change {
+    Change::Lost(Scope::all(kind), Loss { forbidden: false, why: why.into() })
+}

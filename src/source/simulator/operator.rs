@@ -1,0 +1,316 @@
+//! A simulated operator: it rolls out the release that it is given, and reports as its real counterpart does.
+
+use super::api::{Conditions, LONG_AGO, MINUTE, Seconds, Shown, TICK};
+use super::payload::{Component, Style};
+use super::plan::Fault;
+use super::stage::{Part, Stage};
+use crate::resource::Kind;
+use serde_json::json;
+
+/// A daemon set replaces a tenth of its pods at a time.
+const DAEMON_SET_STEPS: usize = 10;
+/// The share of network's time that goes on pulling images, before its plugin rolls out.
+const PREPULL: f64 = 0.3;
+/// The share of its time after which an API server's operator is itself updated.
+const OPERATOR_UPDATED: f64 = 0.15;
+const FLIPS_EVERY: Seconds = 3 * MINUTE;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+struct Status {
+    version: String,
+    operand: String,
+    conditions: Conditions,
+    /// network's own note of the workload in hand, and when it last changed.
+    last_seen: Option<(&'static str, Seconds)>,
+}
+
+#[derive(Clone, Debug)]
+struct Job {
+    target: String,
+    length: Seconds,
+    worked: Seconds,
+    /// The nodes that had the old pods. Spot nodes do not live long enough to.
+    nodes: usize,
+    steps_done: usize,
+}
+
+/// A spell of bad health that passes by itself.
+#[derive(Clone, Copy, Debug)]
+pub struct Blip {
+    pub until: Seconds,
+    pub is_unavailable: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Absence {
+    Joining,
+    NotReady,
+}
+
+pub struct Operator {
+    pub component: Component,
+    status: Status,
+    shown: Shown<Status>,
+    job: Option<Job>,
+    /// The version that an old pod keeps writing back, and since when.
+    regresses_to: Option<(String, Seconds)>,
+    /// Degraded since before the upgrade, until its next rollout ends.
+    has_old_fault: bool,
+    pub blip: Option<Blip>,
+    /// Why it is Degraded for now, as whoever made it so says in each tick.
+    pub degraded_by: Option<&'static str>,
+    /// The node that its daemon sets are waiting for.
+    pub absent_node: Option<Absence>,
+}
+
+impl Operator {
+    pub fn new(component: Component, version: &str, has_old_fault: bool) -> Self {
+        let mut status = Status { version: version.into(), operand: version.into(), ..Status::default() };
+        for (r#type, holds) in [("Available", true), ("Progressing", false), ("Degraded", has_old_fault)] {
+            status.conditions.set(r#type, holds, "", LONG_AGO);
+        }
+        Self {
+            component,
+            status,
+            shown: Shown::default(),
+            job: None,
+            regresses_to: None,
+            has_old_fault,
+            blip: None,
+            degraded_by: None,
+            absent_node: None,
+        }
+    }
+
+    pub fn is_at(&self, release: &str) -> bool {
+        self.job.is_none()
+            && self.regresses_to.is_none()
+            && self.status.version == release
+            && self.status.operand == release
+    }
+
+    pub fn is_available(&self) -> bool {
+        self.status.conditions.holds("Available")
+    }
+
+    pub fn is_healthy(&self) -> bool {
+        self.is_available() && !self.status.conditions.holds("Degraded")
+    }
+
+    /// The release that it is rolling out.
+    pub fn working_on(&self) -> Option<&str> {
+        self.job.as_ref().map(|job| job.target.as_str())
+    }
+
+    /// The cluster-version operator has applied its manifests of `release`.
+    pub fn apply(&mut self, release: &str, stage: &mut Stage) {
+        let is_flipping = self.regresses_to.is_some() && self.status.operand == release;
+        // A rollback has nothing to roll out here, and the old fault would be a real one.
+        self.has_old_fault &= !self.is_at(release);
+        if self.is_at(release) || self.working_on() == Some(release) || is_flipping {
+            return;
+        }
+        let (pace, nodes) = (stage.plan.pace, stage.plan.nodes());
+        let usual = match self.component.style {
+            Style::Network => pace.network as f64,
+            Style::Dns => pace.network as f64 * 0.3,
+            _ => self.component.minutes * pace.operators * MINUTE as f64,
+        };
+        (self.regresses_to, self.status.last_seen) = (None, None);
+        self.job = Some(Job {
+            target: release.into(),
+            length: stage.varied(usual).max(TICK),
+            worked: 0,
+            nodes,
+            steps_done: 0,
+        });
+        // Any other operator's turn comes the moment that the level below finishes.
+        if self.component.style == Style::MachineConfig {
+            stage.advance(Part::ControlPlane);
+        }
+    }
+
+    pub fn finish(&mut self, stage: &mut Stage) {
+        let Some(job) = self.job.take() else { return };
+        if stage.fault() == Some(&Fault::VersionRegression(self.component.name)) && self.status.version != job.target {
+            self.regresses_to = Some((self.status.version.clone(), stage.now()));
+        }
+        self.status =
+            Status { version: job.target.clone(), operand: job.target, last_seen: None, ..self.status.clone() };
+        self.has_old_fault = false;
+        stage.advance(Part::ControlPlane);
+    }
+
+    pub fn tick(&mut self, nodes: usize, stage: &mut Stage) {
+        let stopped_by = self.stopped_by(stage);
+        if stopped_by.is_some() {
+            stage.obstruct(Part::ControlPlane);
+        } else if self.component.style != Style::MachineConfig {
+            self.work(stage);
+        }
+        self.flip(stage);
+        self.report(stopped_by.as_ref(), nodes, stage);
+    }
+
+    fn stopped_by(&self, stage: &Stage) -> Option<Fault> {
+        let (job, fault) = (self.job.as_ref()?, stage.fault()?);
+        let (name, after_share) = match fault {
+            Fault::SilentOperator(name) | Fault::DegradedOperator(name) => (name, 0.0),
+            Fault::RolloutStops(name, share) => (name, *share),
+            _ => return None,
+        };
+        // A rollback leaves alone an operator that never moved.
+        let is_moving = self.status.version != job.target || self.status.operand != job.target;
+        (*name == self.component.name && is_moving && job.share() >= after_share).then(|| fault.clone())
+    }
+
+    fn work(&mut self, stage: &mut Stage) {
+        let style = self.component.style;
+        let Some(job) = &mut self.job else { return };
+        job.worked += TICK;
+        if job.worked >= job.length {
+            return self.finish(stage);
+        }
+        if style == Style::ApiServer && job.share() >= OPERATOR_UPDATED && self.status.version != job.target {
+            self.status.version.clone_from(&job.target);
+            stage.advance(Part::ControlPlane);
+        }
+        let (workload, steps_done) = match style {
+            Style::StaticPods | Style::ApiServer => ("", steps(stage.plan.masters.max(1), job.share())),
+            Style::Dns => ("", job.daemon_set_steps(job.share())),
+            Style::Network if job.share() < PREPULL => {
+                ("ovnkube-upgrades-prepuller", job.daemon_set_steps(job.share() / PREPULL))
+            }
+            Style::Network => ("ovnkube-node", job.daemon_set_steps((job.share() - PREPULL) / (1.0 - PREPULL))),
+            _ => return,
+        };
+        if style == Style::Network
+            && (steps_done != job.steps_done || self.status.last_seen.is_none_or(|(seen, _)| seen != workload))
+        {
+            self.status.last_seen = Some((workload, stage.now()));
+            stage.advance(Part::ControlPlane);
+        } else if steps_done != job.steps_done {
+            stage.advance(Part::ControlPlane);
+        }
+        job.steps_done = steps_done;
+    }
+
+    fn flip(&mut self, stage: &mut Stage) {
+        let Some((old, since)) = &self.regresses_to else { return };
+        if stage.fault().is_none() {
+            self.status.version.clone_from(&self.status.operand);
+            self.regresses_to = None;
+            return;
+        }
+        stage.obstruct(Part::ControlPlane);
+        let flips = (stage.now() - since) / FLIPS_EVERY;
+        self.status.version = if flips % 2 == 1 { old.clone() } else { self.status.operand.clone() };
+    }
+
+    fn report(&mut self, stopped_by: Option<&Fault>, nodes: usize, stage: &mut Stage) {
+        let now = stage.now();
+        self.blip = self.blip.filter(|blip| now < blip.until);
+        let is_silent = self.component.style == Style::Quiet || matches!(stopped_by, Some(Fault::SilentOperator(_)));
+        let work = self.job.as_ref().filter(|_| !is_silent).map(|job| self.work_message(job, nodes, stage));
+        let wait = self.absent_node.and_then(|absence| self.node_message(absence, nodes, stage));
+        let progressing = Vec::from_iter(work.into_iter().chain(wait)).join("\n");
+
+        let degraded = match (stopped_by, self.blip) {
+            (Some(Fault::DegradedOperator(_)), _) => Some("SyncError: its configuration is invalid"),
+            (_, Some(Blip { is_unavailable: false, .. })) => Some("PodNotReady: a pod is not ready"),
+            _ if self.has_old_fault => Some("RolloutHung: a pod has been crashing for weeks"),
+            _ => self.degraded_by,
+        };
+        let is_unavailable = self.blip.is_some_and(|blip| blip.is_unavailable);
+        let conditions = &mut self.status.conditions;
+        conditions.set("Progressing", !progressing.is_empty(), &progressing, now);
+        conditions.set("Degraded", degraded.is_some(), degraded.unwrap_or_default(), now);
+        conditions.set(
+            "Available",
+            !is_unavailable,
+            if is_unavailable { "NoPods: no pod is answering" } else { "" },
+            now,
+        );
+        self.publish(stage);
+    }
+
+    fn work_message(&self, job: &Job, nodes: usize, stage: &Stage) -> String {
+        let (masters, done) = (stage.plan.masters.max(1), job.steps_done);
+        // Nodes that have joined since the rollout began have the new pods.
+        let old_pods = job.nodes - job.nodes * done / job.nodes.clamp(1, DAEMON_SET_STEPS);
+        let updated = nodes.saturating_sub(old_pods);
+        match (self.component.style, self.status.last_seen) {
+            (Style::StaticPods, _) if done == 0 => {
+                format!("{masters} nodes are at revision 7; 0 nodes have achieved new revision 8")
+            }
+            (Style::StaticPods, _) => {
+                format!("{} nodes are at revision 7; {done} nodes are at revision 8", masters - done)
+            }
+            (Style::ApiServer, _) => {
+                format!(
+                    "Deploying: deployment/apiserver.openshift-apiserver: {done}/{masters} pods have been updated to the latest generation"
+                )
+            }
+            (Style::Dns, _) if stage.plan.release.dns_counts_pods() => dns_count(updated, nodes),
+            (Style::Network, Some((workload, _))) => daemon_set_count(workload, updated, nodes),
+            _ => format!("Working towards {}", job.target),
+        }
+    }
+
+    fn node_message(&self, absence: Absence, nodes: usize, stage: &Stage) -> Option<String> {
+        let is_new = absence == Absence::Joining;
+        match self.component.style {
+            Style::Network if is_new => Some(daemon_set_count("multus", nodes - 1, nodes)),
+            Style::Network => Some("DaemonSet \"/openshift-multus/multus\" is not available (awaiting 1 nodes)".into()),
+            Style::Dns if is_new && self.job.is_none() && stage.plan.release.dns_counts_pods() => {
+                Some(dns_count(nodes - 1, nodes))
+            }
+            Style::Dns => Some(format!("Have {} available DNS pods, want {nodes}.", nodes - 1)),
+            Style::Blinking => Some("Waiting for a pod on a node".into()),
+            _ => None,
+        }
+    }
+
+    fn publish(&mut self, stage: &mut Stage) {
+        if !self.shown.has_changed(&self.status) {
+            return;
+        }
+        let (name, status) = (self.component.name, &self.status);
+        let mut versions = vec![json!({"name": "operator", "version": status.version})];
+        if self.component.style == Style::ApiServer {
+            versions.push(json!({"name": name, "version": status.operand}));
+        }
+        let mut operator = json!({
+            "metadata": {"name": name},
+            "status": {"versions": versions, "conditions": status.conditions.to_json(&stage.api)},
+        });
+        if let Some((workload, changed)) = status.last_seen {
+            let state = json!({"DaemonsetStates": [{"Name": workload, "LastChangeTime": stage.api.time(changed)}]});
+            operator["metadata"]["annotations"] =
+                json!({"network.operator.openshift.io/last-seen-state": state.to_string()});
+        }
+        stage.api.put(Kind::ClusterOperator, operator);
+    }
+}
+
+impl Job {
+    fn share(&self) -> f64 {
+        self.worked as f64 / self.length as f64
+    }
+
+    fn daemon_set_steps(&self, share: f64) -> usize {
+        steps(self.nodes.min(DAEMON_SET_STEPS), share)
+    }
+}
+
+fn steps(of: usize, share: f64) -> usize {
+    (of as f64 * share) as usize
+}
+
+fn daemon_set_count(name: &str, updated: usize, total: usize) -> String {
+    format!("DaemonSet \"/openshift-network/{name}\" update is rolling out ({updated} out of {total} updated)")
+}
+
+fn dns_count(updated: usize, total: usize) -> String {
+    format!("DNS \"default\" reports Progressing=True: \"Have {updated} up-to-date DNS pods, want {total}.\"")
+}

@@ -1,0 +1,245 @@
+//! What must hold of every report of a simulated upgrade, given the truth.
+
+use super::support::epoch;
+use crate::model::report::{Phase, TimeSource, Verdict};
+use crate::model::{Report, Tracker};
+use crate::source::simulator::plan::{Fault, Plan};
+use crate::source::simulator::{MINUTE, Moment, Seconds, TICK, Timeline, View};
+use jiff::{SignedDuration, Timestamp};
+
+/// Reports come once a minute, and controllers take a tick to notice things.
+const SLACK: Seconds = 2 * MINUTE;
+/// After a repair, the stall holds until the next milestone.
+const LIFTS_WITHIN: Seconds = 45 * MINUTE;
+
+pub fn time(seconds: Seconds) -> Timestamp {
+    epoch() + SignedDuration::from_secs(seconds)
+}
+
+/// A report for each minute in which an exporter is running, with the truth of every tick since the one before.
+pub fn watch(timeline: &Timeline) -> impl Iterator<Item = (&[Moment], Report)> {
+    let (mut tracker, mut batches) = (Tracker::default(), timeline.batches.iter().peekable());
+    timeline.truth.split_inclusive(|moment| moment.at % MINUTE == 0).map(move |moments| {
+        let now = time(moments[moments.len() - 1].at);
+        while let Some(batch) = batches.next_if(|batch| batch.at <= now) {
+            tracker.apply(batch.clone());
+        }
+        (moments, tracker.report(now, TimeSource::Now))
+    })
+}
+
+/// The subject that the first finding must have.
+pub fn culprit(plan: &Plan) -> Option<String> {
+    Some(match plan.fault.as_ref()? {
+        Fault::Refused => plan.release.target(),
+        Fault::SilentOperator(name)
+        | Fault::DegradedOperator(name)
+        | Fault::RolloutStops(name, _)
+        | Fault::VersionRegression(name)
+        | Fault::ImageBuildFails(name) => (*name).into(),
+        Fault::ManifestFails(_) | Fault::VersionOperatorDies(_) => "version".into(),
+        Fault::PausedMasters => "master".into(),
+        Fault::BlockedDrain(_) => "payments/ledger".into(),
+        Fault::CordonedNode(node) | Fault::NodeUpdateFails(node) | Fault::NodeNeverReturns(node) => node.clone(),
+    })
+}
+
+/// The limit that docs/model.md promises for the plan's fault.
+fn limit(plan: &Plan) -> Seconds {
+    let minutes = match plan.fault {
+        // After a retarget the fault is older than the upgrade, whose rollout may heal it.
+        Some(Fault::DegradedOperator("dns" | "network")) if plan.second_request.is_some() => 120,
+        Some(Fault::DegradedOperator("network")) if plan.old_faults => 120,
+        Some(Fault::DegradedOperator(_)) if plan.second_request.is_some() => 45,
+        Some(
+            Fault::DegradedOperator(_)
+            | Fault::ManifestFails(_)
+            | Fault::NodeUpdateFails(_)
+            | Fault::ImageBuildFails(_),
+        ) => 20,
+        Some(Fault::SilentOperator("dns" | "network")) => 120,
+        Some(Fault::RolloutStops("dns", _)) if !plan.release.dns_counts_pods() => 120,
+        _ => 45,
+    };
+    minutes * MINUTE
+}
+
+/// What the truth has been so far, and what has been reported.
+#[derive(Default)]
+struct History {
+    /// The last tick in which anything was out of sight.
+    blind_at: Option<Seconds>,
+    /// It moves along for as long as the restarted exporter still lacks a kind.
+    first_whole_view_after_restart: Option<Seconds>,
+    /// Since when the fault has stood in the way with no progress, as far as an exporter can know.
+    stuck: Option<Stuck>,
+    last_stuck_at: Option<Seconds>,
+    node_last_stuck_at: Option<Seconds>,
+    /// The highest percentage of this exporter in this upgrade.
+    highest: Option<(Option<Timestamp>, f64)>,
+    /// Unless anything has been out of sight since.
+    last_report: Option<Report>,
+}
+
+#[derive(Clone, Copy)]
+struct Stuck {
+    last_progress: Seconds,
+    counts_from: Seconds,
+    was_declared: bool,
+}
+
+impl History {
+    /// How long a restarted exporter has had the cluster in sight.
+    fn seeing_for(&self, moment: Moment) -> Option<Seconds> {
+        self.first_whole_view_after_restart.map(|first| moment.at - first)
+    }
+
+    fn note(&mut self, moment: &Moment) {
+        let is_still_starting =
+            self.first_whole_view_after_restart.is_some() && self.first_whole_view_after_restart == self.blind_at;
+        let was_blind = self.blind_at.is_some_and(|blind| moment.at - blind <= TICK);
+        let has_restarted = moment.view == View::Restarted && moment.at > 0;
+        if has_restarted || (moment.view == View::Partial && is_still_starting && was_blind) {
+            self.first_whole_view_after_restart = Some(moment.at);
+        }
+        if moment.view == View::Restarted {
+            self.highest = None;
+        }
+        if moment.view != View::Whole {
+            (self.blind_at, self.last_report) = (Some(moment.at), None);
+        }
+        self.stuck = moment.stuck_since.map(|last_progress| match self.stuck {
+            Some(stuck) if stuck.last_progress == last_progress => stuck,
+            _ => Stuck { last_progress, counts_from: moment.at, was_declared: false },
+        });
+        if self.stuck.is_some() || moment.stuck_pool == Some("master") {
+            self.last_stuck_at = Some(moment.at);
+        }
+        if moment.stuck_pool.is_some() {
+            self.node_last_stuck_at = Some(moment.at);
+        }
+        if let Some(stuck) = &mut self.stuck {
+            // Progress that nobody saw may be dated by the end of the outage.
+            if moment.view != View::Whole && stuck.counts_from + SLACK >= moment.at {
+                stuck.counts_from = moment.at;
+            }
+        }
+    }
+}
+
+/// The first invariant that the model breaks on `timeline`.
+pub fn check(plan: &Plan, timeline: &Timeline) -> Result<(), String> {
+    let mut history = History::default();
+    for (moments, report) in watch(timeline) {
+        moments.iter().for_each(|moment| history.note(moment));
+        let moment = moments[moments.len() - 1];
+        if moment.view == View::NotRunning {
+            continue;
+        }
+        let mut outcome = never_done_early(plan, moment, &report)
+            .and(never_stalled_without_cause(moment, &report, &history))
+            .and(percentage_never_falls(&report, &mut history))
+            .and(time_left_shrinks_only_with_progress(plan, &report, history.last_report.as_ref()));
+        if !is_beyond_knowing(plan, moment, &history) {
+            outcome = outcome.and(stalled_in_time_and_held(plan, moment, &report, &mut history));
+            outcome = outcome.and(blames_the_fault(plan, moment, &report, &history));
+        }
+        outcome.map_err(|broken| format!("{broken}; minute {}", moment.at / MINUTE))?;
+        history.last_report = (moment.view == View::Whole).then_some(report);
+    }
+    Ok(())
+}
+
+/// The classes that docs/model.md lists: what a restarted exporter cannot know from the cluster alone.
+fn is_beyond_knowing(plan: &Plan, moment: Moment, history: &History) -> bool {
+    let Some(seeing_for) = history.seeing_for(moment) else { return false };
+    match plan.fault {
+        // Its first flip looks like its arrival.
+        Some(Fault::VersionRegression(_)) => seeing_for <= 7 * MINUTE,
+        // It may have come just as Failing cleared for a retry.
+        Some(Fault::ManifestFails(level)) if level != 70 => seeing_for < MINUTE,
+        // A finished node's blip looks like its reboot, unless the pool is full of nodes that carry times.
+        Some(Fault::BlockedDrain(_) | Fault::NodeUpdateFails(_) | Fault::NodeNeverReturns(_)) => {
+            let has_room = plan.pools.iter().any(|pool| pool.max_unavailable > 1);
+            plan.blips && (has_room || !plan.release.dates_cordons()) && seeing_for <= limit(plan) + SLACK
+        }
+        // The last times that there are belong to operators that blink whenever a node comes or goes.
+        Some(Fault::VersionOperatorDies(70) | Fault::ManifestFails(70) | Fault::SilentOperator("dns" | "network")) => {
+            let nodes_come_and_go = plan.blips || plan.churn || plan.second_configuration_at.is_some();
+            nodes_come_and_go && seeing_for <= limit(plan) + SLACK
+        }
+        _ => false,
+    }
+}
+
+fn never_done_early(plan: &Plan, moment: Moment, report: &Report) -> Result<(), String> {
+    let claims_the_end = report.phase == Some(Phase::Idle) || report.progress == Some(1.0);
+    // An upgrade that began while the ClusterVersion was out of sight cannot be known of.
+    let is_lost = |resource| report.lost_sources().any(|source| source.resource == resource);
+    // Without pools, paused workers of a patch release look updated once each has had a blip.
+    let looks_done = is_lost("machineconfigpools") && plan.release.is_patch && plan.pause.is_some() && plan.blips;
+    if claims_the_end && moment.is_unfinished && !is_lost("clusterversions") && !looks_done {
+        Err("idle while unfinished".into())
+    } else {
+        Ok(())
+    }
+}
+
+fn never_stalled_without_cause(moment: Moment, report: &Report, history: &History) -> Result<(), String> {
+    let of_workers = history.node_last_stuck_at.filter(|_| moment.control_plane_is_done);
+    let may_be_held = history
+        .last_stuck_at
+        .max(of_workers)
+        .is_some_and(|stuck| moment.at <= stuck.max(history.blind_at.unwrap_or(stuck)) + LIFTS_WITHIN);
+    if report.verdict == Verdict::Stalled && !may_be_held { Err("a false stall".into()) } else { Ok(()) }
+}
+
+fn percentage_never_falls(report: &Report, history: &mut History) -> Result<(), String> {
+    let in_flight = matches!(report.phase, Some(Phase::ControlPlane | Phase::Workers));
+    let Some(progress) = report.progress.filter(|_| in_flight) else { return Ok(()) };
+    match history.highest.replace((report.started_at, progress)) {
+        Some((started, highest)) if started == report.started_at && progress < highest => {
+            Err("the percentage falls".into())
+        }
+        _ => Ok(()),
+    }
+}
+
+fn time_left_shrinks_only_with_progress(plan: &Plan, report: &Report, before: Option<&Report>) -> Result<(), String> {
+    // A node that leaves takes its work along.
+    let Some(before) = before.filter(|_| !plan.churn) else { return Ok(()) };
+    let progress = |report: &Report| {
+        let of_pools: Vec<_> = report.pools.iter().map(|pool| pool.last_progress_at).collect();
+        (report.phase, report.last_progress_at, of_pools)
+    };
+    let left = |report: &Report| Some(report.estimated_completion_at?.duration_since(report.at));
+    let has_shrunk = left(report).zip(left(before)).is_some_and(|(now, before)| now < before);
+    if has_shrunk && progress(report) == progress(before) { Err("the time left shrinks".into()) } else { Ok(()) }
+}
+
+fn stalled_in_time_and_held(plan: &Plan, moment: Moment, report: &Report, history: &mut History) -> Result<(), String> {
+    let Some(stuck) = &mut history.stuck else { return Ok(()) };
+    let is_due = |since: Seconds| moment.at >= since + limit(plan) + SLACK;
+    let is_whole_since_due = history.blind_at.is_none_or(is_due);
+    let was_declared = stuck.was_declared;
+    stuck.was_declared |= report.verdict == Verdict::Stalled && is_due(stuck.counts_from);
+    match report.verdict {
+        Verdict::Stalled => Ok(()),
+        _ if is_due(stuck.counts_from) && is_whole_since_due => Err("a missed stall".into()),
+        Verdict::Unknown => Ok(()),
+        _ if was_declared => Err("the stall lifts".into()),
+        _ if is_due(stuck.counts_from) && moment.view == View::Whole => Err("the stall is late".into()),
+        _ => Ok(()),
+    }
+}
+
+fn blames_the_fault(plan: &Plan, moment: Moment, report: &Report, history: &History) -> Result<(), String> {
+    let is_due = history.stuck.is_some_and(|stuck| moment.at >= stuck.counts_from + SLACK);
+    // A restarted exporter cannot tell a blip from a fault that keeps flapping, until it has passed.
+    let met_a_blip = plan.blips && history.seeing_for(moment).is_some_and(|time| time <= 10 * MINUTE);
+    if report.verdict != Verdict::Stalled || !is_due || moment.view != View::Whole || met_a_blip {
+        return Ok(());
+    }
+    let blamed = report.cause().map(|cause| cause.subject.clone());
+    if blamed == culprit(plan) { Ok(()) } else { Err(format!("the wrong cause; {blamed:?}")) }
+}
