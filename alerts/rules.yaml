@@ -110,12 +110,12 @@ groups:
 
       # machine-config and the ClusterVersion report failure on slow but healthy masters, and network is Progressing
       # for as long as nodes reboot; OpenShiftUpgradeStalled covers those. Age counts from the upgrade's start at most.
-      # Only operators of the release have a `lagging` series.
+      # Only operators of the release have an `awaited` series, be it 0 or 1.
       - alert: OpenShiftUpgradeOperatorStuck
         expr: |
           last_over_time((max without (instance, pod, node, prometheus_replica, condition) (
             openshift_upgrade_stuck_condition_seconds{condition=~"Available|Degraded", operator!="machine-config"} > 40 * 60
-            and ignoring (condition) openshift_upgrade_operator_lagging
+            and ignoring (condition) openshift_upgrade_operator_awaited
             and ignoring (operator, condition) time() - openshift_upgrade_start_timestamp_seconds > 40 * 60
             and ignoring (operator, condition, phase) openshift_upgrade_phase{phase=~"control_plane|workers"} == 1
             and ignoring (operator, condition, verdict) openshift_upgrade_verdict{verdict=~"ok|slow|stalled"} == 1

@@ -225,13 +225,13 @@ tests:
   - name: an old fault counts from the upgrade's start, and not in an install, on machine-config or on a third party
     interval: 1m
     input_series:
-      - series: 'openshift_upgrade_operator_lagging{cluster="a", pod="p1", operator="console"}'
+      - series: 'openshift_upgrade_operator_awaited{cluster="a", pod="p1", operator="console"}'
         values: 0x60
-      - series: 'openshift_upgrade_operator_lagging{cluster="b", pod="p1", operator="console"}'
+      - series: 'openshift_upgrade_operator_awaited{cluster="b", pod="p1", operator="console"}'
         values: 0x60
-      - series: 'openshift_upgrade_operator_lagging{cluster="c", pod="p1", operator="machine-config"}'
+      - series: 'openshift_upgrade_operator_awaited{cluster="c", pod="p1", operator="machine-config"}'
         values: 0x60
-      - series: 'openshift_upgrade_operator_lagging{cluster="d", pod="p1", operator="network"}'
+      - series: 'openshift_upgrade_operator_awaited{cluster="d", pod="p1", operator="network"}'
         values: 0x60
       - series: 'openshift_upgrade_stuck_condition_seconds{cluster="a", pod="p1", operator="aro", condition="Degraded"}'
         values: 86400+60x60

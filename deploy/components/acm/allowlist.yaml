@@ -6,6 +6,7 @@ data:
   # With the platform-monitoring component, name this key metrics_list.yaml.
   uwl_metrics_list.yaml: |
     names:
+      - openshift_upgrade_blocked_drain_seconds
       - openshift_upgrade_estimated_completion_timestamp_seconds
       - openshift_upgrade_exporter_source_up
       - openshift_upgrade_finding
