@@ -38,13 +38,17 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     if text.contains(acts) { text.replace(acts, " ").into() } else { text.into() }
 }
 
-/// Cluster text on one line of about `most` characters.
+/// Cluster text on one line of about `most` characters. A longer one keeps its start and, as the reason is usually
+/// there, more of its end.
 pub fn excerpt(text: &str, most: usize) -> String {
     let line = printable(text).split_whitespace().collect::<Vec<_>>().join(" ");
-    match line.char_indices().nth(most) {
-        Some((end, _)) => format!("{} […]", line[..end].trim_end()),
-        None => line,
+    let characters: Vec<char> = line.chars().collect();
+    if characters.len() <= most {
+        return line;
     }
+    let start = String::from_iter(&characters[..most / 3]);
+    let end = String::from_iter(&characters[characters.len() - (most - most / 3)..]);
+    format!("{} […] {}", start.trim_end(), end.trim_start())
 }
 
 /// A name made safe for a command that someone will paste into a shell.
@@ -69,6 +73,11 @@ mod tests {
     #[test]
     fn almost_done_is_not_100_percent() {
         assert_eq!([0.999, 0.29, 1.0].map(percent), ["99%", "29%", "100%"]);
+    }
+
+    #[test]
+    fn a_long_text_keeps_both_ends() {
+        assert_eq!(excerpt("één: wrapped: wrapped: the reason", 15), "één: […] the reason");
     }
 
     #[test]

@@ -8,7 +8,7 @@ mod store;
 
 pub use change::{Batch, Change, Subject};
 pub use coverage::{Coverage, Origin};
-pub use query::{Query, Scope};
+pub use query::{Query, Scope, Selector};
 pub use sight::{Loss, Seen, Sight};
 pub use store::Objects;
 

@@ -18,7 +18,7 @@ Examples:
   openshift-upgrade-exporter status
   openshift-upgrade-exporter status must-gather.tar.gz
   openshift-upgrade-exporter status cv.yaml co.yaml --at 2026-03-01T04:00:00Z -o json
-  oc get clusterversion,co,mcp,nodes | openshift-upgrade-exporter status -";
+  (oc get clusterversion,co,nodes -o json; oc get mcp -o json) | openshift-upgrade-exporter status -";
 
 /// Smaller inputs are read before anyone could see a bar.
 const BAR_FROM_BYTES: u64 = 8 << 20;

@@ -3,25 +3,40 @@
 //! Clocks declare a stall, and evidence only explains it: healthy upgrades have Pending and crashing pods too.
 
 mod absent_nodes;
+mod ailment;
+mod budgets;
 pub mod chain;
 mod commands;
 mod drains;
+mod evictions;
 pub mod finding;
+mod lease;
+pub mod link;
+mod named;
 mod nodes;
 mod notes;
 mod operators;
+mod permissions;
+mod pods;
 mod pools;
 mod release;
+mod suspects;
+pub mod trouble;
 mod version_operator;
 mod wording;
 
 pub use notes::unused_thresholds;
 
 use super::status::Status;
-use crate::snapshot::{Query, Snapshot};
-use chain::Link;
+use crate::prose;
+use crate::resource::Kind;
+use crate::snapshot::{Query, Scope, Snapshot};
+use drains::Drain;
 use finding::{Finding, FindingKind, MOST_OF_A_KIND};
+use link::Link;
 use std::collections::{BTreeMap, BTreeSet};
+use suspects::Suspect;
+use trouble::Trouble;
 
 pub struct Diagnosis {
     /// The deepest cause is first.
@@ -32,16 +47,21 @@ pub struct Diagnosis {
 
 impl Diagnosis {
     pub fn of(status: &Status, snapshot: &Snapshot) -> Self {
-        let drains = drains::long_drains(&status.situation);
+        let (drains, suspects) = (drains::long_drains(status, snapshot), suspects::of(status, snapshot));
         let mut findings = release::findings(status);
-        findings.extend(operators::findings(status));
-        findings.extend(version_operator::findings(status));
-        findings.extend(drains::findings(status, &drains, snapshot));
+        findings.extend(operators::findings(status, snapshot));
+        findings.extend(version_operator::findings(status, snapshot));
+        findings.extend(drains.iter().flat_map(|drain| below_drain(status, drain, drains.len() == 1, snapshot)));
         findings.extend(pools::findings(status));
-        findings.extend(absent_nodes::findings(status));
+        findings.extend(absent_nodes::masters(status));
+        findings.extend(suspects.iter().flat_map(|suspect| below_operator(status, suspect, snapshot)));
         findings.extend(malformed(snapshot));
         let findings = ordered(findings);
-        Self { chain: chain::of(status, &findings), notes: notes::all(status, snapshot, !drains.is_empty()), findings }
+
+        let mut notes = notes::all(status, snapshot);
+        notes.extend(migrations(&drains));
+        notes.extend(permissions::notes(status, snapshot, &drains, &suspects, &findings));
+        Self { chain: chain::of(status, &findings), notes, findings }
     }
 
     /// Whether something is known to stand in the way, so that no pace says when the upgrade will end.
@@ -52,12 +72,51 @@ impl Diagnosis {
 
 /// What the diagnosis wants listed, beyond the kinds that are always watched.
 pub fn queries(status: &Status, snapshot: &Snapshot) -> BTreeSet<Query> {
-    drains::queries(&drains::long_drains(&status.situation), snapshot)
+    let mut scopes = drains::scopes(&drains::long_drains(status, snapshot), snapshot);
+    scopes.extend(pods::scopes(status, &suspects::of(status, snapshot)));
+    // Two queries may list one pod, and must agree on what it is.
+    let labels = drains::selected_labels(snapshot);
+    let query = |scope: Scope| match scope.kind {
+        Kind::Pod => Query { scope, pod_labels: labels.clone() },
+        _ => scope.into(),
+    };
+    scopes.into_iter().map(query).chain(lease::query(status)).collect()
+}
+
+fn below_drain(status: &Status, drain: &Drain, is_alone: bool, snapshot: &Snapshot) -> Vec<Finding> {
+    let mut findings = budgets::findings(&status.situation, drain, snapshot);
+    if findings.is_empty() {
+        findings = evictions::unmigrated(drain);
+    }
+    if findings.is_empty() {
+        findings = evictions::logged(drain, is_alone, snapshot);
+    }
+    findings.extend(evictions::terminating(&status.situation, drain));
+    findings.into_iter().map(|finding| finding.since(drain.since).blocking(drain.holds_upgrade)).collect()
+}
+
+/// A pod's own status says more than a message about it, so it comes first.
+fn below_operator(status: &Status, suspect: &Suspect, snapshot: &Snapshot) -> Vec<Finding> {
+    let mut proven = pods::findings(status, suspect, snapshot);
+    proven.extend(named::pods(suspect));
+    proven.extend(named::webhooks(suspect, !proven.is_empty()));
+    proven.extend(named::workloads(suspect));
+    proven.extend(absent_nodes::named(status, suspect));
+    let mut findings = absent_nodes::under_daemon_sets(status, suspect);
+    findings.extend(proven.into_iter().map(|finding| finding.blocking(true)));
+    findings.into_iter().map(|finding| finding.explaining(suspect.name)).collect()
+}
+
+fn migrations(drains: &[Drain]) -> Option<String> {
+    let machines: Vec<_> = drains.iter().filter(|drain| !drain.is_slow).flat_map(evictions::migrating).collect();
+    let names = prose::names(&machines, 3);
+    (!machines.is_empty())
+        .then(|| format!("Virtual machines are migrating off draining nodes, which takes time: {names}."))
 }
 
 /// Blocking findings first, then by kind, and otherwise as found. Each subject appears once for a kind.
 fn ordered(mut findings: Vec<Finding>) -> Vec<Finding> {
-    findings.sort_by_key(|finding| (!finding.blocking, finding.kind));
+    findings.sort_by_key(|finding| (!finding.blocking, finding.depth()));
     let mut subjects: BTreeMap<FindingKind, BTreeSet<String>> = BTreeMap::new();
     findings.retain(|finding| {
         let of_kind = subjects.entry(finding.kind).or_default();
@@ -72,6 +131,7 @@ fn malformed(snapshot: &Snapshot) -> impl Iterator<Item = Finding> {
             format!("{} {key} could not be decoded and was skipped: {}.", kind.name(), wording::quote(&object.why));
         Finding::new(
             FindingKind::ObjectMalformed,
+            Trouble::Undecodable,
             &format!("{}/{key}", kind.resource()),
             message,
             commands::as_yaml(*kind, key),

@@ -4,6 +4,7 @@
 //! reads again what a batch touched, and gives what reading everything would.
 
 pub mod census;
+pub mod homes;
 pub mod levels;
 pub mod machine_config;
 pub mod membership;
@@ -114,6 +115,12 @@ impl Facts {
         let has_every_node = self.coverage.continues || census.total >= pool.status.machine_count;
         let by_nodes = has_every_node && census.has_daemons() && !self.visibility.only_nodes_are_stale;
         Some(if by_nodes { PoolFacts::from_nodes(pool, census) } else { PoolFacts::from_status(pool) })
+    }
+
+    /// Its control plane, with the cluster-version operator, runs in another cluster, and it has no pool API.
+    pub fn is_hosted(&self) -> bool {
+        let has_every_operator = self.coverage.all_operators && !self.operators.all.is_empty();
+        has_every_operator && self.pools.is_empty() && self.operators.get(levels::MACHINE_CONFIG).is_none()
     }
 
     /// Whether the input can say when the upgrade last moved. A paste cannot, nor files that lack an essential kind.

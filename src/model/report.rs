@@ -1,7 +1,7 @@
 //! The one report that every output is drawn from. Its JSON form is a public contract (docs/json.md).
 
-pub use super::diagnosis::chain::{Link, LinkKind};
 pub use super::diagnosis::finding::{Finding, FindingKind};
+pub use super::diagnosis::link::{Link, LinkKind};
 pub use super::facts::node::Step;
 pub use super::ledger::held::Sample;
 pub use super::status::clock::LimitReason;

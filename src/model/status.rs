@@ -55,6 +55,17 @@ impl<'a> Status<'a> {
         self.phase == Some(phase)
     }
 
+    /// Slow or stalled, or one look that cannot tell. A watcher that cannot tell has only to wait.
+    pub fn may_be_stuck(&self) -> bool {
+        let verdict = self.judgement.verdict;
+        verdict.is_slow_or_stalled() || (verdict == Verdict::Unknown && !self.situation.facts.coverage.continues)
+    }
+
+    /// Whether something that is awaited has a fault that counts.
+    pub fn is_failing(&self) -> bool {
+        self.judgement.clocks.iter().any(|(clock, _)| clock.is_failing())
+    }
+
     pub fn percent(&self) -> Percent {
         percent::measure(&self.situation, self.phase, &self.awaited)
     }
@@ -63,8 +74,7 @@ impl<'a> Status<'a> {
     pub fn estimated_completion(&self) -> Option<Timestamp> {
         let situation = &self.situation;
         let is_moving = matches!(self.judgement.verdict, Verdict::Ok | Verdict::Slow) && !situation.time_is_a_guess();
-        let is_failing = self.judgement.clocks.iter().any(|(clock, _)| clock.is_failing());
-        if !is_moving || is_failing || !(self.is(Phase::ControlPlane) || self.is(Phase::Workers)) {
+        if !is_moving || self.is_failing() || !(self.is(Phase::ControlPlane) || self.is(Phase::Workers)) {
             return None;
         }
         let left = estimate::time_left(situation, self.percent().control_plane?, self.judgement.last_progress?)?;

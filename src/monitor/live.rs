@@ -12,7 +12,7 @@ use std::time::Duration;
 /// An API server that is starting says 401 and 404 for a moment too.
 const FIRST_LOOK_ATTEMPTS: u32 = 3;
 /// Each answer may lead the diagnosis to ask for more, but a cluster that keeps changing must not keep one look going.
-const MOST_FOLLOW_UPS: usize = 4;
+const MOST_FOLLOW_UPS: usize = 5;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

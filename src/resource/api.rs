@@ -95,5 +95,11 @@ api_structs! {
 
     pub struct Owner {
         pub kind: String,
+        pub name: String,
+    }
+
+    pub struct NamespacedName {
+        pub name: String,
+        pub namespace: String,
     }
 }

@@ -1,8 +1,8 @@
 //! A PodDisruptionBudget, and the API server's rules for evicting under one.
 
-use super::api::{self, Need, Path, Resource, api_structs};
+use super::api::{self, Need, Owner, Path, Resource, api_structs};
 use super::labels::Selector;
-use super::pod::Pod;
+use super::pod::{Pod, VIRTUAL_MACHINE};
 
 api_structs! {
     pub struct Budget {
@@ -14,6 +14,8 @@ api_structs! {
     pub struct Metadata {
         pub name: String,
         pub namespace: String,
+        pub generation: i64,
+        pub owner_references: Vec<Owner>,
     }
 
     pub struct Spec {
@@ -23,6 +25,7 @@ api_structs! {
     }
 
     pub struct Status {
+        pub observed_generation: i64,
         pub disruptions_allowed: i32,
         pub current_healthy: i32,
         pub desired_healthy: i32,
@@ -48,6 +51,29 @@ impl Budget {
     pub fn refuses(&self, pod: &Pod) -> bool {
         let met = self.status.desired_healthy > 0 && self.status.current_healthy >= self.status.desired_healthy;
         let exempt = !pod.is_ready() && (met || self.spec.unhealthy_pod_eviction_policy == "AlwaysAllow");
-        self.status.disruptions_allowed <= 0 && !exempt
+        (self.status.disruptions_allowed <= 0 || self.is_outdated()) && !exempt
+    }
+
+    /// Its status is of an earlier spec. The API server evicts nothing under it until the controller has caught up.
+    pub fn is_outdated(&self) -> bool {
+        self.status.observed_generation < self.metadata.generation
+    }
+
+    /// An operator keeps it at zero, and makes way when a drain asks: by migrating a virtual machine, switching a
+    /// database's primary over, or waiting for storage or a master to recover.
+    pub fn is_at_zero_by_design(&self) -> bool {
+        let name = &self.metadata.name;
+        let is_owned_by = |kind| self.metadata.owner_references.iter().any(|owner| owner.kind == kind);
+        let selects_primary = self
+            .spec
+            .selector
+            .as_ref()
+            .is_some_and(|selector| matches!(selector.match_labels.get("spilo-role"), Some("master" | "primary")));
+        is_owned_by(VIRTUAL_MACHINE)
+            || name.starts_with("kubevirt-disruption-budget-")
+            || (name.ends_with("-primary") && is_owned_by("Cluster"))
+            || selects_primary
+            || name.starts_with("rook-ceph-osd")
+            || name.ends_with("-guard-pdb")
     }
 }

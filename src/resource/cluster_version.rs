@@ -19,6 +19,15 @@ api_structs! {
     pub struct Spec {
         /// Stays set after the update completes, so its presence means nothing.
         pub desired_update: Option<Release>,
+        pub overrides: Vec<Override>,
+    }
+
+    /// With `unmanaged`, the cluster-version operator skips this manifest, and any wait for it.
+    pub struct Override {
+        pub kind: String,
+        pub namespace: String,
+        pub name: String,
+        pub unmanaged: bool,
     }
 
     pub struct Release {
@@ -54,6 +63,7 @@ impl Resource for ClusterVersion {
     }
 
     fn slim(mut self) -> Self {
+        self.spec.overrides.retain(|each| each.unmanaged);
         self.status
             .conditions
             .keep(&[Type::Progressing, Type::Failing, Type::ReleaseAccepted, Type::Invalid], |_| true);

@@ -4,7 +4,8 @@ use super::api::{api_enum, api_structs};
 use jiff::Timestamp;
 
 /// Operators put whole logs into messages.
-const MESSAGE_LIMIT: usize = 2000;
+const MESSAGE_LIMIT: usize = 8000;
+const GAP: &str = "\n[…]\n";
 
 api_enum!(Type {
     Available,
@@ -19,6 +20,7 @@ api_enum!(Type {
     RenderDegraded,
     ImageBuildDegraded,
     Ready,
+    PodScheduled,
     DiskPressure,
     NetworkUnavailable,
 });
@@ -91,10 +93,19 @@ impl Conditions {
         self.0.shrink_to_fit();
         for condition in &mut self.0 {
             if text_in_use(condition) {
-                condition.message.truncate(condition.message.floor_char_boundary(MESSAGE_LIMIT));
+                drop_middle(&mut condition.message);
             } else {
                 (condition.reason, condition.message) = Default::default();
             }
         }
+    }
+}
+
+/// Errors are wrapped from the inside out, so a long message has its reason at the end.
+fn drop_middle(message: &mut String) {
+    if message.len() > MESSAGE_LIMIT {
+        let kept = (MESSAGE_LIMIT - GAP.len()) / 2;
+        message.replace_range(message.floor_char_boundary(kept)..message.ceil_char_boundary(message.len() - kept), GAP);
+        message.shrink_to_fit();
     }
 }

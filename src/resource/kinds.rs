@@ -84,6 +84,8 @@ kinds! {
     Node(super::node::Node),
     Pod(super::pod::Pod),
     Budget(super::budget::Budget),
+    Lease(super::lease::Lease),
+    Eviction(super::eviction::Eviction),
 }
 
 impl Kind {

@@ -1,9 +1,14 @@
-//! What eviction rules need of a Pod. Its containers, where secrets live, are never decoded.
+//! A Pod's health, and what eviction rules need of it.
+//!
+//! Its containers' specs and termination messages, where secrets live, are never decoded.
 
 use super::api::{self, Need, Owner, Path, Resource, api_enum, api_structs};
 use super::condition::{Conditions, Type};
 use super::labels::Labels;
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
+
+/// The kind that owns the pod in which KubeVirt runs a virtual machine.
+pub const VIRTUAL_MACHINE: &str = "VirtualMachineInstance";
 
 api_enum!(Phase { Pending, Running, Succeeded, Failed });
 
@@ -20,7 +25,11 @@ api_structs! {
         pub labels: Labels,
         pub annotations: Annotations,
         pub owner_references: Vec<Owner>,
+        pub creation_timestamp: Option<Timestamp>,
+        /// When its grace period ends.
         pub deletion_timestamp: Option<Timestamp>,
+        pub deletion_grace_period_seconds: Option<u32>,
+        pub finalizers: Vec<String>,
     }
 
     pub struct Annotations {
@@ -35,6 +44,32 @@ api_structs! {
     pub struct Status {
         pub phase: Phase,
         pub conditions: Conditions,
+        pub init_container_statuses: Vec<Container>,
+        pub container_statuses: Vec<Container>,
+    }
+
+    pub struct Container {
+        pub name: String,
+        pub ready: bool,
+        pub restart_count: u32,
+        pub state: State,
+        pub last_state: State,
+    }
+
+    pub struct State {
+        pub waiting: Option<Waiting>,
+        pub terminated: Option<Terminated>,
+    }
+
+    pub struct Waiting {
+        pub reason: String,
+        pub message: String,
+    }
+
+    pub struct Terminated {
+        pub reason: String,
+        pub exit_code: i32,
+        pub finished_at: Option<Timestamp>,
     }
 }
 
@@ -48,21 +83,74 @@ impl Resource for Pod {
     }
 
     fn slim(mut self) -> Self {
-        self.status.conditions.keep(&[Type::Ready], |_| false);
+        let status = &mut self.status;
+        status.conditions.0.retain(|condition| condition.r#type == Type::Ready || !condition.is_true());
+        status.conditions.keep(&[Type::Ready, Type::PodScheduled], |condition| condition.r#type == Type::PodScheduled);
+        for containers in [&mut status.init_container_statuses, &mut status.container_statuses] {
+            containers.retain(|container| !container.ready);
+            containers.shrink_to_fit();
+            let states = containers.iter_mut().flat_map(|container| [&mut container.state, &mut container.last_state]);
+            // The runtime's errors can quote a container's command and environment.
+            for waiting in states.flat_map(|state| &mut state.waiting).filter(|waiting| !waiting.is_for_image()) {
+                waiting.message = String::new();
+            }
+        }
         self
     }
 }
 
+impl Waiting {
+    /// Pulling an image and backing off from it alternate.
+    pub fn is_for_image(&self) -> bool {
+        self.reason.contains("Image")
+            || matches!(self.reason.as_str(), "SignatureValidationFailed" | "RegistryUnavailable")
+    }
+}
+
 impl Pod {
+    pub fn owner(&self, kind: &str) -> Option<&Owner> {
+        self.metadata.owner_references.iter().find(|owner| owner.kind == kind)
+    }
+
+    /// Only the annotation makes a mirror pod; a Node as its owner does not.
+    pub fn is_mirror(&self) -> bool {
+        self.metadata.annotations.mirror.is_some()
+    }
+
+    /// Whether a drain waits until this pod is gone.
+    pub fn holds_drains(&self) -> bool {
+        !self.is_mirror() && self.owner("DaemonSet").is_none()
+    }
+
     /// Whether a drain must ask a budget before it removes this pod.
     pub fn needs_eviction(&self) -> bool {
-        self.metadata.deletion_timestamp.is_none()
-            && self.metadata.annotations.mirror.is_none()
-            && !self.metadata.owner_references.iter().any(|owner| matches!(owner.kind.as_str(), "DaemonSet" | "Node"))
-            && !matches!(self.status.phase, Phase::Succeeded | Phase::Failed | Phase::Pending)
+        self.holds_drains() && !self.is_terminating() && !self.has_ended() && self.status.phase != Phase::Pending
+    }
+
+    pub fn is_terminating(&self) -> bool {
+        self.metadata.deletion_timestamp.is_some()
+    }
+
+    pub fn terminating_since(&self) -> Option<Timestamp> {
+        let grace = SignedDuration::from_secs(self.metadata.deletion_grace_period_seconds.unwrap_or_default().into());
+        self.metadata.deletion_timestamp?.checked_sub(grace).ok()
+    }
+
+    fn has_ended(&self) -> bool {
+        matches!(self.status.phase, Phase::Succeeded | Phase::Failed)
     }
 
     pub fn is_ready(&self) -> bool {
         self.status.conditions.when_true(Type::Ready).is_some()
+    }
+
+    /// It should be running, and is not ready.
+    pub fn is_unready(&self) -> bool {
+        !self.is_ready() && !self.has_ended()
+    }
+
+    /// In the order in which they start.
+    pub fn unready_containers(&self) -> impl Iterator<Item = &Container> + Clone {
+        self.status.init_container_statuses.iter().chain(&self.status.container_statuses)
     }
 }

@@ -9,32 +9,53 @@ use std::sync::Arc;
 pub struct Scope {
     pub kind: Kind,
     pub namespace: Option<String>,
-    /// Selects the pods of one node.
-    pub node: Option<String>,
+    pub selector: Option<Selector>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Selector {
+    Name(String),
+    /// The pods of one node.
+    Node(String),
+    /// The pods that should be running and are not ready. A namespace may have thousands of others.
+    Unready,
 }
 
 impl Scope {
     pub fn all(kind: Kind) -> Self {
-        Self { kind, namespace: None, node: None }
+        Self { kind, namespace: None, selector: None }
     }
 
     pub fn in_namespace(kind: Kind, namespace: &str) -> Self {
         Self { namespace: Some(namespace.to_owned()), ..Self::all(kind) }
     }
 
+    pub fn one(kind: Kind, namespace: &str, name: &str) -> Self {
+        Self { selector: Some(Selector::Name(name.to_owned())), ..Self::in_namespace(kind, namespace) }
+    }
+
     pub fn pods_on(node: &str) -> Self {
-        Self { node: Some(node.to_owned()), ..Self::all(Kind::Pod) }
+        Self { selector: Some(Selector::Node(node.to_owned())), ..Self::all(Kind::Pod) }
+    }
+
+    pub fn unready_pods_in(namespace: &str) -> Self {
+        Self { selector: Some(Selector::Unready), ..Self::in_namespace(Kind::Pod, namespace) }
     }
 
     pub fn covers(&self, object: &Object) -> bool {
-        let on_node = |node: &String| matches!(object, Object::Pod(pod) if pod.spec.node_name == *node);
-        self.may_cover(object.kind(), &object.key()) && self.node.as_ref().is_none_or(on_node)
+        let is_selected = match (&self.selector, object) {
+            (Some(Selector::Node(node)), Object::Pod(pod)) => pod.spec.node_name == *node,
+            (Some(Selector::Unready), Object::Pod(pod)) => pod.is_unready(),
+            _ => true,
+        };
+        is_selected && self.may_cover(object.kind(), &object.key())
     }
 
     /// As far as its name can tell, which is all that is known of a malformed object.
     pub fn may_cover(&self, kind: Kind, key: &str) -> bool {
-        let namespace = key.split_once('/').map(|(namespace, _)| namespace);
-        kind == self.kind && (self.namespace.is_none() || self.namespace.as_deref() == namespace)
+        let (namespace, name) = key.split_once('/').map_or((None, key), |(namespace, name)| (Some(namespace), name));
+        let is_another = matches!(&self.selector, Some(Selector::Name(wanted)) if wanted != name);
+        kind == self.kind && (self.namespace.is_none() || self.namespace.as_deref() == namespace) && !is_another
     }
 }
 
@@ -51,13 +72,13 @@ impl Query {
         Kind::watched().map(|kind| Scope::all(kind).into())
     }
 
-    /// `object` without the labels that were not asked for.
-    pub fn trim(&self, mut object: Object) -> Object {
+    /// `object` without the labels that were not asked for, or nothing if it was not asked for at all.
+    pub fn trim(&self, mut object: Object) -> Option<Object> {
         if let Object::Pod(pod) = &mut object {
             let labels = &mut Arc::make_mut(pod).metadata.labels;
             *labels = labels.iter().filter(|(key, _)| self.pod_labels.contains(*key)).collect();
         }
-        object
+        self.scope.covers(&object).then_some(object)
     }
 
     /// The others are polled.

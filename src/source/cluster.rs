@@ -2,6 +2,7 @@
 
 mod connection;
 mod failure;
+mod page;
 mod poll;
 mod request;
 mod supervisor;

@@ -6,6 +6,7 @@ mod collection;
 mod container;
 mod content;
 mod document;
+mod drain_log;
 mod error;
 mod layout;
 mod members;

@@ -1,42 +1,85 @@
 //! Nodes that are not Ready, as the cause of an operator's trouble.
 
 use super::commands;
-use super::finding::{Finding, FindingKind};
+use super::finding::{Finding, FindingKind, MOST_OF_A_KIND};
 use super::nodes::COMES_OR_GOES_WITHIN;
+use super::suspects::Suspect;
+use super::trouble::Trouble;
 use super::wording::lasting;
+use crate::model::facts::membership::Member;
 use crate::model::status::Status;
 use crate::model::status::phase::Phase;
 use crate::model::status::thresholds::Subject;
+use crate::resource::api::Resource;
 use crate::resource::condition::Type;
 use crate::resource::pool::MASTER;
+use crate::resource::{Pod, mentions};
 
 /// While machine-config is under way, the pools' findings cover the masters.
-pub fn findings(status: &Status) -> Vec<Finding> {
+pub fn masters(status: &Status) -> Vec<Finding> {
     let situation = &status.situation;
     let has_victim = status.is(Phase::ControlPlane)
         && situation.facts.operators.counted().any(|operator| operator.object.misses_a_master());
-    if !has_victim || situation.ledger.rollout.is_under_way() || situation.facts.visibility.only_nodes_are_stale {
+    if !has_victim || situation.ledger.rollout.is_under_way() {
         return Vec::new();
     }
-    let masters = situation.facts.nodes.census(MASTER);
-    let down = masters.picked.iter().chain(&masters.unavailable).filter(|(_, node)| node.is_down());
-    let findings = down.filter_map(|(name, node)| {
-        let since = node.status.conditions.changed(Type::Ready);
-        let normal =
-            if node.is_picked() { situation.thresholds.slow.of(Subject::Pool(MASTER)) } else { COMES_OR_GOES_WITHIN };
-        if situation.age(since).is_some_and(|age| age < normal) {
-            return None;
-        }
-        let message = format!(
-            "Master {name} has been NotReady{}, which degrades the operators that run on it.",
-            lasting(situation, since)
-        );
-        Some(
-            Finding::new(FindingKind::NodeUnavailable, name, message, commands::describe_node(name))
-                .on_node(name)
-                .since(since)
-                .blocking(true),
-        )
+    let masters = long_absent(status).filter(|member| member.pool == MASTER);
+    masters.map(|master| finding(status, master, "degrades the operators that run on it").blocking(true)).collect()
+}
+
+/// A daemon set wants a pod on every node, Ready or not. The nodes are the cause if it waits for as many pods.
+pub fn under_daemon_sets(status: &Status, suspect: &Suspect) -> Vec<Finding> {
+    let awaited: Vec<_> = suspect.messages().flat_map(mentions::awaited_daemon_pods).collect();
+    if awaited.is_empty() {
+        return Vec::new();
+    }
+    // Nodes that have only just gone may be counted by the daemon set, or not yet.
+    let explained = long_absent(status).count()..=status.situation.facts.nodes.down().count();
+    let is_the_cause = awaited.iter().any(|pods| explained.contains(pods));
+    let effect = if is_the_cause {
+        format!("keeps a daemon set of {} from finishing", suspect.name)
+    } else {
+        format!("explains only a part of what {}'s daemon sets wait for", suspect.name)
+    };
+    let nodes = long_absent(status).take(MOST_OF_A_KIND);
+    nodes.map(|member| finding(status, member, &effect).blocking(is_the_cause)).collect()
+}
+
+pub fn under_pod(status: &Status, member: &Member, pod: &Pod) -> Option<Finding> {
+    is_long_absent(status, member).then(|| finding(status, member, &format!("stops pod {}", pod.key())))
+}
+
+/// For an input without these Nodes.
+pub fn named(status: &Status, suspect: &Suspect) -> Vec<Finding> {
+    let named = suspect.complaints.iter().flat_map(|message| mentions::nodes_not_ready(message));
+    let unseen = named.filter(|name| status.situation.facts.nodes.get(name).is_none());
+    let findings = unseen.map(|name| {
+        let message = format!("Node {name} is not Ready, says {}.", suspect.name);
+        Finding::new(FindingKind::NodeUnavailable, Trouble::NotReady, &name, message, commands::describe_node(&name))
+            .on_node(&name)
     });
     findings.collect()
+}
+
+fn long_absent<'a>(status: &Status<'a>) -> impl Iterator<Item = &'a Member> {
+    status.situation.facts.nodes.down().filter(|member| is_long_absent(status, member))
+}
+
+/// A node that an upgrade's pool has in hand is that pool's finding.
+fn is_long_absent(status: &Status, Member { node, pool }: &Member) -> bool {
+    let situation = &status.situation;
+    let is_pools_concern = node.is_picked() && status.awaited.pools.iter().any(|awaited| awaited.name() == pool);
+    let normal =
+        if node.is_picked() { situation.thresholds.slow.of(Subject::Pool(pool)) } else { COMES_OR_GOES_WITHIN };
+    let is_recent = situation.age(node.status.conditions.changed(Type::Ready)).is_some_and(|age| age < normal);
+    !is_recent && !is_pools_concern && !situation.facts.visibility.only_nodes_are_stale
+}
+
+fn finding(status: &Status, member: &Member, effect: &str) -> Finding {
+    let (name, since) = (&member.node.metadata.name, member.node.status.conditions.changed(Type::Ready));
+    let role = if member.pool == MASTER { "Master" } else { "Node" };
+    let message = format!("{role} {name} has been NotReady{}, which {effect}.", lasting(&status.situation, since));
+    Finding::new(FindingKind::NodeUnavailable, Trouble::NotReady, name, message, commands::describe_node(name))
+        .on_node(name)
+        .since(since)
 }

@@ -1,24 +1,11 @@
 //! The way from what the upgrade waits on down to the cause.
 
-use super::finding::{Finding, FindingKind};
+use super::finding::Finding;
+use super::link::{Link, LinkKind};
 use crate::model::status::Status;
 use crate::model::status::phase::Phase;
 use crate::model::status::verdict::Verdict;
-use crate::model::words::public_enum;
-
-public_enum!(LinkKind {
-    Release = "release",
-    Operator = "operator",
-    Pool = "pool",
-    Node = "node",
-    Budget = "budget",
-});
-
-#[derive(Clone, Debug, PartialEq, serde::Serialize)]
-pub struct Link {
-    pub kind: LinkKind,
-    pub name: String,
-}
+use std::collections::BTreeSet;
 
 /// The deepest finding about what the upgrade waits on, unless all is well.
 pub fn cause(findings: &[Finding], verdict: Verdict) -> Option<&Finding> {
@@ -27,25 +14,38 @@ pub fn cause(findings: &[Finding], verdict: Verdict) -> Option<&Finding> {
 
 /// Neighbouring links of one kind hold the upgrade side by side.
 pub fn of(status: &Status, findings: &[Finding]) -> Vec<Link> {
-    let link = |kind, name: &str| Link { kind, name: name.to_owned() };
-    if status.is(Phase::Requested) {
-        return vec![link(LinkKind::Release, status.target().unwrap_or_default())];
-    }
-    let mut chain: Vec<_> = status.awaited.operators.iter().map(|name| link(LinkKind::Operator, name)).collect();
+    let cause = cause(findings, status.judgement.verdict);
+    let mut chain = match cause.and_then(|cause| cause.operator.as_deref()) {
+        _ if status.is(Phase::Requested) => vec![Link::new(LinkKind::Release, status.target().unwrap_or_default())],
+        Some(operator) => vec![Link::new(LinkKind::Operator, operator)],
+        None => awaited(status),
+    };
+    chain.extend(cause.into_iter().flat_map(|cause| below(cause, findings)));
+    chain
+}
+
+fn awaited(status: &Status) -> Vec<Link> {
+    let mut links: Vec<_> = status.awaited.operators.iter().map(|name| Link::new(LinkKind::Operator, name)).collect();
     if status.judgement.verdict == Verdict::Paused {
         let paused = status.situation.ledger.pools.iter().filter(|pool| pool.pending);
-        chain.extend(paused.map(|pool| link(LinkKind::Pool, pool.name())));
+        links.extend(paused.map(|pool| Link::new(LinkKind::Pool, pool.name())));
     }
-    chain.extend(status.pools_concerned().iter().map(|name| link(LinkKind::Pool, name)));
+    links.extend(status.pools_concerned().iter().map(|name| Link::new(LinkKind::Pool, name)));
+    links
+}
 
-    let Some(cause) = cause(findings, status.judgement.verdict) else { return chain };
+/// Each node and budget that fails alike has to be mended. Pods that fail alike are one fault, so one stands for all.
+fn below(cause: &Finding, findings: &[Finding]) -> Vec<Link> {
     let alike = findings.iter().filter(|finding| finding.blocking && finding.kind == cause.kind);
-    let mut nodes: Vec<_> = alike.clone().filter_map(|finding| finding.node.as_deref()).collect();
-    nodes.sort_unstable();
-    nodes.dedup();
-    chain.extend(nodes.into_iter().map(|name| link(LinkKind::Node, name)));
-    if cause.kind == FindingKind::DrainBlocked {
-        chain.extend(alike.map(|finding| link(LinkKind::Budget, &finding.subject)));
+    let links: BTreeSet<&Link> = alike.flat_map(|finding| &finding.path).collect();
+    let mut below = Vec::new();
+    for link in &cause.path {
+        match link.kind {
+            LinkKind::Node | LinkKind::Budget => {
+                below.extend(links.iter().filter(|other| other.kind == link.kind).copied().cloned());
+            }
+            _ => below.push(link.clone()),
+        }
     }
-    chain
+    below
 }

@@ -1,19 +1,60 @@
 //! The commands that findings suggest. Every name in them is made safe for a shell.
 
+use crate::model::facts::Facts;
+use crate::model::facts::homes::Home;
 use crate::prose::shell_word;
 use crate::resource::Kind;
 
 pub const UPGRADE: &str = "oc adm upgrade";
 pub const HISTORY: &str = "oc get clusterversion version -o jsonpath='{.status.history}'";
-pub const VERSION_OPERATOR_LOGS: &str =
-    "oc logs -n openshift-cluster-version deployment/cluster-version-operator --tail=100";
+pub const OVERRIDES: &str = "oc get clusterversion version -o jsonpath='{.spec.overrides}'";
+pub const DESCRIBE_VERSION: &str = "oc describe clusterversion version";
+/// A webhook has no object of its own, and its name need not resemble its configuration's.
+pub const WEBHOOKS: &str = "oc get validatingwebhookconfigurations,mutatingwebhookconfigurations -o \
+     'custom-columns=KIND:.kind,NAME:.metadata.name,WEBHOOKS:.webhooks[*].name,IN:.webhooks[*].clientConfig.service.namespace'";
+
+pub fn changes_cluster(command: &str) -> bool {
+    command != UPGRADE && !["oc get ", "oc describe ", "oc logs "].iter().any(|reads| command.starts_with(reads))
+}
+
+/// A hosted cluster's cluster-version operator runs in its management cluster.
+pub fn version_operator(facts: &Facts) -> &'static str {
+    if facts.is_hosted() {
+        DESCRIBE_VERSION
+    } else {
+        "oc logs -n openshift-cluster-version deployment/cluster-version-operator --tail=100"
+    }
+}
+
+/// Pools get a command of their own: with one kind that the cluster lacks, `oc get` prints nothing at all.
+pub fn dump(facts: &Facts) -> &'static str {
+    if facts.is_hosted() {
+        "oc get clusterversion,co,nodes -o json"
+    } else {
+        "oc get clusterversion,co,nodes -o json; oc get mcp -o json"
+    }
+}
 
 pub fn describe_operator(name: &str) -> String {
     format!("oc describe clusteroperator {}", shell_word(name))
 }
 
 pub fn pods_of_operator(name: &str) -> String {
-    format!("oc get pods -A -o wide | grep -F -- {}", shell_word(name))
+    Home::of(name).map_or_else(|| describe_operator(name), |home| pods_in(&home.namespace()))
+}
+
+pub fn pods_in(namespace: &str) -> String {
+    format!("oc get pods -n {} -o wide", shell_word(namespace))
+}
+
+/// `kind` is as `oc` takes it.
+pub fn describe(kind: &str, namespace: &str, name: &str) -> String {
+    format!("oc describe {kind} -n {} {}", shell_word(namespace), shell_word(name))
+}
+
+pub fn log_of_last_run(namespace: &str, pod: &str, container: &str) -> String {
+    let [namespace, pod, container] = [namespace, pod, container].map(shell_word);
+    format!("oc logs -n {namespace} {pod} -c {container} --previous --tail=100")
 }
 
 pub fn describe_pool(name: &str) -> String {

@@ -1,5 +1,8 @@
 //! One thing that is wrong, and the command to run next.
 
+use super::commands;
+use super::link::{Link, LinkKind};
+use super::trouble::Trouble;
 use crate::model::words::{public_enum, whole_seconds};
 use jiff::Timestamp;
 
@@ -11,13 +14,18 @@ public_enum!(
     FindingKind {
         ReleaseRefused = "release_refused",
         DrainBlocked = "drain_blocked",
+        PodTerminating = "pod_terminating",
         NodeDegraded = "node_degraded",
         PoolPaused = "pool_paused",
         NodeUnavailable = "node_unavailable",
+        OperatorUnmanaged = "operator_unmanaged",
+        WebhookFailing = "webhook_failing",
+        PodFailing = "pod_failing",
         NodeSlow = "node_slow",
         PoolDegraded = "pool_degraded",
         VersionRegressed = "version_regressed",
         VersionOperatorFailing = "version_operator_failing",
+        WorkloadStuck = "workload_stuck",
         OperatorUnhealthy = "operator_unhealthy",
         OperatorSlow = "operator_slow",
         PoolSlow = "pool_slow",
@@ -36,23 +44,55 @@ impl FindingKind {
 }
 
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Finding {
     pub kind: FindingKind,
     pub subject: String,
+    pub reason: Trouble,
     pub message: String,
     pub next: String,
+    pub next_changes_cluster: bool,
     /// It holds the upgrade.
     pub blocking: bool,
+    /// The operator that it explains, if that is one in particular.
+    pub operator: Option<String>,
     /// The node that it is about, if any.
     pub node: Option<String>,
     /// When what it describes began.
     #[serde(serialize_with = "whole_seconds")]
     pub since: Option<Timestamp>,
+    /// Its part of the chain, below operators and pools.
+    #[serde(skip)]
+    pub path: Vec<Link>,
 }
 
 impl Finding {
-    pub(super) fn new(kind: FindingKind, subject: &str, message: String, next: impl Into<String>) -> Self {
-        Self { kind, subject: subject.to_owned(), message, next: next.into(), blocking: false, node: None, since: None }
+    pub(super) fn new(
+        kind: FindingKind,
+        reason: Trouble,
+        subject: &str,
+        message: String,
+        next: impl Into<String>,
+    ) -> Self {
+        let next = next.into();
+        Self {
+            kind,
+            subject: subject.to_owned(),
+            reason,
+            message,
+            next_changes_cluster: commands::changes_cluster(&next),
+            next,
+            blocking: false,
+            operator: None,
+            node: None,
+            since: None,
+            path: Vec::new(),
+        }
+    }
+
+    /// Where it stands among the kinds. That the cluster-version operator is down is a guess, unless its Lease shows it.
+    pub(super) fn depth(&self) -> FindingKind {
+        if self.reason == Trouble::LeaseExpired { FindingKind::VersionOperatorFailing } else { self.kind }
     }
 
     pub(super) fn blocking(self, blocking: bool) -> Self {
@@ -63,7 +103,17 @@ impl Finding {
         Self { since, ..self }
     }
 
+    pub(super) fn explaining(self, operator: &str) -> Self {
+        Self { operator: Some(operator.to_owned()), ..self }
+    }
+
     pub(super) fn on_node(self, node: &str) -> Self {
-        Self { node: Some(node.to_owned()), ..self }
+        Self { node: Some(node.to_owned()), ..self.then(LinkKind::Node, node) }
+    }
+
+    /// Adds a link to its path.
+    pub(super) fn then(mut self, kind: LinkKind, name: &str) -> Self {
+        self.path.push(Link::new(kind, name));
+        self
     }
 }

@@ -2,6 +2,7 @@
 
 use super::commands;
 use super::finding::{Finding, FindingKind, MOST_OF_A_KIND};
+use super::trouble::Trouble;
 use super::wording::{after_colon, lasting};
 use crate::model::facts::node::Step;
 use crate::model::ledger::pool::PoolRecord;
@@ -22,12 +23,12 @@ pub fn degraded(situation: &Situation, pool: &PoolRecord) -> Vec<Finding> {
     let finding = |node: &Arc<Node>| {
         let (name, annotations) = (&node.metadata.name, &node.metadata.annotations);
         let message = format!("Node {name} is {}{}.", annotations.state.as_str(), after_colon(&annotations.reason));
-        let next = if annotations.reason.contains("failed to drain") {
-            commands::pods_on(name)
+        let (reason, next) = if annotations.reason.contains("failed to drain") {
+            (Trouble::DrainFailed, commands::pods_on(name))
         } else {
-            commands::daemon_logs(name)
+            (Trouble::UpdateFailed, commands::daemon_logs(name))
         };
-        Finding::new(FindingKind::NodeDegraded, name, message, next).on_node(name).blocking(true)
+        Finding::new(FindingKind::NodeDegraded, reason, name, message, next).on_node(name).blocking(true)
     };
     situation.facts.nodes.census(pool.name()).degraded.values().take(MOST_OF_A_KIND).map(finding).collect()
 }
@@ -49,16 +50,23 @@ pub fn unavailable(situation: &Situation, pool: &PoolRecord) -> Vec<Finding> {
         if situation.age(since.or(pool_moved)).is_some_and(|age| age < COMES_OR_GOES_WITHIN) {
             return None;
         }
-        let message = format!(
-            "Node {name} is {} for a reason other than this update, and counts against pool {}'s maxUnavailable of {slots}.",
-            node.unavailability()?,
-            pool.name(),
-        );
-        let finding = Finding::new(FindingKind::NodeUnavailable, name, message, commands::describe_node(name));
+        let effect = if pool.pending {
+            format!("counts against pool {}'s maxUnavailable of {slots}", pool.name())
+        } else {
+            format!("keeps pool {} from calling itself Updated, although every node is", pool.name())
+        };
+        let message =
+            format!("Node {name} is {} for a reason other than this update, and {effect}.", node.unavailability()?);
         // While another node is in flight, the pool is waiting for that one.
-        Some(finding.on_node(name).since(since).blocking(census.picked.is_empty()))
+        Some(out_of_service(node, message).since(since).blocking(census.picked.is_empty()))
     });
     longest_first(findings)
+}
+
+fn out_of_service(node: &Node, message: String) -> Finding {
+    let name = &node.metadata.name;
+    let reason = if node.is_cordoned() && !node.is_down() { Trouble::Cordoned } else { Trouble::NotReady };
+    Finding::new(FindingKind::NodeUnavailable, reason, name, message, commands::describe_node(name)).on_node(name)
 }
 
 fn longest_first(findings: impl Iterator<Item = Finding>) -> Vec<Finding> {
@@ -75,11 +83,7 @@ pub fn out_in_a_paste(situation: &Situation, pool: &PoolRecord) -> Vec<Finding> 
             pool.name(),
             node.unavailability()?
         );
-        Some(
-            Finding::new(FindingKind::NodeUnavailable, name, message, commands::describe_node(name))
-                .on_node(name)
-                .blocking(true),
-        )
+        Some(out_of_service(node, message).blocking(true))
     });
     findings.take(MOST_OF_A_KIND).collect()
 }
@@ -97,14 +101,14 @@ pub fn slow(situation: &Situation, pool: &PoolRecord, is_at_fault: bool) -> Vec<
             return None;
         }
         let (step, lasting) = (in_flight.step.as_str(), lasting(situation, in_flight.since));
-        let next = match in_flight.step {
-            Step::Draining => commands::pods_on(name),
-            Step::Rebooting => commands::describe_node(name),
-            Step::Updating => commands::daemon_logs(name),
+        let (reason, next) = match in_flight.step {
+            Step::Draining => (Trouble::Draining, commands::pods_on(name)),
+            Step::Rebooting => (Trouble::Rebooting, commands::describe_node(name)),
+            Step::Updating => (Trouble::Updating, commands::daemon_logs(name)),
         };
         let message = format!("Node {name} of pool {} has been {step}{lasting}.", pool.name());
         Some(
-            Finding::new(FindingKind::NodeSlow, name, message, next)
+            Finding::new(FindingKind::NodeSlow, reason, name, message, next)
                 .on_node(name)
                 .since(in_flight.since)
                 .blocking(has_stopped),

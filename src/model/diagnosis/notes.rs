@@ -1,5 +1,6 @@
 //! What the report cannot see, and what would let it.
 
+use super::commands;
 use crate::model::facts::levels::{MACHINE_CONFIG, VERSION};
 use crate::model::status::Status;
 use crate::model::status::phase::Phase;
@@ -8,16 +9,14 @@ use crate::model::status::verdict::Reason;
 use crate::resource::Kind;
 use crate::snapshot::{Scope, Sight, Snapshot};
 
-pub fn all(status: &Status, snapshot: &Snapshot, has_long_drain: bool) -> Vec<String> {
+pub fn all(status: &Status, snapshot: &Snapshot) -> Vec<String> {
     let mut notes = lost(snapshot);
     notes.extend(no_pool_api(status, snapshot).map(str::to_owned));
     if !status.situation.facts.coverage.live {
+        notes.extend(no_times(status));
         notes.extend(left_out(status).into_iter().map(str::to_owned));
     }
     notes.extend(undated(status).into_iter().map(str::to_owned));
-    if has_long_drain {
-        notes.extend(undiagnosed_drain(snapshot));
-    }
     notes.extend(unused_thresholds(status));
     notes
 }
@@ -32,10 +31,11 @@ pub fn unused_thresholds(status: &Status) -> Vec<String> {
         Subject::Operator(name) => !operators_are_known || name == VERSION || facts.operators.get(name).is_some(),
         Subject::Pool(name) => !pools_are_known || facts.pools.contains_key(name),
     };
+    let lists = if facts.is_hosted() { "`oc get co`" } else { "`oc get co` and `oc get mcp`" };
     let warning = |name| {
         format!(
             "A threshold is set for {name}, but the cluster has no such operator or pool, so it has no effect. \
-             Check the name against `oc get co,mcp`."
+             Check the name against {lists}."
         )
     };
     status.situation.thresholds.unmatched(may_exist).into_iter().map(warning).collect()
@@ -76,16 +76,21 @@ fn no_pool_api(status: &Status, snapshot: &Snapshot) -> Option<&'static str> {
     }
 }
 
+fn no_times(status: &Status) -> Option<String> {
+    let facts = status.situation.facts;
+    (!facts.coverage.times && !status.is(Phase::Idle)).then(|| {
+        format!(
+            "Pasted tables have no history and almost no times, so they cannot show when the upgrade last moved. \
+             For a firm verdict, pass the output of `{}`.",
+            commands::dump(facts)
+        )
+    })
+}
+
 /// What a person did not put in the files or the paste.
 fn left_out(status: &Status) -> Vec<&'static str> {
     let (facts, at_rest) = (status.situation.facts, status.is(Phase::Idle));
     let mut notes = Vec::new();
-    if !facts.coverage.times && !at_rest {
-        notes.push(
-            "Pasted tables have no history and almost no times, so they cannot show when the upgrade last moved. \
-             For a firm verdict, pass `oc get clusterversion,co,mcp,nodes -o yaml`.",
-        );
-    }
     if !facts.upgrade.has_cluster_version() {
         notes.push(
             "The input has no ClusterVersion, so the upgrade's age is unknown and its target is at best the newest \
@@ -143,22 +148,4 @@ fn undated(status: &Status) -> Vec<&'static str> {
         );
     }
     notes
-}
-
-fn undiagnosed_drain(snapshot: &Snapshot) -> Option<String> {
-    let lacks_evidence = !snapshot.has_any(Kind::Pod) || !snapshot.has_any(Kind::Budget);
-    match snapshot.losses(Kind::Pod).chain(snapshot.losses(Kind::Budget)).next() {
-        Some(loss) if loss.forbidden => Some(
-            "A drain is taking long. Granting `list` on pods and poddisruptionbudgets (the drain-diagnosis component) \
-             would let this report name the budget that blocks it."
-                .into(),
-        ),
-        Some(loss) => Some(format!("A drain is taking long, and its pods cannot be listed: {}.", loss.why)),
-        None if lacks_evidence && !snapshot.coverage().live => Some(
-            "A drain is taking long. Add `oc get pods,poddisruptionbudgets -A -o yaml` to the input to name the budget \
-             that blocks it."
-                .into(),
-        ),
-        None => None,
-    }
 }

@@ -2,15 +2,18 @@
 
 use super::commands;
 use super::finding::{Finding, FindingKind};
+use super::trouble::Trouble;
 use super::version_operator;
-use super::wording::{explanation, lasting};
+use super::wording::{coded_explanation, lasting};
+use crate::model::facts::homes::Home;
 use crate::model::facts::operators::Operator;
 use crate::model::status::Status;
 use crate::model::status::phase::Phase;
 use crate::prose;
 use crate::resource::condition::Type;
+use crate::snapshot::Snapshot;
 
-pub fn findings(status: &Status) -> Vec<Finding> {
+pub fn findings(status: &Status, snapshot: &Snapshot) -> Vec<Finding> {
     let mut findings = regressed(status);
     let troubled = status.judgement.verdict.is_slow_or_stalled();
     // An operator that has yet to finish is a likelier cause than one that has, and comes first.
@@ -18,7 +21,7 @@ pub fn findings(status: &Status) -> Vec<Finding> {
     awaited.sort_by_key(|operator| !operator.unfinished);
     let network_is_broken =
         awaited.iter().any(|each| each.name() == "network" && each.unfinished && each.object.is_unhealthy());
-    let waits_for_version = version_operator::is_the_cause(status);
+    let waits_for_version = version_operator::is_the_cause(status, snapshot);
     for operator in awaited {
         let has_regressed = findings.iter().any(|finding| finding.subject == operator.name());
         if let Some(finding) = unhealthy(status, operator) {
@@ -31,11 +34,33 @@ pub fn findings(status: &Status) -> Vec<Finding> {
     let operators = &status.situation.facts.operators;
     for name in operators.named.iter().filter(|name| troubled && operators.get(name).is_none()) {
         let message = format!("The cluster-version operator waits on {name}, of which nothing else is known.");
-        findings.push(
-            Finding::new(FindingKind::OperatorSlow, name, message, commands::describe_operator(name)).blocking(true),
-        );
+        // Only a file can have left it out. In a live cluster there is no such object to describe.
+        let next = if status.situation.facts.coverage.live {
+            commands::DESCRIBE_VERSION.into()
+        } else {
+            commands::describe_operator(name)
+        };
+        findings.push(Finding::new(FindingKind::OperatorSlow, Trouble::NoProgress, name, message, next).blocking(true));
     }
+    findings.extend(operators.counted().filter_map(|operator| unmanaged(status, operator)));
     findings
+}
+
+/// It is known from the start, and holds the upgrade once the operator's turn comes.
+fn unmanaged(status: &Status, operator: &Operator) -> Option<Finding> {
+    let (name, upgrade) = (operator.name(), &status.situation.facts.upgrade);
+    let home = Home::of(name).filter(|_| operator.lagging && status.is(Phase::ControlPlane))?;
+    if !upgrade.is_unmanaged("Deployment", &home.namespace(), home.deployment) {
+        return None;
+    }
+    let message = format!(
+        "An override in the ClusterVersion keeps Deployment {}/{} on the old release, so {name} cannot update until \
+         the override is removed.",
+        home.namespace(),
+        home.deployment
+    );
+    let finding = Finding::new(FindingKind::OperatorUnmanaged, Trouble::Overridden, name, message, commands::OVERRIDES);
+    Some(finding.explaining(name).blocking(status.awaited.has(name)))
 }
 
 fn regressed(status: &Status) -> Vec<Finding> {
@@ -50,7 +75,7 @@ fn regressed(status: &Status) -> Vec<Finding> {
             regression.version,
             prose::count(regression.times, "time"),
         );
-        Finding::new(FindingKind::VersionRegressed, name, message, commands::pods_of_operator(name))
+        Finding::new(FindingKind::VersionRegressed, Trouble::WentBack, name, message, commands::pods_of_operator(name))
             .blocking(status.awaited.has(name))
     });
     findings.collect()
@@ -58,12 +83,18 @@ fn regressed(status: &Status) -> Vec<Finding> {
 
 fn unhealthy(status: &Status, operator: &Operator) -> Option<Finding> {
     let (name, fault) = (operator.name(), operator.object.faults().next()?);
-    let state = if fault.r#type == Type::Degraded { "Degraded" } else { "unavailable" };
-    let message = match lasting(&status.situation, fault.last_transition_time) {
-        lasting if lasting.is_empty() => format!("{name} is {state}{}.", explanation(fault)),
-        lasting => format!("{name} has been {state}{lasting}{}.", explanation(fault)),
+    let (reason, state) = if fault.r#type == Type::Degraded {
+        (Trouble::Degraded, "Degraded")
+    } else {
+        (Trouble::Unavailable, "unavailable")
     };
-    Some(Finding::new(FindingKind::OperatorUnhealthy, name, message, commands::describe_operator(name)))
+    let message = match lasting(&status.situation, fault.last_transition_time) {
+        lasting if lasting.is_empty() => format!("{name} is {state}{}.", coded_explanation(fault)),
+        lasting => format!("{name} has been {state}{lasting}{}.", coded_explanation(fault)),
+    };
+    let finding =
+        Finding::new(FindingKind::OperatorUnhealthy, reason, name, message, commands::describe_operator(name));
+    Some(finding.since(fault.last_transition_time))
 }
 
 fn slow(status: &Status, operator: &Operator) -> Finding {
@@ -72,7 +103,7 @@ fn slow(status: &Status, operator: &Operator) -> Finding {
         (Some(progressing), _) => format!(
             "{name} has been Progressing{} without finishing{}.",
             lasting(&status.situation, progressing.last_transition_time),
-            explanation(progressing)
+            coded_explanation(progressing)
         ),
         (None, None) => format!("{name} has not reported a version."),
         (None, Some(version)) if operator.lagging => {
@@ -83,5 +114,8 @@ fn slow(status: &Status, operator: &Operator) -> Finding {
         }
         (None, Some(_)) => format!("{name} reports the target version, but the update has not moved past it."),
     };
-    Finding::new(FindingKind::OperatorSlow, name, message, commands::describe_operator(name))
+    // An operator that says nothing has nothing to describe, so its pod is the next place to look.
+    let is_mute = operator.lagging && operator.object.progressing().is_none() && !status.situation.facts.is_hosted();
+    let next = if is_mute { commands::pods_of_operator(name) } else { commands::describe_operator(name) };
+    Finding::new(FindingKind::OperatorSlow, Trouble::NoProgress, name, message, next)
 }

@@ -3,6 +3,7 @@
 use super::commands;
 use super::finding::{Finding, FindingKind};
 use super::nodes;
+use super::trouble::Trouble;
 use super::wording::explanation;
 use crate::model::ledger::pool::PoolRecord;
 use crate::model::status::Status;
@@ -57,8 +58,14 @@ fn degraded(pool: &PoolRecord) -> Option<Finding> {
     };
     let explanation = facts.object.fault().map(explanation).unwrap_or_default();
     Some(
-        Finding::new(kind, name, format!("Pool {name} {state}{explanation}."), commands::describe_pool(name))
-            .blocking(true),
+        Finding::new(
+            kind,
+            Trouble::Degraded,
+            name,
+            format!("Pool {name} {state}{explanation}."),
+            commands::describe_pool(name),
+        )
+        .blocking(true),
     )
 }
 
@@ -78,11 +85,12 @@ fn paused(status: &Status, pool: &PoolRecord, holds_upgrade: bool) -> Option<Fin
     let nodes = if pool.facts.total == 0 { "nodes".into() } else { prose::count(remaining as usize, "node") };
     let message = format!("Pool {name} is paused with {nodes} yet to update. {effect}");
     let next = if holds_upgrade { commands::unpause(name) } else { commands::describe_pool(name) };
-    Some(Finding::new(FindingKind::PoolPaused, name, message, next).blocking(true))
+    Some(Finding::new(FindingKind::PoolPaused, Trouble::Paused, name, message, next).blocking(true))
 }
 
 fn unexplained(pool: &PoolRecord) -> Finding {
     let (name, updated, total) = (pool.name(), pool.updated(), pool.facts.total);
     let message = format!("Pool {name} has updated {updated} of {total} nodes, and no node shows why it stopped.");
-    Finding::new(FindingKind::PoolSlow, name, message, commands::describe_pool(name)).blocking(true)
+    Finding::new(FindingKind::PoolSlow, Trouble::NoProgress, name, message, commands::describe_pool(name))
+        .blocking(true)
 }

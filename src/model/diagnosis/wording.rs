@@ -6,7 +6,8 @@ use crate::resource::condition::Condition;
 use crate::resource::non_empty;
 use jiff::Timestamp;
 
-const QUOTE_LENGTH: usize = 300;
+const QUOTE_LENGTH: usize = 400;
+const CODE_LENGTH: usize = 120;
 
 pub fn quote(text: &str) -> String {
     prose::excerpt(text, QUOTE_LENGTH).trim_end_matches('.').to_owned()
@@ -25,4 +26,15 @@ pub fn explanation(condition: &Condition) -> String {
 /// ` for 12m`, or nothing.
 pub fn lasting(situation: &Situation, since: Option<Timestamp>) -> String {
     situation.age(since).map_or_else(String::new, |age| format!(" for {}", prose::duration(age)))
+}
+
+/// The scheduler ends each message with why it could not preempt anything, which is never the reason.
+pub fn without_preemption(message: &str) -> &str {
+    message.split_once(" preemption:").map_or(message, |(reason, _)| reason)
+}
+
+/// ` (Reason): what the condition says`. The reason code is what people search for.
+pub fn coded_explanation(condition: &Condition) -> String {
+    let code = non_empty(&condition.reason).map(|reason| format!(" ({})", prose::excerpt(reason, CODE_LENGTH)));
+    format!("{}{}", code.unwrap_or_default(), after_colon(&condition.message))
 }

@@ -90,6 +90,12 @@ impl Membership {
         self.censuses.values().flat_map(|census| census.picked.keys()).filter_map(|name| self.get(name))
     }
 
+    /// The nodes that are not Ready, in any pool or none.
+    pub fn down(&self) -> impl Iterator<Item = &Member> {
+        let out = self.censuses.values().flat_map(|census| census.picked.iter().chain(&census.unavailable));
+        out.filter(|(_, node)| node.is_down()).filter_map(|(name, _)| self.get(name))
+    }
+
     /// Whether `kubelet` is of an earlier release than the masters'. Builds of one version differ only in their suffix.
     pub fn trails_masters(&self, kubelet: &str) -> bool {
         let of_masters = self.census(MASTER).groups.keys().map(|group| group.kubelet.as_str());

@@ -12,7 +12,7 @@ use std::sync::Arc;
 pub struct Operator {
     pub object: Arc<ClusterOperator>,
     pub level: u8,
-    /// It is part of the release. Third parties and leftovers are not.
+    /// It is part of the release. Third parties, leftovers and those whose wait an override skips are not.
     pub counted: bool,
     /// It counts, and its `operator` version is not the target.
     pub lagging: bool,
@@ -60,7 +60,8 @@ impl Operators {
         let named = if upgrade.is_applied() { Vec::new() } else { progressing::named_operators(upgrade.message()) };
         let read = |object: &Arc<ClusterOperator>| {
             let name = object.metadata.name.as_str();
-            let counted = named.contains(&name) || is_of_release(object, upgrade, levels);
+            let is_skipped = upgrade.is_unmanaged("ClusterOperator", "", name);
+            let counted = named.contains(&name) || (is_of_release(object, upgrade, levels) && !is_skipped);
             let lagging = counted && upgrade.target.is_some() && !upgrade.is_target(object.version());
             Operator { object: Arc::clone(object), level: levels.level(name), counted, lagging, unfinished: lagging }
         };

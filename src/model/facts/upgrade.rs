@@ -89,6 +89,12 @@ impl Upgrade {
         self.cluster_version.as_ref().map_or(&NO_CONDITIONS, |version| &version.status.conditions)
     }
 
+    /// Whether an override takes this object out of the cluster-version operator's hands.
+    pub fn is_unmanaged(&self, kind: &str, namespace: &str, name: &str) -> bool {
+        let mut overrides = self.cluster_version.iter().flat_map(|version| &version.spec.overrides);
+        overrides.any(|each| each.kind == kind && each.namespace == namespace && each.name == name)
+    }
+
     pub fn message(&self) -> &str {
         self.conditions().get(Type::Progressing).map_or("", |condition| &condition.message)
     }

@@ -37,7 +37,7 @@ pub struct ControlPlane {
     named: Vec<String>,
     pub named_since: Option<Timestamp>,
     faults: BTreeMap<String, FaultSpan>,
-    /// The cluster-version operator's own failure to apply a manifest.
+    /// The cluster-version operator's own failure to apply a manifest, or to roll out a Deployment.
     pub version_failure: FaultSpan,
 }
 
@@ -154,6 +154,7 @@ fn manifest_failure(facts: &Facts) -> Option<&Condition> {
     let is_refusal = facts.request.as_ref().is_some_and(|request| request.refusal.as_ref() == Some(failing));
     let is_own = failing.reason.starts_with("UpdatePayload")
         || failing.reason.starts_with("Workload")
-        || (failing.reason == "MultipleErrors" && failing.message.contains("Could not update "));
+        || (failing.reason == "MultipleErrors"
+            && ["Could not update ", "* deployment "].iter().any(|words| failing.message.contains(words)));
     (is_own && !is_refusal).then_some(failing)
 }

@@ -3,11 +3,13 @@
 use super::message;
 use super::phase::Phase;
 use super::situation::Situation;
+use crate::model::facts::homes::Home;
 use crate::model::facts::levels::{MACHINE_CONFIG, VERSION};
 use crate::model::facts::operators::Operator;
 use crate::model::ledger::faults::Fault;
 use crate::model::ledger::pool::PoolRecord;
 use crate::resource::condition::Type;
+use crate::resource::mentions::{self, Workload};
 
 #[derive(Default)]
 pub struct Awaited<'a> {
@@ -54,8 +56,10 @@ impl<'a> Awaited<'a> {
         let version_failure =
             version_failure.filter(|fault| situation.has_lasted(fault.since, situation.thresholds.failing_after));
         let nothing_else = operators.is_empty() && facts.coverage.all_operators && !facts.operators.all.is_empty();
-        if version_failure.is_some() || nothing_else {
-            operators.push(VERSION);
+        match version_failure {
+            Some(failure) => operators.extend(blamed_for(situation, failure)),
+            None if nothing_else => operators.push(VERSION),
+            None => {}
         }
         let waits_on_pools = ledger.rollout.finished && operators.contains(&MACHINE_CONFIG);
         let pools = if waits_on_pools { holding_machine_config(situation) } else { Vec::new() };
@@ -71,6 +75,22 @@ impl<'a> Awaited<'a> {
         let operators = &situation.facts.operators;
         self.operators.iter().filter_map(|name| operators.get(name)).filter(|operator| operator.counted)
     }
+}
+
+/// An operator's Deployment that does not roll out is that operator's trouble. Any other failure of the
+/// cluster-version operator is its own.
+pub fn blamed_for(situation: &Situation, failure: &Fault) -> Vec<&'static str> {
+    let message = &failure.condition.message;
+    let owner = |workload: Workload| {
+        let home = Home::owning(&workload.namespace?, &workload.name)?;
+        situation.facts.operators.get(home.operator)?.counted.then_some(home.operator)
+    };
+    let mut blamed: Vec<_> =
+        mentions::stuck_workloads(message).into_iter().map(|workload| owner(workload).unwrap_or(VERSION)).collect();
+    if blamed.is_empty() || message.contains("Could not update ") {
+        blamed.push(VERSION);
+    }
+    blamed
 }
 
 /// An install applies everything at once, and waits only for Available.

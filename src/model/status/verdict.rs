@@ -162,7 +162,9 @@ fn of_clock(situation: &Situation, clock: &Clock, blind_since: Option<Timestamp>
     let seen_until = blind_since.unwrap_or(situation.now);
     let is_slow_after = |progress| seen_until.duration_since(progress) >= clock.slow_after;
     let Some(earliest) = clock.last_progress else { return Verdict::Unknown };
-    let may_be_overdue = earliest < latest && (is_slow_after(earliest) || seen_until >= clock.deadline_after(earliest));
+    let was_stalled = situation.ledger.held.is_stalled(&clock.name, earliest);
+    let may_be_overdue =
+        earliest < latest && (was_stalled || is_slow_after(earliest) || seen_until >= clock.deadline_after(earliest));
     if may_be_overdue || clock.doubted_limit.is_some_and(|limit| seen_until.duration_since(earliest) >= limit) {
         // It may be moving, and it may have stalled before we came. Either claim could be a false one.
         Verdict::Unknown

@@ -4,59 +4,56 @@
 
 use super::connection::Connection;
 use super::failure::{self, Failure};
+use super::page::Page;
 use crate::resource::Object;
-use crate::snapshot::{Change, Query, Scope};
-use http_body_util::{BodyExt, Limited};
-use kube::api::{ListParams, WatchParams};
+use crate::snapshot::{Change, Query, Scope, Selector};
+use kube::api::{GetParams, ListParams, WatchParams};
 use kube::client::Body;
-use serde::Deserialize;
 use serde_json::value::RawValue;
 use std::time::Duration;
 use tokio::time::timeout;
 
-/// A page of full-size nodes is 1 MB, and the largest thing that the exporter ever holds.
+/// A page of full-size nodes is 1 MB.
 const PAGE: u32 = 50;
-/// Servers may ignore the page size.
-const LARGEST_PAGE: usize = 256 << 20;
 
+#[derive(Default)]
 pub struct Listing {
     pub changes: Vec<Change>,
     pub resource_version: String,
 }
 
-#[derive(Deserialize)]
-struct Page<'a> {
-    metadata: PageMetadata,
-    #[serde(borrow)]
-    items: Option<Vec<&'a RawValue>>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct PageMetadata {
-    resource_version: String,
-    r#continue: Option<String>,
-}
-
 impl Connection {
     pub(super) async fn list(&self, query: &Query) -> Result<Listing, Failure> {
         let scope = &query.scope;
-        let field_selector = scope.node.as_ref().map(|node| format!("spec.nodeName={node}"));
-        let mut parameters = ListParams { limit: Some(PAGE), field_selector, ..ListParams::default() };
+        if let Some(Selector::Name(name)) = &scope.selector {
+            return self.get(scope, name).await;
+        }
+        let mut parameters = list_parameters(query);
         let mut changes = Vec::new();
         loop {
-            let body = self.send(endpoint(scope).list(&parameters)).await?;
-            let bytes =
-                timeout(2 * self.options.request_timeout, read_all(body)).await.map_err(|_| Failure::Silent)??;
-            let page: Page = serde_json::from_slice(&bytes).map_err(|_| Failure::Garbled)?;
-            let objects = page.items.into_iter().flatten().map(|item| Object::from_json(scope.kind, item.get()));
-            changes.extend(objects.map(|decoded| Change::from(decoded.map(|object| query.trim(object)))));
-            match page.metadata.r#continue.filter(|token| !token.is_empty()) {
-                None => return Ok(Listing { changes, resource_version: page.metadata.resource_version }),
+            let page = Page::new(self.send(endpoint(scope).list(&parameters)).await?);
+            let items = page.read_list(|item| {
+                let wanted = Object::from_json(scope.kind, item).map(|object| query.trim(object)).transpose();
+                changes.extend(wanted.map(Change::from));
+            });
+            let metadata = timeout(2 * self.options.request_timeout, items).await.map_err(|_| Failure::Silent)??;
+            match metadata.r#continue.filter(|token| !token.is_empty()) {
+                None => return Ok(Listing { changes, resource_version: metadata.resource_version }),
                 token if token == parameters.continue_token => return Err(Failure::Garbled),
                 token => parameters.continue_token = token,
             }
         }
+    }
+
+    /// An object that does not exist is an empty listing.
+    async fn get(&self, scope: &Scope, name: &str) -> Result<Listing, Failure> {
+        let mut page = match self.send(endpoint(scope).get(name, &GetParams::default())).await {
+            Err(Failure::NotFound) => return Ok(Listing::default()),
+            answer => Page::new(answer?),
+        };
+        let object: Box<RawValue> =
+            timeout(self.options.request_timeout, page.value()).await.map_err(|_| Failure::Silent)??;
+        Ok(Listing { changes: vec![Object::from_json(scope.kind, object.get()).into()], ..Listing::default() })
     }
 
     pub(super) async fn open_watch(&self, scope: &Scope, resource_version: &str) -> Result<Body, Failure> {
@@ -78,13 +75,14 @@ impl Connection {
     }
 }
 
-/// Copies each frame as it comes; collecting them first would hold the page twice.
-async fn read_all(body: Body) -> Result<Vec<u8>, Failure> {
-    let (mut body, mut bytes) = (Limited::new(body, LARGEST_PAGE), Vec::new());
-    while let Some(frame) = body.frame().await {
-        bytes.extend_from_slice(&frame.map_err(|_| Failure::Interrupted)?.into_data().unwrap_or_default());
+/// Polled lists come from the API server's cache. Up to 4.17, any other list of one node's pods reads every pod in the
+/// cluster from etcd.
+fn list_parameters(query: &Query) -> ListParams {
+    let parameters = if query.is_watched() { ListParams::default().limit(PAGE) } else { ListParams::default().at("0") };
+    match &query.scope.selector {
+        Some(Selector::Node(node)) => parameters.fields(&format!("spec.nodeName={node}")),
+        _ => parameters,
     }
-    Ok(bytes)
 }
 
 fn endpoint(Scope { kind, namespace, .. }: &Scope) -> kube::core::Request {

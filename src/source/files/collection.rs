@@ -5,7 +5,7 @@ use super::error::Error;
 use super::segments;
 use super::tables::Tables;
 use crate::prose;
-use crate::resource::{Kind, Object};
+use crate::resource::{Eviction, Kind, Object, cluster_version};
 use crate::snapshot::{Batch, Change, Origin};
 use jiff::Timestamp;
 use std::collections::BTreeMap;
@@ -38,7 +38,7 @@ pub struct Collection {
     cluster: Option<(String, String)>,
     /// When a must-gather began and ended.
     pub gather_times: Vec<Timestamp>,
-    pub unread_workloads: usize,
+    unread_workloads: usize,
     /// Files with too much plain text to be a paste.
     unsearched: Vec<String>,
 }
@@ -73,6 +73,17 @@ impl Collection {
         Ok(())
     }
 
+    /// They only explain a verdict, so a file of them that cannot be read is no error.
+    pub fn add_workloads(&mut self, file: &str, text: Result<String, Error>) {
+        if text.and_then(|text| self.add_text(file, &text)).is_err() {
+            self.unread_workloads += 1;
+        }
+    }
+
+    pub fn add_evictions(&mut self, evictions: Vec<Eviction>) {
+        evictions.into_iter().for_each(|eviction| self.insert(Item::undated(eviction.into())));
+    }
+
     pub fn merge(&mut self, other: Self) -> Result<(), Error> {
         if let Some((id, file)) = &other.cluster {
             self.claim(id, file)?;
@@ -85,7 +96,7 @@ impl Collection {
         Ok(())
     }
 
-    /// Every node of every pool has been read and none is being updated, so no pod can matter.
+    /// Every node of every pool has been read and none is being updated.
     pub fn rules_out_a_drain(&self) -> bool {
         let (mut nodes, mut machines) = (0, 0_u64);
         for (_, item) in self.items.range((Kind::Pool, String::new())..(Kind::Pod, String::new())) {
@@ -96,6 +107,16 @@ impl Collection {
             }
         }
         machines > 0 && nodes >= machines
+    }
+
+    /// The ClusterVersion has been read, and its newest release is both applied and the one that is asked for.
+    pub fn rules_out_an_update(&self) -> bool {
+        let item = self.items.get(&(Kind::ClusterVersion, cluster_version::NAME.to_owned()));
+        let Some(Ok(Object::ClusterVersion(version))) = item.map(|item| &item.object) else { return false };
+        let desired = version.spec.desired_update.as_ref();
+        version.status.history.first().is_some_and(|newest| {
+            newest.is_completed() && desired.is_none_or(|desired| desired.version == newest.version)
+        })
     }
 
     /// `is_fresh` says that the input was piped in, and so is from `now` unless it says otherwise.
@@ -109,8 +130,8 @@ impl Collection {
             || has(Kind::Pool)
             || self.tables.are_of_openshift())
         {
-            let remedy = "pass the output of `oc get clusterversion,co,mcp,nodes -o yaml`, a must-gather, \
-                          an Insights archive or pasted `oc get` tables";
+            let remedy = "pass the output of `oc get clusterversion,co,nodes -o json; oc get mcp -o json`, a \
+                          must-gather, an Insights archive or pasted `oc get` tables";
             let found = "found no OpenShift ClusterVersion, ClusterOperator or MachineConfigPool";
             return Err(format!("{found}; {remedy}. {}", notes.join(" ")).trim_end().to_owned());
         }
@@ -146,7 +167,7 @@ impl Collection {
         let mut notes = Vec::new();
         if self.unread_workloads > 0 {
             let files = prose::count(self.unread_workloads, "file");
-            notes.push(format!("{files} of pods or budgets could not be read, so a blocking budget may go unnamed."));
+            notes.push(format!("{files} of pods or budgets could not be read, so the cause may go unnamed."));
         }
         if !self.unsearched.is_empty() {
             let files = prose::names(&self.unsearched, 3);

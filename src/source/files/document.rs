@@ -102,6 +102,17 @@ impl Document {
 }
 
 impl Item {
+    pub fn undated(object: Object) -> Self {
+        Self {
+            object: Ok(object),
+            resource_version: None,
+            cluster_id: None,
+            heartbeat: None,
+            newest_time: None,
+            lacks_version_hash: false,
+        }
+    }
+
     /// Cut YAML is often still valid YAML, and would read as an install or as an operator with no version.
     fn lacks_its_last_fields(&self) -> bool {
         match &self.object {
@@ -124,6 +135,7 @@ fn kind_by_shape(value: &Value) -> Option<Kind> {
         ("/status/relatedObjects", Kind::ClusterOperator),
         ("/spec/containers", Kind::Pod),
         ("/status/disruptionsAllowed", Kind::Budget),
+        ("/spec/renewTime", Kind::Lease),
     ];
     telling_fields.into_iter().find_map(|(field, kind)| value.pointer(field).map(|_| kind))
 }

@@ -7,13 +7,17 @@ use jiff::Timestamp;
 pub enum Role {
     /// Cluster-scoped objects in a must-gather.
     Gathered,
-    /// Pods or budgets in a must-gather.
+    /// Pods, budgets or the cluster-version operator's Lease in a must-gather.
     Workload,
+    /// The machine-config controller's log in a must-gather.
+    DrainLog,
     Timestamp,
     /// Anything else in a must-gather's resource folders.
     GatheredNoise,
     /// Objects in an Insights archive.
     Insights,
+    /// Pods or budgets in an Insights archive.
+    InsightsWorkload,
     /// A file that someone saved, which may hold anything.
     Loose,
     Noise,
@@ -45,6 +49,10 @@ pub fn role(path: &str) -> Role {
         ([_, "core", "pods", ..] | [_, "pods", _, _] | [_, "policy", "poddisruptionbudgets", ..], _) if is_document => {
             Role::Workload
         }
+        (["openshift-cluster-version", "coordination.k8s.io", "leases", ..], _) if is_document => Role::Workload,
+        (["openshift-machine-config-operator", "pods", _, "machine-config-controller", .., "logs", "current"], _) => {
+            Role::DrainLog
+        }
         ([_, _, ..], _) => Role::GatheredNoise,
         (_, [.., "timestamp"]) if extension.is_empty() => Role::Timestamp,
         (_, [.., "config", "version"] | [.., "config", "clusteroperator" | "node" | "machineconfigpools", _])
@@ -52,6 +60,7 @@ pub fn role(path: &str) -> Role {
         {
             Role::Insights
         }
+        (_, [.., "config", "pod" | "pdbs", _, _]) if extension == "json" => Role::InsightsWorkload,
         _ if is_document || matches!(extension, "txt" | "out" | "md" | "") => Role::Loose,
         _ => Role::Noise,
     }

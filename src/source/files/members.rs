@@ -2,6 +2,7 @@
 
 use super::collection::Collection;
 use super::content::{LARGEST_FILE, decode, head, text, too_large, unreadable};
+use super::drain_log;
 use super::error::Error;
 use super::layout::{self, Role};
 use std::io::Read;
@@ -25,30 +26,35 @@ pub struct Members {
 impl Members {
     pub fn wants(&mut self, role: Role) -> bool {
         self.is_must_gather |= role == Role::Gathered;
-        self.resembles_must_gather |= matches!(role, Role::Timestamp | Role::Workload | Role::GatheredNoise);
+        self.resembles_must_gather |=
+            matches!(role, Role::Timestamp | Role::Workload | Role::DrainLog | Role::GatheredNoise);
         match role {
             Role::Gathered | Role::Timestamp => true,
-            Role::Workload => !self.gathered.rules_out_a_drain(),
-            Role::Insights => !self.is_must_gather,
+            Role::Workload => !(self.gathered.rules_out_a_drain() && self.gathered.rules_out_an_update()),
+            Role::DrainLog => !self.gathered.rules_out_a_drain(),
+            Role::Insights | Role::InsightsWorkload => !self.is_must_gather,
             Role::Loose => !self.is_must_gather && self.insights.is_empty(),
             Role::GatheredNoise | Role::Noise => false,
         }
     }
 
     pub fn add(&mut self, name: &str, role: Role, size: u64, input: &mut dyn Read) -> Result<(), Error> {
+        if role == Role::DrainLog {
+            self.gathered.add_evictions(drain_log::read(input).map_err(|error| unreadable(name, &error))?);
+            return Ok(());
+        }
         let first = head(input).map_err(|error| unreadable(name, &error))?;
         if role == Role::Loose && !may_matter(&decode(first.clone())) {
             return Ok(());
         }
-        let is_extra = role == Role::Workload || (role == Role::Loose && self.resembles_must_gather);
+        let is_extra = matches!(role, Role::Workload | Role::InsightsWorkload)
+            || (role == Role::Loose && self.resembles_must_gather);
         let limit = if is_extra { LARGEST_EXTRA } else { LARGEST_FILE };
         let text = if size > limit { Err(too_large(name, limit)) } else { text(name, first, input) };
         match role {
             Role::Timestamp => self.gathered.gather_times.extend(text?.lines().filter_map(layout::gather_time)),
-            Role::Workload => {
-                self.gathered.unread_workloads +=
-                    usize::from(text.and_then(|text| self.gathered.add_text(name, &text)).is_err())
-            }
+            Role::Workload => self.gathered.add_workloads(name, text),
+            Role::InsightsWorkload => self.insights.add_workloads(name, text),
             Role::Loose => {
                 let outcome = text.and_then(|text| self.loose.add_text(name, &text));
                 self.loose_error = self.loose_error.take().or(outcome.err());

@@ -2,7 +2,7 @@
 
 use super::line::{FORMAT, Line};
 use crate::resource::{Identity, Kind, Malformed, Object};
-use crate::snapshot::{Batch, Change, Loss, Origin, Scope};
+use crate::snapshot::{Batch, Change, Loss, Origin, Scope, Selector};
 use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -148,7 +148,12 @@ fn is_of_unknown_type(text: &[u8]) -> bool {
 
 fn change(line: Line<&RawValue>) -> Option<Change> {
     let resource = line.resource.as_deref().and_then(Kind::from_resource);
-    let scope = resource.map(|kind| Scope { kind, namespace: line.namespace, node: line.node });
+    let selector = match (line.node, &line.name) {
+        (Some(node), _) => Some(Selector::Node(node)),
+        (None, Some(name)) if line.namespace.is_some() => Some(Selector::Name(name.clone())),
+        _ => line.unready.then_some(Selector::Unready),
+    };
+    let scope = resource.map(|kind| Scope { kind, namespace: line.namespace, selector });
     let why = line.why.unwrap_or_default();
     Some(match line.r#type.as_str() {
         "START" => Change::Start(if line.simulated { Origin::Simulation } else { Origin::Watch }),

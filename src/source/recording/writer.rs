@@ -1,7 +1,7 @@
 //! Appends batches to a recording.
 
 use super::line::{FORMAT, Line};
-use crate::snapshot::{Batch, Change, Origin, Scope, Snapshot};
+use crate::snapshot::{Batch, Change, Origin, Scope, Selector, Snapshot};
 use jiff::Timestamp;
 use serde_json::{Value, json};
 use std::fs::File;
@@ -56,6 +56,7 @@ fn bare(time: Timestamp, r#type: &str) -> Line<Value> {
         name: None,
         namespace: None,
         node: None,
+        unready: false,
         forbidden: false,
         why: None,
         object: None,
@@ -63,11 +64,18 @@ fn bare(time: Timestamp, r#type: &str) -> Line<Value> {
 }
 
 fn line(time: Timestamp, change: &Change, before: &Snapshot) -> Line<Value> {
-    let about = |r#type, scope: &Scope| Line {
-        resource: Some(scope.kind.resource().into()),
-        namespace: scope.namespace.clone(),
-        node: scope.node.clone(),
-        ..bare(time, r#type)
+    let about = |r#type, scope: &Scope| {
+        let whole = Line {
+            resource: Some(scope.kind.resource().into()),
+            namespace: scope.namespace.clone(),
+            ..bare(time, r#type)
+        };
+        match scope.selector.clone() {
+            None => whole,
+            Some(Selector::Name(name)) => Line { name: Some(name), ..whole },
+            Some(Selector::Node(node)) => Line { node: Some(node), ..whole },
+            Some(Selector::Unready) => Line { unready: true, ..whole },
+        }
     };
     match change {
         Change::Start(origin) => {

@@ -75,7 +75,9 @@ impl Pool {
 
         let has_cordoned_node = |name: &String| members.iter().any(|node| node.name == *name);
         let is_cordoned = matches!(stage.fault(), Some(Fault::CordonedNode(name)) if has_cordoned_node(name));
-        if is_cordoned || (owes_release && (build_fails || is_paused_by_mistake)) {
+        // machine-config waits for the masters' whole configuration, not only for its release.
+        let has_work = members.iter().any(|node| *node.configuration() != target);
+        if is_cordoned || build_fails || (has_work && is_paused_by_mistake) {
             stage.obstruct(Part::Pool(self.name));
         }
         if !is_paused && !build_fails {

@@ -1,0 +1,51 @@
+//! What is wrong with a finding's subject, in one word from a closed set. It becomes a label, so two states that
+//! alternate, such as pulling an image and backing off, share a word.
+
+use crate::model::words::public_enum;
+
+public_enum!(Trouble {
+    Precondition = "precondition",
+    Signature = "signature",
+    Download = "download",
+    NotAccepted = "not_accepted",
+
+    BudgetAtZero = "budget_at_zero",
+    SickReplica = "sick_replica",
+    OverlappingBudgets = "overlapping_budgets",
+    BudgetOutdated = "budget_outdated",
+    NotMigrated = "vm_not_migrated",
+    EvictionRefused = "eviction_refused",
+    Finalizer = "finalizer",
+    GracePeriod = "grace_period",
+
+    UpdateFailed = "update_failed",
+    DrainFailed = "drain_failed",
+    Cordoned = "cordoned",
+    NotReady = "not_ready",
+    Draining = "draining",
+    Updating = "updating",
+    Rebooting = "rebooting",
+    Paused = "paused",
+
+    Unschedulable = "unschedulable",
+    ImagePull = "image_pull",
+    Crashing = "crashing",
+    OutOfMemory = "out_of_memory",
+    NotStarting = "not_starting",
+    Missing = "missing",
+    PodsNotCreated = "pods_not_created",
+    RolloutStuck = "rollout_stuck",
+    Unreachable = "unreachable",
+    Denied = "denied",
+
+    Overridden = "overridden",
+    Degraded = "degraded",
+    Unavailable = "unavailable",
+    WentBack = "went_back",
+    NoProgress = "no_progress",
+    ManifestRejected = "manifest_rejected",
+    LeaseExpired = "lease_expired",
+    Inconsistent = "inconsistent",
+    Abandoned = "abandoned",
+    Undecodable = "undecodable",
+});
