@@ -21,6 +21,10 @@ inhibit_rules:
   - source_matchers: ['alertname = OpenShiftUpgradeStalled']
     target_matchers: ['alertname =~ "OpenShiftUpgrade(Slow|OperatorStuck|DrainBlocked)"']
     equal: [cluster]
+  # A blocked drain's ticket comes first, and says more than the one for the slowness that it causes.
+  - source_matchers: ['alertname = OpenShiftUpgradeDrainBlocked']
+    target_matchers: ['alertname = OpenShiftUpgradeSlow']
+    equal: [cluster]
   # Platform warnings that a healthy upgrade raises. This rule works only in the main configuration: an
   # AlertmanagerConfig object cannot match another namespace's alerts.
   - source_matchers: ['alertname = OpenShiftUpgradeInProgress']

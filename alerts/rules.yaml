@@ -5,6 +5,7 @@
 # - `last_over_time((...)[30m:15s])` bridges the time in which no pod is scraped, so `for` does not start again.
 # - The verdict `unknown` is no news. Its samples are left out, so the last real verdict stands.
 # - Details stay out of labels. Templates look them up with `$own`, a selector made of the alert's own labels.
+# - Where federation drops staleness markers, an `_info` series overlaps its successor. `timestamp` picks the newest.
 groups:
   - name: openshift-upgrade
     rules:
@@ -31,19 +32,23 @@ groups:
         annotations:
           summary: An OpenShift upgrade has stalled in the control plane.
           description: &stalled >-
+            {{ with or $labels.cluster $labels.cluster_name $externalLabels.cluster $externalLabels.cluster_name }}Cluster {{ . }}: {{ end -}}
             {{- $own := "" }}{{ range $name, $value := $labels }}{{ $own = printf "%s%s=%q," $own $name $value }}{{ end -}}
-            The upgrade{{ with printf `last_over_time(openshift_upgrade_info{%s}[10m])` $own | query }} to {{ first . | label "target" }}{{ end }}
+            {{- $newest := `topk(1, timestamp(%[1]s{%[2]s}) or max_over_time(timestamp(%[1]s{%[2]s})[1d:2m]))` -}}
+            The upgrade{{ with printf $newest "openshift_upgrade_info" $own | query }} to {{ first . | label "target" }}{{ end }}
             has stalled{{ with printf `floor(time() - max(last_over_time(openshift_upgrade_last_progress_timestamp_seconds{%s}[10m])))` $own | query }},
             with no progress for {{ first . | value | humanizeDuration }}{{ end }}.
-            {{- with printf `max by (operator) (last_over_time(openshift_upgrade_operator_awaited{%s}[10m])) == 1` $own | query }}
-            Waiting on operator{{ range $i, $each := sortByLabel "operator" . }}{{ if $i }},{{ end }} {{ $each | label "operator" }}{{ end }}.{{ end }}
+            {{- with printf $newest "openshift_upgrade_chain_info" $own | query }}
+            Waiting on {{ first . | label "chain" }}.{{ end }}
+            {{- range printf $newest "openshift_upgrade_cause_info" $own | query }}
+            Cause: {{ .Labels.kind }} {{ .Labels.subject }} ({{ .Labels.reason }}).
+            Next{{ if match "^oc patch" .Labels.next }} (it changes the cluster){{ end }}: `{{ .Labels.next }}`
+            {{- else }}
+            {{- range printf `max by (operator) (last_over_time(openshift_upgrade_operator_awaited{%s}[10m])) == 1` $own | query | sortByLabel "operator" }}
+            Waiting on operator {{ .Labels.operator }}.{{ end }}
             {{- range printf `max by (pool) (last_over_time(openshift_upgrade_pool_awaited{%s}[10m])) == 1` $own | query | sortByLabel "pool" }}
-            Waiting on pool {{ . | label "pool" }}.{{ end }}
-            {{- range printf `max by (subject) (last_over_time(openshift_upgrade_finding{%skind=~"node_.+"}[10m]))` $own | query | sortByLabel "subject" }}
-            Check node {{ . | label "subject" }}.{{ end }}
-            {{- range printf `max by (subject) (last_over_time(openshift_upgrade_finding{%skind="drain_blocked"}[10m]))` $own | query | sortByLabel "subject" }}
-            Disruption budget {{ . | label "subject" }} blocks a drain.{{ end }}
-            Run `openshift-upgrade-exporter status` for the cause and the next command.
+            Waiting on pool {{ .Labels.pool }}.{{ end }}
+            Next: `oc describe clusterversion version`{{ end }}
           runbook_url: alerts/runbooks/OpenShiftUpgradeStalled.md
 
       - alert: OpenShiftUpgradeStalled
@@ -83,9 +88,22 @@ groups:
         annotations:
           summary: An OpenShift upgrade is slow.
           description: >-
+            {{ with or $labels.cluster $labels.cluster_name $externalLabels.cluster $externalLabels.cluster_name }}Cluster {{ . }}: {{ end -}}
             {{- $own := "" }}{{ range $name, $value := $labels }}{{ $own = printf "%s%s=%q," $own $name $value }}{{ end -}}
-            The upgrade{{ with printf `last_over_time(openshift_upgrade_info{%s}[10m])` $own | query }} to {{ first . | label "target" }}{{ end }}
+            {{- $newest := `topk(1, timestamp(%[1]s{%[2]s}) or max_over_time(timestamp(%[1]s{%[2]s})[1d:2m]))` -}}
+            The upgrade{{ with printf $newest "openshift_upgrade_info" $own | query }} to {{ first . | label "target" }}{{ end }}
             is making no progress, and will count as stalled if that goes on.
+            {{- with printf $newest "openshift_upgrade_chain_info" $own | query }}
+            Waiting on {{ first . | label "chain" }}.{{ end }}
+            {{- range printf $newest "openshift_upgrade_cause_info" $own | query }}
+            Cause: {{ .Labels.kind }} {{ .Labels.subject }} ({{ .Labels.reason }}).
+            Next{{ if match "^oc patch" .Labels.next }} (it changes the cluster){{ end }}: `{{ .Labels.next }}`
+            {{- else }}
+            {{- range printf `max by (operator) (last_over_time(openshift_upgrade_operator_awaited{%s}[10m])) == 1` $own | query | sortByLabel "operator" }}
+            Waiting on operator {{ .Labels.operator }}.{{ end }}
+            {{- range printf `max by (pool) (last_over_time(openshift_upgrade_pool_awaited{%s}[10m])) == 1` $own | query | sortByLabel "pool" }}
+            Waiting on pool {{ .Labels.pool }}.{{ end }}
+            Next: `oc describe clusterversion version`{{ end }}
           runbook_url: alerts/runbooks/OpenShiftUpgradeSlow.md
 
       # The cluster retries, so a failed download gets time to succeed. The verdict cannot be used: it is about the
@@ -103,9 +121,11 @@ groups:
         annotations:
           summary: An OpenShift cluster refuses the requested release.
           description: >-
+            {{ with or $labels.cluster $labels.cluster_name $externalLabels.cluster $externalLabels.cluster_name }}Cluster {{ . }}: {{ end -}}
             {{- $own := "" }}{{ range $name, $value := $labels }}{{ $own = printf "%s%s=%q," $own $name $value }}{{ end -}}
             The upgrade{{ with printf `last_over_time(openshift_upgrade_finding{%skind="release_refused"}[10m])` $own | query }} to {{ first . | label "subject" }}{{ end }}
-            was refused. The cluster keeps retrying, so it may start unattended. Run `oc adm upgrade` for the reason.
+            was refused{{ with printf `last_over_time(openshift_upgrade_cause_info{%skind="release_refused"}[10m])` $own | query }} ({{ first . | label "reason" }}){{ end }}.
+            The cluster keeps retrying, so it may start unattended. Run `oc adm upgrade` for the reason.
           runbook_url: alerts/runbooks/OpenShiftUpgradeReleaseRefused.md
 
       # machine-config and the ClusterVersion report failure on slow but healthy masters, and network is Progressing
@@ -126,6 +146,7 @@ groups:
         annotations:
           summary: An operator is unhealthy during an OpenShift upgrade.
           description: >-
+            {{ with or $labels.cluster $labels.cluster_name $externalLabels.cluster $externalLabels.cluster_name }}Cluster {{ . }}: {{ end -}}
             {{ $labels.operator }} has been Degraded or unavailable for {{ $value | humanizeDuration }}.
             Run `oc describe clusteroperator {{ $labels.operator }}`.
           runbook_url: alerts/runbooks/OpenShiftUpgradeOperatorStuck.md
@@ -141,10 +162,11 @@ groups:
         annotations:
           summary: An operator's version went backward during an OpenShift upgrade.
           description: >-
+            {{ with or $labels.cluster $labels.cluster_name $externalLabels.cluster $externalLabels.cluster_name }}Cluster {{ . }}: {{ end -}}
             {{- $own := "" }}{{ range $name, $value := $labels }}{{ $own = printf "%s%s=%q," $own $name $value }}{{ end -}}
             {{ range printf `max by (subject) (last_over_time(openshift_upgrade_finding{%skind="version_regressed"}[15m]))` $own | query | sortByLabel "subject" -}}
             {{ . | label "subject" }} reached the target version and went back.
-            {{ end }}Look for an old pod that is still running.
+            {{ end }}Look for an old pod that is still running: `oc get pods -A -o wide --sort-by .metadata.creationTimestamp`
           runbook_url: alerts/runbooks/OpenShiftUpgradeVersionRegressed.md
 
       # Budgets hold healthy drains for minutes, while replacement pods start, and one such drain may follow another.
@@ -158,10 +180,13 @@ groups:
         annotations:
           summary: A disruption budget blocks the drain of an OpenShift node.
           description: >-
+            {{ with or $labels.cluster $labels.cluster_name $externalLabels.cluster $externalLabels.cluster_name }}Cluster {{ . }}: {{ end -}}
             {{- $own := "" }}{{ range $name, $value := $labels }}{{ $own = printf "%s%s=%q," $own $name $value }}{{ end -}}
-            {{ range printf `max by (subject) (last_over_time(openshift_upgrade_finding{%skind="drain_blocked"}[10m]))` $own | query | sortByLabel "subject" -}}
-            Disruption budget {{ . | label "subject" }} refuses an eviction.
+            {{ range printf `max by (drained_node) (last_over_time(openshift_upgrade_blocked_drain_seconds{%s}[10m])) >= 25 * 60` $own | query | sortByLabel "drained_node" -}}
+            Node {{ .Labels.drained_node }} has been draining for {{ .Value | humanizeDuration }}.
             {{ end }}The drain retries forever and forces nothing.
+            {{- range printf `max by (subject) (last_over_time(openshift_upgrade_finding{%skind="drain_blocked"}[10m]))` $own | query | sortByLabel "subject" }}
+            It is blocked by {{ .Labels.subject }}: `oc get poddisruptionbudgets,pods -n {{ reReplaceAll "/.*" "" .Labels.subject }} -o wide`{{ end }}
           runbook_url: alerts/runbooks/OpenShiftUpgradeDrainBlocked.md
 
       - alert: OpenShiftUpgradePoolsPaused
@@ -176,10 +201,11 @@ groups:
         annotations:
           summary: Pools have been left paused for days after an OpenShift upgrade.
           description: >-
+            {{ with or $labels.cluster $labels.cluster_name $externalLabels.cluster $externalLabels.cluster_name }}Cluster {{ . }}: {{ end -}}
             {{- $own := "" }}{{ range $name, $value := $labels }}{{ $own = printf "%s%s=%q," $own $name $value }}{{ end -}}
             {{ range printf `max by (subject) (last_over_time(openshift_upgrade_finding{%skind="pool_paused"}[10m]))` $own | query | sortByLabel "subject" -}}
             Pool {{ . | label "subject" }} is paused on the old release.
-            {{ end }}The rest of the upgrade ended {{ $value | humanizeDuration }} ago.
+            {{ end }}The rest of the upgrade ended {{ $value | humanizeDuration }} ago. Run `oc get machineconfigpools`.
           runbook_url: alerts/runbooks/OpenShiftUpgradePoolsPaused.md
 
       # Paused pools can last for weeks, which is too long to mute other alerts.
@@ -210,9 +236,10 @@ groups:
         annotations:
           summary: The upgrade exporter cannot see its cluster.
           description: >-
+            {{ with or $labels.cluster $labels.cluster_name $externalLabels.cluster $externalLabels.cluster_name }}Cluster {{ . }}: {{ end -}}
             {{- $own := "" }}{{ range $name, $value := $labels }}{{ $own = printf "%s%s=%q," $own $name $value }}{{ end -}}
             {{ range printf `max by (resource) (last_over_time(openshift_upgrade_exporter_source_up{%s}[10m])) == 0` $own | query | sortByLabel "resource" -}}
-            It cannot read {{ . | label "resource" }}.
+            The exporter cannot read {{ . | label "resource" }}.
             {{ end }}A new stall may go unreported. Its log names the cause.
           runbook_url: alerts/runbooks/OpenShiftUpgradeExporterBlind.md
 
@@ -231,7 +258,9 @@ groups:
           severity: warning
         annotations:
           summary: The upgrade exporter is gone.
-          description: It has not been scraped for 15 minutes, so a stalled upgrade would go unreported.
+          description: >-
+            {{ with or $labels.cluster $labels.cluster_name $externalLabels.cluster $externalLabels.cluster_name }}Cluster {{ . }}: {{ end -}}
+            The exporter has not been scraped for 15 minutes, so a stalled upgrade would go unreported.
           runbook_url: alerts/runbooks/OpenShiftUpgradeExporterGone.md
 
       # Thirty minutes in all: a single bare-metal node takes over fifteen to reboot, exporter and all.
@@ -247,7 +276,10 @@ groups:
           severity: critical
         annotations:
           summary: The upgrade exporter went silent in the middle of a control-plane upgrade.
-          description: It has not been scraped for 30 minutes. The upgrade may have taken down the cluster or its monitoring.
+          description: >-
+            {{ with or $labels.cluster $labels.cluster_name $externalLabels.cluster $externalLabels.cluster_name }}Cluster {{ . }}: {{ end -}}
+            The exporter has not been scraped for 30 minutes. The upgrade may have taken down the cluster or its monitoring.
+            Run `oc get nodes`.
           runbook_url: alerts/runbooks/OpenShiftUpgradeExporterGone.md
 
   # Fires only where one Prometheus holds several clusters.
@@ -257,7 +289,8 @@ groups:
         expr: |
           last_over_time((count by (operator, target) (max without (instance, pod, node, prometheus_replica, from) (
             (openshift_upgrade_operator_awaited == 1 and ignoring (operator, verdict) openshift_upgrade_verdict{verdict="stalled"} == 1)
-            * ignoring (operator, from, target) group_left (target) openshift_upgrade_info
+            * ignoring (operator, from, target) group_left (target)
+            (topk without (from, target) (1, timestamp(openshift_upgrade_info)) > bool 0)
           )) >= 3)[5m:1m])
         for: 10m
         labels:

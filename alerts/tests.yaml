@@ -28,10 +28,15 @@ tests:
         values: 0x70
       - series: 'openshift_upgrade_pool_awaited{cluster="a", pod="p1", pool="master"}'
         values: 1x70
-      - series: 'openshift_upgrade_finding{cluster="a", pod="p1", kind="node_slow", subject="master-1"}'
-        values: 1x70
-      - series: 'openshift_upgrade_finding{cluster="a", pod="p1", kind="drain_blocked", subject="payments/ledger"}'
-        values: 1x70
+      # An earlier release and an earlier cause, which no staleness marker ended.
+      - series: 'openshift_upgrade_info{cluster="a", pod="p1", from="4.19.2", target="4.19.14"}'
+        values: 1x48
+      - series: 'openshift_upgrade_cause_info{cluster="a", pod="p1", kind="node_slow", subject="master-1", reason="draining", next="oc get pods"}'
+        values: _x30 1x18
+      - series: 'openshift_upgrade_cause_info{cluster="a", pod="p1", kind="drain_blocked", subject="payments/ledger", reason="budget_at_zero", next="oc get poddisruptionbudgets,pods -n payments -o wide"}'
+        values: _x49 1x15
+      - series: 'openshift_upgrade_chain_info{cluster="a", pod="p1", chain="machine-config → pool master → node master-1 → budget payments/ledger"}'
+        values: _x49 1x15
       - series: 'openshift_upgrade_verdict{cluster="b", pod="p1", verdict="stalled"}'
         values: 0x44 1x3 0x20
       - series: 'openshift_upgrade_phase{cluster="b", pod="p1", phase="control_plane"}'
@@ -49,9 +54,9 @@ tests:
             exp_annotations:
               summary: An OpenShift upgrade has stalled in the control plane.
               description: >-
-                The upgrade to 4.20.2 has stalled, with no progress for 50m 0s. Waiting on operator machine-config.
-                Waiting on pool master. Check node master-1. Disruption budget payments/ledger blocks a drain. Run
-                `openshift-upgrade-exporter status` for the cause and the next command.
+                Cluster a: The upgrade to 4.20.2 has stalled, with no progress for 50m 0s. Waiting on machine-config
+                → pool master → node master-1 → budget payments/ledger. Cause: drain_blocked payments/ledger
+                (budget_at_zero). Next: `oc get poddisruptionbudgets,pods -n payments -o wide`
               runbook_url: alerts/runbooks/OpenShiftUpgradeStalled.md
       - alertname: OpenShiftUpgradeStalled
         eval_time: 67m
@@ -79,7 +84,7 @@ tests:
             exp_annotations:
               summary: An OpenShift upgrade has stalled in the control plane.
               description: >-
-                The upgrade has stalled. Run `openshift-upgrade-exporter status` for the cause and the next command.
+                Cluster a: The upgrade has stalled. Next: `oc describe clusterversion version`
               runbook_url: alerts/runbooks/OpenShiftUpgradeStalled.md
       - alertname: OpenShiftUpgradeStalled
         eval_time: 14m
@@ -88,7 +93,7 @@ tests:
             exp_annotations:
               summary: An OpenShift upgrade has stalled in the control plane.
               description: >-
-                The upgrade has stalled. Run `openshift-upgrade-exporter status` for the cause and the next command.
+                Cluster a: The upgrade has stalled. Next: `oc describe clusterversion version`
               runbook_url: alerts/runbooks/OpenShiftUpgradeStalled.md
       - alertname: OpenShiftUpgradeStalled
         eval_time: 16m
@@ -97,7 +102,7 @@ tests:
             exp_annotations:
               summary: An OpenShift upgrade has stalled in the control plane.
               description: >-
-                The upgrade has stalled. Run `openshift-upgrade-exporter status` for the cause and the next command.
+                Cluster a: The upgrade has stalled. Next: `oc describe clusterversion version`
               runbook_url: alerts/runbooks/OpenShiftUpgradeStalled.md
 
   - name: hours of unknown neither resolve a page nor raise one, and the next real verdict ends it
@@ -122,6 +127,30 @@ tests:
           - labels: '{alertname="OpenShiftUpgradeStalled", alertstate="firing", cluster="a", severity="critical"}'
             value: 195
 
+  - name: an external label names the cluster, and its cause outlasts hours of unknown
+    interval: 1m
+    external_labels: {cluster_name: prod-east}
+    input_series:
+      - series: 'openshift_upgrade_verdict{verdict="stalled"}'
+        values: 1x19 0x200
+      - series: 'openshift_upgrade_verdict{verdict="unknown"}'
+        values: 0x19 1x200
+      - series: 'openshift_upgrade_phase{phase="control_plane"}'
+        values: 1x220
+      - series: 'openshift_upgrade_cause_info{kind="pod_failing", subject="a/b", reason="image_pull", next="oc describe pod -n a b"}'
+        values: 1x19 stale
+    alert_rule_test:
+      - alertname: OpenShiftUpgradeStalled
+        eval_time: 200m
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: An OpenShift upgrade has stalled in the control plane.
+              description: >-
+                Cluster prod-east: The upgrade has stalled. Cause: pod_failing a/b (image_pull). Next: `oc describe pod
+                -n a b`
+              runbook_url: alerts/runbooks/OpenShiftUpgradeStalled.md
+
   - name: a stall of workers is a warning
     interval: 1m
     input_series:
@@ -144,8 +173,8 @@ tests:
             exp_annotations:
               summary: An OpenShift upgrade has stalled outside the control plane.
               description: >-
-                The upgrade has stalled. Waiting on pool worker. Run `openshift-upgrade-exporter status` for the
-                cause and the next command.
+                Cluster a: The upgrade has stalled. Waiting on pool worker. Next: `oc describe clusterversion
+                version`
               runbook_url: alerts/runbooks/OpenShiftUpgradeStalled.md
 
   - name: a hub that collects every five minutes pages too
@@ -166,18 +195,20 @@ tests:
             exp_annotations:
               summary: An OpenShift upgrade has stalled in the control plane.
               description: >-
-                The upgrade has stalled. Run `openshift-upgrade-exporter status` for the cause and the next command.
+                Cluster a: The upgrade has stalled. Next: `oc describe clusterversion version`
               runbook_url: alerts/runbooks/OpenShiftUpgradeStalled.md
 
-  - name: slow warns once it has lasted, whatever is awaited
+  - name: slow warns once it has lasted, says on what, and marks a command that changes the cluster
     interval: 1m
     input_series:
       - series: 'openshift_upgrade_verdict{cluster="a", pod="p1", verdict="slow"}'
         values: 0x59 1x20
       - series: 'openshift_upgrade_info{cluster="a", pod="p1", target="4.20.2"}'
         values: 1x80
-      - series: 'openshift_upgrade_operator_awaited{cluster="a", pod="p1", operator="network"}'
-        values: 1x80
+      - series: 'openshift_upgrade_cause_info{cluster="a", pod="p1", kind="pool_paused", subject="master", reason="paused", next="oc patch machineconfigpool master"}'
+        values: _x60 1x20
+      - series: 'openshift_upgrade_chain_info{cluster="a", pod="p1", chain="machine-config → pool master"}'
+        values: _x60 1x20
       - series: 'openshift_upgrade_last_progress_timestamp_seconds{cluster="a", pod="p1"}'
         values: 0x80
       - series: 'openshift_upgrade_verdict{cluster="b", pod="p1", verdict="slow"}'
@@ -193,7 +224,9 @@ tests:
             exp_annotations:
               summary: An OpenShift upgrade is slow.
               description: >-
-                The upgrade to 4.20.2 is making no progress, and will count as stalled if that goes on.
+                Cluster a: The upgrade to 4.20.2 is making no progress, and will count as stalled if that goes on.
+                Waiting on machine-config → pool master. Cause: pool_paused master (paused). Next (it changes the
+                cluster): `oc patch machineconfigpool master`
               runbook_url: alerts/runbooks/OpenShiftUpgradeSlow.md
 
   - name: a refusal gets ten minutes of retries, in any phase
@@ -202,6 +235,8 @@ tests:
       - series: 'openshift_upgrade_finding{cluster="a", pod="p1", kind="release_refused", subject="4.20.2"}'
         values: 1x15
       - series: 'openshift_upgrade_phase{cluster="a", pod="p1", phase="workers"}'
+        values: 1x15
+      - series: 'openshift_upgrade_cause_info{cluster="a", pod="p1", kind="release_refused", subject="4.20.2", reason="signature", next="oc adm upgrade"}'
         values: 1x15
       - series: 'openshift_upgrade_finding{cluster="b", pod="p1", kind="release_refused", subject="4.20.2"}'
         values: 1x8 stale
@@ -218,8 +253,8 @@ tests:
             exp_annotations:
               summary: An OpenShift cluster refuses the requested release.
               description: >-
-                The upgrade to 4.20.2 was refused. The cluster keeps retrying, so it may start unattended. Run `oc
-                adm upgrade` for the reason.
+                Cluster a: The upgrade to 4.20.2 was refused (signature). The cluster keeps retrying, so it may
+                start unattended. Run `oc adm upgrade` for the reason.
               runbook_url: alerts/runbooks/OpenShiftUpgradeReleaseRefused.md
 
   - name: an old fault counts from the upgrade's start, and not in an install, on machine-config or on a third party
@@ -278,8 +313,8 @@ tests:
             exp_annotations:
               summary: An operator is unhealthy during an OpenShift upgrade.
               description: >-
-                console has been Degraded or unavailable for 1d 0h 52m 0s. Run `oc describe clusteroperator
-                console`.
+                Cluster a: console has been Degraded or unavailable for 1d 0h 52m 0s. Run `oc describe
+                clusteroperator console`.
               runbook_url: alerts/runbooks/OpenShiftUpgradeOperatorStuck.md
 
   - name: a version that goes backward warns
@@ -300,8 +335,8 @@ tests:
             exp_annotations:
               summary: An operator's version went backward during an OpenShift upgrade.
               description: >-
-                cloud-credential reached the target version and went back. Look for an old pod that is still
-                running.
+                Cluster a: cloud-credential reached the target version and went back. Look for an old pod that is
+                still running: `oc get pods -A -o wide --sort-by .metadata.creationTimestamp`
               runbook_url: alerts/runbooks/OpenShiftUpgradeVersionRegressed.md
 
   - name: a budget may hold one drain after another, but none for long
@@ -328,7 +363,8 @@ tests:
             exp_annotations:
               summary: A disruption budget blocks the drain of an OpenShift node.
               description: >-
-                Disruption budget payments/ledger refuses an eviction. The drain retries forever and forces nothing.
+                Cluster a: Node master-1 has been draining for 25m 0s. The drain retries forever and forces nothing.
+                It is blocked by payments/ledger: `oc get poddisruptionbudgets,pods -n payments -o wide`
               runbook_url: alerts/runbooks/OpenShiftUpgradeDrainBlocked.md
 
   - name: pools may stay paused for a day but not for days
@@ -355,7 +391,8 @@ tests:
             exp_annotations:
               summary: Pools have been left paused for days after an OpenShift upgrade.
               description: >-
-                Pool worker is paused on the old release. The rest of the upgrade ended 2d 0h 10m 0s ago.
+                Cluster a: Pool worker is paused on the old release. The rest of the upgrade ended 2d 0h 10m 0s ago.
+                Run `oc get machineconfigpools`.
               runbook_url: alerts/runbooks/OpenShiftUpgradePoolsPaused.md
 
   - name: in progress holds from control plane to workers, and not for installs or paused pools
@@ -417,7 +454,8 @@ tests:
             exp_annotations:
               summary: The upgrade exporter cannot see its cluster.
               description: >-
-                It cannot read clusteroperators. A new stall may go unreported. Its log names the cause.
+                Cluster a: The exporter cannot read clusteroperators. A new stall may go unreported. Its log names
+                the cause.
               runbook_url: alerts/runbooks/OpenShiftUpgradeExporterBlind.md
 
   - name: one of several exporters going silent warns, and pages only in mid-upgrade
@@ -450,7 +488,8 @@ tests:
             exp_annotations:
               summary: The upgrade exporter is gone.
               description: >-
-                It has not been scraped for 15 minutes, so a stalled upgrade would go unreported.
+                Cluster a: The exporter has not been scraped for 15 minutes, so a stalled upgrade would go
+                unreported.
               runbook_url: alerts/runbooks/OpenShiftUpgradeExporterGone.md
       - alertname: OpenShiftUpgradeExporterGone
         eval_time: 55m
@@ -459,20 +498,22 @@ tests:
             exp_annotations:
               summary: The upgrade exporter is gone.
               description: >-
-                It has not been scraped for 15 minutes, so a stalled upgrade would go unreported.
+                Cluster a: The exporter has not been scraped for 15 minutes, so a stalled upgrade would go
+                unreported.
               runbook_url: alerts/runbooks/OpenShiftUpgradeExporterGone.md
           - exp_labels: {cluster: b, severity: warning}
             exp_annotations:
               summary: The upgrade exporter is gone.
               description: >-
-                It has not been scraped for 15 minutes, so a stalled upgrade would go unreported.
+                Cluster b: The exporter has not been scraped for 15 minutes, so a stalled upgrade would go
+                unreported.
               runbook_url: alerts/runbooks/OpenShiftUpgradeExporterGone.md
           - exp_labels: {cluster: a, severity: critical}
             exp_annotations:
               summary: The upgrade exporter went silent in the middle of a control-plane upgrade.
               description: >-
-                It has not been scraped for 30 minutes. The upgrade may have taken down the cluster or its
-                monitoring.
+                Cluster a: The exporter has not been scraped for 30 minutes. The upgrade may have taken down the
+                cluster or its monitoring. Run `oc get nodes`.
               runbook_url: alerts/runbooks/OpenShiftUpgradeExporterGone.md
 
   - name: an exporter that was never scraped warns
@@ -491,7 +532,7 @@ tests:
             exp_annotations:
               summary: The upgrade exporter is gone.
               description: >-
-                It has not been scraped for 15 minutes, so a stalled upgrade would go unreported.
+                The exporter has not been scraped for 15 minutes, so a stalled upgrade would go unreported.
               runbook_url: alerts/runbooks/OpenShiftUpgradeExporterGone.md
 
   - name: three clusters on one operator and release halt the wave; replicas and other releases do not count
@@ -539,6 +580,11 @@ tests:
         values: 1x15
       - series: 'openshift_upgrade_info{cluster="e", pod="p1", from="4.19.5", target="4.20.3"}'
         values: 1x15
+      # Through federation, a cluster that starts an upgrade has two of these for some minutes.
+      - series: 'openshift_upgrade_info{cluster="f", pod="p1", from="4.19.1", target="4.19.5"}'
+        values: 1x7
+      - series: 'openshift_upgrade_info{cluster="f", pod="p1", from="4.19.5", target="4.20.2"}'
+        values: _x8 1x7
     alert_rule_test:
       - alertname: OpenShiftUpgradeWaveStalled
         eval_time: 9m

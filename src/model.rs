@@ -7,6 +7,7 @@
 //! Each layer imports only those to its left.
 
 mod assemble;
+pub mod details;
 mod diagnosis;
 mod facts;
 mod ledger;
@@ -18,6 +19,7 @@ pub use report::Report;
 pub use status::thresholds::Thresholds;
 
 use crate::snapshot::{Batch, Query, Snapshot, Subject};
+use details::Details;
 use facts::Facts;
 use jiff::Timestamp;
 use ledger::Ledger;
@@ -75,6 +77,10 @@ impl Tracker {
 
     pub fn report(&self, now: Timestamp, time_source: TimeSource) -> Report {
         assemble::report(&self.status(now, time_source), &self.snapshot)
+    }
+
+    pub fn detailed_report(&self, now: Timestamp, time_source: TimeSource) -> Report {
+        Report { details: Some(Details::of(&self.status(now, time_source))), ..self.report(now, time_source) }
     }
 
     pub fn standing(&self, now: Timestamp) -> Standing {

@@ -4,4 +4,5 @@ pub mod metrics;
 pub mod page;
 pub mod postmortem;
 pub mod summary;
+mod tables;
 pub mod text;

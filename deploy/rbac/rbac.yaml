@@ -18,6 +18,11 @@ rules:
   - apiGroups: [""]
     resources: [nodes]
     verbs: [list, watch]
+  # Optional: the cluster-version operator's heartbeat. A Role for it would fail to apply where its namespace is absent.
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [version]
+    verbs: [get]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

@@ -36,6 +36,9 @@ pub struct Status {
     /// The form of the report
     #[arg(short, long, env = "UPGRADE_EXPORTER_OUTPUT", value_name = "FORMAT", default_value = "text")]
     output: Format,
+    /// Add every finding, whole messages, and tables of the operators, pools and nodes
+    #[arg(long, env = "UPGRADE_EXPORTER_DETAILS")]
+    details: bool,
     #[command(flatten)]
     cluster: ClusterFlags,
     #[command(flatten)]
@@ -52,10 +55,13 @@ pub enum Format {
 impl Status {
     pub fn run(self) -> anyhow::Result<Exit> {
         let thresholds = self.thresholds.into();
-        let report = match self.paths[..] {
+        let mut report = match self.paths[..] {
             [] => block_on(from_cluster(self.cluster, self.at, thresholds))?,
             _ => from_files(&self.paths, self.at, thresholds)?,
         };
+        if !self.details {
+            report.details = None;
+        }
         terminal::print(&match self.output {
             Format::Text => text::render(&report, terminal::wants_colour(&std::io::stdout())),
             Format::Json => serde_json::to_string_pretty(&report)? + "\n",
@@ -73,7 +79,7 @@ async fn from_cluster(cluster: ClusterFlags, at: Option<Timestamp>, thresholds: 
     let monitor = Monitor::new(thresholds, None);
     at.inspect(|at| monitor.pin_time(*at, TimeSource::Given));
     live::look_once(&monitor, cluster.connect().await?).await?;
-    Ok(monitor.report())
+    Ok(monitor.detailed_report())
 }
 
 fn from_files(paths: &[PathBuf], at: Option<Timestamp>, thresholds: Thresholds) -> anyhow::Result<Report> {
@@ -93,7 +99,7 @@ fn from_files(paths: &[PathBuf], at: Option<Timestamp>, thresholds: Thresholds) 
     let mut tracker = Tracker::new(thresholds);
     tracker.apply(input.batch);
     terminal::warn(&tracker.warnings(at));
-    let mut report = tracker.report(
+    let mut report = tracker.detailed_report(
         at,
         match input.dated {
             Dated::Given => TimeSource::Given,

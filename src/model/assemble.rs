@@ -60,6 +60,7 @@ pub fn report(status: &Status, snapshot: &Snapshot) -> Report {
         forbidden: status.blindness.forbidden(situation).map(Kind::resource),
         from: if status.is(Phase::Requested) { facts.upgrade.target.clone() } else { facts.upgrade.from.clone() },
         target,
+        update_kind: status.update_kind(),
         request: facts
             .request
             .as_ref()
@@ -89,6 +90,7 @@ pub fn report(status: &Status, snapshot: &Snapshot) -> Report {
         pools: ledger.pools.iter().map(|each| pool(status, each)).collect(),
         past_upgrades: past::past_upgrades(facts.upgrade.history()),
         sources: Kind::watched().filter_map(|kind| source(situation, snapshot, kind)).collect(),
+        details: None,
         samples: samples(status, percent),
     }
 }

@@ -3,8 +3,10 @@
 pub use super::diagnosis::finding::{Finding, FindingKind};
 pub use super::diagnosis::link::{Link, LinkKind};
 pub use super::facts::node::Step;
+pub use super::facts::upgrade::UpdateKind;
 pub use super::ledger::held::Sample;
 pub use super::status::clock::LimitReason;
+pub use super::status::node_state::NodeState;
 pub use super::status::past::PastUpgrade;
 pub use super::status::phase::Phase;
 pub use super::status::sight::Freshness;
@@ -13,6 +15,7 @@ pub use super::status::stages::{Stage, StageState};
 pub use super::status::verdict::{Reason, Verdict};
 pub use crate::resource::rollout::Rollout;
 
+use super::details::Details;
 use super::diagnosis::chain;
 use super::words::{public_enum, whole_seconds};
 use jiff::Timestamp;
@@ -37,6 +40,7 @@ pub struct Report {
     pub forbidden: Option<&'static str>,
     pub from: Option<String>,
     pub target: Option<String>,
+    pub update_kind: Option<UpdateKind>,
     /// Of a release that was asked for, in any phase.
     pub request: Option<Request>,
     pub progress: Option<f64>,
@@ -64,6 +68,8 @@ pub struct Report {
     pub pools: Vec<Pool>,
     pub past_upgrades: Vec<PastUpgrade>,
     pub sources: Vec<Source>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub details: Option<Details>,
     #[serde(skip)]
     pub samples: Vec<Sample>,
 }
@@ -172,6 +178,11 @@ impl Report {
     /// The deepest finding about what the upgrade waits on, unless all is well.
     pub fn cause(&self) -> Option<&Finding> {
         chain::cause(&self.findings, self.verdict)
+    }
+
+    /// The cause of a slow, stalled or refused upgrade, and not a mere suspect.
+    pub fn cause_to_act_on(&self) -> Option<&Finding> {
+        self.cause().filter(|_| matches!(self.verdict, Verdict::Slow | Verdict::Stalled | Verdict::Refused))
     }
 
     pub fn operator(&self, name: &str) -> Option<&Operator> {

@@ -8,6 +8,7 @@ mod estimate;
 pub mod failing;
 pub mod finished;
 mod message;
+pub mod node_state;
 pub mod past;
 pub mod percent;
 pub mod phase;
@@ -20,6 +21,7 @@ pub mod thresholds;
 pub mod verdict;
 mod victims;
 
+use super::facts::upgrade::UpdateKind;
 use super::ledger::held::ClockName;
 use super::ledger::pool::PoolRecord;
 use awaited::Awaited;
@@ -87,6 +89,16 @@ impl<'a> Status<'a> {
         match &facts.request {
             Some(request) if self.is(Phase::Requested) => request.release.as_deref(),
             _ => facts.upgrade.target.as_deref(),
+        }
+    }
+
+    pub fn update_kind(&self) -> Option<UpdateKind> {
+        let upgrade = &self.situation.facts.upgrade;
+        match self.phase? {
+            Phase::Idle | Phase::Installing => None,
+            Phase::Requested if upgrade.is_target(self.target()) => Some(upgrade.kind_within_version()),
+            Phase::Requested => Some(UpdateKind::NewVersion),
+            Phase::ControlPlane | Phase::Workers => Some(upgrade.kind()),
         }
     }
 

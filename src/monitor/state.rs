@@ -46,6 +46,11 @@ impl Monitor {
         self.state().report()
     }
 
+    pub fn detailed_report(&self) -> Report {
+        let state = self.state();
+        state.tracker.detailed_report(state.now(), state.time_source())
+    }
+
     pub fn health(&self) -> Health {
         self.state().health.clone()
     }
@@ -85,8 +90,12 @@ impl State {
         }
     }
 
+    fn time_source(&self) -> TimeSource {
+        self.pinned.map_or(TimeSource::Now, |(_, source)| source)
+    }
+
     fn report(&self) -> Report {
-        self.tracker.report(self.now(), self.pinned.map_or(TimeSource::Now, |(_, source)| source))
+        self.tracker.report(self.now(), self.time_source())
     }
 
     /// Each batch gets a time of its own, so that a replay groups the changes just as they were grouped here.

@@ -20,6 +20,9 @@ use std::collections::BTreeMap;
 /// The classic format: promtool 2 cannot lint OpenMetrics.
 pub const CONTENT_TYPE: &str = prometheus_text::CONTENT_TYPE;
 
+/// Room for a command with the longest names that Kubernetes allows.
+const LONGEST_LABEL: usize = 512;
+
 /// `health` is absent when there is no running exporter to speak of, and so are the process's own metrics.
 pub fn render(report: &Report, health: Option<&Health>) -> String {
     let process = health.and_then(|_| process::Usage::read());
@@ -44,7 +47,12 @@ impl Collector for Samples {
             let mut metric = encoder.encode_descriptor(counter_name.unwrap_or(family.name), family.help, None, kind)?;
             // One duplicate fails a whole scrape, and names from files can collide once they are made printable.
             let labelled = |sample: &Sample| {
-                family.labels.iter().copied().zip(sample.0.iter().map(|value| prose::excerpt(value, 256))).collect()
+                family
+                    .labels
+                    .iter()
+                    .copied()
+                    .zip(sample.0.iter().map(|value| prose::excerpt(value, LONGEST_LABEL)))
+                    .collect()
             };
             let unique: BTreeMap<Vec<(&str, String)>, f64> =
                 samples.iter().map(|sample| (labelled(sample), sample.1)).collect();

@@ -151,5 +151,11 @@ fn findings(report: &Report) -> Markup {
 }
 
 fn finding(finding: &Finding) -> Markup {
-    html! { div.finding { p { (finding.message) } pre { code { (finding.next) } } } }
+    html! {
+        div.finding {
+            p { (finding.message) }
+            pre { code { (finding.next) } }
+            @if finding.next_changes_cluster { p { strong { (summary::CHANGES_CLUSTER) } } }
+        }
+    }
 }

@@ -1,10 +1,13 @@
 //! The three answers in words, shared by the terminal, the page and the logs: how far, whether stuck, and on what.
 
 use crate::model::Report;
-use crate::model::report::{Link, LinkKind, Operator, Phase, Reason, Rollout, Stuck, TimeSource, Verdict};
+use crate::model::report::{
+    LimitReason, Link, LinkKind, Operator, Phase, Reason, Rollout, Stuck, TimeSource, UpdateKind, Verdict,
+};
 use crate::prose::{self, duration, percent};
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 
+pub const CHANGES_CLUSTER: &str = "This command changes the cluster.";
 /// Cloud nodes have long names, and a longer list of them would push the cause off the line.
 const LONGEST_LIST: usize = 64;
 
@@ -30,7 +33,12 @@ pub fn versions(report: &Report) -> String {
         }
         (Some(Phase::Idle), _) => format!("Cluster at {target}"),
         (Some(Phase::Installing), _) => format!("Installing {target}"),
-        (_, Some(from)) => format!("Upgrade {from} → {target}"),
+        (_, Some(from)) => match report.update_kind {
+            Some(UpdateKind::MultiArchitecture) => format!("Update of {target} to a multi-architecture release"),
+            Some(UpdateKind::NewImage) => format!("Update of {target} to another release image of the same version"),
+            Some(UpdateKind::Rollback) => format!("Rollback to {target}"),
+            Some(UpdateKind::NewVersion) | None => format!("Upgrade {from} → {target}"),
+        },
         (_, None) => format!("Upgrade to {target}"),
     }
 }
@@ -75,10 +83,31 @@ pub fn verdict_reason(report: &Report) -> String {
     }
 }
 
+/// The stall limit in force, and why it is that one.
+pub fn limit(report: &Report) -> Option<String> {
+    let limit = report.limit.as_ref()?;
+    let why = match limit.reason {
+        LimitReason::Ordinary => "without progress",
+        LimitReason::UncountedRollout => "without progress, as network and dns roll over every node and give no count",
+        LimitReason::Unseen => "without progress, as the nodes' steps are out of sight",
+        LimitReason::Failing => "without progress while what is awaited is failing",
+        LimitReason::DegradedNode => "with a degraded node, however the others move",
+    };
+    Some(format!("stalled after {} {why}", duration(SignedDuration::from_secs(limit.seconds))))
+}
+
 /// The report's chain in words.
-pub fn waiting_on(report: &Report) -> Option<String> {
+pub fn chain(report: &Report) -> Option<String> {
     let steps: Vec<_> = report.chain.chunk_by(|a, b| a.kind == b.kind).map(|links| chain_step(report, links)).collect();
     (!steps.is_empty()).then(|| steps.join(" → "))
+}
+
+/// The chain, and the awaited operators that it does not pass through.
+pub fn waiting_on(report: &Report) -> Option<String> {
+    let is_linked =
+        |name: &String| report.chain.iter().any(|link| link.kind == LinkKind::Operator && link.name == *name);
+    let others = prose::names(report.waiting_on.iter().filter(|name| !is_linked(name)), 3);
+    chain(report).map(|chain| if others.is_empty() { chain } else { format!("{chain}; also on {others}") })
 }
 
 /// `links` are of one kind.
@@ -127,7 +156,7 @@ pub fn one_line(report: &Report) -> String {
 
 pub struct Fault<'a> {
     pub name: &'a str,
-    /// Such as `etcd Degraded for 5m`.
+    /// Such as `etcd Degraded for 5m (EtcdMembers_UnhealthyMembers)`.
     pub words: String,
     pub stuck: &'a Stuck,
 }
@@ -145,7 +174,8 @@ pub fn faults(report: &Report) -> Vec<Fault<'_>> {
             _ => return None,
         };
         let lasting = stuck.since.map(|since| format!(" for {}", ago(report, since))).unwrap_or_default();
-        Some(Fault { name, words: format!("{name} {state}{lasting}"), stuck })
+        let code = stuck.reason.as_ref().map(|reason| format!(" ({})", prose::excerpt(reason, LONGEST_LIST)));
+        Some(Fault { name, words: format!("{name} {state}{lasting}{}", code.unwrap_or_default()), stuck })
     });
     worded.collect()
 }

@@ -1,7 +1,8 @@
 //! The terminal report, for someone who has just been paged.
 
-use super::summary;
+use super::{summary, tables};
 use crate::model::Report;
+use crate::model::details::{Details, Message};
 use crate::model::report::{Finding, OperatorState, Phase, Pool, Verdict};
 use crate::prose::{self, printable};
 use anstyle::{AnsiColor, Style};
@@ -21,10 +22,16 @@ pub fn render(report: &Report, colour: bool) -> String {
 
     text.findings(report);
     text.out.push('\n');
+    if let Some(limit) = summary::limit(report) {
+        text.field("Limit", &limit);
+    }
     text.operators(report);
     text.pools(report);
     report.notes.iter().for_each(|note| text.field("Note", note));
     text.field("As of", &summary::as_of(report));
+    if let Some(details) = &report.details {
+        text.details(report, details);
+    }
     text.out
 }
 
@@ -63,9 +70,11 @@ impl Text {
         }
     }
 
-    /// One finding of each kind is spelled out; the rest of that kind are named.
+    /// Without details, one finding of each kind is spelled out, and the rest of that kind are named.
     fn findings(&mut self, report: &Report) {
-        for alike in report.findings.chunk_by(|a, b| (a.kind, a.blocking) == (b.kind, b.blocking)) {
+        let are_alike =
+            |a: &Finding, b: &Finding| report.details.is_none() && (a.kind, a.blocking) == (b.kind, b.blocking);
+        for alike in report.findings.chunk_by(are_alike) {
             let [first, others @ ..] = alike else { continue };
             self.out.push('\n');
             self.field(
@@ -77,6 +86,25 @@ impl Text {
                 self.field("", &format!("Likewise: {}.", prose::names(subjects, 3)));
             }
             self.unwrapped("Next", &first.next);
+            if first.next_changes_cluster {
+                self.line(AnsiColor::Yellow.on_default().bold(), &format!("{MARGIN}{}", summary::CHANGES_CLUSTER), "");
+            }
+        }
+    }
+
+    fn details(&mut self, report: &Report, details: &Details) {
+        for table in [tables::operators(report), tables::pools(report, details), tables::nodes(report, details)] {
+            let [heading, rows @ ..] = &table[..] else { continue };
+            self.out.push('\n');
+            self.line(Style::new().bold(), heading, "");
+            rows.iter().for_each(|row| self.line(Style::new(), "", row));
+        }
+        for Message { kind, name, condition, reason, since, message } in &details.messages {
+            let lasting = since.map(|since| format!(" for {}", summary::ago(report, since))).unwrap_or_default();
+            let code = reason.as_ref().map(|reason| format!(" ({reason})")).unwrap_or_default();
+            self.out.push('\n');
+            self.line(Style::new().bold(), &format!("{kind} {name}"), &format!(": {condition}{lasting}{code}"));
+            message.lines().for_each(|line| self.line(Style::new(), "  ", line));
         }
     }
 

@@ -7,6 +7,8 @@ data:
   uwl_metrics_list.yaml: |
     names:
       - openshift_upgrade_blocked_drain_seconds
+      - openshift_upgrade_cause_info
+      - openshift_upgrade_chain_info
       - openshift_upgrade_estimated_completion_timestamp_seconds
       - openshift_upgrade_exporter_source_up
       - openshift_upgrade_finding

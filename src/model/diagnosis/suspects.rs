@@ -5,8 +5,8 @@
 use super::version_operator;
 use crate::model::facts::levels::VERSION;
 use crate::model::facts::operators::Operator;
-use crate::model::status::Status;
 use crate::model::status::phase::Phase;
+use crate::model::status::{Status, failing};
 use crate::resource::condition::Type;
 use crate::snapshot::Snapshot;
 
@@ -40,7 +40,7 @@ pub fn of<'a>(status: &Status<'a>, snapshot: &Snapshot) -> Vec<Suspect<'a>> {
     operators.sort_by_key(|operator| !operator.unfinished);
 
     let mut suspects = Vec::new();
-    for operator in operators.iter().filter(|operator| !is_victim(operator, &operators)) {
+    for operator in operators.iter().filter(|operator| !is_victim(status, operator, &operators)) {
         let complaints = operator.object.faults().map(|fault| fault.message.as_str());
         let suspect = Suspect {
             name: operator.name(),
@@ -60,12 +60,14 @@ pub fn of<'a>(status: &Status<'a>, snapshot: &Snapshot) -> Vec<Suspect<'a>> {
 }
 
 /// Whether another of `awaited` is broken, and breaks this one's pods with it.
-fn is_victim(operator: &Operator, awaited: &[&Operator]) -> bool {
-    let broken = |name: &str| awaited.iter().find(|other| other.name() == name && other.object.is_unhealthy());
-    let of_network = !operator.unfinished && broken("network").is_some_and(|network| network.unfinished);
+fn is_victim(status: &Status, operator: &Operator, awaited: &[&Operator]) -> bool {
+    let awaited = |name: &str| awaited.iter().find(|other| other.name() == name);
+    let is_broken = |name| awaited(name).is_some_and(|other| failing::operator(&status.situation, other).is_some());
+    let of_network = !operator.unfinished
+        && awaited("network").is_some_and(|network| network.unfinished && network.object.is_unhealthy());
     match operator.name() {
-        "console" => of_network || broken("ingress").is_some() || broken("authentication").is_some(),
-        "authentication" => of_network || broken("ingress").is_some(),
+        "console" => of_network || is_broken("ingress") || is_broken("authentication"),
+        "authentication" => of_network || is_broken("ingress"),
         _ => of_network,
     }
 }

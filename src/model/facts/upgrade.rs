@@ -1,6 +1,7 @@
 //! The release that is being applied, or was applied last. History decides, not the Progressing condition.
 
 use super::levels::Levels;
+use crate::model::words::public_enum;
 use crate::resource::cluster_version::HistoryEntry;
 use crate::resource::condition::{Conditions, Type};
 use crate::resource::{ClusterOperator, ClusterVersion, non_empty, version};
@@ -17,6 +18,16 @@ pub enum State {
     /// The control plane is on the target. Workers may follow for hours.
     Applied,
 }
+
+public_enum!(UpdateKind {
+    NewVersion = "new_version",
+    /// The same version, from a release image for several architectures.
+    MultiArchitecture = "multi_architecture",
+    /// The same version, from another release image.
+    NewImage = "new_image",
+    /// Back to the last completed version, from an update that was abandoned.
+    Rollback = "rollback",
+});
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Upgrade {
@@ -137,6 +148,28 @@ impl Upgrade {
     /// Every operator is on the target version from the first second.
     pub fn is_invisible_in_versions(&self) -> bool {
         self.keeps_version() && self.abandoned().all(|entry| self.is_target(Some(&entry.version)))
+    }
+
+    pub fn kind(&self) -> UpdateKind {
+        if !self.keeps_version() {
+            UpdateKind::NewVersion
+        } else if !self.is_invisible_in_versions() {
+            UpdateKind::Rollback
+        } else {
+            self.kind_within_version()
+        }
+    }
+
+    /// Of an update that keeps the version, be it only asked for.
+    pub fn kind_within_version(&self) -> UpdateKind {
+        let versions = self.cluster_version.iter();
+        let mut releases =
+            versions.flat_map(|version| version.spec.desired_update.iter().chain([&version.status.desired]));
+        if releases.any(|release| release.architecture == "Multi") {
+            UpdateKind::MultiArchitecture
+        } else {
+            UpdateKind::NewImage
+        }
     }
 
     /// `time`, if it is within this upgrade.

@@ -6,6 +6,7 @@ use crate::model::Report;
 use crate::model::report::{
     FindingKind, Operator, OperatorState, Phase, Pool, Rollout, Source, SourceState, Step, Verdict,
 };
+use crate::output::summary;
 use jiff::Timestamp;
 use std::collections::BTreeSet;
 
@@ -224,6 +225,24 @@ pub static FAMILIES: &[Family] = &[
             findings.sort_by_key(|finding| finding.kind);
             let kept = findings.chunk_by(|a, b| a.kind == b.kind).flat_map(|alike| alike.iter().take(MOST_SUBJECTS));
             kept.map(|finding| sample([finding.kind.as_str(), &finding.subject], 1)).collect()
+        },
+    },
+    Family {
+        name: "openshift_upgrade_cause_info",
+        labels: &["kind", "subject", "reason", "next"],
+        help: "Always 1. The deepest finding and the command to run next, while the verdict is slow, stalled or refused.",
+        samples: |s| {
+            let cause = s.report.cause_to_act_on().into_iter();
+            cause.map(|c| sample([c.kind.as_str(), &c.subject, c.reason.as_str(), &c.next], 1)).collect()
+        },
+    },
+    Family {
+        name: "openshift_upgrade_chain_info",
+        labels: &["chain"],
+        help: "Always 1. The way from what is awaited down to that cause, by name.",
+        samples: |s| {
+            let chain = s.report.cause_to_act_on().and_then(|_| summary::chain(s.report));
+            chain.iter().map(|chain| sample([chain], 1)).collect()
         },
     },
     Family {

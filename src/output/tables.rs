@@ -1,0 +1,86 @@
+//! The tables of `status --details`. Each is its lines, with the heading first, or none if it has no rows.
+
+use super::summary::ago;
+use crate::model::Report;
+use crate::model::details::{Details, Node};
+use crate::model::report::{NodeState, Operator, Pool, Step, Stuck};
+use crate::prose::{self, printable};
+use jiff::Timestamp;
+use std::io::Write;
+use tabwriter::TabWriter;
+
+pub fn operators(report: &Report) -> Vec<String> {
+    let condition = |stuck: &Stuck| {
+        let state = if stuck.condition == "Available" { "Unavailable" } else { stuck.condition };
+        let code = stuck.reason.as_ref().map(|reason| format!(" ({reason})")).unwrap_or_default();
+        format!("{state} {}{code}", age(report, stuck.since)).trim_end().to_owned()
+    };
+    let row = |operator: &Operator| {
+        [
+            operator.name.clone(),
+            operator.version.clone().unwrap_or_default(),
+            operator.state.as_str().into(),
+            operator.level.map(|level| level.to_string()).unwrap_or_default(),
+            prose::names(operator.stuck.iter().map(condition), operator.stuck.len()),
+        ]
+    };
+    let mut operators: Vec<_> = report.operators.iter().collect();
+    operators.sort_by_key(|operator| (operator.level.is_none(), operator.level));
+    table(["OPERATOR", "VERSION", "STATE", "LEVEL", "CONDITIONS"], operators.into_iter().map(row))
+}
+
+pub fn pools(report: &Report, details: &Details) -> Vec<String> {
+    let row = |pool: &Pool| {
+        let nodes = details.nodes.iter().filter(|node| node.pool.as_ref() == Some(&pool.name));
+        // An input may have pools without their nodes.
+        let count = |test: fn(&Node) -> bool| match nodes.clone().next() {
+            Some(_) => nodes.clone().filter(|node| test(node)).count().to_string(),
+            None => String::new(),
+        };
+        [
+            format!("{}{}", pool.name, if pool.paused { " (paused)" } else { "" }),
+            format!("{}/{}", pool.updated, pool.total),
+            count(|node| node.state == NodeState::Updating),
+            count(|node| node.step == Some(Step::Draining)),
+            pool.degraded.to_string(),
+            count(|node| node.unavailable.is_some()),
+            pool.max_unavailable.to_string(),
+            age(report, pool.last_progress_at),
+        ]
+    };
+    let heading = ["POOL", "UPDATED", "UPDATING", "DRAINING", "DEGRADED", "UNAVAILABLE", "AT ONCE", "LAST PROGRESS"];
+    table(heading, report.pools.iter().map(row))
+}
+
+pub fn nodes(report: &Report, details: &Details) -> Vec<String> {
+    let row = |node: &Node| {
+        [
+            node.name.clone(),
+            node.pool.clone().unwrap_or_default(),
+            node.state.as_str().into(),
+            node.step.map(Step::as_str).unwrap_or_default().into(),
+            node.unavailable.unwrap_or_default().into(),
+            age(report, node.since),
+            node.kubelet.clone().unwrap_or_default(),
+            node.configuration.clone().unwrap_or_default(),
+        ]
+    };
+    let heading = ["NODE", "POOL", "STATE", "STEP", "UNAVAILABLE", "SINCE", "KUBELET", "CONFIGURATION"];
+    table(heading, details.nodes.iter().map(row))
+}
+
+fn age(report: &Report, time: Option<Timestamp>) -> String {
+    time.map(|time| ago(report, time)).unwrap_or_default()
+}
+
+fn table<const COLUMNS: usize>(heading: [&str; COLUMNS], rows: impl Iterator<Item = [String; COLUMNS]>) -> Vec<String> {
+    let cell = |text: String| if text.is_empty() { "-".into() } else { printable(&text).into_owned() };
+    let rows: Vec<_> = rows.map(|row| row.map(cell).join("\t")).collect();
+    if rows.is_empty() {
+        return Vec::new();
+    }
+    let mut aligned = TabWriter::new(Vec::new());
+    writeln!(aligned, "{}\n{}", heading.join("\t"), rows.join("\n")).expect("writing to memory cannot fail");
+    let aligned = aligned.into_inner().expect("writing to memory cannot fail");
+    String::from_utf8_lossy(&aligned).lines().map(str::to_owned).collect()
+}
