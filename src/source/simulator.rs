@@ -11,6 +11,7 @@ mod observer;
 mod operator;
 mod payload;
 pub mod plan;
+pub mod pods;
 mod pool;
 mod scenario;
 mod stage;

@@ -3,7 +3,8 @@
 use super::support::epoch;
 use crate::model::report::{Phase, TimeSource, Verdict};
 use crate::model::{Report, Tracker};
-use crate::source::simulator::plan::{Fault, Plan};
+use crate::source::simulator::plan::{Blocker, Fault, Plan};
+use crate::source::simulator::pods::Site;
 use crate::source::simulator::{MINUTE, Moment, Seconds, TICK, Timeline, View};
 use jiff::{SignedDuration, Timestamp};
 
@@ -36,11 +37,19 @@ pub fn culprit(plan: &Plan) -> Option<String> {
         | Fault::DegradedOperator(name)
         | Fault::RolloutStops(name, _)
         | Fault::VersionRegression(name)
+        | Fault::UnmanagedOperator(name)
         | Fault::ImageBuildFails(name) => (*name).into(),
         Fault::ManifestFails(_) | Fault::VersionOperatorDies(_) => "version".into(),
         Fault::PausedMasters => "master".into(),
-        Fault::BlockedDrain(_) => "payments/ledger".into(),
-        Fault::CordonedNode(node) | Fault::NodeUpdateFails(node) | Fault::NodeNeverReturns(node) => node.clone(),
+        Fault::OperandFails(name, _) => Site::of(name)?.operand_pod.into(),
+        Fault::OperatorImageMissing(name) => Site::of(name)?.operator_pod(),
+        Fault::WebhookDown(_) => "validate.example.com".into(),
+        Fault::BlockedDrain(_, Blocker::Finalizer) => "payments/ledger-0".into(),
+        Fault::BlockedDrain(..) => "payments/ledger".into(),
+        Fault::DeadWorker(node)
+        | Fault::CordonedNode(node)
+        | Fault::NodeUpdateFails(node)
+        | Fault::NodeNeverReturns(node) => node.clone(),
     })
 }
 
@@ -50,9 +59,15 @@ fn limit(plan: &Plan) -> Seconds {
         // After a retarget the fault is older than the upgrade, whose rollout may heal it.
         Some(Fault::DegradedOperator("dns" | "network")) if plan.second_request.is_some() => 120,
         Some(Fault::DegradedOperator("network")) if plan.old_faults => 120,
-        Some(Fault::DegradedOperator(_)) if plan.second_request.is_some() => 45,
+        Some(Fault::DegradedOperator(_) | Fault::OperandFails(..) | Fault::WebhookDown(_))
+            if plan.second_request.is_some() =>
+        {
+            45
+        }
         Some(
             Fault::DegradedOperator(_)
+            | Fault::OperandFails(..)
+            | Fault::WebhookDown(_)
             | Fault::ManifestFails(_)
             | Fault::NodeUpdateFails(_)
             | Fault::ImageBuildFails(_),
@@ -138,6 +153,7 @@ pub fn check(plan: &Plan, timeline: &Timeline) -> Result<(), String> {
         }
         let mut outcome = never_done_early(plan, moment, &report)
             .and(never_stalled_without_cause(moment, &report, &history))
+            .and(has_a_cause_to_page_with(&report))
             .and(percentage_never_falls(&report, &mut history))
             .and(time_left_shrinks_only_with_progress(plan, &report, history.last_report.as_ref()));
         if !is_beyond_knowing(plan, moment, &history) {
@@ -159,7 +175,7 @@ fn is_beyond_knowing(plan: &Plan, moment: Moment, history: &History) -> bool {
         // It may have come just as Failing cleared for a retry.
         Some(Fault::ManifestFails(level)) if level != 70 => seeing_for < MINUTE,
         // A finished node's blip looks like its reboot, unless the pool is full of nodes that carry times.
-        Some(Fault::BlockedDrain(_) | Fault::NodeUpdateFails(_) | Fault::NodeNeverReturns(_)) => {
+        Some(Fault::BlockedDrain(..) | Fault::NodeUpdateFails(_) | Fault::NodeNeverReturns(_)) => {
             let has_room = plan.pools.iter().any(|pool| pool.max_unavailable > 1);
             plan.blips && (has_room || !plan.release.dates_cordons()) && seeing_for <= limit(plan) + SLACK
         }
@@ -192,6 +208,11 @@ fn never_stalled_without_cause(moment: Moment, report: &Report, history: &Histor
         .max(of_workers)
         .is_some_and(|stuck| moment.at <= stuck.max(history.blind_at.unwrap_or(stuck)) + LIFTS_WITHIN);
     if report.verdict == Verdict::Stalled && !may_be_held { Err("a false stall".into()) } else { Ok(()) }
+}
+
+fn has_a_cause_to_page_with(report: &Report) -> Result<(), String> {
+    let alerts = matches!(report.verdict, Verdict::Slow | Verdict::Stalled | Verdict::Refused);
+    if alerts && report.cause_to_act_on().is_none() { Err("no cause".into()) } else { Ok(()) }
 }
 
 fn percentage_never_falls(report: &Report, history: &mut History) -> Result<(), String> {

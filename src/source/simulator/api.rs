@@ -34,12 +34,14 @@ impl Api {
         self.begin + SignedDuration::from_secs(seconds)
     }
 
-    /// `object` is in the API's own shape, and is decoded as a real one would be.
-    pub fn put(&mut self, kind: Kind, object: Value) {
+    /// `object` is in the API's own shape, and is decoded as a real one would be. Returns its key.
+    pub fn put(&mut self, kind: Kind, object: Value) -> String {
         let object = Object::from_value(kind, object).expect("the simulator writes valid objects");
-        if self.objects.insert((kind, object.key()), object.clone()).as_ref() != Some(&object) {
+        let key = object.key();
+        if self.objects.insert((kind, key.clone()), object.clone()).as_ref() != Some(&object) {
             self.changes.push(Change::Put(object));
         }
+        key
     }
 
     pub fn delete(&mut self, kind: Kind, key: &str) {

@@ -2,7 +2,8 @@
 
 use super::api::{MINUTE, Seconds, TICK};
 use super::payload::{self, Style};
-use super::plan::{BlindSpot, Fault, Pace, Pause, Plan, PoolPlan, Release, SecondRequest};
+use super::plan::{BlindSpot, Blocker, Fault, Pace, Pause, Plan, PodFault, PoolPlan, Release, SecondRequest};
+use super::pods::SITES;
 use super::scenario::Scenario;
 use fastrand::Rng;
 use std::ops::RangeInclusive;
@@ -17,7 +18,8 @@ pub fn generate(seed: u64) -> Plan {
     plan.pace = pace(random, &plan);
     disturb(random, &mut plan);
     if random.bool() {
-        plan.fault = Some(fault(random, &mut plan));
+        plan.fault =
+            Some(if chance(random, 0.25) { fault_below_operator(random, &plan) } else { fault(random, &mut plan) });
         plan.repair_after = chance(random, 0.3).then(|| minutes(random, 60..=150));
     }
     plan
@@ -119,9 +121,26 @@ fn fault(random: &mut Rng, plan: &mut Plan) -> Fault {
             plan.pools.iter_mut().filter(|each| each.name == pool).for_each(|pool| pool.max_unavailable = 1);
             Fault::CordonedNode(node)
         }
-        9 | 11 | 12 => Fault::BlockedDrain(node),
+        9 | 11 | 12 => {
+            Fault::BlockedDrain(node, one_of(random, &[Blocker::Budget, Blocker::SickReplica, Blocker::Finalizer]))
+        }
         13 => Fault::NodeUpdateFails(node),
         _ => Fault::NodeNeverReturns(node),
+    }
+}
+
+fn fault_below_operator(random: &mut Rng, plan: &Plan) -> Fault {
+    let operator = SITES[random.usize(..SITES.len())].operator;
+    let workers = plan.pools[0].size;
+    match random.u8(..7) {
+        0 => Fault::OperatorImageMissing(operator),
+        1 => Fault::WebhookDown(operator),
+        2 => Fault::UnmanagedOperator(operator),
+        3 if workers > 0 => Fault::DeadWorker(format!("worker-{}", random.usize(..workers))),
+        _ => Fault::OperandFails(
+            operator,
+            one_of(random, &[PodFault::Unschedulable, PodFault::ImageMissing, PodFault::Crashes]),
+        ),
     }
 }
 

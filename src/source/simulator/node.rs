@@ -1,7 +1,8 @@
 //! A simulated node, with its kubelet and its machine-config daemon.
 
 use super::api::{Conditions, HOUR, LONG_AGO, MINUTE, Seconds, Shown};
-use super::plan::Fault;
+use super::plan::{Blocker, Fault};
+use super::pods::{self, Temporary};
 use super::stage::{Part, Stage};
 use crate::resource::Kind;
 use serde_json::json;
@@ -62,6 +63,8 @@ pub struct Node {
     /// How long its whole update takes.
     length: Seconds,
     has_long_drain: bool,
+    slow_pods: Temporary,
+    blocking_pods: Temporary,
     pub is_stuck: bool,
     /// It is NotReady until then, for no reason to do with the upgrade.
     pub blip_until: Seconds,
@@ -81,6 +84,8 @@ impl Node {
             activity_ends: LONG_AGO,
             length: 0,
             has_long_drain: false,
+            slow_pods: Temporary::default(),
+            blocking_pods: Temporary::default(),
             is_stuck: false,
             blip_until: LONG_AGO,
         }
@@ -162,8 +167,12 @@ impl Node {
             Activity::Leaving => now >= self.activity_ends - MINUTE,
             activity => activity == Activity::Rebooting || now < self.blip_until,
         };
-        self.status.conditions.set_status("Ready", if is_down { "Unknown" } else { "True" }, "", now);
-        self.show_budget(stage);
+        if matches!(stage.fault(), Some(Fault::DeadWorker(name)) if *name == self.name) {
+            self.status.conditions.set_status("Ready", "Unknown", "", LONG_AGO);
+        } else {
+            self.status.conditions.set_status("Ready", if is_down { "Unknown" } else { "True" }, "", now);
+        }
+        self.show_pods(stage);
     }
 
     /// Returns whether the fault holds this node where it is.
@@ -174,7 +183,7 @@ impl Node {
             self.status.cordoned_at = is_cordoned.then_some(LONG_AGO);
         }
         let (is_stuck, failure) = match (fault, self.activity()) {
-            (Some(Fault::BlockedDrain(name)), Activity::Draining) if *name == self.name => {
+            (Some(Fault::BlockedDrain(name, _)), Activity::Draining) if *name == self.name => {
                 let has_given_up = stage.now() >= self.activity_began + HOUR;
                 (true, has_given_up.then(|| format!("failed to drain node: {name} after 1 hour")))
             }
@@ -211,34 +220,19 @@ impl Node {
     }
 
     /// What the exporter finds when it lists the pods of a node that has been draining for a while.
-    fn show_budget(&self, stage: &mut Stage) {
-        if !self.is_in_flight() {
-            return;
-        }
-        let (namespace, name) = if self.is_stuck { ("payments", "ledger") } else { ("shop", self.name.as_str()) };
+    fn show_pods(&mut self, stage: &mut Stage) {
         let is_listed = self.activity() == Activity::Draining && stage.now() >= self.activity_began + LISTED_AFTER;
-        let api = &mut stage.api;
-        if !(is_listed && (self.is_stuck || self.has_long_drain)) {
-            api.delete(Kind::Pod, &format!("shop/{}-0", self.name));
-            api.delete(Kind::Budget, &format!("shop/{}", self.name));
-            if matches!(&stage.plan.fault, Some(Fault::BlockedDrain(blocked)) if *blocked == self.name) {
-                api.delete(Kind::Pod, "payments/ledger-0");
-                api.delete(Kind::Budget, "payments/ledger");
-            }
-            return;
-        }
-        let pod = json!({
-            "metadata": {"namespace": namespace, "name": format!("{name}-0"), "labels": {"app": name}},
-            "spec": {"nodeName": self.name},
-            "status": {"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]},
+        let (node, began) = (&self.name, self.activity_began);
+        let blocker = match stage.fault() {
+            Some(Fault::BlockedDrain(_, blocker)) if is_listed && self.is_stuck => Some(*blocker),
+            _ => None,
+        };
+        self.blocking_pods.show(blocker.is_some(), &mut stage.api, |api| {
+            pods::holding_drain("payments/ledger", node, began, blocker.unwrap_or(Blocker::Budget), api)
         });
-        let budget = json!({
-            "metadata": {"namespace": namespace, "name": name},
-            "spec": {"selector": {"matchLabels": {"app": name}}},
-            "status": {"disruptionsAllowed": 0, "currentHealthy": 1, "desiredHealthy": 1},
+        self.slow_pods.show(is_listed && self.has_long_drain && !self.is_stuck, &mut stage.api, |api| {
+            pods::holding_drain(&format!("shop/{node}"), node, began, Blocker::Budget, api)
         });
-        api.put(Kind::Pod, pod);
-        api.put(Kind::Budget, budget);
     }
 
     pub fn publish(&mut self, stage: &mut Stage) {

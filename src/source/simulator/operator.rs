@@ -2,7 +2,8 @@
 
 use super::api::{Conditions, LONG_AGO, MINUTE, Seconds, Shown, TICK};
 use super::payload::{Component, Style};
-use super::plan::Fault;
+use super::plan::{Fault, PodFault};
+use super::pods::{self, Site, Temporary};
 use super::stage::{Part, Stage};
 use crate::resource::Kind;
 use serde_json::json;
@@ -13,6 +14,8 @@ const DAEMON_SET_STEPS: usize = 10;
 const PREPULL: f64 = 0.3;
 /// The share of its time after which an API server's operator is itself updated.
 const OPERATOR_UPDATED: f64 = 0.15;
+/// The share of its time after which network has only its last pods to replace.
+const LAST_STEP: f64 = 0.93;
 const FLIPS_EVERY: Seconds = 3 * MINUTE;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -61,6 +64,9 @@ pub struct Operator {
     pub degraded_by: Option<&'static str>,
     /// The node that its daemon sets are waiting for.
     pub absent_node: Option<Absence>,
+    /// Since when the fault has stopped it.
+    pub stopped_at: Option<Seconds>,
+    unready_pod: Temporary,
 }
 
 impl Operator {
@@ -79,6 +85,8 @@ impl Operator {
             blip: None,
             degraded_by: None,
             absent_node: None,
+            stopped_at: None,
+            unready_pod: Temporary::default(),
         }
     }
 
@@ -148,14 +156,22 @@ impl Operator {
         } else if self.component.style != Style::MachineConfig {
             self.work(stage);
         }
+        self.stopped_at = stopped_by.as_ref().and(self.stopped_at.or(Some(stage.now())));
         self.flip(stage);
+        self.show_pod(stopped_by.as_ref(), stage);
         self.report(stopped_by.as_ref(), nodes, stage);
     }
 
     fn stopped_by(&self, stage: &Stage) -> Option<Fault> {
         let (job, fault) = (self.job.as_ref()?, stage.fault()?);
         let (name, after_share) = match fault {
-            Fault::SilentOperator(name) | Fault::DegradedOperator(name) => (name, 0.0),
+            Fault::SilentOperator(name)
+            | Fault::DegradedOperator(name)
+            | Fault::OperandFails(name, _)
+            | Fault::OperatorImageMissing(name)
+            | Fault::WebhookDown(name)
+            | Fault::UnmanagedOperator(name) => (name, 0.0),
+            Fault::DeadWorker(_) => (&"network", LAST_STEP),
             Fault::RolloutStops(name, share) => (name, *share),
             _ => return None,
         };
@@ -207,16 +223,38 @@ impl Operator {
         self.status.version = if flips % 2 == 1 { old.clone() } else { self.status.operand.clone() };
     }
 
+    /// In a healthy rollout too, a new pod may wait for room for a few minutes.
+    fn show_pod(&mut self, stopped_by: Option<&Fault>, stage: &mut Stage) {
+        let Some(site) = Site::of(self.component.name) else { return };
+        let waits_for_room =
+            stage.plan.blips && self.job.as_ref().is_some_and(|job| (1..3 * MINUTE).contains(&job.worked));
+        let pod = match stopped_by {
+            Some(Fault::OperandFails(_, fault)) => Some((site.operand_pod.to_owned(), *fault)),
+            Some(Fault::OperatorImageMissing(_)) => Some((site.operator_pod(), PodFault::ImageMissing)),
+            None if waits_for_room => Some((site.operand_pod.to_owned(), PodFault::Unschedulable)),
+            _ => None,
+        };
+        self.unready_pod.show(pod.is_some(), &mut stage.api, |api| {
+            Vec::from_iter(pod.map(|(key, fault)| (Kind::Pod, pods::failing(&key, fault, api))))
+        });
+    }
+
     fn report(&mut self, stopped_by: Option<&Fault>, nodes: usize, stage: &mut Stage) {
         let now = stage.now();
         self.blip = self.blip.filter(|blip| now < blip.until);
-        let is_silent = self.component.style == Style::Quiet || matches!(stopped_by, Some(Fault::SilentOperator(_)));
+        let has_not_begun = matches!(
+            stopped_by,
+            Some(Fault::SilentOperator(_) | Fault::OperatorImageMissing(_) | Fault::UnmanagedOperator(_))
+        );
+        let is_silent = self.component.style == Style::Quiet || has_not_begun;
         let work = self.job.as_ref().filter(|_| !is_silent).map(|job| self.work_message(job, nodes, stage));
         let wait = self.absent_node.and_then(|absence| self.node_message(absence, nodes, stage));
         let progressing = Vec::from_iter(work.into_iter().chain(wait)).join("\n");
 
         let degraded = match (stopped_by, self.blip) {
             (Some(Fault::DegradedOperator(_)), _) => Some("SyncError: its configuration is invalid"),
+            (Some(Fault::OperandFails(..)), _) => Some("RolloutFailed: context deadline exceeded"),
+            (Some(Fault::WebhookDown(_)), _) => Some(pods::WEBHOOK_ERROR),
             (_, Some(Blip { is_unavailable: false, .. })) => Some("PodNotReady: a pod is not ready"),
             _ if self.has_old_fault => Some("RolloutHung: a pod has been crashing for weeks"),
             _ => self.degraded_by,

@@ -73,6 +73,10 @@ impl Release {
         self.minor >= 11
     }
 
+    pub fn has_lease(self) -> bool {
+        self.minor >= 11
+    }
+
     pub fn dns_counts_pods(self) -> bool {
         self.minor >= 12
     }
@@ -136,6 +140,15 @@ pub enum Fault {
     /// It never begins, and reports nothing wrong.
     SilentOperator(&'static str),
     DegradedOperator(&'static str),
+    /// It says only that a deadline has passed.
+    OperandFails(&'static str, PodFault),
+    /// It is silent, and the cluster-version operator reports its Deployment.
+    OperatorImageMissing(&'static str),
+    WebhookDown(&'static str),
+    /// An override keeps its Deployment on the old release.
+    UnmanagedOperator(&'static str),
+    /// It has been NotReady for weeks, so network's daemon sets never finish.
+    DeadWorker(String),
     /// Its rollout stops after this share, and it reports nothing wrong.
     RolloutStops(&'static str, f64),
     /// An old pod writes its version back every few minutes.
@@ -148,7 +161,22 @@ pub enum Fault {
     /// The layered pool's image cannot be built.
     ImageBuildFails(&'static str),
     CordonedNode(String),
-    BlockedDrain(String),
+    BlockedDrain(String, Blocker),
     NodeUpdateFails(String),
     NodeNeverReturns(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum PodFault {
+    Unschedulable,
+    ImageMissing,
+    Crashes,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Blocker {
+    Budget,
+    /// The budget would allow the drain if another replica were not crashing.
+    SickReplica,
+    Finalizer,
 }

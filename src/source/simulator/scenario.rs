@@ -1,7 +1,7 @@
 //! The demo's scenarios: fixed settings of the simulator.
 
 use super::api::{DAY, MINUTE};
-use super::plan::{Fault, Pace, Pause, Plan, PoolPlan, Release};
+use super::plan::{Blocker, Fault, Pace, Pause, Plan, PodFault, PoolPlan, Release};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Scenario {
@@ -24,6 +24,8 @@ pub enum Scenario {
     BareMetal,
     /// Healthy: the worker pool is paused for a day, then unpaused
     UnpausedWorkers,
+    /// monitoring says only that a deadline passed, because a Prometheus pod fits on no node
+    UnschedulablePod,
 }
 
 impl Scenario {
@@ -58,10 +60,10 @@ impl Scenario {
         match self {
             Self::Healthy => Plan { blips: true, ..usual },
             Self::OperatorStall => Plan { churn: true, ..with_fault(Fault::SilentOperator("ingress")) },
-            Self::BlockedDrain => with_fault(Fault::BlockedDrain("master-1".into())),
+            Self::BlockedDrain => with_fault(Fault::BlockedDrain("master-1".into(), Blocker::Budget)),
             Self::RefusedRelease => with_fault(Fault::Refused),
             Self::PausedWorkers => paused(None),
-            Self::BlockedWorkerDrain => with_fault(Fault::BlockedDrain("worker-4".into())),
+            Self::BlockedWorkerDrain => with_fault(Fault::BlockedDrain("worker-4".into(), Blocker::Budget)),
             Self::VersionRegression => with_fault(Fault::VersionRegression("cloud-credential")),
             Self::BareMetal => Plan {
                 pools: vec![PoolPlan { name: "worker", size: 20, max_unavailable: 1 }],
@@ -69,6 +71,7 @@ impl Scenario {
                 ..usual
             },
             Self::UnpausedWorkers => paused(Some(DAY)),
+            Self::UnschedulablePod => with_fault(Fault::OperandFails("monitoring", PodFault::Unschedulable)),
         }
     }
 }

@@ -3,6 +3,7 @@
 use super::api::{Conditions, DAY, LONG_AGO, MINUTE, Seconds, Shown, TICK};
 use super::operator::Operator;
 use super::plan::Fault;
+use super::pods::{self, Site, Temporary};
 use super::stage::{Part, Stage};
 use crate::resource::Kind;
 use serde_json::json;
@@ -13,6 +14,7 @@ const DOWNLOAD_TAKES: Seconds = MINUTE;
 const TAIL_TAKES: Seconds = MINUTE;
 /// A failing manifest is retried this often, and Failing is False for one tick before each try.
 const RETRIES_EVERY: Seconds = 7 * MINUTE;
+const PROGRESS_DEADLINE: Seconds = 10 * MINUTE;
 const REFUSAL: &str = "Precondition \"ClusterVersionUpgradeable\" failed because of \"AdminAckRequired\"";
 
 #[derive(Clone, Debug, PartialEq)]
@@ -26,6 +28,8 @@ struct Entry {
 #[derive(Clone, Debug, Default, PartialEq)]
 struct Status {
     desired: String,
+    /// The Deployment that an override takes out of its hands.
+    unmanaged: Option<&'static str>,
     /// Newest first.
     history: Vec<Entry>,
     conditions: Conditions,
@@ -47,6 +51,8 @@ pub struct VersionOperator {
     pub attempts: usize,
     operators_done_at: Option<Seconds>,
     is_dead: bool,
+    /// It is shown only once nobody renews it.
+    lease: Temporary,
 }
 
 impl VersionOperator {
@@ -75,6 +81,7 @@ impl VersionOperator {
             attempts: 0,
             operators_done_at: None,
             is_dead: false,
+            lease: Temporary::default(),
         }
     }
 
@@ -103,6 +110,15 @@ impl VersionOperator {
             }
             self.consider_request(stage);
         }
+        self.status.unmanaged = match stage.fault() {
+            Some(Fault::UnmanagedOperator(name)) => Site::of(name).map(|site| site.deployment),
+            _ => None,
+        };
+        let has_lease = stage.plan.release.has_lease() && stage.plan.masters > 0;
+        self.lease.show(self.is_dead && has_lease, &mut stage.api, |api| {
+            let spec = json!({"holderIdentity": "master-0_5f2c", "renewTime": api.time(api.now)});
+            vec![(Kind::Lease, json!({"metadata": pods::metadata("openshift-cluster-version/version"), "spec": spec}))]
+        });
         self.publish(stage);
     }
 
@@ -178,6 +194,12 @@ impl VersionOperator {
             level.iter_mut().for_each(|operator| operator.apply(&release, stage));
             let awaited: Vec<_> =
                 level.iter().filter(|operator| !operator.is_at(&release) || !operator.is_healthy()).collect();
+            if let Some(Fault::OperatorImageMissing(name)) = stage.fault()
+                && awaited.iter().any(|operator| operator.stopped_at.is_some_and(|at| now >= at + PROGRESS_DEADLINE))
+                && let Some(site) = Site::of(name)
+            {
+                return self.fail_deployment(site.deployment, now);
+            }
             if !awaited.is_empty() {
                 self.wait_for(&awaited, MANIFESTS * (passed + 2) / (total + 6), now);
                 self.is_dead = stage.fault() == Some(&Fault::VersionOperatorDies(number));
@@ -217,6 +239,14 @@ impl VersionOperator {
         self.status.conditions.set("Failing", !is_about_to_retry, if is_about_to_retry { "" } else { why }, now);
     }
 
+    fn fail_deployment(&mut self, deployment: &str, now: Seconds) {
+        let message = format!("Unable to apply {}: the workload {deployment} cannot roll out", self.release);
+        let why =
+            format!("WorkloadNotProgressing: deployment {deployment} is Progressing=False: ProgressDeadlineExceeded");
+        self.status.conditions.set("Progressing", true, &message, now);
+        self.status.conditions.set("Failing", true, &why, now);
+    }
+
     fn publish(&mut self, stage: &mut Stage) {
         if !self.shown.has_changed(&self.status) {
             return;
@@ -238,7 +268,10 @@ impl VersionOperator {
             "history": history.collect::<Vec<_>>(),
             "conditions": self.status.conditions.to_json(api),
         });
-        let spec = json!({"desiredUpdate": release(&self.status.desired)});
+        let overrides = self.status.unmanaged.map(pods::metadata).map(|deployment| {
+            json!({"kind": "Deployment", "namespace": deployment["namespace"], "name": deployment["name"], "unmanaged": true})
+        });
+        let spec = json!({"desiredUpdate": release(&self.status.desired), "overrides": Vec::from_iter(overrides)});
         api.put(Kind::ClusterVersion, json!({"metadata": {"name": "version"}, "spec": spec, "status": status}));
     }
 }

@@ -6,8 +6,10 @@ use super::node::Activity;
 use super::operator::{Absence, Blip, Operator};
 use super::payload::{self, Component, MACHINE_CONFIG, Style};
 use super::plan::{Plan, REQUESTED_AT, SecondRequest};
+use super::pods;
 use super::stage::Stage;
 use super::version_operator::VersionOperator;
+use crate::resource::Kind;
 use jiff::Timestamp;
 
 const OPERATOR_BLIPS_EVERY: Seconds = 15 * MINUTE;
@@ -36,7 +38,10 @@ impl World {
             |component: Component| Operator::new(component, &from, old_faults && component.name == "network");
         let third_party = Component { name: "vendor-addons", level: 0, minutes: 0.0, style: Style::Quiet };
         let operators = payload::components(&plan).into_iter().map(operator).collect();
-        let stage = Stage::new(Api::new(begin), plan);
+        let mut stage = Stage::new(Api::new(begin), plan);
+        if old_faults {
+            stage.api.put(Kind::Pod, pods::catalog_pod(&stage.api));
+        }
         Self {
             version_operator: VersionOperator::new(&stage),
             machines: Machines::new(&stage),
