@@ -169,6 +169,8 @@ pub fn check(plan: &Plan, timeline: &Timeline) -> Result<(), String> {
 /// The classes that docs/model.md lists: what a restarted exporter cannot know from the cluster alone.
 fn is_beyond_knowing(plan: &Plan, moment: Moment, history: &History) -> bool {
     let Some(seeing_for) = history.seeing_for(moment) else { return false };
+    let nodes_come_and_go = plan.blips || plan.churn || plan.second_configuration_at.is_some();
+    let has_met_a_blink = nodes_come_and_go && seeing_for <= limit(plan) + SLACK;
     match plan.fault {
         // Its first flip looks like its arrival.
         Some(Fault::VersionRegression(_)) => seeing_for <= 7 * MINUTE,
@@ -181,9 +183,10 @@ fn is_beyond_knowing(plan: &Plan, moment: Moment, history: &History) -> bool {
         }
         // The last times that there are belong to operators that blink whenever a node comes or goes.
         Some(Fault::VersionOperatorDies(70) | Fault::ManifestFails(70) | Fault::SilentOperator("dns" | "network")) => {
-            let nodes_come_and_go = plan.blips || plan.churn || plan.second_configuration_at.is_some();
-            nodes_come_and_go && seeing_for <= limit(plan) + SLACK
+            has_met_a_blink
         }
+        // Before olm, network's level is the next.
+        Some(Fault::VersionOperatorDies(50)) => plan.release.minor < 18 && has_met_a_blink,
         _ => false,
     }
 }

@@ -105,7 +105,7 @@ fn the_unmodified_rules_page_when_the_docs_say_over_every_scenario() {
 #[test]
 fn the_prometheus_rule_is_generated_from_the_rule_file() {
     let script = || std::process::Command::new(repository("scripts/render-rules"));
-    let rendered = succeed(script().env_remove("RUNBOOK_BASE").env_remove("PAGE_SEVERITY"));
+    let rendered = succeed(script().env_remove("RUNBOOK_BASE").env_remove("PAGE_SEVERITY").env_remove("CLUSTER_LABEL"));
     assert_eq!(
         rendered,
         read("deploy/common/prometheusrule.yaml"),
@@ -113,6 +113,11 @@ fn the_prometheus_rule_is_generated_from_the_rule_file() {
     );
     assert_eq!(yaml("deploy/common/prometheusrule.yaml")["spec"], yaml("alerts/rules.yaml"));
 
+    let named = succeed(script().env("CLUSTER_LABEL", "site"));
+    assert!(
+        named.contains("$labels.site $externalLabels.cluster $externalLabels.site }}")
+            && !named.contains("cluster_name")
+    );
     let custom = succeed(script().env("RUNBOOK_BASE", "https://example.com/books/").env("PAGE_SEVERITY", "warning"));
     assert!(
         custom.contains("runbook_url: https://example.com/books/OpenShiftUpgradeStalled.md")

@@ -41,9 +41,9 @@ fn must_gather(cluster: &Cluster) -> Files {
     files.extend(cluster.objects.iter().map(|object| {
         let (kind, name) = (text(&object["kind"]).to_lowercase(), text(&object["metadata"]["name"]));
         let group = text(&object["apiVersion"]).split_once('/').map_or("core", |(group, _)| group);
-        let path = match kind.as_str() {
-            "pod" => format!("namespaces/shop/pods/{name}/{name}.yaml"),
-            "poddisruptionbudget" => format!("namespaces/shop/policy/{kind}s/{name}.yaml"),
+        let path = match object["metadata"]["namespace"].as_str() {
+            Some(namespace) if kind == "pod" => format!("namespaces/{namespace}/pods/{name}/{name}.yaml"),
+            Some(namespace) => format!("namespaces/{namespace}/{group}/{kind}s/{name}.yaml"),
             _ => format!("cluster-scoped-resources/{group}/{kind}s/{name}.yaml"),
         };
         (path, format!("---\n{}", to_yaml(object)))
@@ -160,6 +160,51 @@ fn an_insights_archive_has_objects_without_kinds_among_others() {
     expected.0["atSource"] = "heartbeat".into();
     assert_eq!(status_of_folder(&files).report(), expected);
     assert_eq!(status_of_archive(&gzip(&tar(&files))).report(), expected);
+}
+
+#[test]
+fn a_must_gather_and_an_insights_archive_name_the_pod_below_an_operator() {
+    let mut cluster = Cluster::new();
+    cluster.stick_on_ingress().add_lease(11);
+    let mut pod = cluster.add_waiting_pod("openshift-ingress/router-1", "ErrImagePull", 11).clone();
+    cluster.degraded("ingress", "", 11);
+    let gathered = status_of_archive(&gzip(&tar(&must_gather(&cluster)))).report();
+    assert_eq!(gathered.blockers()[..2], ["pod_failing openshift-ingress/router-1", "version_operator_silent version"]);
+
+    pod.as_object_mut().unwrap().retain(|key, _| key != "kind" && key != "apiVersion");
+    cluster.remove("Pod").condition("Node", "worker-0", "Ready", "True", 0)["lastHeartbeatTime"] =
+        cluster.time(120).into();
+    let files = vec![
+        ("config/pod/openshift-ingress/router-1.json".into(), pod.to_string()),
+        ("config/version.json".into(), cluster.list().to_string()),
+    ];
+    assert_eq!(status_of_folder(&files).report().cause(), "pod_failing openshift-ingress/router-1 image_pull");
+}
+
+#[test]
+fn a_must_gathers_controller_log_names_the_pod_that_is_still_refused() {
+    let mut cluster = cluster();
+    cluster.remove("Pod").remove("PodDisruptionBudget");
+    let refused =
+        |pod: &str| format!(r#"error when evicting pods/"{pod}" -n "shop" (will retry after 5s): Cannot evict pod"#);
+    let lines = [
+        (20, refused("of-an-earlier-drain")),
+        (42, refused("gone-without-a-word")),
+        (118, refused("evicted-at-last")),
+        (118, refused("db-0")),
+        (118, r#"node worker-1: Drain failed. Error: error when evicting pods/"elsewhere" -n "shop": timeout"#.into()),
+        (119, "node master-0: Evicted pod shop/evicted-at-last".into()),
+        (119, r#"node master-0: Drain failed. Error: [error when evicting pods/"db-0" -n "shop": timeout]"#.into()),
+    ];
+    let log =
+        lines.map(|(minute, line)| format!("{} E0301 1 drain_controller.go:144] {line}\r\n", cluster.time(minute)));
+    let container = "pods/machine-config-controller-1/machine-config-controller/machine-config-controller";
+    let mut files = must_gather(&cluster);
+    files.push((format!("a/namespaces/openshift-machine-config-operator/{container}/logs/current.log"), log.concat()));
+    let report = status_of_archive(&gzip(&tar(&files))).report();
+    assert_eq!(report.subjects("drain_blocked"), ["shop/db-0"]);
+    assert!(report.first("message").ends_with("shop/db-0 from node master-0: Cannot evict pod."), "{report:?}");
+    assert!(report.notes().contains("poddisruptionbudgets"));
 }
 
 #[test]

@@ -83,9 +83,19 @@ fn every_cluster_panel_shows_a_replayed_upgrade_with_and_without_a_cluster_label
     let expected = [
         ("Verdict/A", "=6"),
         ("Upgrade/A", "4.19.14/4.20.2=1"),
+        ("Upgrade/B", ""),
         ("Phase/A", "control_plane=1"),
+        ("Phase/B", ""),
+        ("Phase/C", ""),
         ("Waiting on/A", "machine-config=1"),
         ("Waiting on/B", "master=1"),
+        ("Waiting on/C", ""),
+        ("Waiting on/D", ""),
+        ("Waiting on/E", ""),
+        (
+            "Cause/A",
+            "drain_blocked/oc get poddisruptionbudgets,pods -n payments -o wide/budget_at_zero/payments/ledger=1",
+        ),
         ("Complete/A", "=0.8465"),
         ("The cluster says/A", "=0.87"),
         ("Since last progress/A", "=4770"),
@@ -148,6 +158,7 @@ fn the_fleet_table_puts_the_worst_first_and_shows_a_cluster_that_went_silent() {
         ("Clusters, worst first/D", "a=0.3279 b=0.3203"),
         ("Clusters, worst first/E", "a=0 b=4785"),
         ("Stalls by operator and release/A", "ingress/4.20.2=1"),
+        ("Causes/A", "b/operator_slow/oc get pods -n openshift-ingress-operator -o wide/no_progress/ingress=1"),
         ("Findings/A", "b/operator_slow/ingress=1"),
     ];
     for (query, rows) in expected {
@@ -158,4 +169,46 @@ fn the_fleet_table_puts_the_worst_first_and_shows_a_cluster_that_went_silent() {
 
     let alone = results(&Prometheus::holding(&[(r#"pod="a""#, &stall)], END), "fleet", "cluster", ".*", Some(END));
     assert_eq!([&alone["Clusters/A"][..], &alone["Clusters, worst first/A"]].concat(), ["=1", "=6"]);
+}
+
+/// Grafana draws nothing for `noValue` where a panel shows names, so each state needs a series of its own.
+#[test]
+fn a_panel_that_shows_names_is_never_blank() {
+    need!("prometheus", "promtool");
+    let (healthy, mut blind) = (scrapes_of("healthy"), scrapes_of("refused-release"));
+    for scrape in &mut blind {
+        scrape.samples = vec![(r#"openshift_upgrade_verdict{verdict="unknown"}"#.into(), 1.0)];
+    }
+    let prometheus = Prometheus::holding(&[(r#"site="idle""#, &healthy), (r#"site="blind""#, &blind)], END);
+    let shown = |site| {
+        let (results, dashboard) = (results(&prometheus, "cluster", "site", site, Some(END)), dashboard("cluster"));
+        let mut names = Vec::new();
+        for panel in items(&dashboard["panels"]).iter().filter(|panel| panel["options"]["textMode"] == "name") {
+            let has_series =
+                |target: &&Value| !results[&format!("{}/{}", text(&panel["title"]), text(&target["refId"]))].is_empty();
+            names.extend(
+                items(&panel["targets"])
+                    .iter()
+                    .filter(has_series)
+                    .map(|target| text(&target["legendFormat"]).to_owned()),
+            );
+        }
+        names
+    };
+    assert_eq!(shown("idle"), ["{{from}} → {{target}}", "{{phase}}", "No operator or pool"]);
+    assert_eq!(shown("blind"), ["No data", "Unknown", "Unknown"]);
+    assert_eq!(shown("never-seen"), ["No data"; 3]);
+}
+
+/// Federation drops staleness markers, as these blocks do, so a cluster's last two releases overlap for five minutes.
+#[test]
+fn a_cluster_that_starts_an_upgrade_breaks_no_join_and_shows_its_new_target() {
+    need!("prometheus", "promtool");
+    let (stall, healthy) = (scrapes_of("operator-stall"), scrapes_of("healthy"));
+    let prometheus = Prometheus::holding(&[(r#"site="a""#, &healthy[..4]), (r#"site="b""#, &stall)], END);
+    assert_eq!(prometheus.query(r#"count(openshift_upgrade_info{site="a"})"#, Some(END)), ["=2"]);
+    let fleet = results(&prometheus, "fleet", "site", ".*", Some(END));
+    assert_eq!(fleet["Stalls by operator and release/A"], ["ingress/4.20.2=1"]);
+    assert_eq!(fleet["Clusters, worst first/B"], ["a/4.19.14/4.20.2=1", "b/4.19.14/4.20.2=1"]);
+    assert_eq!(results(&prometheus, "cluster", "site", "a", Some(END))["Upgrade/A"], ["4.19.14/4.20.2=1"]);
 }

@@ -142,7 +142,11 @@ fn every_variant_applies_strictly_and_runs_under_its_own_account() {
     let token = server.kubectl(&["create", "token", "-n", "upgrade-exporter", "openshift-upgrade-exporter"]);
     assert_runs(&server, &base, token.trim());
     assert!(!base.iter().any(|object| object["kind"] == "PodDisruptionBudget"));
-    let rules = items(&first(&base, "ClusterRole")["rules"]);
+    let [rules @ .., lease] = items(&first(&base, "ClusterRole")["rules"]) else { panic!("no rules") };
+    assert_eq!(
+        [&lease["resources"], &lease["resourceNames"], &lease["verbs"]],
+        [&json!(["leases"]), &json!(["version"]), &json!(["get"])]
+    );
     assert!(rules.iter().all(|rule| rule["verbs"] == json!(["list", "watch"])));
     assert_eq!(
         rules.iter().flat_map(|rule| items(&rule["resources"])).collect::<Vec<_>>(),

@@ -53,7 +53,7 @@ fn links_lead_somewhere_and_metrics_exist() {
 fn every_flag_and_json_field_is_documented() {
     let help =
         ["serve", "status", "wait", "replay", "demo"].map(|subcommand| run([subcommand, "--help"], "").stdout).concat();
-    let reference = read("docs/commands.md") + &read("docs/model.md");
+    let reference = ["commands", "model", "causes"].map(|page| read(&format!("docs/{page}.md"))).concat();
     for flag in help.split([' ', '\n', ',', ']', '`']).filter(|word| word.starts_with("--") && *word != "--to") {
         assert!(reference.contains(flag), "{flag}");
     }

@@ -1,5 +1,7 @@
 //! Against etcd and kube-apiserver, or a mock for the faults that they cannot produce.
 
+mod causes;
+mod commands;
 mod faults;
 mod mocked_faults;
 mod paging;

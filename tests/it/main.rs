@@ -18,3 +18,4 @@ mod page;
 mod pastes;
 mod recordings;
 mod server;
+mod terminal;

@@ -1,6 +1,8 @@
 //! The model's rules: from one look with `status`, and over time with `replay`.
 
+mod causes;
 mod clocks;
+mod drains;
 mod faults;
 mod incidents;
 mod operators;

@@ -29,7 +29,8 @@ fn it_works_in_chromium_in_light_and_dark_and_on_a_phone() {
     pages.push(("counting", counting, "ok", "network: ovnkube-node 111 of 123"));
     for (scenario, verdict, words) in [
         ("healthy", "ok", "took 33m"),
-        ("operator-stall", "stalled", "oc describe clusteroperator ingress"),
+        ("operator-stall", "stalled", "oc get pods -n openshift-ingress-operator"),
+        ("unschedulable-pod", "stalled", "6 Insufficient memory"),
         ("blocked-drain", "stalled", "node master-1 → budget payments/ledger"),
         ("refused-release", "refused", "AdminAckRequired"),
         ("paused-workers", "paused", "paused pool worker"),

@@ -1,11 +1,13 @@
 //! Builders and servers. Every server binds to loopback and dies with its test.
 
+pub mod alertmanager;
 pub mod api_server;
 pub mod cluster;
 pub mod exporter;
 pub mod http;
 pub mod process;
 pub mod prometheus;
+pub mod stalls;
 pub mod tape;
 
 /// Ends the test, loudly, if a program is missing. With `CI=true` that is a failure.

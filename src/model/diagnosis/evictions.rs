@@ -5,6 +5,7 @@ use super::commands;
 use super::drains::Drain;
 use super::finding::{Finding, FindingKind};
 use super::link::LinkKind;
+use super::named;
 use super::trouble::Trouble;
 use super::wording::{after_colon, lasting};
 use crate::model::status::situation::Situation;
@@ -28,7 +29,7 @@ pub fn terminating(situation: &Situation, drain: &Drain) -> Vec<Finding> {
                 let left = prose::duration(end.duration_since(situation.now));
                 (Trouble::GracePeriod, format!("its grace period has {left} to run"))
             }
-            ([], None) => (Trouble::GracePeriod, "its grace period is over, but the kubelet has not ended it".into()),
+            ([], None) => (Trouble::GracePeriod, "its grace period is over, and it is still there".into()),
             (finalizers, _) => (Trouble::Finalizer, format!("it is kept by finalizer {}", prose::names(finalizers, 3))),
         };
         let (subject, lasting) = (pod.key(), lasting(situation, since));
@@ -81,17 +82,15 @@ pub fn logged(drain: &Drain, is_alone: bool, snapshot: &Snapshot) -> Vec<Finding
 }
 
 fn refusal(drain: &Drain, eviction: &Eviction) -> Finding {
-    let subject = eviction.key();
-    let message = format!(
-        "The machine-config controller cannot evict pod {subject} from node {}{}.",
-        drain.node,
-        after_colon(&eviction.error)
-    );
-    let next = commands::budgets_in(&eviction.metadata.namespace);
-    let finding = Finding::new(FindingKind::DrainBlocked, Trouble::EvictionRefused, &subject, message, next);
-    let finding = finding.on_node(drain.node).then(LinkKind::Pod, &subject);
-    match mentions::webhooks(&eviction.error).first() {
-        Some(webhook) => Finding { next: commands::WEBHOOKS.into(), ..finding }.then(LinkKind::Webhook, &webhook.name),
-        None => finding,
+    let (subject, node) = (eviction.key(), drain.node);
+    if let Some(webhook) = mentions::webhooks(&eviction.error).first() {
+        let finding = named::webhook(webhook, &format!("the eviction of pod {subject} from node {node}"));
+        return finding.on_node(node).then(LinkKind::Webhook, &webhook.name);
     }
+    let why = after_colon(&eviction.error);
+    let message = format!("The machine-config controller cannot evict pod {subject} from node {node}{why}.");
+    let next = commands::budgets_in(&eviction.metadata.namespace);
+    Finding::new(FindingKind::DrainBlocked, Trouble::EvictionRefused, &subject, message, next)
+        .on_node(node)
+        .then(LinkKind::Pod, &subject)
 }

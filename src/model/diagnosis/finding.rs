@@ -90,9 +90,15 @@ impl Finding {
         }
     }
 
-    /// Where it stands among the kinds. That the cluster-version operator is down is a guess, unless its Lease shows it.
+    /// Where it stands among the kinds.
     pub(super) fn depth(&self) -> FindingKind {
-        if self.reason == Trouble::LeaseExpired { FindingKind::VersionOperatorFailing } else { self.kind }
+        match self.kind {
+            // That the cluster-version operator is down is otherwise a guess.
+            _ if self.reason == Trouble::LeaseExpired => FindingKind::VersionOperatorFailing,
+            // It stops a pool, and so is why that pool's nodes are degraded.
+            FindingKind::WebhookFailing if self.operator.is_none() => FindingKind::PodTerminating,
+            kind => kind,
+        }
     }
 
     pub(super) fn blocking(self, blocking: bool) -> Self {

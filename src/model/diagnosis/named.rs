@@ -84,14 +84,14 @@ pub fn webhooks(suspect: &Suspect, has_failing_pod: bool) -> Vec<Finding> {
         namespaces.any(|namespace| webhook.detail.contains(&format!(".{namespace}.svc")))
     };
     let named = suspect.messages().flat_map(mentions::webhooks);
-    named.filter(|each| !(has_failing_pod && serves(each))).map(|each| webhook(&each, suspect.title())).collect()
+    let causes = named.filter(|each| !(has_failing_pod && serves(each)));
+    causes.map(|each| webhook(&each, suspect.title()).then(LinkKind::Webhook, &each.name)).collect()
 }
 
 /// `victim` is what it stops.
-fn webhook(webhook: &Webhook, victim: &str) -> Finding {
+pub fn webhook(webhook: &Webhook, victim: &str) -> Finding {
     let (reason, words) =
         if webhook.denies { (Trouble::Denied, "denies a request") } else { (Trouble::Unreachable, "does not answer") };
     let message = format!("Webhook {} {words}, which stops {victim}{}.", webhook.name, after_colon(&webhook.detail));
     Finding::new(FindingKind::WebhookFailing, reason, &webhook.name, message, commands::WEBHOOKS)
-        .then(LinkKind::Webhook, &webhook.name)
 }

@@ -34,8 +34,8 @@ pub fn findings(status: &Status, snapshot: &Snapshot) -> Vec<Finding> {
     let operators = &status.situation.facts.operators;
     for name in operators.named.iter().filter(|name| troubled && operators.get(name).is_none()) {
         let message = format!("The cluster-version operator waits on {name}, of which nothing else is known.");
-        // Only a file can have left it out. In a live cluster there is no such object to describe.
-        let next = if status.situation.facts.coverage.live {
+        // If no operator was left out, there is no such object to describe.
+        let next = if status.situation.facts.coverage.all_operators {
             commands::DESCRIBE_VERSION.into()
         } else {
             commands::describe_operator(name)

@@ -1,16 +1,18 @@
 //! Findings about pools, and through `nodes` about their nodes.
 
 use super::commands;
-use super::finding::{Finding, FindingKind};
-use super::nodes;
+use super::finding::{Finding, FindingKind, MOST_OF_A_KIND};
+use super::link::LinkKind;
 use super::trouble::Trouble;
 use super::wording::explanation;
+use super::{named, nodes};
 use crate::model::ledger::pool::PoolRecord;
 use crate::model::status::Status;
 use crate::model::status::phase::Phase;
 use crate::model::status::verdict::Verdict;
 use crate::prose;
 use crate::resource::condition::Type;
+use crate::resource::mentions;
 
 pub fn findings(status: &Status) -> Vec<Finding> {
     let concerned = status.pools_concerned();
@@ -28,6 +30,7 @@ fn of_pool(status: &Status, pool: &PoolRecord, is_awaited: bool) -> Vec<Finding>
     if findings.is_empty() {
         findings.extend(degraded(pool));
     }
+    findings.extend(webhooks(status, pool));
     findings.extend(paused(status, pool, holds_upgrade));
     if (pool.rolling || (is_awaited && pool.is_control_plane())) && !pool.paused && nodes_are_usable {
         findings.extend(nodes::unavailable(situation, pool));
@@ -67,6 +70,17 @@ fn degraded(pool: &PoolRecord) -> Option<Finding> {
         )
         .blocking(true),
     )
+}
+
+/// A pool's fault quotes what its nodes report.
+fn webhooks(status: &Status, pool: &PoolRecord) -> Vec<Finding> {
+    let degraded = status.situation.facts.nodes.census(pool.name()).degraded.values().take(MOST_OF_A_KIND);
+    let of_nodes = degraded.map(|node| &node.metadata.annotations.reason);
+    let messages = of_nodes.chain(pool.facts.object.fault().map(|fault| &fault.message));
+    let findings = messages.flat_map(|message| mentions::webhooks(message)).map(|webhook| {
+        named::webhook(&webhook, &format!("pool {}", pool.name())).then(LinkKind::Webhook, &webhook.name).blocking(true)
+    });
+    findings.collect()
 }
 
 /// Pausing workers is routine, so unpausing is suggested only once the pool is all that is left.

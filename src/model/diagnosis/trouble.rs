@@ -49,3 +49,14 @@ public_enum!(Trouble {
     Abandoned = "abandoned",
     Undecodable = "undecodable",
 });
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_reason_is_documented() {
+        let page = include_str!("../../../docs/causes.md");
+        for reason in super::Trouble::ALL {
+            assert!(page.contains(&format!("`{}`", reason.as_str())), "{reason:?}");
+        }
+    }
+}

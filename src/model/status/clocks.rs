@@ -98,9 +98,12 @@ fn slow_after(situation: &Situation, operator: &str) -> SignedDuration {
 
 /// The awaited operators, and those in a long rollout above them: a console blip must not cut network's time short.
 fn pace_setters<'a>(situation: &Situation<'a>, awaited: &Awaited<'a>) -> Vec<&'a str> {
+    // The next level's turn comes and goes with a version that keeps flipping, and nothing there has begun.
+    let mut regressions = situation.ledger.control_plane.regressions.recent(situation.now);
+    let turn_is_real = !awaited.message_is_outdated && !regressions.any(|(_, regression)| regression.times > 1);
     let rolling_out = situation.facts.operators.in_turn().filter(|operator| {
         let since = operator.object.status.conditions.true_since(Type::Progressing);
-        situation.has_lasted(since, ROLLING_OUT_AFTER) && !awaited.message_is_outdated
+        situation.has_lasted(since, ROLLING_OUT_AFTER) && turn_is_real
     });
     rolling_out.map(Operator::name).chain(awaited.operators.iter().copied()).collect()
 }

@@ -10,6 +10,7 @@ use crate::model::facts::levels::blinks;
 use crate::model::facts::operators::Operator;
 use crate::model::ledger::faults::Fault;
 use crate::resource::condition::Type;
+use crate::resource::pool::MASTER;
 use jiff::{SignedDuration, Timestamp};
 
 /// One pass of the cluster-version operator takes up to eight minutes, and its message can trail by that much.
@@ -28,7 +29,9 @@ pub fn is_passing(situation: &Situation, operator: &Operator) -> bool {
     let is_younger = |since, span| situation.age(since).is_some_and(|age| age < span);
     match ledger.fault(operator.name()) {
         Some(fault) if fault.cleared_at.is_none() => {
-            fault.began_in_sight && is_younger(fault.since, thresholds.failing_after)
+            // Until a master last moved, it may have been only that master's victim.
+            let own_since = fault.since.max(situation.ledger.nodes.progress(MASTER).last);
+            fault.began_in_sight && is_younger(own_since, thresholds.failing_after)
         }
         _ => is_younger(ledger.named_since, TRAILS_BY),
     }

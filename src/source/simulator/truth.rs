@@ -4,6 +4,7 @@ use super::api::Seconds;
 use super::node::Activity;
 use super::observer::View;
 use super::payload::MACHINE_CONFIG;
+use super::pool::Pool;
 use super::stage::Part;
 use super::world::World;
 
@@ -40,10 +41,23 @@ impl Moment {
             has_work: !control_plane_is_done
                 || version_operator.has_request()
                 || behind.any(|node| !is_paused(node.pool())),
-            stuck_pool: machines.nodes.iter().find(|node| node.is_stuck).map(|node| node.pool()),
+            stuck_pool: machines
+                .nodes
+                .iter()
+                .find(|node| node.is_stuck)
+                .map(|node| node.pool())
+                .or(stuck_workers(world)),
             stuck_since: stuck_since(world, control_plane_is_done, is_paused),
         }
     }
+}
+
+/// The pool of workers that a cordoned node keeps from a configuration which it has yet to take.
+fn stuck_workers(world: &World) -> Option<&'static str> {
+    let is_stuck = |pool: &&Pool| world.stage.obstructed == Some(Part::Pool(pool.name)) && pool.name != "master";
+    let pool = world.machines.pools.iter().find(is_stuck)?;
+    let mut members = world.machines.nodes.iter().filter(|node| node.pool() == pool.name);
+    members.any(|node| node.configuration() != pool.target()).then_some(pool.name)
 }
 
 fn stuck_since(

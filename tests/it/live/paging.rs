@@ -1,12 +1,13 @@
 //! kube-apiserver → exporter → Prometheus → Alertmanager → a webhook.
 
+use crate::support::alertmanager::Alertmanager;
 use crate::support::api_server::{ADMIN_TOKEN, ApiServer};
 use crate::support::cluster::Cluster;
-use crate::support::process::{Process, command, free_port, throughout, within};
+use crate::support::exporter::{Exporter, binary};
+use crate::support::items;
+use crate::support::process::{free_port, throughout, within};
 use crate::support::prometheus::Prometheus;
-use crate::support::{http, items, text, yaml};
-use serde_json::{Value, json};
-use std::sync::{Arc, Mutex};
+use serde_json::json;
 
 #[test]
 fn of_two_clusters_the_stalled_one_pages_once_and_resolves_and_the_healthy_one_is_silent() {
@@ -19,41 +20,11 @@ fn of_two_clusters_the_stalled_one_pages_once_and_resolves_and_the_healthy_one_i
     let exporters = [("east", &server), ("east", &server), ("west", &healthy)]
         .map(|(name, server)| (name, server.serve(ADMIN_TOKEN, &[])));
 
-    let received: Arc<Mutex<Vec<Value>>> = Arc::default();
-    let inbox = Arc::clone(&received);
-    let webhook = http::serve(move |_, body, stream| {
-        inbox.lock().unwrap().push(serde_json::from_str(body).unwrap());
-        http::respond(stream, 200, "", "");
-    });
-    let mut config = yaml("alerts/alertmanager.yaml");
-    for receiver in
-        config["receivers"].as_array_mut().unwrap().iter_mut().filter(|receiver| receiver["name"] != "nobody")
-    {
-        receiver["webhook_configs"][0]["url"] = webhook.clone().into();
-    }
-    for route in ["/route", "/route/routes/1"] {
-        let route = config.pointer_mut(route).unwrap();
-        (route["group_wait"], route["group_interval"]) = ("1s".into(), "2s".into());
-    }
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("config.json"), config.to_string()).unwrap();
-    let address = format!("127.0.0.1:{}", free_port());
-    let flags = [
-        "--config.file=config.json",
-        "--storage.path=data",
-        "--cluster.listen-address=",
-        "--web.listen-address",
-        &address,
-    ];
-    let _alertmanager = Process::spawn(command("alertmanager").current_dir(&folder).args(flags));
-
+    let alertmanager = Alertmanager::start();
     let targets: Vec<_> =
         exporters.iter().map(|(name, exporter)| (exporter.address(), json!({"cluster": name}))).collect();
-    let prometheus = Prometheus::scraping(&targets, "1s", Some(&address));
-    // With `for` cut to seconds, the rule for an exporter never seen can fire before the first scrape.
-    let notifications = || -> Vec<Value> {
-        received.lock().unwrap().iter().filter(|sent| sent["groupLabels"]["cluster"].is_string()).cloned().collect()
-    };
+    let prometheus = Prometheus::scraping(&targets, "1s", Some(&alertmanager.address));
+    let notifications = || alertmanager.notifications();
     within(90, "a page arrives", || !notifications().is_empty());
     throughout(20, "it is the only notification", || notifications().len() == 1);
     let page = &notifications()[0];
@@ -63,10 +34,11 @@ fn of_two_clusters_the_stalled_one_pages_once_and_resolves_and_the_healthy_one_i
         alert["labels"],
         json!({"alertname": "OpenShiftUpgradeStalled", "cluster": "east", "job": "any", "severity": "critical"})
     );
-    let description = text(&alert["annotations"]["description"]);
+    let description = alertmanager.description(0);
     assert!(
-        description.contains("to 4.20.2 has stalled, with no progress for 1h 5")
-            && description.contains("operator ingress."),
+        description.starts_with("Cluster east: The upgrade to 4.20.2 has stalled, with no progress for 1h 5")
+            && description
+                .ends_with("ingress (no_progress). Next: `oc get pods -n openshift-ingress-operator -o wide`"),
         "{description}"
     );
     assert_eq!(
@@ -78,4 +50,41 @@ fn of_two_clusters_the_stalled_one_pages_once_and_resolves_and_the_healthy_one_i
     within(90, "the page resolves", || notifications().len() == 2);
     assert_eq!(notifications()[1]["status"], "resolved");
     prometheus.assert_rules_are_healthy();
+}
+
+/// The drain stays 26 minutes old. An exporter with shorter limits takes over, in place of time passing.
+#[test]
+fn a_stall_that_begins_as_a_blocked_drain_gives_one_ticket_and_one_page() {
+    need!("etcd", "kube-apiserver", "prometheus", "alertmanager");
+    let mut cluster = Cluster::now_at(67);
+    cluster.reach_masters(40).pick("master-0", 41).add_pod("db", "master-0");
+    cluster.add_budget("db", "db", 0);
+    let server = ApiServer::holding(&cluster);
+    let (address, kubeconfig) = (format!("127.0.0.1:{}", free_port()), server.kubeconfig("exporter", ADMIN_TOKEN));
+    let serve = |limits: &[&str]| {
+        Exporter::spawn(binary().args(["serve", "--listen", &address, "--kubeconfig"]).arg(&kubeconfig).args(limits))
+    };
+    let alertmanager = Alertmanager::start();
+    let exporter = serve(&["--slow-after", "40m"]);
+    let prometheus = Prometheus::scraping(&[(&address, json!({"cluster": "east"}))], "1s", Some(&alertmanager.address));
+    let ticket = "tickets firing OpenShiftUpgradeDrainBlocked";
+    within(90, "the ticket", || alertmanager.sent() == [ticket]);
+    let description = alertmanager.description(0);
+    assert!(
+        description.contains("Node master-0 has been draining for 2") && description.contains("-n shop"),
+        "{description}"
+    );
+
+    drop(exporter);
+    let exporter = serve(&["--slow-after", "20m"]);
+    let slow = r#"count(ALERTS{alertname="OpenShiftUpgradeSlow", alertstate="firing"})"#;
+    within(90, "Slow fires", || !prometheus.query(slow, None).is_empty());
+    throughout(8, "Slow is muted", || alertmanager.sent() == [ticket]);
+
+    drop(exporter);
+    let _exporter = serve(&["--slow-after", "20m", "--stall-after", "25m"]);
+    within(90, "the page", || alertmanager.sent().len() > 1);
+    throughout(8, "nothing else", || alertmanager.sent() == [ticket, "pager firing OpenShiftUpgradeStalled"]);
+    let chain = "machine-config → pool master → node master-0 → budget shop/db";
+    assert!(alertmanager.description(1).contains(chain), "{}", alertmanager.description(1));
 }

@@ -5,6 +5,7 @@ use super::exporter::{Exporter, Report, run};
 use super::process::{Process, command, free_port, succeed, within};
 use super::{http, repository, text};
 use serde_json::{Value, json};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
@@ -42,6 +43,11 @@ impl ApiServer {
         let ca = http::issue_certificate(folder.path());
         write("ca.crt", &ca);
         write("tokens.csv", &format!("{ADMIN_TOKEN},admin,admin,system:masters\n"));
+        let pod_lists = json!({"level": "Metadata", "verbs": ["list"], "resources": [{"resources": ["pods"]}]});
+        write(
+            "audit.json",
+            &json!({"apiVersion": "audit.k8s.io/v1", "kind": "Policy", "rules": [pod_lists]}).to_string(),
+        );
         let accounts = rcgen::KeyPair::generate().unwrap();
         write("accounts.key", &accounts.serialize_pem());
         write("accounts.pub", &accounts.public_key_pem());
@@ -56,7 +62,7 @@ impl ApiServer {
         let mut server =
             Self { process: None, _etcd: etcd, folder, etcd_url, port: free_port(), agent, applied: Vec::new() };
         server.start();
-        server.request("POST", "/api/v1/namespaces", &json!({"metadata": {"name": "shop"}}));
+        server.add_namespace("shop");
         server
     }
 
@@ -77,6 +83,8 @@ impl ApiServer {
             "--service-account-key-file=accounts.pub",
             "--service-account-signing-key-file=accounts.key",
             "--disable-admission-plugins=ServiceAccount",
+            "--audit-policy-file=audit.json",
+            "--audit-log-path=audit.log",
         ])));
         within(120, "the API server is ready", || {
             assert_eq!(self.process.as_mut().unwrap().exit_status(), None, "the API server exited");
@@ -84,11 +92,35 @@ impl ApiServer {
         });
     }
 
+    /// The real controller manager and scheduler. Only the kubelet's part is left to the test.
+    pub fn start_controllers(&self) -> [Process; 2] {
+        let kubeconfig = self.kubeconfig("controllers", ADMIN_TOKEN);
+        // No others: with no kubelet, the node controller would mark every node as down.
+        let controllers = ["--controllers=deployment,replicaset,disruption"];
+        [("kube-controller-manager", &controllers[..]), ("kube-scheduler", &[])].map(|(program, flags)| {
+            let unexposed = ["--leader-elect=false", "--secure-port=0", "--bind-address=127.0.0.1", "--kubeconfig"];
+            Process::spawn(command(program).current_dir(&self.folder).args(unexposed).arg(&kubeconfig).args(flags))
+        })
+    }
+
+    /// Each different request for pods that an exporter has made.
+    pub fn pod_lists(&self) -> BTreeSet<String> {
+        let log = std::fs::read_to_string(self.folder.path().join("audit.log")).unwrap();
+        let events = log.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
+        let own = events.filter(|event| event["userAgent"].to_string().contains("openshift-upgrade-exporter"));
+        own.map(|event| text(&event["requestURI"]).replace("?&", "?")).collect()
+    }
+
+    pub fn add_namespace(&self, name: &str) {
+        let (status, answer) = self.try_request("POST", "/api/v1/namespaces", &json!({"metadata": {"name": name}}));
+        assert!(matches!(status, 201 | 409), "{answer}");
+    }
+
     pub fn kill(&mut self) {
         self.process = None;
     }
 
-    fn try_request(&self, method: &str, path: &str, body: &Value) -> (u16, String) {
+    pub fn try_request(&self, method: &str, path: &str, body: &Value) -> (u16, String) {
         let request = ureq::http::Request::builder()
             .method(method)
             .uri(format!("https://127.0.0.1:{}{path}", self.port))
@@ -113,7 +145,9 @@ impl ApiServer {
             let plural = format!("{}s", kind.to_lowercase());
             let schema = json!({"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": true}});
             let versions = json!([{"name": "v1", "served": true, "storage": true, "schema": schema}]);
-            let spec = json!({"group": group, "scope": scope, "names": {"plural": plural, "kind": kind}, "versions": versions});
+            let initials = kind.matches(char::is_uppercase).collect::<String>().to_lowercase();
+            let names = json!({"plural": plural, "kind": kind, "shortNames": [initials]});
+            let spec = json!({"group": group, "scope": scope, "names": names, "versions": versions});
             let definition = json!({"metadata": {"name": format!("{plural}.{group}")}, "spec": spec});
             self.request("POST", "/apis/apiextensions.k8s.io/v1/customresourcedefinitions", &definition);
             within(30, kind, || self.try_request("GET", &format!("/apis/{group}/v1/{plural}"), &Value::Null).0 == 200);
@@ -124,12 +158,15 @@ impl ApiServer {
     pub fn apply(&mut self, cluster: &Cluster) {
         for object in cluster.objects.iter().rev().filter(|object| !self.applied.contains(object)) {
             let path = path_of(object);
+            if let Some(namespace) = object["metadata"]["namespace"].as_str() {
+                self.add_namespace(namespace);
+            }
             if self.applied.iter().any(|old| path_of(old) == path) {
                 self.request("PATCH", &path, object);
             } else {
                 self.request("POST", path.rsplit_once('/').unwrap().0, object);
             }
-            if !text(&object["apiVersion"]).contains("openshift") {
+            if !text(&object["apiVersion"]).contains("openshift") && object["status"].is_object() {
                 self.request("PATCH", &format!("{path}/status"), &json!({"status": object["status"]}));
             }
         }
@@ -139,7 +176,8 @@ impl ApiServer {
             .map(path_of)
             .filter(|path| !cluster.objects.iter().any(|object| path_of(object) == *path))
         {
-            self.request("DELETE", &path, &Value::Null);
+            // No kubelet is there to confirm that a pod has ended.
+            self.request("DELETE", &format!("{path}?gracePeriodSeconds=0"), &Value::Null);
         }
         self.applied.clone_from(&cluster.objects);
     }

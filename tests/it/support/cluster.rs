@@ -309,8 +309,7 @@ impl Cluster {
 
     pub fn add_budget(&mut self, name: &str, app: &str, allowed: i32) -> &mut Value {
         let spec = json!({"minAvailable": 1, "selector": {"matchLabels": {"app": app}}});
-        let status =
-            json!({"disruptionsAllowed": allowed, "currentHealthy": 1, "desiredHealthy": 1, "expectedPods": 1});
+        let status = json!({"disruptionsAllowed": allowed, "currentHealthy": 1, "desiredHealthy": 1, "expectedPods": 1, "observedGeneration": 1});
         let budget = self.add("policy/v1", "PodDisruptionBudget", name, spec, status);
         budget["metadata"]["namespace"] = "shop".into();
         budget

@@ -106,6 +106,20 @@ impl Report {
         blocking.map(|finding| format!("{} {}", text(&finding["kind"]), text(&finding["subject"]))).collect()
     }
 
+    /// The first finding, as `KIND SUBJECT REASON`.
+    pub fn cause(&self) -> String {
+        ["kind", "subject", "reason"].map(|field| self.0["findings"][0][field].as_str().unwrap_or("-")).join(" ")
+    }
+
+    pub fn first(&self, field: &str) -> &str {
+        text(&self.0["findings"][0][field])
+    }
+
+    /// The names in the chain, such as `machine-config master master-1`.
+    pub fn chain(&self) -> String {
+        items(&self.0["chain"]).iter().map(|link| text(&link["name"])).collect::<Vec<_>>().join(" ")
+    }
+
     pub fn operator(&self, name: &str) -> &Value {
         items(&self.0["operators"]).iter().find(|operator| operator["name"] == name).expect(name)
     }

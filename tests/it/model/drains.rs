@@ -1,0 +1,96 @@
+//! The cause below a drain.
+
+use crate::support::cluster::Cluster;
+use serde_json::json;
+
+#[test]
+fn a_finalizer_or_a_grace_period_holds_a_drain_but_not_on_a_daemon_sets_pod() {
+    let mut cluster = Cluster::new();
+    let end = cluster.time(182);
+    let metadata = &mut cluster.drain_with_pod()["metadata"];
+    (metadata["deletionTimestamp"], metadata["deletionGracePeriodSeconds"]) = (end.into(), 7200.into());
+    assert!(cluster.status(66).subjects("pod_terminating").is_empty());
+    let report = cluster.status(120);
+    assert_eq!([report.cause(), report.chain()], ["pod_terminating shop/db grace_period", "worker worker-0 shop/db"]);
+    assert!(report.first("message").contains("for 58m") && report.first("message").contains("1h02m to run"));
+
+    cluster.object("Pod", "db")["metadata"]["finalizers"] = json!(["example.com/archive"]);
+    assert!(cluster.status(200).first("message").contains("finalizer example.com/archive"));
+    cluster.object("Pod", "db")["metadata"]["ownerReferences"] = json!([{"kind": "DaemonSet"}]);
+    assert_eq!(cluster.status(200).cause(), "node_slow worker-0 draining");
+}
+
+#[test]
+fn a_budgets_sick_replicas_are_named_wherever_they_run() {
+    let mut cluster = Cluster::new();
+    cluster.drain_with_pod();
+    cluster.add_budget("db", "db", 0);
+    cluster.add_waiting_pod("shop/another-app", "CrashLoopBackOff", 0);
+    assert_eq!(cluster.status(120).cause(), "drain_blocked shop/db budget_at_zero");
+    for replica in ["shop/db-1", "shop/db-2"] {
+        cluster.add_waiting_pod(replica, "ErrImagePull", 0)["metadata"]["labels"]["app"] = "db".into();
+    }
+    let report = cluster.status(120);
+    assert_eq!(report.chain(), "worker worker-0 shop/db shop/db-1");
+    assert!(report.first("message").ends_with("db-1 cannot pull its image: manifest unknown. Also not ready: db-2."));
+}
+
+#[test]
+fn a_budget_at_zero_by_design_is_blamed_only_once_the_drain_is_slow() {
+    for (name, owner) in
+        [("db-primary", "Cluster"), ("rook-ceph-osd", ""), ("etcd-guard-pdb", ""), ("vm", "VirtualMachineInstance")]
+    {
+        let mut cluster = Cluster::new();
+        cluster.drain_with_pod();
+        cluster.add_budget(name, "db", 0)["metadata"]["ownerReferences"] = json!([{"kind": owner}]);
+        assert!(cluster.status(90).subjects("drain_blocked").is_empty(), "{name}");
+        assert_eq!(cluster.status(91).subjects("drain_blocked"), [format!("shop/{name}")]);
+    }
+}
+
+#[test]
+fn a_virtual_machine_is_migrating_at_first_and_then_the_cause_with_or_without_a_budget() {
+    let mut cluster = Cluster::new();
+    cluster.drain_with_pod()["metadata"]["ownerReferences"] =
+        json!([{"kind": "VirtualMachineInstance", "name": "erp"}]);
+    for _ in 0..2 {
+        let early = cluster.status(73);
+        assert!(early.blockers().is_empty() && early.notes().contains("migrating"), "{early:?}");
+        let late = cluster.status(120);
+        assert_eq!(
+            (late.first("reason"), late.first("next")),
+            ("vm_not_migrated", "oc describe virtualmachineinstance -n shop erp")
+        );
+        cluster.add_budget("kubevirt-disruption-budget-x", "db", 0);
+    }
+}
+
+#[test]
+fn only_the_annotation_makes_a_mirror_pod() {
+    let mut cluster = Cluster::new();
+    cluster.drain_with_pod()["metadata"]["ownerReferences"] = json!([{"kind": "Node"}]);
+    cluster.add_budget("db", "db", 0);
+    assert_eq!(cluster.status(120).subjects("drain_blocked"), ["shop/db"]);
+    cluster.object("Pod", "db")["metadata"]["annotations"]["kubernetes.io/config.mirror"] = "0".into();
+    assert!(cluster.status(120).subjects("drain_blocked").is_empty());
+}
+
+#[test]
+fn the_report_says_when_the_input_cannot_hold_the_budget() {
+    let mut cluster = Cluster::new();
+    cluster.drain_with_pod();
+    cluster.add_budget("other", "other", 1);
+    assert_eq!(cluster.status(120).notes(), "[]");
+    for (kind, name) in [("Pod", "db"), ("PodDisruptionBudget", "other")] {
+        cluster.object(kind, name)["metadata"]["namespace"] = "openshift-monitoring".into();
+    }
+    assert!(cluster.status(120).notes().contains("cannot hold an application's budget"));
+}
+
+#[test]
+fn a_webhook_that_a_degraded_node_quotes_is_the_deeper_cause() {
+    let mut cluster = Cluster::new();
+    let reason = "failed to drain node: admission webhook \"keep.example.com\" denied the request: not now";
+    cluster.reach_workers(60).pick("worker-0", 61).degrade("worker-0", 121).annotate("worker-0", &[("reason", reason)]);
+    assert_eq!(cluster.status(150).blockers(), ["webhook_failing keep.example.com", "node_degraded worker-0"]);
+}
