@@ -3,6 +3,9 @@
 use jiff::SignedDuration;
 use std::borrow::Cow;
 
+/// Operators join the reason codes of all that fails into one.
+pub const LONGEST_CODE: usize = 120;
+
 /// A duration in its two largest units, such as `2h05m`.
 pub fn duration(span: SignedDuration) -> String {
     match span.as_secs().max(0) {

@@ -1,6 +1,6 @@
 //! Speed and memory, on a real API server. docs/performance.md has the method and the figures.
 //!
-//! `cargo bench -- serve events rollout status archive` picks parts; `CAPTURE=DIR` uses a real cluster's objects.
+//! `cargo bench -- serve pods events rollout status archive` picks parts; `CAPTURE=DIR` uses a real cluster's objects.
 
 #[path = "../../tests/it"]
 #[allow(dead_code, unused_macros, reason = "the benchmark uses a part of the tests' support")]
@@ -17,8 +17,9 @@ use it::support;
 
 fn main() {
     let chosen: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let parts: [(&str, fn()); 5] = [
+    let parts: [(&str, fn()); 6] = [
         ("serve", serving::by_size),
+        ("pods", serving::many_pods),
         ("events", serving::many_events),
         ("rollout", rollout::by_nodes_and_pools),
         ("status", files::status),

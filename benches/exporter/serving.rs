@@ -3,6 +3,7 @@
 use crate::measure::{cpu_time, median, memory, run_measured, timed};
 use crate::objects;
 use crate::support::api_server::{ADMIN_TOKEN, ApiServer};
+use crate::support::cluster::Cluster;
 use crate::support::exporter::{Exporter, binary};
 use crate::support::http;
 use crate::support::process::within;
@@ -10,6 +11,7 @@ use serde_json::json;
 use std::time::Duration;
 
 const HEARTBEATS: usize = 2000;
+const PODS: usize = 2000;
 const EVENTS: usize = 100_000;
 
 fn cpu(exporter: &Exporter) -> Duration {
@@ -73,6 +75,26 @@ fn heartbeats(server: &ApiServer, exporter: &Exporter) {
         "CPU at {HEARTBEATS} nodes: {each:.0?} for each heartbeat, {:.2?} for each quiet second",
         (cpu(exporter) - cpu_before) / 30
     );
+}
+
+/// The API server's cache sends a namespace's pods in one response, whatever its size.
+pub fn many_pods() {
+    const NAMESPACE: &str = "openshift-ovn-kubernetes";
+    let mut cluster = Cluster::now_at(200);
+    cluster.stick_on_network("").add_waiting_pod(&format!("{NAMESPACE}/ovnkube-node-sick"), "CrashLoopBackOff", 11);
+    let server = ApiServer::holding(&cluster);
+    for index in 0..PODS {
+        let container = json!({"name": "main", "image": "example", "args": ["x".repeat(20_000)]});
+        let pod = json!({"metadata": {"name": format!("ovnkube-node-{index}")}, "spec": {"containers": [container]}});
+        let path = format!("/api/v1/namespaces/{NAMESPACE}/pods");
+        server.request("POST", &path, &pod);
+        let status = json!({"status": {"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]}});
+        server.request("PATCH", &format!("{path}/ovnkube-node-{index}/status"), &status);
+    }
+    let exporter = server.serve(ADMIN_TOKEN, &[]);
+    within(60, "the pod is named", || !exporter.report().subjects("pod_failing").is_empty());
+    let peak = memory(exporter.process.id(), "VmHWM").unwrap();
+    println!("one sick pod among {PODS} of 20 kB: peak {peak:.1} MiB, CPU {:.0?}", cpu(&exporter));
 }
 
 /// Every event changes a field in use, so each one goes through the model and into the recording.

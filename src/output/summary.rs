@@ -174,7 +174,7 @@ pub fn faults(report: &Report) -> Vec<Fault<'_>> {
             _ => return None,
         };
         let lasting = stuck.since.map(|since| format!(" for {}", ago(report, since))).unwrap_or_default();
-        let code = stuck.reason.as_ref().map(|reason| format!(" ({})", prose::excerpt(reason, LONGEST_LIST)));
+        let code = stuck.reason.as_ref().map(|reason| format!(" ({})", prose::excerpt(reason, prose::LONGEST_CODE)));
         Some(Fault { name, words: format!("{name} {state}{lasting}{}", code.unwrap_or_default()), stuck })
     });
     worded.collect()

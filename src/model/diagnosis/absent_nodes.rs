@@ -49,11 +49,12 @@ pub fn under_pod(status: &Status, member: &Member, pod: &Pod) -> Option<Finding>
     is_long_absent(status, member).then(|| finding(status, member, &format!("stops pod {}", pod.key())))
 }
 
-/// For an input without these Nodes.
+/// For an input without Nodes. With them, a node that a message still names may be long gone.
 pub fn named(status: &Status, suspect: &Suspect) -> Vec<Finding> {
-    let named = suspect.complaints.iter().flat_map(|message| mentions::nodes_not_ready(message));
-    let unseen = named.filter(|name| status.situation.facts.nodes.get(name).is_none());
-    let findings = unseen.map(|name| {
+    if status.situation.facts.nodes.len() > 0 {
+        return Vec::new();
+    }
+    let findings = suspect.complaints.iter().flat_map(|message| mentions::nodes_not_ready(message)).map(|name| {
         let message = format!("Node {name} is not Ready, says {}.", suspect.name);
         Finding::new(FindingKind::NodeUnavailable, Trouble::NotReady, &name, message, commands::describe_node(&name))
             .on_node(&name)

@@ -24,7 +24,7 @@ pub struct Ailment {
     pub words: String,
     pub next: String,
     pub since: Option<Timestamp>,
-    /// It has gone on for longer than it does in a healthy rollout.
+    /// It has gone on for longer than it does in a healthy rollout, or the input cannot say.
     pub is_lasting: bool,
 }
 
@@ -42,7 +42,7 @@ impl Ailment {
             words,
             next: commands::describe("pod", namespace, name),
             since,
-            is_lasting: since.is_none() || situation.has_lasted(since, lasting_after),
+            is_lasting: since.is_none() || situation.time_is_a_guess() || situation.has_lasted(since, lasting_after),
         };
 
         if let Some(condition) = unscheduled {

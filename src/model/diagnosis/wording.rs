@@ -7,7 +7,6 @@ use crate::resource::non_empty;
 use jiff::Timestamp;
 
 const QUOTE_LENGTH: usize = 400;
-const CODE_LENGTH: usize = 120;
 
 pub fn quote(text: &str) -> String {
     prose::excerpt(text, QUOTE_LENGTH).trim_end_matches('.').to_owned()
@@ -35,6 +34,6 @@ pub fn without_preemption(message: &str) -> &str {
 
 /// ` (Reason): what the condition says`. The reason code is what people search for.
 pub fn coded_explanation(condition: &Condition) -> String {
-    let code = non_empty(&condition.reason).map(|reason| format!(" ({})", prose::excerpt(reason, CODE_LENGTH)));
+    let code = non_empty(&condition.reason).map(|reason| format!(" ({})", prose::excerpt(reason, prose::LONGEST_CODE)));
     format!("{}{}", code.unwrap_or_default(), after_colon(&condition.message))
 }

@@ -119,7 +119,7 @@ fn messages_alone_name_webhooks_pods_workloads_and_nodes() {
         (unseen, "node_unavailable master-9 not_ready"),
         ("failed calling webhook \"$(reboot)\"", "operator_unhealthy etcd degraded"),
     ] {
-        assert_eq!(Cluster::new().begin(NEW, 0).degraded("etcd", message, 5).status(60).cause(), cause);
+        assert_eq!(Cluster::new().remove("Node").begin(NEW, 0).degraded("etcd", message, 5).status(60).cause(), cause);
     }
     let hung = "DaemonSet \"/openshift-multus/multus\" rollout is not making progress - last change 04:00";
     let report = Cluster::new().stick_on_network("").degraded("network", hung, 20).status(60);
@@ -212,4 +212,14 @@ fn the_cause_is_one_series_whose_labels_do_not_move_with_time() {
                     reason=\"image_pull\",next=\"oc describe pod -n openshift-ingress router-1\"} 1.0";
     assert!(series_at(20).is_empty());
     assert_eq!([series_at(45), series_at(900)], [[expected]; 2]);
+}
+
+#[test]
+fn a_dump_that_does_not_say_when_it_was_taken_still_names_its_suspect() {
+    let mut cluster = on_ingress();
+    cluster.add_waiting_pod(ROUTER, "ErrImagePull", 11);
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, cluster.list().to_string()).unwrap();
+    let report = run(["status", file.path().to_str().unwrap(), "-o", "json"], "").report();
+    assert_eq!((report.verdict(), report.first("subject")), ("unknown", ROUTER));
 }
