@@ -58,12 +58,14 @@ impl Page {
     pub async fn value<T: DeserializeOwned>(&mut self) -> Result<T, Failure> {
         loop {
             let mut values = serde_json::Deserializer::from_slice(&self.buffer[self.position..]).into_iter();
+            // serde_json calls a number that stops at its sign, point or exponent invalid, and not unfinished.
+            let may_end_in_a_number = self.buffer.last().is_some_and(|last| b"-+.eE".contains(last));
             match values.next() {
                 Some(Ok(value)) => {
                     self.position += values.byte_offset();
                     return Ok(value);
                 }
-                Some(Err(error)) if !error.is_eof() => return Err(Failure::Garbled),
+                Some(Err(error)) if !error.is_eof() && !may_end_in_a_number => return Err(Failure::Garbled),
                 _ => self.fill().await?,
             }
         }
