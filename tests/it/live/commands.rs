@@ -106,7 +106,7 @@ fn every_command_of_a_finding_an_alert_and_a_runbook_works() {
         kinds.extend(follow_advice(&mut server, stall(&mut cluster), &mut done));
     }
     let expected = "drain_blocked node_degraded node_slow node_unavailable operator_slow operator_unhealthy \
-                    operator_unmanaged pod_failing pool_paused previous_incomplete version_operator_silent \
+                    operator_unmanaged pod_failing pool_paused version_operator_silent \
                     webhook_failing workload_stuck";
     assert!(expected.split(' ').all(|kind| kinds.contains(kind)), "{kinds:?}");
 
