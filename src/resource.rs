@@ -31,3 +31,6 @@ pub use lease::Lease;
 pub use node::Node;
 pub use pod::Pod;
 pub use pool::Pool;
+
+/// The name of an object that a pasted message does not name. No real object can have it.
+pub const UNNAMED: &str = "(unnamed)";

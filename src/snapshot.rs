@@ -7,7 +7,7 @@ mod sight;
 mod store;
 
 pub use change::{Batch, Change, Subject};
-pub use coverage::{Coverage, Origin};
+pub use coverage::{Coverage, Origin, has_most_operators};
 pub use query::{Query, Scope, Selector};
 pub use sight::{Loss, Seen, Sight};
 pub use store::Objects;

@@ -1,6 +1,7 @@
 //! Where objects come from. Every source speaks in `snapshot::Change`, and none knows the model.
 
 pub mod cluster;
+pub mod compression;
 pub mod files;
 pub mod recording;
 pub mod simulator;

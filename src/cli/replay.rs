@@ -12,6 +12,7 @@ use crate::monitor::{Monitor, playback};
 use crate::output::metrics;
 use crate::output::postmortem::Postmortem;
 use crate::snapshot::Batch;
+use crate::source::compression;
 use crate::source::recording::Reader;
 use anyhow::{anyhow, bail};
 use jiff::{SignedDuration, Timestamp};
@@ -88,6 +89,7 @@ impl Replay {
 
 fn open(path: &Path) -> io::Result<impl BufRead + use<>> {
     let input: Box<dyn Read> = if path == Path::new("-") { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
+    let input = compression::decompressed(input)?;
     Ok(BufReader::new(encoding_rs_io::DecodeReaderBytesBuilder::new().strip_bom(true).utf8_passthru(true).build(input)))
 }
 

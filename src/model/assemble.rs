@@ -39,6 +39,7 @@ pub fn report(status: &Status, snapshot: &Snapshot) -> Report {
     let Standing { phase, verdict, target, waiting_on, waiting_on_pools } = standing(status);
     let diagnosis = Diagnosis::of(status, snapshot);
     let estimated_completion_at = if diagnosis.has_blocker() { None } else { status.estimated_completion() };
+    let (next, cause_is_suspect) = (diagnosis.next(status), diagnosis.cause_is_suspect(status));
     let Diagnosis { findings, chain, notes } = diagnosis;
     let level_starts = stages::level_starts(situation);
     let percent = status.percent();
@@ -78,6 +79,8 @@ pub fn report(status: &Status, snapshot: &Snapshot) -> Report {
         waiting_on_pools,
         chain,
         findings,
+        cause_is_suspect,
+        next,
         notes,
         operators: facts
             .operators
@@ -169,6 +172,7 @@ fn pool(status: &Status, pool: &PoolRecord) -> report::Pool {
     report::Pool {
         name: pool.name().to_owned(),
         paused: pool.paused,
+        counted: !pool.facts.object.status.uncounted,
         total: pool.facts.total,
         updated: status.updated_in(pool),
         degraded: pool.facts.degraded,

@@ -10,9 +10,11 @@ mod commands;
 mod drains;
 mod evictions;
 pub mod finding;
+mod leads;
 mod lease;
 pub mod link;
 mod named;
+mod next_step;
 mod nodes;
 mod notes;
 mod operators;
@@ -28,6 +30,7 @@ mod wording;
 pub use notes::unused_thresholds;
 
 use super::status::Status;
+use super::status::verdict::Verdict;
 use crate::prose;
 use crate::resource::Kind;
 use crate::snapshot::{Query, Scope, Snapshot};
@@ -54,14 +57,42 @@ impl Diagnosis {
         findings.extend(drains.iter().flat_map(|drain| below_drain(status, drain, drains.len() == 1, snapshot)));
         findings.extend(pools::findings(status));
         findings.extend(absent_nodes::masters(status));
+        findings.extend(leads::pods(status, &suspects, snapshot));
         findings.extend(suspects.iter().flat_map(|suspect| below_operator(status, suspect, snapshot)));
+        findings.extend(leads::nodes(status));
         findings.extend(malformed(snapshot));
-        let findings = ordered(findings);
+        let mut findings = ordered(findings);
+        for finding in &mut findings {
+            if let Some(next) = next_step::beyond_input(finding, status.situation.facts, snapshot) {
+                finding.next = next;
+            }
+        }
 
         let mut notes = notes::all(status, snapshot);
         notes.extend(migrations(&drains));
         notes.extend(permissions::notes(status, snapshot, &drains, &suspects, &findings));
         Self { chain: chain::of(status, &findings), notes, findings }
+    }
+
+    /// The command to run first: the cause's, or one that gets an input which can tell.
+    pub fn next(&self, status: &Status) -> Option<String> {
+        let (facts, verdict) = (status.situation.facts, status.judgement.verdict);
+        let for_more = (status.may_be_stuck() && !facts.coverage.live).then(|| commands::dump(facts));
+        chain::cause(&self.findings, verdict).map(|cause| cause.next.as_str()).or(for_more).map(str::to_owned)
+    }
+
+    /// Without a verdict there is no telling whether the deepest finding holds anything up. And in a part of the list,
+    /// an operator that is not seen to lag may be the victim of one that was left out.
+    pub fn cause_is_suspect(&self, status: &Status) -> bool {
+        let facts = status.situation.facts;
+        let may_be_a_victim = |cause: &Finding| {
+            let operator = facts.operators.get(&cause.subject);
+            let is_seen_to_lag = operator.is_some_and(|operator| operator.unfinished && !operator.version_is_unknown);
+            let is_an_operator = matches!(cause.kind, FindingKind::OperatorUnhealthy | FindingKind::OperatorSlow);
+            is_an_operator && !facts.coverage.all_operators && !is_seen_to_lag
+        };
+        let verdict = status.judgement.verdict;
+        chain::cause(&self.findings, verdict).is_some_and(|cause| verdict == Verdict::Unknown || may_be_a_victim(cause))
     }
 
     /// Whether something is known to stand in the way, so that no pace says when the upgrade will end.

@@ -113,7 +113,8 @@ impl Facts {
         let census = self.nodes.census(name);
         // A dump may hold only some of the nodes.
         let has_every_node = self.coverage.continues || census.total >= pool.status.machine_count;
-        let by_nodes = has_every_node && census.has_daemons() && !self.visibility.only_nodes_are_stale;
+        let by_nodes =
+            has_every_node && census.has_daemons() && pool.target().is_some() && !self.visibility.only_nodes_are_stale;
         Some(if by_nodes { PoolFacts::from_nodes(pool, census) } else { PoolFacts::from_status(pool) })
     }
 

@@ -60,6 +60,10 @@ pub struct Report {
     pub waiting_on_pools: Vec<String>,
     pub chain: Vec<Link>,
     pub findings: Vec<Finding>,
+    /// The first finding is the best lead, and not known to be the cause.
+    pub cause_is_suspect: bool,
+    /// The command to run first.
+    pub next: Option<String>,
     pub notes: Vec<String>,
     pub operators: Vec<Operator>,
     /// The ClusterVersion's own Failing=True and ReleaseAccepted=False.
@@ -127,6 +131,8 @@ pub struct Stuck {
 pub struct Pool {
     pub name: String,
     pub paused: bool,
+    /// False if a paste lacks the counts, which are then 0.
+    pub counted: bool,
     pub total: u32,
     pub updated: u32,
     pub degraded: u32,

@@ -63,6 +63,11 @@ impl<'a> Status<'a> {
         verdict.is_slow_or_stalled() || (verdict == Verdict::Unknown && !self.situation.facts.coverage.continues)
     }
 
+    /// Files or a paste that cannot show whether an upgrade is in flight. Whatever ails in them is then a suspect.
+    pub fn is_unplaced(&self) -> bool {
+        self.phase.is_none() && !self.situation.facts.coverage.live
+    }
+
     /// Whether something that is awaited has a fault that counts.
     pub fn is_failing(&self) -> bool {
         self.judgement.clocks.iter().any(|(clock, _)| clock.is_failing())

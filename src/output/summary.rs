@@ -2,7 +2,7 @@
 
 use crate::model::Report;
 use crate::model::report::{
-    LimitReason, Link, LinkKind, Operator, Phase, Reason, Rollout, Stuck, TimeSource, UpdateKind, Verdict,
+    LimitReason, Link, LinkKind, Operator, Phase, Pool, Reason, Rollout, Stuck, TimeSource, UpdateKind, Verdict,
 };
 use crate::prose::{self, duration, percent};
 use jiff::{SignedDuration, Timestamp};
@@ -27,6 +27,9 @@ pub fn versions(report: &Report) -> String {
     let target = report.target.as_deref().unwrap_or("an unknown release");
     match (report.phase, &report.from) {
         (None, _) if report.target.is_none() => "Cluster state unknown".into(),
+        (None, _) if report.control_plane_progress.is_none() => {
+            format!("Cluster state unknown; the input shows {target}")
+        }
         (None, _) => format!("Control plane at {target}, nodes unknown"),
         (Some(Phase::Idle), _) if report.verdict_reason == Reason::ControlPlaneAtRest => {
             format!("Control plane at {target}")
@@ -45,7 +48,9 @@ pub fn versions(report: &Report) -> String {
 
 pub fn how_far(report: &Report) -> String {
     let bound = if report.progress_is_lower_bound { "at least " } else { "" };
-    let done = report.progress.map_or("progress unknown".into(), |ratio| format!("{bound}{} complete", percent(ratio)));
+    // A lower bound of nothing says nothing.
+    let progress = report.progress.filter(|ratio| !report.progress_is_lower_bound || *ratio >= 0.01);
+    let done = progress.map_or("progress unknown".into(), |ratio| format!("{bound}{} complete", percent(ratio)));
     let detail = match (report.phase, report.control_plane_progress) {
         (None, _) => return versions(report),
         (Some(Phase::Idle), _) if report.verdict_reason == Reason::ControlPlaneAtRest => {
@@ -54,7 +59,9 @@ pub fn how_far(report: &Report) -> String {
         (Some(Phase::Idle), _) => return format!("{}: no upgrade in flight", versions(report)),
         (Some(Phase::Requested), _) => return format!("{}: requested, nothing applied", versions(report)),
         (Some(Phase::Workers), _) => " (control plane done)".into(),
-        (_, Some(ratio)) if Some(ratio) != report.progress => format!(" (control plane {})", percent(ratio)),
+        (_, Some(ratio)) if Some(ratio) != report.progress && ratio >= 0.01 => {
+            format!(" (control plane {})", percent(ratio))
+        }
         _ => String::new(),
     };
     let started = report.started_at.map(|time| format!(", started {} ago", ago(report, time))).unwrap_or_default();
@@ -132,6 +139,10 @@ fn chain_step(report: &Report, links: &[Link]) -> String {
     }
 }
 
+pub fn updated_nodes(pool: &Pool) -> String {
+    if pool.counted { format!("{}/{}", pool.updated, pool.total) } else { "unknown".into() }
+}
+
 /// Such as `network: ovnkube-node 111 of 123`, for each operator that counts its pods.
 pub fn rollouts(report: &Report) -> Vec<String> {
     let words = |operator: &Operator| {
@@ -141,9 +152,8 @@ pub fn rollouts(report: &Report) -> Vec<String> {
     report.operators.iter().filter_map(words).collect()
 }
 
-/// Without a verdict there is no telling whether the deepest finding holds anything up.
 pub fn cause_label(report: &Report) -> &'static str {
-    if report.verdict == Verdict::Unknown { "Suspect" } else { "Cause" }
+    if report.cause_is_suspect { "Suspect" } else { "Cause" }
 }
 
 /// Everything on one line, for logs and timelines.

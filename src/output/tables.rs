@@ -1,6 +1,6 @@
 //! The tables of `status --details`. Each is its lines, with the heading first, or none if it has no rows.
 
-use super::summary::ago;
+use super::summary::{ago, updated_nodes};
 use crate::model::Report;
 use crate::model::details::{Details, Node};
 use crate::model::report::{NodeState, Operator, Pool, Step, Stuck};
@@ -39,7 +39,7 @@ pub fn pools(report: &Report, details: &Details) -> Vec<String> {
         };
         [
             format!("{}{}", pool.name, if pool.paused { " (paused)" } else { "" }),
-            format!("{}/{}", pool.updated, pool.total),
+            updated_nodes(pool),
             count(|node| node.state == NodeState::Updating),
             count(|node| node.step == Some(Step::Draining)),
             pool.degraded.to_string(),

@@ -3,7 +3,7 @@
 use super::{summary, tables};
 use crate::model::Report;
 use crate::model::details::{Details, Message};
-use crate::model::report::{Finding, OperatorState, Phase, Pool, Verdict};
+use crate::model::report::{Finding, Operator, OperatorState, Phase, Pool, Verdict};
 use crate::prose::{self, printable};
 use anstyle::{AnsiColor, Style};
 
@@ -20,6 +20,10 @@ pub fn render(report: &Report, colour: bool) -> String {
     let nothing = if report.phase == Some(Phase::Idle) { "nothing" } else { "nothing that the input shows" };
     text.line(Style::new(), "Waiting on ", &summary::waiting_on(report).unwrap_or(nothing.into()));
 
+    if let (None, Some(next)) = (report.cause(), &report.next) {
+        text.out.push('\n');
+        text.unwrapped("Next", next);
+    }
     text.findings(report);
     text.out.push('\n');
     if let Some(limit) = summary::limit(report) {
@@ -111,19 +115,27 @@ impl Text {
     fn operators(&mut self, report: &Report) {
         let names = |state| report.operators_in(state).map(|operator| &operator.name).collect::<Vec<_>>();
         let (queued, ignored) = (names(OperatorState::Queued), names(OperatorState::Ignored));
-        let counted = report.operators.len() - ignored.len();
-        let lagging = report.operators.iter().filter(|operator| operator.lagging).count();
-        let mut parts = vec![format!("{} of {counted} on the target version", counted - lagging)];
+        // A paste may speak of operators that it has no row for.
+        let is_shown = |operator: &&Operator| {
+            operator.state != OperatorState::Ignored && (operator.version.is_some() || !report.progress_is_lower_bound)
+        };
+        let shown = report.operators.iter().filter(is_shown);
+        let (counted, updated) = (shown.clone().count(), shown.filter(|operator| !operator.lagging).count());
+        let mut parts = Vec::new();
+        if counted > 0 && report.target.is_some() && report.phase.is_some() {
+            let of = if report.progress_is_lower_bound { format!("the {counted} shown") } else { counted.to_string() };
+            parts.push(format!("{updated} of {of} on the target version"));
+        }
         if !queued.is_empty() && report.phase != Some(Phase::Requested) {
             parts.push(format!(
                 "queued: {}",
                 if queued.len() > 4 { queued.len().to_string() } else { prose::names(queued, 4) }
             ));
         }
-        if !ignored.is_empty() {
+        if !ignored.is_empty() && report.phase.is_some() {
             parts.push(format!("not of this release: {}", prose::names(ignored, 4)));
         }
-        if !report.operators.is_empty() {
+        if !parts.is_empty() {
             self.field("Operators", &parts.join("; "));
         }
         for (index, rollout) in summary::rollouts(report).iter().enumerate() {
@@ -139,7 +151,7 @@ impl Text {
         let counts = |pool: &Pool| {
             let paused = if pool.paused { " (paused)" } else { "" };
             let degraded = if pool.degraded > 0 { format!(" ({} degraded)", pool.degraded) } else { String::new() };
-            format!("{} {}/{}{paused}{degraded}", pool.name, pool.updated, pool.total)
+            format!("{} {}{paused}{degraded}", pool.name, summary::updated_nodes(pool))
         };
         if !report.pools.is_empty() {
             self.field("Pools", &format!("nodes updated: {}", prose::names(report.pools.iter().map(counts), 20)));

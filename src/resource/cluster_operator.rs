@@ -2,7 +2,7 @@
 
 use super::api::{Need, Owner, Path, Resource, api_structs, non_empty};
 use super::condition::{self, Condition, Conditions, Type};
-use super::version;
+use super::{progressing, version};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -84,6 +84,14 @@ impl ClusterOperator {
         non_empty(&self.status.versions.iter().find(|version| version.name == OPERATOR)?.version)
     }
 
+    /// The release that its own messages say it is moving to, as machine-config's do.
+    pub fn target(&self) -> Option<&str> {
+        let messages = self.progressing().into_iter().chain(self.faults()).map(|condition| condition.message.as_str());
+        let mut targets =
+            messages.filter(|message| progressing::says_applying(message)).filter_map(progressing::release);
+        targets.find(|target| version::parse(target).is_some() && Some(*target) != self.version())
+    }
+
     /// When network last saw a change in each of its unfinished workloads, by name. Any change counts, even a crash.
     pub fn workload_changes(&self) -> BTreeMap<String, Timestamp> {
         let state = self.last_seen_state().unwrap_or_default();
@@ -116,7 +124,10 @@ impl ClusterOperator {
 
     /// It is unhealthy, and says that a master which is not Ready is why.
     pub fn misses_a_master(&self) -> bool {
-        self.is_unhealthy() && self.faults().all(|fault| fault.reason.contains("MasterNodesReady"))
+        self.is_unhealthy()
+            && self.faults().all(|fault| {
+                fault.reason.contains("MasterNodesReady") || fault.message.contains("master nodes not ready")
+            })
     }
 
     pub fn is_unhealthy(&self) -> bool {

@@ -26,6 +26,12 @@ api_enum!(Type {
 });
 api_enum!(Status { True, False, Unknown });
 
+impl Type {
+    pub fn named(name: &str) -> Self {
+        serde_json::from_value(name.into()).unwrap_or(Self::Other)
+    }
+}
+
 impl From<bool> for Status {
     fn from(holds: bool) -> Self {
         if holds { Self::True } else { Self::False }

@@ -1,5 +1,6 @@
 //! The workloads, pods, nodes and webhooks that the platform's messages name. Reading them needs no permission.
 
+use super::condition::{Condition, Type};
 use regex_lite::{Captures, Regex};
 use std::sync::LazyLock;
 
@@ -137,6 +138,87 @@ pub fn webhooks(message: &str) -> Vec<Webhook> {
         detail: found["detail"].to_owned(),
     });
     webhooks.collect()
+}
+
+/// What the ClusterVersion's messages say of operators, as the condition that each must have.
+pub fn troubled_operators(message: &str) -> Vec<(String, Condition)> {
+    static PHRASES: LazyLock<Phrases> = LazyLock::new(|| {
+        Phrases::of(&[
+            r"[Cc]luster operators? (?<names>NAME(?:, NAME)*) (?:is|are) (?<state>degraded|not available|updating versions|still updating)",
+            r"Cluster operator (?<names>NAME) is (?<state>reporting a failure): (?<detail>.*)",
+            r"Some cluster operators are (?<state>still updating): (?<names>NAME(?:, NAME)*)",
+            r"(?<state>exceeded) 40 minutes for these operators: (?<names>NAME(?:, NAME)*)",
+            r"waiting (?<state>up to) 40 minutes on (?<names>NAME(?:, NAME)*)",
+        ])
+    });
+    let mut operators = Vec::new();
+    for found in PHRASES.find(message) {
+        let (r#type, holds) = match &found["state"] {
+            "not available" => (Type::Available, false),
+            "updating versions" | "still updating" => (Type::Progressing, true),
+            _ => (Type::Degraded, true),
+        };
+        let condition =
+            Condition { message: part(&found, "detail").unwrap_or_default(), ..Condition::new(r#type, holds, None) };
+        operators.extend(found["names"].split(", ").map(|name| (name.to_owned(), condition.clone())));
+    }
+    operators
+}
+
+/// The version, or else the pull spec, in a ReleaseAccepted message.
+pub fn refused_release(message: &str) -> Option<String> {
+    static PHRASES: LazyLock<Phrases> =
+        LazyLock::new(|| Phrases::of(&[r"version='(?<release>[\w.+-]+)'", r"image='(?<release>[\w./:@-]+)'"]));
+    part(&PHRASES.find(message).next()?, "release")
+}
+
+/// The operator that a refusal says is not upgradeable.
+pub fn not_upgradeable(message: &str) -> Option<String> {
+    static PHRASES: LazyLock<Phrases> =
+        LazyLock::new(|| Phrases::of(&[r"Cluster operator (?<name>NAME) (?:cannot|should not) be upgraded"]));
+    part(&PHRASES.find(message).next()?, "name")
+}
+
+/// Each node in a pool's message, with what it reports.
+pub fn node_reports(message: &str) -> Vec<(String, String)> {
+    static PHRASES: LazyLock<Phrases> =
+        LazyLock::new(|| Phrases::of(&[r#"Node (?<node>NAME) is reporting: "(?<text>(?:[^"\\]|\\.)*)"#]));
+    PHRASES.find(message).map(|found| (found["node"].to_owned(), found["text"].replace("\\\"", "\""))).collect()
+}
+
+/// The pool that machine-config says it waits for.
+pub fn awaited_pool(message: &str) -> Option<String> {
+    static PHRASES: LazyLock<Phrases> =
+        LazyLock::new(|| Phrases::of(&[r"[Pp]ool (?<pool>NAME) (?:has not progressed|is not ready)"]));
+    part(&PHRASES.find(message).next()?, "pool")
+}
+
+/// The pool whose rendered configuration `message` names.
+pub fn rendered_for(message: &str) -> Option<String> {
+    static PHRASES: LazyLock<Phrases> = LazyLock::new(|| Phrases::of(&[r"rendered-(?<pool>NAME)-[0-9a-f]{8}"]));
+    part(&PHRASES.find(message).next()?, "pool")
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct FailedEviction {
+    /// Empty in old releases.
+    pub namespace: String,
+    pub pod: String,
+    pub error: String,
+}
+
+pub fn failed_evictions(message: &str) -> Vec<FailedEviction> {
+    static PHRASES: LazyLock<Phrases> = LazyLock::new(|| {
+        Phrases::of(&[
+            r"error when evicting pod(?:s/| )'(?<pod>NAME)'(?: -n '(?<namespace>NAME)')?(?: \(will retry[^)]*\))?:?(?<error>[^,\]]*)",
+        ])
+    });
+    let evictions = PHRASES.find(message).map(|found| FailedEviction {
+        namespace: part(&found, "namespace").unwrap_or_default(),
+        pod: found["pod"].to_owned(),
+        error: found["error"].trim().to_owned(),
+    });
+    evictions.collect()
 }
 
 #[cfg(test)]

@@ -31,6 +31,9 @@ api_structs! {
         pub updated_machine_count: u32,
         pub degraded_machine_count: u32,
         pub conditions: Conditions,
+        /// A paste did not give the counts, so their zeros mean nothing.
+        #[serde(skip)]
+        pub uncounted: bool,
     }
 }
 

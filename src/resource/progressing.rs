@@ -1,16 +1,48 @@
 //! What the ClusterVersion's Progressing message says, in every shape from 4.1 on.
 
+use regex_lite::Regex;
+use std::sync::LazyLock;
+
+const OPENINGS: [&str; 6] = [
+    "Working towards ",
+    "Unable to apply ",
+    "Cluster version is ",
+    "Error while reconciling ",
+    "Stopped at ",
+    "Reconciling ",
+];
+
+/// What can follow the release. `LIST` stands for operators' names, and `WAIT` for the first of these.
+const ENDINGS: &[&str] = &[
+    r"waiting (?:up to \d+ minutes )?on LIST(?: over \d+ minutes(?: and LIST over \d+ minutes)?(?: which is longer than expected)?)?",
+    r"(?:\d+ of \d+ done(?: \(\d+% complete\)?)?|\d+% complete)(?:, WAIT)?",
+    r"wait has exceeded(?: \d+ minutes for these operators: LIST)?",
+    r"the cluster operator LIST(?: has not yet successfully rolled out| is not available| is degraded| does not declare expected versions)?",
+    r"some cluster operators (?:have not yet rolled out|are not available|are degraded)",
+    r"the workload [a-z0-9-]+/[a-z0-9-]+(?: cannot roll out| has not yet successfully rolled out)?",
+    r"(?:LIST has an unknown error|an unknown error has occurred): \w+",
+    r"the control plane is (?:down or not responding|reporting an internal error|overloaded and is not accepting updates)",
+    "downloading update|an error occurred|the cluster version is invalid|the update could not be applied",
+    "could not download the update|the image may not be safe to use|it may not be safe to apply this update",
+    "the contents of the update are invalid|some resources could not be updated|the server is rejecting updates",
+    "some cluster configuration is invalid|a required extension is not available to update",
+    "could not authenticate to the server|someone else is updating this resource",
+];
+
+/// The Progressing message that `text` starts with. Its shapes are few, so whatever follows it is left out.
+pub fn sentence(text: &str) -> Option<&str> {
+    static SENTENCE: LazyLock<Regex> = LazyLock::new(|| {
+        let endings = ENDINGS.join("|").replace("WAIT", ENDINGS[0]).replace("LIST", "NAME(?:, NAME)*");
+        let pattern = format!(r#"^(?:{})[^ "',]*[^ "',:.)\]}}](?:: (?:{endings}))?"#, OPENINGS.join("|"));
+        Regex::new(&pattern.replace("NAME", "[a-z](?:[a-z0-9-]*[a-z0-9])?")).expect("the pattern is fixed")
+    });
+    let has_opening = OPENINGS.iter().any(|opening| text.starts_with(opening));
+    if has_opening { SENTENCE.find(text).map(|found| found.as_str()) } else { None }
+}
+
 /// The release that the message is about: a version, or a pull spec with colons in it.
 pub fn release(message: &str) -> Option<&str> {
-    let openings = [
-        "Working towards ",
-        "Unable to apply ",
-        "Cluster version is ",
-        "Error while reconciling ",
-        "Stopped at ",
-        "Reconciling ",
-    ];
-    let rest = openings.iter().find_map(|opening| message.strip_prefix(opening))?;
+    let rest = OPENINGS.iter().find_map(|opening| message.strip_prefix(opening))?;
     Some(rest.split_whitespace().next()?.trim_end_matches(':'))
 }
 
@@ -57,6 +89,8 @@ pub fn says_refused(message: &str) -> bool {
         "the image may not be safe to use",
         "it may not be safe to apply this update",
         "the contents of the update are invalid",
+        "Precondition \"",
+        "The update cannot be verified",
     ]
     .iter()
     .any(|words| message.contains(words))
@@ -68,6 +102,10 @@ pub fn says_invalid(message: &str) -> bool {
 
 pub fn says_overdue(message: &str) -> bool {
     message.contains("wait has exceeded") || message.contains("longer than expected")
+}
+
+pub fn says_applying(message: &str) -> bool {
+    message.starts_with("Working towards") || says_unable(message)
 }
 
 pub fn says_unable(message: &str) -> bool {

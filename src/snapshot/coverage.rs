@@ -12,7 +12,7 @@ pub enum Origin {
     Look,
     /// One moment, perhaps with objects left out.
     Files,
-    /// Pasted `oc get` tables.
+    /// Pasted tables and messages.
     Tables,
 }
 
@@ -34,16 +34,21 @@ pub struct Coverage {
 const ALWAYS_THERE: [&str; 6] =
     ["dns", "kube-apiserver", "kube-scheduler", "network", "openshift-apiserver", "service-ca"];
 
+/// Whether a list of operators that `has` these names can be a whole one. Documents are rarely filtered, so it is lenient.
+pub fn has_most_operators(has: impl Fn(&str) -> bool) -> bool {
+    2 * ALWAYS_THERE.iter().filter(|name| has(name)).count() >= ALWAYS_THERE.len()
+}
+
 impl Coverage {
     pub(super) fn of(origin: Origin, store: &Store) -> Self {
-        let missing = ALWAYS_THERE.iter().filter(|name| store.get(Kind::ClusterOperator, name).is_none()).count();
+        let has = |name: &str| store.get(Kind::ClusterOperator, name).is_some();
         Self {
             times: origin != Origin::Tables,
             history: origin != Origin::Tables,
             all_operators: match origin {
                 Origin::Watch | Origin::Simulation => true,
-                Origin::Look | Origin::Files => missing <= ALWAYS_THERE.len() / 2,
-                Origin::Tables => missing == 0,
+                Origin::Look | Origin::Files => has_most_operators(has),
+                Origin::Tables => ALWAYS_THERE.into_iter().all(has),
             },
             continues: matches!(origin, Origin::Watch | Origin::Simulation),
             live: matches!(origin, Origin::Watch | Origin::Simulation | Origin::Look),

@@ -1,19 +1,22 @@
-//! What people save and pass around: `oc get` output, must-gathers, Insights archives and pasted tables.
+//! What people save and pass around: `oc get` output, must-gathers, Insights archives and pastes.
 //!
 //! The format is told from the content. docs/inputs.md lists the forms and the limits.
 
 mod collection;
 mod container;
 mod content;
+mod dating;
 mod document;
 mod drain_log;
 mod error;
 mod layout;
 mod members;
+mod omitted;
+mod paste;
 mod segments;
-mod tables;
 
-pub use collection::{Dated, Input};
+pub use collection::Input;
+pub use dating::Dated;
 pub use error::Error;
 
 use collection::Collection;

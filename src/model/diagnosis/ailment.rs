@@ -5,9 +5,9 @@ use super::trouble::Trouble;
 use super::wording::{after_colon, without_preemption};
 use crate::model::status::situation::Situation;
 use crate::prose;
-use crate::resource::Pod;
 use crate::resource::condition::Type;
 use crate::resource::pod::{Container, Phase};
+use crate::resource::{Pod, non_empty};
 use jiff::{SignedDuration, Timestamp};
 
 /// In a healthy install, API servers have been unschedulable for almost four minutes.
@@ -51,7 +51,8 @@ impl Ailment {
         }
         let waiting = pod.unready_containers().filter_map(|container| container.state.waiting.as_ref());
         if let Some(pull) = waiting.clone().find(|waiting| waiting.is_for_image()) {
-            let words = format!("cannot pull its image{}", after_colon(&pull.message));
+            let words =
+                format!("cannot pull its image{}", after_colon(non_empty(&pull.message).unwrap_or(&pull.reason)));
             return Some(ailment(Trouble::ImagePull, words, LASTING_AFTER));
         }
         if let Some(container) = pod.unready_containers().find(|container| is_crashing(situation, container)) {
@@ -84,11 +85,11 @@ fn crash(container: &Container) -> (Trouble, String) {
     let last_run = container.state.terminated.as_ref().or(container.last_state.terminated.as_ref());
     let ending = last_run.map(|run| format!(", last with exit code {}{}", run.exit_code, after_colon(&run.reason)));
     let restarts = prose::count(container.restart_count as usize, "time");
-    let words = format!(
-        "is in CrashLoopBackOff: container {} has restarted {restarts}{}",
-        container.name,
-        ending.unwrap_or_default()
-    );
+    let who = non_empty(&container.name).map_or("it".into(), |name| format!("container {name}"));
+    let words = match container.restart_count {
+        0 => "is in CrashLoopBackOff".into(),
+        _ => format!("is in CrashLoopBackOff: {who} has restarted {restarts}{}", ending.unwrap_or_default()),
+    };
     let is_out_of_memory = last_run.is_some_and(|run| run.reason == "OOMKilled");
     (if is_out_of_memory { Trouble::OutOfMemory } else { Trouble::Crashing }, words)
 }

@@ -3,7 +3,7 @@
 use crate::model::facts::Facts;
 use crate::model::facts::homes::Home;
 use crate::prose::shell_word;
-use crate::resource::Kind;
+use crate::resource::{Kind, UNNAMED};
 
 pub const UPGRADE: &str = "oc adm upgrade";
 pub const HISTORY: &str = "oc get clusterversion version -o jsonpath='{.status.history}'";
@@ -12,6 +12,10 @@ pub const DESCRIBE_VERSION: &str = "oc describe clusterversion version";
 /// A webhook has no object of its own, and its name need not resemble its configuration's.
 pub const WEBHOOKS: &str = "oc get validatingwebhookconfigurations,mutatingwebhookconfigurations -o \
      'custom-columns=KIND:.kind,NAME:.metadata.name,WEBHOOKS:.webhooks[*].name,IN:.webhooks[*].clientConfig.service.namespace'";
+
+pub const NODE_STATES: &str = "oc get nodes -o \
+     'custom-columns=NAME:.metadata.name,STATE:.metadata.annotations.machineconfiguration\\.openshift\\.io/state'";
+pub const SIGNATURES: &str = "oc get configmaps -n openshift-config-managed --show-labels";
 
 pub fn changes_cluster(command: &str) -> bool {
     command != UPGRADE && !["oc get ", "oc describe ", "oc logs "].iter().any(|reads| command.starts_with(reads))
@@ -36,7 +40,11 @@ pub fn dump(facts: &Facts) -> &'static str {
 }
 
 pub fn describe_operator(name: &str) -> String {
-    format!("oc describe clusteroperator {}", shell_word(name))
+    if name == UNNAMED {
+        "oc get clusteroperators".into()
+    } else {
+        format!("oc describe clusteroperator {}", shell_word(name))
+    }
 }
 
 pub fn pods_of_operator(name: &str) -> String {
@@ -47,14 +55,23 @@ pub fn pods_in(namespace: &str) -> String {
     format!("oc get pods -n {} -o wide", shell_word(namespace))
 }
 
+pub fn log_of_operator(name: &str) -> String {
+    let Some(home) = Home::of(name) else { return describe_operator(name) };
+    format!("oc logs -n {} deployment/{} --all-containers --tail=100", home.namespace(), home.deployment)
+}
+
 /// `kind` is as `oc` takes it.
 pub fn describe(kind: &str, namespace: &str, name: &str) -> String {
-    format!("oc describe {kind} -n {} {}", shell_word(namespace), shell_word(name))
+    format!("oc describe {kind}{} {}", option("-n", namespace), shell_word(name))
 }
 
 pub fn log_of_last_run(namespace: &str, pod: &str, container: &str) -> String {
-    let [namespace, pod, container] = [namespace, pod, container].map(shell_word);
-    format!("oc logs -n {namespace} {pod} -c {container} --previous --tail=100")
+    format!("oc logs{} {}{} --previous --tail=100", option("-n", namespace), shell_word(pod), option("-c", container))
+}
+
+/// A pasted row may lack its namespace. It was then listed from the current project, where the command works too.
+fn option(flag: &str, value: &str) -> String {
+    if value.is_empty() { String::new() } else { format!(" {flag} {}", shell_word(value)) }
 }
 
 pub fn describe_pool(name: &str) -> String {
@@ -81,6 +98,9 @@ pub fn daemon_logs(node: &str) -> String {
 }
 
 pub fn budgets_in(namespace: &str) -> String {
+    if namespace.is_empty() {
+        return "oc get poddisruptionbudgets -A".into();
+    }
     format!("oc get poddisruptionbudgets,pods -n {} -o wide", shell_word(namespace))
 }
 

@@ -9,10 +9,11 @@ use crate::model::ledger::pool::PoolRecord;
 use crate::model::status::clocks::pool_progress;
 use crate::model::status::situation::Situation;
 use crate::model::status::thresholds::Subject;
-use crate::resource::Node;
+use crate::resource::api::key;
 use crate::resource::condition::Type;
+use crate::resource::mentions::{self, FailedEviction};
+use crate::resource::{Node, UNNAMED};
 use jiff::SignedDuration;
-use std::sync::Arc;
 
 /// In a pool that has stopped, a node that has been at one step this long is worth naming.
 const STEP_IS_LONG_AFTER: SignedDuration = SignedDuration::from_mins(10);
@@ -20,17 +21,36 @@ const STEP_IS_LONG_AFTER: SignedDuration = SignedDuration::from_mins(10);
 pub const COMES_OR_GOES_WITHIN: SignedDuration = SignedDuration::from_mins(10);
 
 pub fn degraded(situation: &Situation, pool: &PoolRecord) -> Vec<Finding> {
-    let finding = |node: &Arc<Node>| {
-        let (name, annotations) = (&node.metadata.name, &node.metadata.annotations);
-        let message = format!("Node {name} is {}{}.", annotations.state.as_str(), after_colon(&annotations.reason));
-        let (reason, next) = if annotations.reason.contains("failed to drain") {
-            (Trouble::DrainFailed, commands::pods_on(name))
-        } else {
-            (Trouble::UpdateFailed, commands::daemon_logs(name))
-        };
-        Finding::new(FindingKind::NodeDegraded, reason, name, message, next).on_node(name).blocking(true)
+    let nodes = situation.facts.nodes.census(pool.name()).degraded.values().take(MOST_OF_A_KIND);
+    nodes.map(|node| failure(node).blocking(true)).collect()
+}
+
+/// Of a node whose update has failed.
+pub fn failure(node: &Node) -> Finding {
+    let (name, annotations) = (node.metadata.name.as_str(), &node.metadata.annotations);
+    let eviction = mentions::failed_evictions(&annotations.reason).into_iter().next();
+    let (reason, next) = match &eviction {
+        Some(eviction) => (Trouble::DrainFailed, commands::budgets_in(&eviction.namespace)),
+        None if name == UNNAMED => (Trouble::UpdateFailed, commands::NODE_STATES.into()),
+        None if annotations.reason.contains("failed to drain") => (Trouble::DrainFailed, commands::pods_on(name)),
+        None => (Trouble::UpdateFailed, commands::daemon_logs(name)),
     };
-    situation.facts.nodes.census(pool.name()).degraded.values().take(MOST_OF_A_KIND).map(finding).collect()
+    let (who, why) =
+        (if name == UNNAMED { "A node".into() } else { format!("Node {name}") }, after_colon(&annotations.reason));
+    // A pasted log shows a drain that fails an hour before its node turns Degraded.
+    let is_from_a_log =
+        ["error when evicting", "Drain failed"].iter().any(|words| annotations.reason.starts_with(words));
+    let finding = match eviction.filter(|_| is_from_a_log) {
+        Some(FailedEviction { namespace, pod, .. }) => {
+            let (subject, message) = (key(&namespace, &pod), format!("{who} cannot be drained{why}."));
+            Finding::new(FindingKind::DrainBlocked, Trouble::EvictionRefused, &subject, message, next)
+        }
+        None => {
+            let message = format!("{who} is {}{why}.", annotations.state.as_str());
+            Finding::new(FindingKind::NodeDegraded, reason, name, message, next)
+        }
+    };
+    if name == UNNAMED { finding } else { finding.on_node(name) }
 }
 
 /// One cordoned node can stop a pool with nothing Degraded. The longest out comes first.
@@ -63,7 +83,7 @@ pub fn unavailable(situation: &Situation, pool: &PoolRecord) -> Vec<Finding> {
     longest_first(findings)
 }
 
-fn out_of_service(node: &Node, message: String) -> Finding {
+pub fn out_of_service(node: &Node, message: String) -> Finding {
     let name = &node.metadata.name;
     let reason = if node.is_cordoned() && !node.is_down() { Trouble::Cordoned } else { Trouble::NotReady };
     Finding::new(FindingKind::NodeUnavailable, reason, name, message, commands::describe_node(name)).on_node(name)

@@ -80,7 +80,7 @@ fn no_times(status: &Status) -> Option<String> {
     let facts = status.situation.facts;
     (!facts.coverage.times && !status.is(Phase::Idle)).then(|| {
         format!(
-            "Pasted tables have no history and almost no times, so they cannot show when the upgrade last moved. \
+            "Pasted tables and messages have little history and few times, so they cannot show when an upgrade last moved. \
              For a firm verdict, pass the output of `{}`.",
             commands::dump(facts)
         )
@@ -109,8 +109,16 @@ fn left_out(status: &Status) -> Vec<&'static str> {
     if facts.pools.is_empty() && pools_matter {
         notes.push("The input has no MachineConfigPools, so it cannot show whether nodes are still updating. Add `oc get mcp`.");
     }
-    if !facts.coverage.times && at_rest && status.situation.ledger.pools.iter().any(|pool| pool.facts.unfinished) {
-        notes.push("A pool is unfinished. Only kubelet versions (`oc get nodes`) can tie that to an upgrade, and these do not.");
+    if !facts.coverage.times && status.situation.ledger.pools.iter().any(|pool| pool.facts.unfinished && !pool.pending)
+    {
+        notes.push(if facts.nodes.len() == 0 {
+            "A pool is unfinished. Only kubelet versions (`oc get nodes`) can tie that to an upgrade."
+        } else {
+            "A pool is unfinished. Only kubelet versions can tie that to an upgrade, and these do not."
+        });
+    }
+    if facts.upgrade.masters_differ {
+        notes.push("The masters have different kubelets, so only some of them have taken the upgrade.");
     }
     notes
 }
@@ -140,6 +148,7 @@ fn undated(status: &Status) -> Vec<&'static str> {
         );
     }
     if situation.time_is_a_guess()
+        && facts.can_date_progress()
         && matches!(status.phase, Some(Phase::Requested | Phase::ControlPlane | Phase::Workers))
     {
         notes.push(

@@ -3,29 +3,26 @@
 use super::commands;
 use super::finding::{Finding, FindingKind};
 use super::trouble::Trouble;
-use super::version_operator;
 use super::wording::{coded_explanation, lasting};
+use super::{suspects, version_operator};
 use crate::model::facts::homes::Home;
 use crate::model::facts::operators::Operator;
 use crate::model::status::Status;
 use crate::model::status::phase::Phase;
 use crate::prose;
-use crate::resource::condition::Type;
+use crate::resource::UNNAMED;
+use crate::resource::condition::{Condition, Type};
 use crate::snapshot::Snapshot;
 
 pub fn findings(status: &Status, snapshot: &Snapshot) -> Vec<Finding> {
     let mut findings = regressed(status);
-    let troubled = status.judgement.verdict.is_slow_or_stalled();
-    // An operator that has yet to finish is a likelier cause than one that has, and comes first.
-    let mut awaited: Vec<_> = status.awaited.objects(&status.situation).collect();
-    awaited.sort_by_key(|operator| !operator.unfinished);
-    let network_is_broken =
-        awaited.iter().any(|each| each.name() == "network" && each.unfinished && each.object.is_unhealthy());
+    let (troubled, in_question) = (status.may_be_stuck(), suspects::in_question(status));
     let waits_for_version = version_operator::is_the_cause(status, snapshot);
-    for operator in awaited {
+    for operator in &in_question {
         let has_regressed = findings.iter().any(|finding| finding.subject == operator.name());
         if let Some(finding) = unhealthy(status, operator) {
-            findings.push(finding.blocking(operator.unfinished || !network_is_broken));
+            findings
+                .push(finding.blocking(operator.unfinished || !suspects::is_victim(status, operator, &in_question)));
         } else if troubled && !has_regressed {
             findings
                 .push(slow(status, operator).blocking(!waits_for_version || operator.object.progressing().is_some()));
@@ -33,7 +30,7 @@ pub fn findings(status: &Status, snapshot: &Snapshot) -> Vec<Finding> {
     }
     let operators = &status.situation.facts.operators;
     for name in operators.named.iter().filter(|name| troubled && operators.get(name).is_none()) {
-        let message = format!("The cluster-version operator waits on {name}, of which nothing else is known.");
+        let message = format!("The upgrade waits on {name}, of which nothing else is known.");
         // If no operator was left out, there is no such object to describe.
         let next = if status.situation.facts.coverage.all_operators {
             commands::DESCRIBE_VERSION.into()
@@ -83,15 +80,19 @@ fn regressed(status: &Status) -> Vec<Finding> {
 
 fn unhealthy(status: &Status, operator: &Operator) -> Option<Finding> {
     let (name, fault) = (operator.name(), operator.object.faults().next()?);
-    let (reason, state) = if fault.r#type == Type::Degraded {
-        (Trouble::Degraded, "Degraded")
-    } else {
-        (Trouble::Unavailable, "unavailable")
+    let reason = if fault.r#type == Type::Degraded { Trouble::Degraded } else { Trouble::Unavailable };
+    let words = |fault: &Condition| {
+        let state = if fault.r#type == Type::Degraded { "Degraded" } else { "unavailable" };
+        match lasting(&status.situation, fault.last_transition_time) {
+            lasting if lasting.is_empty() => format!("is {state}{}.", coded_explanation(fault)),
+            lasting => format!("has been {state}{lasting}{}.", coded_explanation(fault)),
+        }
     };
-    let message = match lasting(&status.situation, fault.last_transition_time) {
-        lasting if lasting.is_empty() => format!("{name} is {state}{}.", coded_explanation(fault)),
-        lasting => format!("{name} has been {state}{lasting}{}.", coded_explanation(fault)),
-    };
+    let mut message = format!("{} {}", if name == UNNAMED { "An operator" } else { name }, words(fault));
+    // Available often says only that it is not, and Degraded why.
+    for other in operator.object.faults().filter(|other| !fault.message.contains(&other.message)) {
+        message += &format!(" It {}", words(other));
+    }
     let finding =
         Finding::new(FindingKind::OperatorUnhealthy, reason, name, message, commands::describe_operator(name));
     Some(finding.since(fault.last_transition_time))
@@ -105,6 +106,7 @@ fn slow(status: &Status, operator: &Operator) -> Finding {
             lasting(&status.situation, progressing.last_transition_time),
             coded_explanation(progressing)
         ),
+        (None, None) if operator.version_is_unknown => format!("The upgrade waits on {name}."),
         (None, None) => format!("{name} has not reported a version."),
         (None, Some(version)) if operator.lagging => {
             format!("{name} is still on {version}. It is its turn, but it reports neither progress nor an error.")

@@ -8,7 +8,7 @@ use crate::model::facts::homes::Home;
 use crate::model::status::Status;
 use crate::prose;
 use crate::resource::{Budget, Kind, Pod};
-use crate::snapshot::Snapshot;
+use crate::snapshot::{Scope, Snapshot};
 
 pub fn notes(
     status: &Status,
@@ -81,7 +81,7 @@ fn for_operators(status: &Status, snapshot: &Snapshot, suspects: &[Suspect]) -> 
             "Granting `list` on pods (the drain-diagnosis component) would let this report name a failing pod of {names}."
         )),
         Some(loss) => Some(format!("The pods of {names} cannot be listed: {}.", loss.why)),
-        None if !coverage.live && coverage.times && !snapshot.has_any(Kind::Pod) => {
+        None if !coverage.live && coverage.times && snapshot.sight(&Scope::all(Kind::Pod)).is_none() => {
             Some(format!("Add `oc get pods -A -o yaml` to the input to name a failing pod of {names}."))
         }
         None => None,

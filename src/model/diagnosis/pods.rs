@@ -42,13 +42,15 @@ pub fn findings(status: &Status, suspect: &Suspect, snapshot: &Snapshot) -> Vec<
         let is_operand = !pod.metadata.name.starts_with(home.deployment);
         (may_be_a_victim, is_operand, predates_upgrade)
     });
-    findings.extend(ailing.into_iter().take(MOST_OF_A_KIND).map(|(pod, ailment)| {
-        let message = format!("Pod {} {}.", pod.key(), ailment.words);
-        Finding::new(FindingKind::PodFailing, ailment.trouble, &pod.key(), message, ailment.next)
-            .since(ailment.since)
-            .then(LinkKind::Pod, &pod.key())
-    }));
+    findings.extend(ailing.into_iter().take(MOST_OF_A_KIND).map(|(pod, ailment)| finding(pod, ailment)));
     findings
+}
+
+pub fn finding(pod: &Pod, ailment: Ailment) -> Finding {
+    let message = format!("Pod {} {}.", pod.key(), ailment.words);
+    Finding::new(FindingKind::PodFailing, ailment.trouble, &pod.key(), message, ailment.next)
+        .since(ailment.since)
+        .then(LinkKind::Pod, &pod.key())
 }
 
 /// Pods that no workload owns are not: catalog pods fail to pull for good in a disconnected cluster, failed installers

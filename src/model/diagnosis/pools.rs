@@ -17,12 +17,13 @@ use crate::resource::mentions;
 pub fn findings(status: &Status) -> Vec<Finding> {
     let concerned = status.pools_concerned();
     let pools = status.situation.ledger.pools.iter();
-    pools.flat_map(|pool| of_pool(status, pool, concerned.contains(&pool.name()))).collect()
+    let is_suspect = |pool: &PoolRecord| status.is_unplaced() && (pool.facts.unfinished || pool.facts.is_degraded());
+    pools.flat_map(|pool| of_pool(status, pool, concerned.contains(&pool.name()) || is_suspect(pool))).collect()
 }
 
 fn of_pool(status: &Status, pool: &PoolRecord, is_awaited: bool) -> Vec<Finding> {
     let (situation, verdict) = (&status.situation, status.judgement.verdict);
-    let has_stopped = is_awaited && verdict.is_slow_or_stalled();
+    let has_stopped = is_awaited && status.may_be_stuck();
     let holds_upgrade = is_awaited || (verdict == Verdict::Paused && pool.pending);
     let nodes_are_usable = !situation.facts.visibility.only_nodes_are_stale;
 
@@ -40,7 +41,7 @@ fn of_pool(status: &Status, pool: &PoolRecord, is_awaited: bool) -> Vec<Finding>
         }
     }
     if has_stopped && !findings.iter().any(|finding| finding.blocking) {
-        findings.push(unexplained(pool));
+        findings.push(unexplained(pool, verdict));
     }
     findings.iter_mut().for_each(|finding| finding.blocking &= holds_upgrade);
     findings
@@ -86,7 +87,7 @@ fn webhooks(status: &Status, pool: &PoolRecord) -> Vec<Finding> {
 /// Pausing workers is routine, so unpausing is suggested only once the pool is all that is left.
 fn paused(status: &Status, pool: &PoolRecord, holds_upgrade: bool) -> Option<Finding> {
     let (name, remaining) = (pool.name(), pool.facts.total - status.updated_in(pool));
-    if !pool.paused || !(pool.pending || remaining > 0) {
+    if !pool.paused || !(pool.pending || pool.facts.unfinished || remaining > 0) {
         return None;
     }
     let effect = if pool.is_control_plane() && pool.pending {
@@ -102,9 +103,16 @@ fn paused(status: &Status, pool: &PoolRecord, holds_upgrade: bool) -> Option<Fin
     Some(Finding::new(FindingKind::PoolPaused, Trouble::Paused, name, message, next).blocking(true))
 }
 
-fn unexplained(pool: &PoolRecord) -> Finding {
+fn unexplained(pool: &PoolRecord, verdict: Verdict) -> Finding {
     let (name, updated, total) = (pool.name(), pool.updated(), pool.facts.total);
-    let message = format!("Pool {name} has updated {updated} of {total} nodes, and no node shows why it stopped.");
+    let how_far =
+        if total == 0 { "has not finished".into() } else { format!("has updated {updated} of {total} nodes") };
+    let why = if verdict == Verdict::Unknown {
+        "the input does not show whether it moves"
+    } else {
+        "no node shows why it stopped"
+    };
+    let message = format!("Pool {name} {how_far}, and {why}.");
     Finding::new(FindingKind::PoolSlow, Trouble::NoProgress, name, message, commands::describe_pool(name))
         .blocking(true)
 }

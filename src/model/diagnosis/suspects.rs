@@ -9,6 +9,7 @@ use crate::model::status::phase::Phase;
 use crate::model::status::{Status, failing};
 use crate::resource::condition::Type;
 use crate::snapshot::Snapshot;
+use std::collections::BTreeSet;
 
 pub struct Suspect<'a> {
     /// An operator, or `version`.
@@ -30,14 +31,13 @@ impl<'a> Suspect<'a> {
 
 /// The likeliest first.
 pub fn of<'a>(status: &Status<'a>, snapshot: &Snapshot) -> Vec<Suspect<'a>> {
-    let is_applying = status.is(Phase::ControlPlane) || status.is(Phase::Requested);
+    let is_applying = status.is(Phase::ControlPlane) || status.is(Phase::Requested) || status.is_unplaced();
     if !is_applying || !(status.may_be_stuck() || status.is_failing()) {
         return Vec::new();
     }
     let waits_for_version = version_operator::is_the_cause(status, snapshot);
     let is_proven = version_operator::is_the_proven_cause(status, snapshot);
-    let mut operators: Vec<_> = status.awaited.objects(&status.situation).collect();
-    operators.sort_by_key(|operator| !operator.unfinished);
+    let operators = in_question(status);
 
     let mut suspects = Vec::new();
     for operator in operators.iter().filter(|operator| !is_victim(status, operator, &operators)) {
@@ -52,6 +52,13 @@ pub fn of<'a>(status: &Status<'a>, snapshot: &Snapshot) -> Vec<Suspect<'a>> {
             suspects.push(suspect);
         }
     }
+    let left_out = status.awaited.operators.iter().copied().chain(version_operator::blamed(status));
+    for name in BTreeSet::from_iter(
+        left_out.filter(|name| *name != VERSION && status.situation.facts.operators.get(name).is_none()),
+    ) {
+        let complaints = version_operator::complaint_about(status, name).into_iter().collect();
+        suspects.push(Suspect { name, complaints, progressing: None });
+    }
     if waits_for_version {
         let complaints = version_operator::complaint_about(status, VERSION).into_iter().collect();
         suspects.push(Suspect { name: VERSION, complaints, progressing: None });
@@ -59,10 +66,29 @@ pub fn of<'a>(status: &Status<'a>, snapshot: &Snapshot) -> Vec<Suspect<'a>> {
     suspects
 }
 
+/// The awaited operators; or where the input cannot say what is awaited, those that are not at rest. One that has yet
+/// to finish comes before one that has, and victims after their cause.
+pub fn in_question<'a>(status: &Status<'a>) -> Vec<&'a Operator> {
+    let mut operators: Vec<_> = status.awaited.objects(&status.situation).collect();
+    if status.is_unplaced() {
+        let is_astir = |operator: &&Operator| operator.object.is_unhealthy() || operator.object.progressing().is_some();
+        operators = status.situation.facts.operators.all.iter().filter(is_astir).collect();
+        // Nearly everything depends on the network, and then on what updates first.
+        operators.sort_by_key(|operator| (!operator.counted, operator.name() != "network", operator.level));
+    }
+    let all = operators.clone();
+    operators.sort_by_key(|operator| (!operator.unfinished, is_victim(status, operator, &all)));
+    operators
+}
+
 /// Whether another of `awaited` is broken, and breaks this one's pods with it.
-fn is_victim(status: &Status, operator: &Operator, awaited: &[&Operator]) -> bool {
+pub fn is_victim(status: &Status, operator: &Operator, awaited: &[&Operator]) -> bool {
     let awaited = |name: &str| awaited.iter().find(|other| other.name() == name);
-    let is_broken = |name| awaited(name).is_some_and(|other| failing::operator(&status.situation, other).is_some());
+    let is_failing = |other: &Operator| {
+        let cannot_be_dated = !status.situation.facts.coverage.times && other.object.is_unhealthy();
+        cannot_be_dated || failing::operator(&status.situation, other).is_some()
+    };
+    let is_broken = |name| awaited(name).is_some_and(|other| is_failing(other));
     let of_network = !operator.unfinished
         && awaited("network").is_some_and(|network| network.unfinished && network.object.is_unhealthy());
     match operator.name() {

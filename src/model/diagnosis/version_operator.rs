@@ -88,6 +88,11 @@ pub fn complaint_about<'a>(status: &Status<'a>, operator: &str) -> Option<&'a st
     (!facts.coverage.times && mentions::stuck_workloads(message).iter().any(is_its_own)).then_some(message)
 }
 
+/// Whose trouble its failure is, if it has one.
+pub fn blamed(status: &Status) -> Vec<&'static str> {
+    failure(status).map(|failure| blamed_for(&status.situation, failure)).unwrap_or_default()
+}
+
 fn own_failure<'a>(status: &Status<'a>) -> Option<&'a Fault> {
     failure(status).filter(|failure| blamed_for(&status.situation, failure).contains(&VERSION))
 }
@@ -95,7 +100,7 @@ fn own_failure<'a>(status: &Status<'a>) -> Option<&'a Fault> {
 /// Each retry resets the condition's time, so at first sight a failure looks new. In a stopped upgrade it is not.
 fn failure<'a>(status: &Status<'a>) -> Option<&'a Fault> {
     let (situation, ledger) = (&status.situation, status.situation.ledger);
-    let has_stopped = status.is(Phase::ControlPlane) && status.may_be_stuck();
+    let has_stopped = (status.is(Phase::ControlPlane) || status.is_unplaced()) && status.may_be_stuck();
     if has_stopped && !ledger.rollout.is_under_way() {
         ledger.control_plane.version_failure.at(situation.now)
     } else {

@@ -1,10 +1,11 @@
 //! Which operators belong to the release, which of them lag, and whose turn it is.
 
-use super::levels::{self, Levels};
+use super::homes::Home;
+use super::levels::{self, Levels, MACHINE_CONFIG};
 use super::upgrade::Upgrade;
 use crate::resource::condition::Type;
 use crate::resource::rollout::{self, Rollout};
-use crate::resource::{ClusterOperator, progressing, version};
+use crate::resource::{ClusterOperator, mentions, progressing, version};
 use crate::snapshot::Snapshot;
 use std::sync::Arc;
 
@@ -18,6 +19,8 @@ pub struct Operator {
     pub lagging: bool,
     /// It lags, or one of its operands does. openshift-apiserver's takes six minutes longer than its operator.
     pub unfinished: bool,
+    /// A paste speaks of it, and has no row for it.
+    pub version_is_unknown: bool,
 }
 
 impl Operator {
@@ -46,7 +49,7 @@ pub struct Operators {
     /// In the order of their names.
     pub all: Vec<Operator>,
     pub levels: Levels,
-    /// Those that the ClusterVersion's Progressing message names.
+    /// Those that the ClusterVersion's Progressing message names, or that a paste shows in its place.
     pub named: Vec<String>,
     /// The lowest run level that has not finished.
     pub frontier: Option<u8>,
@@ -57,13 +60,22 @@ pub struct Operators {
 impl Operators {
     pub(super) fn read(snapshot: &Snapshot, upgrade: &Upgrade) -> Self {
         let levels = Levels::of(upgrade.target.as_deref());
-        let named = if upgrade.is_applied() { Vec::new() } else { progressing::named_operators(upgrade.message()) };
+        let (named, is_paste) = (named(snapshot, upgrade), !snapshot.coverage().times);
         let read = |object: &Arc<ClusterOperator>| {
             let name = object.metadata.name.as_str();
             let is_skipped = upgrade.is_unmanaged("ClusterOperator", "", name);
             let counted = named.contains(&name) || (is_of_release(object, upgrade, levels) && !is_skipped);
-            let lagging = counted && upgrade.target.is_some() && !upgrade.is_target(object.version());
-            Operator { object: Arc::clone(object), level: levels.level(name), counted, lagging, unfinished: lagging }
+            let version_is_unknown = is_paste && object.status.versions.is_empty();
+            let is_behind = match &upgrade.target {
+                // machine-config is the last to finish.
+                _ if version_is_unknown => {
+                    upgrade.is_applying() && (name == MACHINE_CONFIG || object.progressing().is_some())
+                }
+                None => upgrade.masters_differ && name == MACHINE_CONFIG,
+                Some(_) => !upgrade.is_target(object.version()),
+            };
+            let (level, lagging) = (levels.level(name), counted && is_behind);
+            Operator { object: Arc::clone(object), level, counted, lagging, unfinished: lagging, version_is_unknown }
         };
         let all: Vec<_> = snapshot.objects().even_if_stale().iter().map(read).collect();
         let named = named.into_iter().map(str::to_owned).collect();
@@ -92,7 +104,9 @@ impl Operators {
     }
 
     fn highest_level_begun(&self, upgrade: &Upgrade) -> Option<u8> {
-        let moved = self.counted().filter(|operator| !operator.lagging && !upgrade.keeps_version());
+        let moved = self
+            .counted()
+            .filter(|operator| !operator.lagging && !operator.version_is_unknown && !upgrade.keeps_version());
         moved.map(|operator| operator.level).max().max(self.lowest_named_level())
     }
 
@@ -122,6 +136,20 @@ impl Operators {
     pub fn networking_lags(&self) -> bool {
         self.all.iter().any(|operator| operator.unfinished && levels::is_networking(operator.name()))
     }
+}
+
+/// A paste may have only a workload's name, or the masters, to show whose turn it is.
+fn named<'a>(snapshot: &Snapshot, upgrade: &'a Upgrade) -> Vec<&'a str> {
+    if upgrade.is_applied() {
+        return Vec::new();
+    }
+    let mut named = progressing::named_operators(upgrade.message());
+    if !snapshot.coverage().times {
+        let workloads = mentions::stuck_workloads(upgrade.message()).into_iter();
+        named.extend(workloads.filter_map(|each| Some(Home::owning(&each.namespace?, &each.name)?.operator)));
+    }
+    named.extend(upgrade.masters_differ.then_some(MACHINE_CONFIG));
+    named
 }
 
 fn has_old_operand(operator: &ClusterOperator, upgrade: &Upgrade) -> bool {

@@ -47,8 +47,7 @@ impl PoolFacts {
         // For a moment after a render, the status still describes the configuration before it.
         let outdated = pool.is_rolling_out() && status.conditions.when_true(Type::Updated).is_some();
         let on_target = if outdated { 0 } else { status.updated_machine_count.min(total) };
-        // Tables of 4.1 and 4.2 have no counts.
-        let uncounted = total == 0 && pool.target().is_none() && status.conditions.when_false(Type::Updated).is_some();
+        let uncounted = status.uncounted && status.conditions.when_false(Type::Updated).is_some();
         Self {
             object: Arc::clone(pool),
             by_nodes: false,

@@ -23,8 +23,11 @@ pub(super) fn read(snapshot: &Snapshot) -> (Upgrade, Option<Request>) {
         if snapshot.coverage().live {
             return (Upgrade::default(), None);
         }
-        return (Upgrade::inferred_from(&snapshot.objects().even_if_stale()), None);
+        return (Upgrade::inferred_from(snapshot, None), None);
     };
+    if !snapshot.coverage().history && cluster_version.status.history.is_empty() {
+        return (Upgrade::inferred_from(snapshot, Some(cluster_version)), None);
+    }
     let newest = Upgrade::at_entry(cluster_version, 0);
     if newest.is_installing() {
         return (newest, None);
@@ -48,8 +51,9 @@ fn in_spec(cluster_version: &ClusterVersion, snapshot: &Snapshot) -> Option<Requ
     let answer = invalid.or(unaccepted);
     let desired = cluster_version.spec.desired_update.as_ref();
     let desired = desired.filter(|desired| is_pending(desired, &status.history, answer.is_some()));
-    // A table shows that a request is invalid, but not the request.
-    let hidden = invalid.is_some() && !snapshot.coverage().history;
+    // A paste may show that a request is refused, but not the request.
+    let is_refused = invalid.is_some() || unaccepted.is_some_and(Condition::is_false);
+    let hidden = is_refused && cluster_version.spec.desired_update.is_none() && !snapshot.coverage().history;
     if desired.is_none() && !hidden {
         return None;
     }

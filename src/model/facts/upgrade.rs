@@ -1,12 +1,13 @@
 //! The release that is being applied, or was applied last. History decides, not the Progressing condition.
 
-use super::levels::Levels;
+use super::levels::{Levels, MACHINE_CONFIG};
 use crate::model::words::public_enum;
 use crate::resource::cluster_version::HistoryEntry;
 use crate::resource::condition::{Conditions, Type};
-use crate::resource::{ClusterOperator, ClusterVersion, non_empty, version};
-use crate::snapshot::Objects;
+use crate::resource::{ClusterOperator, ClusterVersion, Node, non_empty, version};
+use crate::snapshot::Snapshot;
 use jiff::Timestamp;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 static NO_CONDITIONS: Conditions = Conditions(Vec::new());
@@ -37,6 +38,10 @@ pub struct Upgrade {
     pub target: Option<String>,
     /// As the cluster dates it, which may be later than the report's time.
     pub started: Option<Timestamp>,
+    /// There is no history to go by, so all of this comes from operators and nodes.
+    pub is_inferred: bool,
+    /// In an inferred upgrade: only some masters have taken it.
+    pub masters_differ: bool,
     cluster_version: Option<Arc<ClusterVersion>>,
     /// Where this upgrade stands in the history. Entries before it are requests that were never applied.
     index: usize,
@@ -66,29 +71,46 @@ impl Upgrade {
             started: entry.and_then(|entry| entry.started_time),
             cluster_version: Some(Arc::clone(cluster_version)),
             index,
+            ..Self::default()
         }
     }
 
-    /// Without a ClusterVersion, the newest operator version is the target, and any other means an update.
-    pub(super) fn inferred_from(operators: &Objects<ClusterOperator>) -> Self {
-        let of_release = operators.iter().filter(|operator| {
+    /// Without a history, the newest release that an operator is on or names is the target, and any other means an
+    /// update. So do masters on different kubelets. `cluster_version` has only conditions.
+    pub(super) fn inferred_from(snapshot: &Snapshot, cluster_version: Option<&Arc<ClusterVersion>>) -> Self {
+        let of_release = snapshot.objects::<ClusterOperator>().even_if_stale().iter().filter(|operator| {
             operator.has_release_mark() || Levels::of(None).known(&operator.metadata.name).is_some()
         });
-        let mut versions: Vec<&str> = of_release.filter_map(|operator| operator.version()).collect();
-        versions.sort_unstable();
-        versions.dedup();
-        let Some(target) = version::newest(versions.iter().copied()) else { return Self::default() };
-        versions.retain(|version| *version != target);
+        let mut versions: BTreeSet<&str> = of_release.clone().filter_map(|operator| operator.version()).collect();
+        let named = of_release.clone().filter_map(|operator| operator.target()).next();
+        let masters = snapshot.objects::<Node>().even_if_stale().iter().filter(|node| node.is_master());
+        let kubelets: BTreeSet<_> =
+            masters.filter_map(|node| non_empty(&node.status.node_info.kubelet_version)).collect();
+        let masters_differ = kubelets.len() > 1;
+
+        // While masters roll, machine-config alone is still on the release before.
+        let shows_target =
+            |operator: &&Arc<ClusterOperator>| !masters_differ || operator.metadata.name != MACHINE_CONFIG;
+        let reported = of_release.filter(shows_target).filter_map(|operator| operator.version());
+        let target = version::newest(reported.chain(named));
+        versions.retain(|version| Some(*version) != target);
+        let is_applying = masters_differ || named.is_some() || !versions.is_empty();
         Self {
-            state: Some(if versions.is_empty() { State::Applied } else { State::Applying }),
-            from: if let [only] = versions[..] { Some(only.to_owned()) } else { None },
-            target: Some(target.to_owned()),
+            state: match target {
+                None if !masters_differ => None,
+                _ => Some(if is_applying { State::Applying } else { State::Applied }),
+            },
+            from: versions.first().filter(|_| versions.len() == 1).map(|only| (*only).to_owned()),
+            target: target.map(str::to_owned),
+            is_inferred: true,
+            masters_differ,
+            cluster_version: cluster_version.cloned(),
             ..Self::default()
         }
     }
 
     pub fn has_cluster_version(&self) -> bool {
-        self.cluster_version.is_some()
+        self.cluster_version.is_some() && !self.is_inferred
     }
 
     /// From this upgrade's entry back to the oldest.

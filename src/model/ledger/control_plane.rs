@@ -7,6 +7,7 @@ use super::rollouts::Rollouts;
 use crate::model::facts::Facts;
 use crate::model::facts::milestones::{self, Milestone, Track};
 use crate::resource::condition::{Condition, Type};
+use crate::resource::mentions;
 use jiff::{SignedDuration, Timestamp};
 use std::collections::BTreeMap;
 
@@ -154,7 +155,8 @@ fn manifest_failure(facts: &Facts) -> Option<&Condition> {
     let is_refusal = facts.request.as_ref().is_some_and(|request| request.refusal.as_ref() == Some(failing));
     let is_own = failing.reason.starts_with("UpdatePayload")
         || failing.reason.starts_with("Workload")
-        || (failing.reason == "MultipleErrors"
+        || (failing.reason.is_empty() && !mentions::stuck_workloads(&failing.message).is_empty())
+        || (matches!(failing.reason.as_str(), "MultipleErrors" | "")
             && ["Could not update ", "* deployment "].iter().any(|words| failing.message.contains(words)));
     (is_own && !is_refusal).then_some(failing)
 }

@@ -83,7 +83,8 @@ pub fn blamed_for(situation: &Situation, failure: &Fault) -> Vec<&'static str> {
     let message = &failure.condition.message;
     let owner = |workload: Workload| {
         let home = Home::owning(&workload.namespace?, &workload.name)?;
-        situation.facts.operators.get(home.operator)?.counted.then_some(home.operator)
+        let operator = situation.facts.operators.get(home.operator);
+        operator.map_or(!situation.facts.coverage.all_operators, |operator| operator.counted).then_some(home.operator)
     };
     let mut blamed: Vec<_> =
         mentions::stuck_workloads(message).into_iter().map(|workload| owner(workload).unwrap_or(VERSION)).collect();

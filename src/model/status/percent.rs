@@ -30,11 +30,19 @@ impl Percent {
 pub fn measure(situation: &Situation, phase: Option<Phase>, awaited: &Awaited) -> Percent {
     let (facts, ledger) = (situation.facts, situation.ledger);
     let control_plane = match phase {
-        None => return Percent { overall: None, control_plane: facts.upgrade.is_applied().then_some(1.0) },
+        None => {
+            return Percent {
+                overall: None,
+                control_plane: (facts.upgrade.is_applied() && !facts.upgrade.is_inferred).then_some(1.0),
+            };
+        }
         Some(Phase::Idle) => return Percent::uniform(1.0),
         Some(Phase::Requested) => return Percent::uniform(0.0),
+        Some(Phase::Workers) if facts.pools.is_empty() => return Percent { overall: None, control_plane: Some(1.0) },
         Some(Phase::Workers) => 1.0,
-        _ if facts.operators.counted().next().is_none() => return Percent::default(),
+        _ if facts.operators.counted().next().is_none() && facts.operators.named.is_empty() => {
+            return Percent::default();
+        }
         Some(Phase::Installing) => {
             return Percent::uniform(rounded(installed(situation, awaited).min(ALMOST)).max(ledger.held.control_plane));
         }
@@ -88,13 +96,20 @@ fn control_plane(situation: &Situation) -> f64 {
     done / whole
 }
 
-/// Stages that a cluster lacks drop out, but rows that an input lacks are not done.
+/// Stages that a cluster lacks drop out. Rows that an input lacks are not done, unless the upgrade is known to be past them.
 fn share_of_stage(situation: &Situation, stage: &Stage) -> Option<f64> {
-    let facts = situation.facts;
-    let members = facts.operators.counted().filter(|operator| stage.levels.contains(&operator.level));
-    let least_size = if facts.coverage.all_operators { 0 } else { stage.usual_size };
-    let size = members.clone().count().max(least_size);
-    (size > 0).then(|| members.map(|operator| share_of_operator(situation, operator)).sum::<f64>() / size as f64)
+    let (facts, operators) = (situation.facts, &situation.facts.operators);
+    let at_work = facts.machine_config.at_work.then_some(MACHINE_CONFIG);
+    let in_hand =
+        operators.named.iter().map(String::as_str).chain(at_work).map(|name| operators.levels.level(name)).max();
+    let share_of_unseen = if in_hand > Some(*stage.levels.end()) { 1.0 } else { 0.0 };
+
+    let is_shown = |operator: &&Operator| !operator.version_is_unknown || operator.unfinished;
+    let members = operators.counted().filter(is_shown).filter(|operator| stage.levels.contains(&operator.level));
+    let shown = members.clone().count();
+    let size = shown.max(if facts.coverage.all_operators { 0 } else { stage.usual_size });
+    let done = members.map(|operator| share_of_operator(situation, operator)).sum::<f64>();
+    (size > 0).then(|| (done + share_of_unseen * (size - shown) as f64) / size as f64)
 }
 
 fn share_of_operator(situation: &Situation, operator: &Operator) -> f64 {
@@ -111,7 +126,7 @@ fn installed(situation: &Situation, awaited: &Awaited) -> f64 {
     let facts = situation.facts;
     let least_size = if facts.coverage.all_operators { 0 } else { STAGES.iter().map(|stage| stage.usual_size).sum() };
     let total = facts.operators.counted().count();
-    (total - awaited.objects(situation).count()) as f64 / total.max(least_size) as f64
+    (total - awaited.objects(situation).count()) as f64 / total.max(least_size).max(1) as f64
 }
 
 fn rounded(ratio: f64) -> f64 {

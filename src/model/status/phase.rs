@@ -23,7 +23,7 @@ pub fn of(situation: &Situation, workers: Option<Workers>) -> Option<Phase> {
     }
     match workers? {
         // A new request does not end the rollout of the release before it, nor that rollout's stall.
-        Workers::Rolling => Some(Phase::Workers),
+        Workers::Rolling | Workers::RollingByNodes => Some(Phase::Workers),
         _ if facts.request.is_some() => Some(Phase::Requested),
         Workers::SetAside => Some(Phase::Workers),
         Workers::Finished | Workers::FinishedByNodes | Workers::LeftOut => Some(Phase::Idle),

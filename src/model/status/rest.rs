@@ -1,16 +1,21 @@
 //! Whether the nodes have finished. A Completed history covers the control plane only, so this needs evidence of its own.
 
 use super::situation::Situation;
+use crate::model::facts::census::Group;
 use crate::model::facts::levels::MACHINE_CONFIG;
 use crate::model::facts::membership::Member;
+use crate::model::facts::operators::Operator;
 use crate::model::ledger::pool::PoolRecord;
 use crate::resource::Kind;
 use crate::resource::condition::Type;
+use crate::resource::pool::MASTER;
 use std::collections::BTreeMap;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Workers {
     Rolling,
+    /// A paste has no pools, but its nodes have not all taken the release.
+    RollingByNodes,
     /// Only paused pools remain.
     SetAside,
     Finished,
@@ -37,8 +42,34 @@ pub fn workers(situation: &Situation) -> Workers {
     if !ledger.has_seen_pools() || (nodes_are_late && ledger.pools.iter().any(|pool| pool.facts.unfinished)) {
         return Workers::Unknown;
     }
+    let trails = |group: &Group| facts.nodes.trails_masters(&group.kubelet);
+    if !facts.coverage.times && facts.pools.is_empty() && facts.nodes.groups().any(trails) {
+        return Workers::RollingByNodes;
+    }
+    if leaves_doubt(situation) {
+        return Workers::Unknown;
+    }
     let may_have_pools = facts.operators.get(MACHINE_CONFIG).is_some() || !facts.coverage.all_operators;
     if facts.pools.is_empty() && may_have_pools { Workers::LeftOut } else { Workers::Finished }
+}
+
+/// Whether a paste, or a dump without a ClusterVersion, falls short of showing a cluster at rest.
+fn leaves_doubt(situation: &Situation) -> bool {
+    let facts = situation.facts;
+    let is_settled = |operator: &Operator| !operator.object.is_unhealthy() && operator.object.progressing().is_none();
+    let operators_show_rest = facts.coverage.all_operators && facts.operators.all.iter().all(is_settled);
+    if facts.upgrade.is_inferred && !operators_show_rest {
+        return true;
+    }
+    // Only kubelets that match the masters' can show that a rollout is of a mere configuration change.
+    let may_owe_update = |pool: &PoolRecord| {
+        let has_kubelets = |name: &str| facts.nodes.census(name).groups.keys().any(|group| !group.kubelet.is_empty());
+        pool.facts.is_degraded() || (pool.facts.unfinished && !(has_kubelets(pool.name()) && has_kubelets(MASTER)))
+    };
+    let has_no_dates = !facts.coverage.times || facts.upgrade.is_inferred;
+    has_no_dates
+        && (situation.ledger.pools.iter().any(may_owe_update)
+            || facts.nodes.iter().any(|member| member.node.is_degraded()))
 }
 
 /// A node that is waiting for its turn is Done too, so each must also show no sign of the old release.

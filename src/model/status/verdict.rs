@@ -115,7 +115,7 @@ fn without_clocks(situation: &Situation, phase: Option<Phase>, workers: Option<W
         Some(Phase::Idle) => Judgement::bare(Verdict::Ok, Reason::AtRest),
         Some(Phase::Installing) => Judgement::bare(Verdict::Ok, Reason::Installing),
         Some(Phase::Requested) if is_refused => Judgement::bare(Verdict::Refused, Reason::Refused),
-        Some(Phase::Workers) => {
+        Some(Phase::Workers) if workers == Some(Workers::SetAside) => {
             // The pause began to matter when the last thing that could move had finished.
             let of_pools = situation.ledger.pools.iter().filter_map(|pool| {
                 let paused_at = situation.past(pool.facts.last_changed()).filter(|_| pool.pending);

@@ -171,13 +171,13 @@ pub static FAMILIES: &[Family] = &[
         name: "openshift_upgrade_pool_nodes",
         labels: &["pool"],
         help: "Nodes in the pool.",
-        samples: |s| per_pool(s, |pool| Some(pool.total.into())),
+        samples: |s| per_pool(s, |pool| pool.counted.then_some(pool.total.into())),
     },
     Family {
         name: "openshift_upgrade_pool_updated_nodes",
         labels: &["pool"],
         help: "Nodes that have taken this upgrade; when idle, nodes on the pool's configuration.",
-        samples: |s| per_pool(s, |pool| Some(pool.updated.into())),
+        samples: |s| per_pool(s, |pool| pool.counted.then_some(pool.updated.into())),
     },
     Family {
         name: "openshift_upgrade_pool_degraded_nodes",

@@ -1,27 +1,20 @@
 //! Everything found in the input so far, with each object once, and the time that it is from.
 
+use super::dating::{Dated, Evidence};
 use super::document::Item;
 use super::error::Error;
-use super::segments;
-use super::tables::Tables;
-use crate::prose;
-use crate::resource::{Eviction, Kind, Object, cluster_version};
-use crate::snapshot::{Batch, Change, Origin};
+use super::omitted::Omitted;
+use super::paste::{self, clue::Clue};
+use super::segments::{self, Segment};
+use crate::resource::{Eviction, Kind, Need, Object, Pod, cluster_version};
+use crate::snapshot::{self, Batch, Change, Origin, Scope};
 use jiff::Timestamp;
 use std::collections::BTreeMap;
 
 /// The tables of 2,000 nodes take 300 kB; more than this is a log.
 const LARGEST_PASTE: usize = 8 << 20;
-
-/// Where an input's time comes from, from the best evidence to the worst.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Dated {
-    Given,
-    Archive,
-    Now,
-    Heartbeat,
-    NewestTime,
-}
+const NOTHING_FOUND: &str = "found no OpenShift object, table or message; pass the output of `oc get \
+     clusterversion,co,nodes -o json; oc get mcp -o json`, a must-gather, an Insights archive or pasted `oc` output.";
 
 pub struct Input {
     pub batch: Batch,
@@ -32,51 +25,68 @@ pub struct Input {
 
 #[derive(Default)]
 pub struct Collection {
+    /// From documents.
     items: BTreeMap<(Kind, String), Item>,
-    tables: Tables,
+    /// From other text, with the documents of the watched kinds in their places among it.
+    clues: Vec<Clue>,
+    /// Even if none of them could matter.
+    had_pods: bool,
     /// The cluster's ID, and the file that gave it.
     cluster: Option<(String, String)>,
     /// When a must-gather began and ended.
     pub gather_times: Vec<Timestamp>,
-    unread_workloads: usize,
-    /// Files with too much plain text to be a paste.
-    unsearched: Vec<String>,
+    pub omitted: Omitted,
 }
 
 impl Collection {
     pub fn is_empty(&self) -> bool {
-        self.items.is_empty() && self.tables.is_empty()
+        self.items.is_empty() && self.clues.is_empty()
     }
 
     pub fn add_text(&mut self, file: &str, text: &str) -> Result<(), Error> {
         let segments = segments::split(text).map_err(|why| Error::new(file, why))?;
-        for item in segments.documents.into_iter().flat_map(|document| document.items) {
-            if let Some(id) = &item.cluster_id {
-                self.claim(id, file)?;
-            }
-            match &item.object {
-                Err(malformed) if malformed.kind == Kind::ClusterVersion => {
-                    let why = format!(
-                        "its ClusterVersion cannot be read ({}); save it again with `oc get clusterversion -o yaml`",
-                        malformed.why
-                    );
-                    return Err(Error::new(file, why));
+        if segments.is_abridged {
+            self.omitted.abridged.push(file.to_owned());
+        }
+        let is_searched = segments.text_length() <= LARGEST_PASTE;
+        if !is_searched {
+            self.omitted.unsearched.push(file.to_owned());
+        }
+        for segment in segments.all {
+            match segment {
+                Segment::Document(document) => {
+                    document.items.into_iter().try_for_each(|item| self.add_item(file, item))?
                 }
-                _ => self.insert(item),
+                Segment::Text(range) if is_searched => self.clues.extend(paste::clues(&text[range])),
+                Segment::Text(_) => {}
             }
         }
-        if segments.other_text.len() > LARGEST_PASTE {
-            self.unsearched.push(file.to_owned());
-        } else {
-            self.tables.read(&segments.other_text);
+        Ok(())
+    }
+
+    fn add_item(&mut self, file: &str, item: Item) -> Result<(), Error> {
+        if let Some(id) = &item.cluster_id {
+            self.claim(id, file)?;
         }
+        match &item.object {
+            Err(malformed) if malformed.kind == Kind::ClusterVersion => {
+                let remedy = "save it again with `oc get clusterversion -o yaml`";
+                return Err(Error::new(
+                    file,
+                    format!("its ClusterVersion cannot be read ({}); {remedy}", malformed.why),
+                ));
+            }
+            Ok(object) if object.kind().need() != Need::Optional => self.clues.push(Clue::Whole(object.clone())),
+            _ => {}
+        }
+        self.insert(item);
         Ok(())
     }
 
     /// They only explain a verdict, so a file of them that cannot be read is no error.
     pub fn add_workloads(&mut self, file: &str, text: Result<String, Error>) {
         if text.and_then(|text| self.add_text(file, &text)).is_err() {
-            self.unread_workloads += 1;
+            self.omitted.workload_files += 1;
         }
     }
 
@@ -89,10 +99,10 @@ impl Collection {
             self.claim(id, file)?;
         }
         other.items.into_values().for_each(|item| self.insert(item));
-        self.tables.merge(other.tables);
+        self.clues.extend(other.clues);
+        self.had_pods |= other.had_pods;
         self.gather_times.extend(other.gather_times);
-        self.unread_workloads += other.unread_workloads;
-        self.unsearched.extend(other.unsearched);
+        self.omitted.merge(other.omitted);
         Ok(())
     }
 
@@ -119,61 +129,76 @@ impl Collection {
         })
     }
 
-    /// `is_fresh` says that the input was piped in, and so is from `now` unless it says otherwise.
-    pub fn finish(self, at: Option<Timestamp>, now: Timestamp, is_fresh: bool) -> Result<Input, String> {
-        let mut notes = self.omissions();
-        let has = |kind| self.items.keys().any(|(of, _)| *of == kind);
-        let objects_suffice = has(Kind::ClusterVersion) && has(Kind::ClusterOperator);
-        let use_tables = !objects_suffice && !self.tables.is_empty();
-        if !(has(Kind::ClusterVersion)
-            || has(Kind::ClusterOperator)
-            || has(Kind::Pool)
-            || self.tables.are_of_openshift())
-        {
-            let remedy = "pass the output of `oc get clusterversion,co,nodes -o json; oc get mcp -o json`, a \
-                          must-gather, an Insights archive or pasted `oc get` tables";
-            let found = "found no OpenShift ClusterVersion, ClusterOperator or MachineConfigPool";
-            return Err(format!("{found}; {remedy}. {}", notes.join(" ")).trim_end().to_owned());
+    pub fn finish(mut self, given: Option<Timestamp>, now: Timestamp, is_piped: bool) -> Result<Input, String> {
+        let is_whole_dump = self.has(Kind::ClusterVersion)
+            && snapshot::has_most_operators(|name| self.items.contains_key(&(Kind::ClusterOperator, name.to_owned())));
+        let is_paste = !is_whole_dump && self.clues.iter().any(|clue| !matches!(clue, Clue::Whole(_) | Clue::Pod(_)));
+        let (at, dated) = self.time_evidence(given, is_piped, is_whole_dump, is_paste).time(now);
+
+        let (mut notes, clues) = (self.omitted.notes(), std::mem::take(&mut self.clues));
+        let has_text = clues.iter().any(|clue| !matches!(clue, Clue::Whole(_)));
+        let mut pasted = if has_text { paste::merge::objects(clues, at, &mut notes) } else { Vec::new() };
+        let has_documents =
+            [Kind::ClusterVersion, Kind::ClusterOperator, Kind::Pool].into_iter().any(|kind| self.has(kind));
+        if !has_documents && !pasted.iter().any(tells_of_an_upgrade) {
+            return Err(format!("{NOTHING_FOUND} {}", notes.join(" ")).trim_end().to_owned());
         }
 
-        let heartbeat = self.items.values().filter_map(|item| item.heartbeat).max();
-        let newest = self.items.values().filter_map(|item| item.newest_time).max();
-        // Objects are gathered soon after the start. Dating them by the end would age every clock by the whole gather.
-        let gathered = self.gather_times.iter().min().zip(self.gather_times.iter().max());
-        let gathered = gathered.map(|(start, end)| {
-            newest.max(heartbeat).filter(|time| time <= end).map_or(*start, |time| time.max(*start))
-        });
-        let choices = [
-            (at, Dated::Given),
-            (gathered, Dated::Archive),
-            (Some(now).filter(|_| is_fresh || use_tables), Dated::Now),
-            (heartbeat, Dated::Heartbeat),
-            (newest, Dated::NewestTime),
-        ];
-        let (at, dated) =
-            choices.into_iter().find_map(|(time, dated)| Some((time?, dated))).unwrap_or((now, Dated::NewestTime));
-
-        let mut changes = vec![Change::Start(if use_tables { Origin::Tables } else { Origin::Files })];
-        if use_tables {
-            let unfilled: Vec<Kind> = Kind::watched().filter(|kind| !has(*kind)).collect();
-            let objects = self.tables.into_objects(at, &mut notes).into_iter();
-            changes.extend(objects.filter(|object| unfilled.contains(&object.kind())).map(Change::Put));
+        // A paste has merged the documents into its own objects. A dump takes from text only the kinds that it lacks.
+        let mut origin = if is_paste { Origin::Tables } else { Origin::Files };
+        if is_paste {
+            self.items.retain(|(kind, _), item| kind.need() == Need::Optional || item.object.is_err());
+        } else {
+            pasted.retain(|object| object.kind() == Kind::Pod || !self.has(object.kind()));
+            // Only the rules for pastes can tell whether a row's pool belongs to a completed update.
+            if self.rules_out_an_update() && pasted.iter().any(|object| object.kind() != Kind::Pod) {
+                origin = Origin::Tables;
+            }
         }
-        changes.extend(self.items.into_values().map(|item| Change::from(item.object)));
+        let mut changes = vec![Change::Start(origin)];
+        changes.extend(self.had_pods.then(|| Change::Synced(Scope::all(Kind::Pod))));
+        changes.extend(pasted.into_iter().map(Change::Put));
+        changes.extend(self.into_changes());
         Ok(Input { batch: Batch { at, changes }, dated, notes })
     }
 
-    fn omissions(&self) -> Vec<String> {
-        let mut notes = Vec::new();
-        if self.unread_workloads > 0 {
-            let files = prose::count(self.unread_workloads, "file");
-            notes.push(format!("{files} of pods or budgets could not be read, so the cause may go unnamed."));
+    fn has(&self, kind: Kind) -> bool {
+        self.items.range((kind, String::new())..).next().is_some_and(|((of, _), _)| *of == kind)
+    }
+
+    /// Pods do not count: whether they are read at all depends on the order of an archive's files.
+    fn time_evidence(
+        &self,
+        given: Option<Timestamp>,
+        is_piped: bool,
+        is_whole_dump: bool,
+        is_paste: bool,
+    ) -> Evidence<'_> {
+        let watched = self.items.iter().filter(|((kind, _), _)| kind.need() != Need::Optional).map(|(_, item)| item);
+        let in_text = self.clues.iter().filter(|_| is_paste).filter_map(Clue::time);
+        Evidence {
+            given,
+            gather_times: &self.gather_times,
+            heartbeat: watched.clone().filter_map(|item| item.heartbeat).max(),
+            newest: watched.filter_map(|item| item.newest_time).chain(in_text).max(),
+            is_piped,
+            is_whole_dump,
+            is_paste,
         }
-        if !self.unsearched.is_empty() {
-            let files = prose::names(&self.unsearched, 3);
-            notes.push(format!("Over the limit of 8 MiB of plain text, and not searched for tables: {files}."));
-        }
-        notes
+    }
+
+    /// Pods that were read before their nodes are sifted here.
+    fn into_changes(self) -> impl Iterator<Item = Change> {
+        let is_picked = |name: &str| self.is_picked(name).unwrap_or(false);
+        let matters = |item: &Item| !matches!(&item.object, Ok(Object::Pod(pod)) if !can_matter(pod, is_picked(&pod.spec.node_name)));
+        let kept: Vec<bool> = self.items.values().map(matters).collect();
+        self.items.into_values().zip(kept).filter(|(_, is_kept)| *is_kept).map(|(item, _)| Change::from(item.object))
+    }
+
+    /// `None` if the node has not been read.
+    fn is_picked(&self, node: &str) -> Option<bool> {
+        let Ok(Object::Node(node)) = &self.items.get(&(Kind::Node, node.to_owned()))?.object else { return None };
+        Some(node.is_picked())
     }
 
     fn claim(&mut self, id: &str, file: &str) -> Result<(), Error> {
@@ -195,8 +220,33 @@ impl Collection {
             Err(malformed) => (malformed.kind, malformed.key.clone()),
         };
         let known_version = self.items.get(&key).and_then(|known| known.resource_version);
-        if known_version.zip(item.resource_version).is_none_or(|(known, new)| new >= known) {
-            self.items.insert(key, item);
+        if known_version.zip(item.resource_version).is_some_and(|(known, new)| new < known) {
+            return;
         }
+        self.had_pods |= key.0 == Kind::Pod;
+        match &item.object {
+            Ok(Object::Pod(pod)) if !can_matter(pod, self.is_picked(&pod.spec.node_name).unwrap_or(true)) => {
+                self.items.remove(&key)
+            }
+            _ => self.items.insert(key, item),
+        };
+    }
+}
+
+/// A large cluster has tens of thousands of pods, and nearly all are well and on nodes that nobody drains.
+fn can_matter(pod: &Pod, node_is_picked: bool) -> bool {
+    pod.is_unready() || (node_is_picked && pod.holds_drains())
+}
+
+/// Any Kubernetes cluster has nodes and pods.
+fn tells_of_an_upgrade(object: &Object) -> bool {
+    match object {
+        Object::Node(node) => {
+            node.is_degraded()
+                || node.is_master()
+                || node.metadata.labels.get("node-role.kubernetes.io/worker").is_some()
+        }
+        Object::Pod(pod) => pod.is_unready(),
+        _ => true,
     }
 }

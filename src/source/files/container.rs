@@ -1,18 +1,14 @@
 //! Walks folders and streams archives. Nothing is unpacked to disk.
 
 use super::collection::Collection;
-use super::content::{LARGEST_FILE, head, text, too_large, unreadable};
+use super::content::{LARGEST_FILE, head, is_tar, is_zip, text, too_large, unreadable};
 use super::error::Error;
 use super::layout;
 use super::members::Members;
-use flate2::read::MultiGzDecoder;
+use crate::source::compression::{decompressed, is_compressed};
 use std::fs::File;
 use std::io::{self, BufReader, Cursor, Read, Seek};
 use std::path::Path;
-
-const BUFFER: usize = 256 << 10;
-const GZIP: &[u8] = &[0x1f, 0x8b];
-const ZIP: &[u8] = b"PK\x03\x04";
 
 pub fn read(path: &Path, collection: &mut Collection, on_progress: &dyn Fn(u64, u64)) -> Result<(), Error> {
     let name = name(path);
@@ -30,14 +26,14 @@ pub fn read(path: &Path, collection: &mut Collection, on_progress: &dyn Fn(u64, 
     if metadata.is_file() {
         let head = head(&mut input).map_err(failed)?;
         input.rewind().map_err(failed)?;
-        if head.starts_with(ZIP) {
+        if is_zip(&head) {
             return zip(&name, &file, collection, on_progress);
         }
         if is_tar(&head) {
             let mut archive = tar::Archive::new(input);
             return tar(&name, archive.entries_with_seek().map_err(failed)?, Some(metadata.len()), collection);
         }
-        if !head.starts_with(GZIP) && metadata.len() > LARGEST_FILE {
+        if !is_compressed(&head) && metadata.len() > LARGEST_FILE {
             return Err(too_large(&name, LARGEST_FILE));
         }
     }
@@ -46,13 +42,12 @@ pub fn read(path: &Path, collection: &mut Collection, on_progress: &dyn Fn(u64, 
 
 fn stream(name: &str, input: &mut dyn Read, collection: &mut Collection) -> Result<(), Error> {
     let failed = |error| unreadable(name, &error);
-    let mut first = head(input).map_err(failed)?;
-    let mut input: Box<dyn Read> = Box::new(input);
-    if first.starts_with(GZIP) {
-        input = Box::new(BufReader::with_capacity(BUFFER, MultiGzDecoder::new(Cursor::new(first).chain(input))));
-        first = head(&mut input).map_err(failed)?;
+    let mut input = decompressed(input).map_err(failed)?;
+    let first = head(&mut input).map_err(failed)?;
+    if is_compressed(&first) {
+        return Err(Error::new(name, "it is compressed twice; decompress it once, and pass the result"));
     }
-    if first.starts_with(ZIP) {
+    if is_zip(&first) {
         return Err(Error::new(
             name,
             "a zip archive has its index at the end and cannot be streamed; pass the .zip file by its path",
@@ -75,14 +70,24 @@ fn folder(root: &Path, collection: &mut Collection) -> Result<(), Error> {
     // The root's own name says something when it is `cluster-scoped-resources` or `config`, and its parents' do not.
     let base = root.parent().unwrap_or(root);
     let mut members = Members::default();
-    for entry in walkdir::WalkDir::new(root).sort_by_file_name() {
-        let entry = entry.map_err(|error| Error::new(&name(root), error))?;
+    for entry in walkdir::WalkDir::new(root).follow_links(true).sort_by_file_name() {
+        let entry = match entry {
+            Ok(entry) => entry,
+            Err(error) if error.depth() == 0 => return Err(Error::new(&name(root), error)),
+            // What a link back up leads to is read anyway.
+            Err(error) if error.loop_ancestor().is_some() => continue,
+            Err(error) => {
+                collection.omitted.note_unreadable(&name(error.path().unwrap_or(root)), error.io_error());
+                continue;
+            }
+        };
         let (path, name) = (entry.path(), name(entry.path()));
         let role = layout::role(&path.strip_prefix(base).unwrap_or(path).to_string_lossy());
-        if members.wants(role) && path.is_file() {
-            let opened = File::open(path).and_then(|file| Ok((file.metadata()?.len(), file)));
-            let (size, mut file) = opened.map_err(|error| unreadable(&name, &error))?;
-            members.add(&name, role, size, &mut file)?;
+        if members.wants(role) && entry.file_type().is_file() {
+            match File::open(path).and_then(|file| Ok((file.metadata()?.len(), file))) {
+                Ok((size, mut file)) => members.add(&name, role, size, &mut file)?,
+                Err(error) => collection.omitted.note_unreadable(&name, Some(&error)),
+            }
         }
     }
     members.merge_into(collection)
@@ -116,6 +121,12 @@ fn zip(name: &str, file: &File, collection: &mut Collection, on_progress: &dyn F
     let total = file.metadata().map_or(0, |metadata| metadata.len());
     let mut members = Members::default();
     for index in 0..archive.len() {
+        if archive.by_index_raw(index).map_err(failed)?.encrypted() {
+            return Err(Error::new(
+                name,
+                "it is an encrypted zip archive; unpack it with its password, and pass the folder",
+            ));
+        }
         let mut entry = archive.by_index(index).map_err(failed)?;
         let path = String::from_utf8_lossy(entry.name_raw()).into_owned();
         on_progress(entry.header_start(), total);
@@ -125,10 +136,6 @@ fn zip(name: &str, file: &File, collection: &mut Collection, on_progress: &dyn F
         }
     }
     members.merge_into(collection)
-}
-
-fn is_tar(head: &[u8]) -> bool {
-    head.get(257..262) == Some(b"ustar")
 }
 
 struct Counted<'a> {

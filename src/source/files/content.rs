@@ -13,6 +13,14 @@ pub fn head(input: &mut dyn Read) -> io::Result<Vec<u8>> {
     Ok(head)
 }
 
+pub fn is_tar(head: &[u8]) -> bool {
+    head.get(257..262) == Some(b"ustar")
+}
+
+pub fn is_zip(head: &[u8]) -> bool {
+    head.starts_with(b"PK\x03\x04")
+}
+
 pub fn text(name: &str, mut bytes: Vec<u8>, rest: &mut dyn Read) -> Result<String, Error> {
     rest.take(LARGEST_FILE).read_to_end(&mut bytes).map_err(|error| unreadable(name, &error))?;
     if bytes.len() as u64 > LARGEST_FILE {

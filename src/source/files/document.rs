@@ -14,7 +14,16 @@ pub struct Document {
     pub items: Vec<Item>,
     /// `oc` writes a List's `kind` after its items, so one without it was cut short.
     lacks_its_end: bool,
-    is_list: bool,
+    pub is_list: bool,
+    /// It is a part of an object, without the name.
+    pub is_fragment: bool,
+}
+
+/// Why a document cannot be read. Each has the rest of a sentence about it.
+pub enum Flaw {
+    Cut(String),
+    Invalid(String),
+    BeyondLimits(String),
 }
 
 pub struct Item {
@@ -28,19 +37,19 @@ pub struct Item {
 }
 
 /// The first JSON value of `text`, and its length.
-pub fn json(text: &str) -> Result<(Document, usize), String> {
+pub fn json(text: &str) -> Result<(Document, usize), Flaw> {
     let mut values = serde_json::Deserializer::from_str(text).into_iter::<Document>();
     match values.next().unwrap_or_else(|| Ok(Document::default())) {
         Ok(document) => Ok((document, values.byte_offset())),
-        Err(error) if error.is_eof() => Err(format!("is truncated: its JSON ends too soon; {SAVE_AGAIN}")),
+        Err(error) if error.is_eof() => Err(Flaw::Cut(format!("is truncated: its JSON ends too soon; {SAVE_AGAIN}"))),
         Err(error) if error.to_string().contains("recursion limit") => {
-            Err(format!("is nested deeper than the limit of {DEEPEST} levels"))
+            Err(Flaw::BeyondLimits(format!("is nested deeper than the limit of {DEEPEST} levels")))
         }
-        Err(error) => Err(format!("is not valid JSON ({error}); {SAVE_AGAIN}")),
+        Err(error) => Err(Flaw::Invalid(format!("is not valid JSON ({error}); {SAVE_AGAIN}"))),
     }
 }
 
-pub fn yaml(text: &str) -> Result<Document, String> {
+pub fn yaml(text: &str) -> Result<Document, Flaw> {
     // The size of the file bounds everything but nesting and aliases.
     let options = serde_saphyr::options! {
         budget: serde_saphyr::budget! {
@@ -58,21 +67,25 @@ pub fn yaml(text: &str) -> Result<Document, String> {
     let document: Document = serde_saphyr::from_str_with_options(text, options).map_err(|error| {
         let detail = crate::prose::excerpt(&error.to_string(), 160);
         if ["budget", "limit"].iter().any(|word| detail.contains(word)) {
-            format!(
+            Flaw::BeyondLimits(format!(
                 "is beyond the limits on nesting ({DEEPEST} levels) or aliases ({MOST_ALIASED_VALUES} values): {detail}"
-            )
+            ))
         } else {
-            format!("is truncated or not valid YAML ({detail}); {SAVE_AGAIN}")
+            Flaw::Invalid(format!("is truncated or not valid YAML ({detail}); {SAVE_AGAIN}"))
         }
     })?;
     let is_cut = |item: &Item| (item.lacks_version_hash || !text.ends_with('\n')) && item.lacks_its_last_fields();
-    if document.lacks_its_end || (!document.is_list && document.items.iter().any(is_cut)) {
-        return Err(format!("is truncated: it stops before its last fields; {SAVE_AGAIN}"));
+    if document.lacks_its_end || (!document.is_list && !document.is_fragment && document.items.iter().any(is_cut)) {
+        return Err(Flaw::Cut(format!("is truncated: it stops before its last fields; {SAVE_AGAIN}")));
     }
     Ok(document)
 }
 
 impl Document {
+    pub fn may_be_cut(&self) -> bool {
+        !self.is_list && self.items.iter().any(Item::lacks_its_last_fields)
+    }
+
     fn add(&mut self, mut value: Value, list_of: Option<Kind>) {
         if let Some(Value::Array(items)) = value.get_mut("items").map(Value::take) {
             return items.into_iter().for_each(|item| self.add(item, None));
@@ -213,6 +226,7 @@ impl<'de> Visitor<'de> for Contents<'_> {
         self.document.lacks_its_end =
             self.document.is_list && fields.contains_key("apiVersion") && !fields.contains_key("kind");
         if !self.document.is_list {
+            self.document.is_fragment = fields.get("metadata").is_none_or(|metadata| metadata.get("name").is_none());
             self.document.add(fields.into(), None);
         }
         Ok(())

@@ -1,7 +1,7 @@
 //! The evictions that still fail at the end of the machine-config controller's log.
 
-use crate::resource::Eviction;
 use crate::resource::api::{NamespacedName, key};
+use crate::resource::{Eviction, mentions};
 use jiff::Timestamp;
 use regex_lite::Regex;
 use std::collections::BTreeMap;
@@ -14,11 +14,6 @@ fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("the patterns are fixed")
 }
 
-static FAILED: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r#"error when evicting pods/"(?<name>[a-z0-9.-]+)" -n "(?<namespace>[a-z0-9-]+)"(?: \(will retry[^)]*\))?:?"#,
-    )
-});
 static NODE: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"node (?<node>[a-z0-9.-]+): Drain (?:failed|has been failing)"));
 static EVICTED: LazyLock<Regex> = LazyLock::new(|| pattern(r"[Ee]victed pod (?<key>[a-z0-9-]+/[a-z0-9.-]+)"));
@@ -45,13 +40,13 @@ fn note_failures(line: &str, failing: &mut BTreeMap<String, Eviction>) {
     // A must-gather puts the time before each line.
     let time: Option<Timestamp> = line.split(' ').next().and_then(|word| word.parse().ok());
     let node = NODE.captures(line);
-    for failure in FAILED.captures_iter(line) {
-        let metadata = NamespacedName { name: failure["name"].into(), namespace: failure["namespace"].into() };
+    for failure in mentions::failed_evictions(line) {
+        let metadata = NamespacedName { name: failure.pod, namespace: failure.namespace };
         let eviction = failing.entry(key(&metadata.namespace, &metadata.name)).or_default();
         (eviction.metadata, eviction.last_tried) = (metadata, time);
         match &node {
             Some(node) => node["node"].clone_into(&mut eviction.node),
-            None => line[failure.get(0).map_or(0, |whole| whole.end())..].trim().clone_into(&mut eviction.error),
+            None => eviction.error = failure.error,
         }
     }
 }

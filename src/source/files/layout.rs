@@ -20,13 +20,16 @@ pub enum Role {
     InsightsWorkload,
     /// A file that someone saved, which may hold anything.
     Loose,
+    /// An archive within the folder or archive, which is not opened.
+    Archive,
     Noise,
 }
 
 pub fn role(path: &str) -> Role {
     let path = path.to_ascii_lowercase();
+    let path = [".gz", ".xz", ".bz2", ".zst"].iter().find_map(|suffix| path.strip_suffix(suffix)).unwrap_or(&path);
     let (stem, extension) =
-        path.rsplit_once('.').filter(|(_, extension)| !extension.contains(['/', '\\'])).unwrap_or((&path, ""));
+        path.rsplit_once('.').filter(|(_, extension)| !extension.contains(['/', '\\'])).unwrap_or((path, ""));
     let parts: Vec<&str> = stem.split(['/', '\\']).collect();
     let is_document = matches!(extension, "yaml" | "yml" | "json");
     let below = |folder| parts.iter().position(|part| *part == folder).map(|index| &parts[index + 1..]);
@@ -62,6 +65,7 @@ pub fn role(path: &str) -> Role {
         }
         (_, [.., "config", "pod" | "pdbs", _, _]) if extension == "json" => Role::InsightsWorkload,
         _ if is_document || matches!(extension, "txt" | "out" | "md" | "") => Role::Loose,
+        _ if matches!(extension, "tar" | "tgz" | "txz" | "tbz2" | "zip" | "7z" | "rar") => Role::Archive,
         _ => Role::Noise,
     }
 }

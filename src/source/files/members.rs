@@ -1,10 +1,11 @@
 //! Chooses among the files of a folder or an archive, and reads only those that can matter.
 
 use super::collection::Collection;
-use super::content::{LARGEST_FILE, decode, head, text, too_large, unreadable};
+use super::content::{LARGEST_FILE, decode, head, is_tar, is_zip, text, too_large, unreadable};
 use super::drain_log;
 use super::error::Error;
 use super::layout::{self, Role};
+use crate::source::compression::decompressed;
 use std::io::Read;
 
 /// For what a must-gather can do without: a list of pods, each of which has a file of its own, or a stray report.
@@ -30,21 +31,29 @@ impl Members {
             matches!(role, Role::Timestamp | Role::Workload | Role::DrainLog | Role::GatheredNoise);
         match role {
             Role::Gathered | Role::Timestamp => true,
-            Role::Workload => !(self.gathered.rules_out_a_drain() && self.gathered.rules_out_an_update()),
+            Role::Workload => !(self.gathered.rules_out_an_update() && self.gathered.rules_out_a_drain()),
             Role::DrainLog => !self.gathered.rules_out_a_drain(),
             Role::Insights | Role::InsightsWorkload => !self.is_must_gather,
-            Role::Loose => !self.is_must_gather && self.insights.is_empty(),
+            Role::Loose | Role::Archive => !self.is_must_gather && self.insights.is_empty(),
             Role::GatheredNoise | Role::Noise => false,
         }
     }
 
     pub fn add(&mut self, name: &str, role: Role, size: u64, input: &mut dyn Read) -> Result<(), Error> {
+        if role == Role::Archive {
+            self.loose.omitted.nested_archives.push(name.to_owned());
+            return Ok(());
+        }
+        let input = &mut decompressed(input).map_err(|error| unreadable(name, &error))?;
         if role == Role::DrainLog {
             self.gathered.add_evictions(drain_log::read(input).map_err(|error| unreadable(name, &error))?);
             return Ok(());
         }
         let first = head(input).map_err(|error| unreadable(name, &error))?;
-        if role == Role::Loose && !may_matter(&decode(first.clone())) {
+        if role == Role::Loose && decode(first.clone()).contains('\0') {
+            if is_tar(&first) || is_zip(&first) {
+                self.loose.omitted.nested_archives.push(name.to_owned());
+            }
             return Ok(());
         }
         let is_extra = matches!(role, Role::Workload | Role::InsightsWorkload)
@@ -75,8 +84,4 @@ impl Members {
         }
         collection.merge(self.gathered)
     }
-}
-
-fn may_matter(head: &str) -> bool {
-    ["apiVersion", "\"metadata\"", "metadata:", "NAME", "True", "Ready"].iter().any(|word| head.contains(word))
 }

@@ -1,0 +1,67 @@
+//! What a paste shows to be wrong without showing what it belongs to. Someone chose to paste it, so it is a suspect.
+
+use super::ailment::Ailment;
+use super::finding::{Finding, MOST_OF_A_KIND};
+use super::suspects::Suspect;
+use super::trouble::Trouble;
+use super::{nodes, pods};
+use crate::model::facts::homes::Home;
+use crate::model::facts::levels::MACHINE_CONFIG;
+use crate::model::facts::membership::Member;
+use crate::model::status::Status;
+use crate::model::status::phase::Phase;
+use crate::resource::Pod;
+use crate::resource::pod::UNKNOWN_OWNER;
+use crate::snapshot::Snapshot;
+
+/// The nodes that no pool's findings cover.
+pub fn nodes(status: &Status) -> Vec<Finding> {
+    let (facts, ledger) = (status.situation.facts, status.situation.ledger);
+    if facts.coverage.times || !status.may_be_stuck() {
+        return Vec::new();
+    }
+    // Nodes matter to an operator other than machine-config only if they are masters, and down.
+    let nodes_are_awaited = status.is_unplaced() || status.is(Phase::Workers);
+    let lead = |Member { node, pool }: &Member| {
+        if node.is_degraded() {
+            let is_awaited = nodes_are_awaited || status.awaited.has(MACHINE_CONFIG);
+            return ledger.pools.get(pool).is_none().then(|| nodes::failure(node).blocking(is_awaited));
+        }
+        let holds_masters = node.is_master() && (node.is_down() || status.awaited.has(MACHINE_CONFIG));
+        let is_covered = status.awaited.pools.iter().any(|awaited| awaited.name() == pool);
+        let message = format!("Node {} is {}.", node.metadata.name, node.unavailability().filter(|_| !is_covered)?);
+        Some(
+            nodes::out_of_service(node, message)
+                .blocking(holds_masters || (nodes_are_awaited && status.awaited.pools.is_empty())),
+        )
+    };
+    facts.nodes.iter().filter_map(lead).collect()
+}
+
+/// The failing pods of a table. One whose namespace is known holds the upgrade only if it is a suspect's.
+pub fn pods(status: &Status, suspects: &[Suspect], snapshot: &Snapshot) -> Vec<Finding> {
+    let rows = snapshot.objects::<Pod>().even_if_stale().iter().filter(|pod| pod.owner(UNKNOWN_OWNER).is_some());
+    let leads = rows.filter(|pod| status.may_be_stuck() && !is_bystander(pod)).filter_map(|pod| {
+        let ailment = Ailment::of(&status.situation, pod)?;
+        let owner = Home::owning(&pod.metadata.namespace, &pod.metadata.name).map(|home| home.operator);
+        let suspect = suspects.iter().find(|suspect| Some(suspect.name) == owner);
+        let is_unplaced = pod.metadata.namespace.is_empty() || (suspects.is_empty() && status.awaited.pools.is_empty());
+        let is_blocking = (suspect.is_some() || is_unplaced) && ailment.trouble != Trouble::NotReady;
+        let finding = pods::finding(pod, ailment).blocking(is_blocking);
+        Some(match suspect {
+            Some(suspect) => finding.explaining(suspect.name),
+            None => finding,
+        })
+    });
+    let mut leads: Vec<_> = leads.collect();
+    leads.sort_by_key(|lead| !lead.blocking);
+    leads.truncate(MOST_OF_A_KIND);
+    leads
+}
+
+/// Catalogs, installers and guards, which a row shows only by their names.
+fn is_bystander(pod: &Pod) -> bool {
+    let name = &pod.metadata.name;
+    ["installer-", "revision-pruner-", "redhat-marketplace-"].iter().any(|opening| name.starts_with(opening))
+        || ["-operators-", "-guard-"].iter().any(|part| name.contains(part))
+}

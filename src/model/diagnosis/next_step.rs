@@ -1,0 +1,69 @@
+//! In a paste, what a finding would ask for may be just what was pasted. It then asks for the step after that.
+
+use super::commands;
+use super::finding::Finding;
+use super::trouble::Trouble;
+use crate::model::facts::Facts;
+use crate::model::facts::homes::Home;
+use crate::resource::condition::{Conditions, Type};
+use crate::resource::{Pod, mentions};
+use crate::snapshot::Snapshot;
+
+pub fn beyond_input(finding: &Finding, facts: &Facts, snapshot: &Snapshot) -> Option<String> {
+    let (subject, next) = (finding.subject.as_str(), finding.next.as_str());
+    if facts.coverage.live || facts.can_date_progress() {
+        None
+    } else if next == commands::UPGRADE {
+        after_refusal(finding, facts)
+    } else if next == commands::describe_operator(subject) || next == commands::pods_of_operator(subject) {
+        after_operator(subject, facts, snapshot)
+    } else if next == commands::describe_pool(subject) {
+        Some(about_pool(subject, facts))
+    } else if next == commands::describe_node(subject) {
+        is_described(&facts.nodes.get(subject)?.node.status.conditions).then(|| commands::pods_on(subject))
+    } else {
+        None
+    }
+}
+
+/// A row dates no condition but Available.
+fn is_described(conditions: &Conditions) -> bool {
+    conditions.0.iter().any(|condition| condition.r#type != Type::Available && condition.last_transition_time.is_some())
+}
+
+/// A table has only the short form of a refusal. Any other shows all that `oc adm upgrade` would.
+fn after_refusal(finding: &Finding, facts: &Facts) -> Option<String> {
+    let refusal = facts.request.as_ref()?.refusal.as_ref().filter(|refusal| refusal.r#type != Type::Progressing)?;
+    Some(match (finding.reason, mentions::not_upgradeable(&refusal.message)) {
+        (Trouble::Signature, _) => commands::SIGNATURES.into(),
+        (Trouble::Download, _) => commands::pods_in("openshift-cluster-version"),
+        _ if refusal.message.contains("overrides") => commands::OVERRIDES.into(),
+        (_, Some(operator)) => commands::describe_operator(&operator),
+        (_, None) => commands::DESCRIBE_VERSION.into(),
+    })
+}
+
+fn after_operator(name: &str, facts: &Facts, snapshot: &Snapshot) -> Option<String> {
+    let conditions = facts.operators.get(name).map(|operator| &operator.object.status.conditions);
+    let mut messages = conditions.into_iter().flat_map(|conditions| &conditions.0).map(|condition| &condition.message);
+    if let Some(pool) = messages.find_map(|message| mentions::awaited_pool(message)) {
+        return Some(about_pool(&pool, facts));
+    }
+    if !conditions.is_some_and(is_described) {
+        return Some(commands::describe_operator(name));
+    }
+    let is_its_own = |pod: &Pod| {
+        let (namespace, pod) = (&pod.metadata.namespace, &pod.metadata.name);
+        namespace.is_empty() || Home::owning(namespace, pod).is_some_and(|home| home.operator == name)
+    };
+    let has_its_pods = snapshot.objects::<Pod>().even_if_stale().iter().any(|pod| is_its_own(pod));
+    Some(if has_its_pods { commands::log_of_operator(name) } else { commands::pods_of_operator(name) })
+}
+
+fn about_pool(name: &str, facts: &Facts) -> String {
+    if facts.pools.get(name).is_some_and(|pool| is_described(&pool.status.conditions)) {
+        commands::NODE_STATES.into()
+    } else {
+        commands::describe_pool(name)
+    }
+}

@@ -1,0 +1,118 @@
+//! One thing that a paste says about one object.
+
+use crate::resource::cluster_version::HistoryEntry;
+use crate::resource::condition::Condition;
+use crate::resource::{Kind, Object, Pod};
+use jiff::{SignedDuration, Timestamp};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Subject {
+    /// The text does not say. What it says may tell.
+    #[default]
+    Unknown,
+    /// An object of a kind that is not read, such as a Deployment, which has conditions of the same names.
+    Foreign,
+    Version,
+    Operator(String),
+    Pool(String),
+    Node(String),
+}
+
+impl Subject {
+    pub fn of(kind: Option<Kind>, name: &str) -> Self {
+        match kind {
+            Some(Kind::ClusterVersion) => Self::Version,
+            Some(_) if name.is_empty() => Self::Unknown,
+            Some(Kind::ClusterOperator) => Self::Operator(name.into()),
+            Some(Kind::Pool) => Self::Pool(name.into()),
+            Some(Kind::Node) => Self::Node(name.into()),
+            _ => Self::Foreign,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Clue {
+    /// A whole object, from a YAML or JSON document among the text.
+    Whole(Object),
+    /// Its time may be given as an age. Any of its fields may be missing.
+    Condition(Subject, Condition, Option<SignedDuration>),
+    Version(VersionClue),
+    /// Empty if the operator reports none.
+    OperatorVersion {
+        operator: String,
+        version: String,
+    },
+    /// Some of the row's cells are empty, and there is no telling which.
+    AmbiguousRow {
+        operator: String,
+    },
+    Pool(String, PoolClue),
+    /// The name is empty if the text does not give it.
+    Node(String, NodeClue),
+    Pod(Box<Pod>),
+    /// The scheduler's message, which does not name its pod.
+    Unschedulable(String),
+}
+
+#[derive(Clone, Debug)]
+pub enum VersionClue {
+    /// `status` is empty if it is missing or not understood.
+    Row {
+        version: String,
+        progressing: bool,
+        since: Option<SignedDuration>,
+        status: String,
+    },
+    /// Its Progressing message.
+    Sentence(String),
+    /// The release that was last completed.
+    From(String),
+    StartedAgo(SignedDuration),
+    Installing,
+    /// An update, and not the install, ended with this release. Empty if the text does not say which.
+    Completed(String, Option<Timestamp>),
+    Requested(String),
+    /// The entries of the history follow, the newest first.
+    HistoryBegins,
+    HistoryEntry(HistoryEntry),
+}
+
+#[derive(Clone, Debug)]
+pub enum PoolClue {
+    Total(u32),
+    Updated(u32),
+    Degraded(u32),
+    Paused(bool),
+    /// It has nodes yet to take the release that the control plane has.
+    OwesUpdate,
+}
+
+#[derive(Clone, Debug)]
+pub enum NodeClue {
+    Roles(Vec<String>),
+    Kubelet(String),
+    Cordoned(bool),
+    /// Why its update fails. Empty if the text does not say.
+    Failure(String),
+}
+
+impl Clue {
+    /// The free text that ends it, if it has any.
+    pub fn text_mut(&mut self) -> Option<&mut String> {
+        match self {
+            Self::Condition(_, condition, _) => Some(&mut condition.message),
+            Self::Node(_, NodeClue::Failure(text)) | Self::Unschedulable(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub fn time(&self) -> Option<Timestamp> {
+        match self {
+            Self::Condition(_, condition, _) => condition.last_transition_time,
+            Self::Version(VersionClue::Completed(_, time)) => *time,
+            Self::Version(VersionClue::HistoryEntry(entry)) => entry.started_time.max(entry.completion_time),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,157 @@
+//! Turns clues into objects, with no more in them than the text shows. Of two clues about one field, the later wins.
+
+mod conditions;
+mod nodes;
+mod operators;
+mod version;
+
+use super::clue::{Clue, PoolClue, Subject};
+use super::voices;
+use crate::resource::api::Resource;
+use crate::resource::condition::{Condition, Status, Type};
+use crate::resource::{Object, Pod, Pool, mentions, pod};
+use jiff::Timestamp;
+use nodes::Nodes;
+use operators::Operators;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use version::Version;
+
+#[derive(Default)]
+struct Merge {
+    version: Version,
+    operators: Operators,
+    pools: BTreeMap<String, Pool>,
+    /// The pools that are said to owe the update.
+    in_debt: Vec<String>,
+    nodes: Nodes,
+    pods: BTreeMap<String, Pod>,
+    unschedulable: Option<String>,
+}
+
+/// Ages in the text count back from `at`.
+pub fn objects(clues: Vec<Clue>, at: Timestamp, notes: &mut Vec<String>) -> Vec<Object> {
+    let mut merge = Merge::default();
+    clues.into_iter().for_each(|clue| merge.add(clue, at));
+    merge.complete_pods();
+    merge.date_debts();
+
+    let Merge { version, mut operators, pools, nodes, pods, .. } = merge;
+    let version = version.finish(&operators.releases(), notes);
+    let has_more = version.is_some() || !pools.is_empty() || !nodes.is_empty();
+    operators.complete(version.as_ref(), has_more, notes);
+
+    let mut objects = Vec::from_iter(version.map(Object::from));
+    objects.extend(operators.into_objects());
+    objects.extend(nodes.finish(&pools));
+    objects.extend(pools.into_values().map(Object::from));
+    objects.extend(pods.into_values().map(Object::from));
+    objects
+}
+
+impl Merge {
+    fn add(&mut self, clue: Clue, at: Timestamp) {
+        match clue {
+            Clue::Whole(Object::ClusterVersion(version)) => {
+                self.version = Version::whole(Arc::unwrap_or_clone(version))
+            }
+            Clue::Whole(Object::ClusterOperator(operator)) => self.operators.put(Arc::unwrap_or_clone(operator)),
+            Clue::Whole(Object::Pool(pool)) => _ = self.pools.insert(pool.key(), Arc::unwrap_or_clone(pool)),
+            Clue::Whole(Object::Node(node)) => self.nodes.put(Arc::unwrap_or_clone(node)),
+            Clue::Whole(_) => {}
+            Clue::Condition(subject, mut condition, age) => {
+                let from_age = age.and_then(|age| at.checked_sub(age).ok());
+                condition.last_transition_time = condition.last_transition_time.or(from_age);
+                self.add_condition(subject, condition);
+            }
+            Clue::Version(clue) => self.version.add(clue, at),
+            Clue::OperatorVersion { operator, version } => self.operators.set_version(&operator, version),
+            Clue::AmbiguousRow { operator } => self.operators.note_ambiguous(operator),
+            Clue::Pool(name, clue) => self.add_to_pool(&name, &clue),
+            Clue::Node(name, clue) => self.nodes.add(&name, clue),
+            Clue::Pod(pod) => _ = self.pods.insert(pod.key(), *pod),
+            Clue::Unschedulable(message) => self.unschedulable = Some(message),
+        }
+    }
+
+    /// What the text left out of a condition, its message may tell.
+    fn add_condition(&mut self, mut subject: Subject, mut condition: Condition) {
+        let voice = voices::of(&condition.message);
+        if let Some(voice) = &voice {
+            // `oc adm upgrade` is often followed by another's message, with no command between.
+            if subject == Subject::Unknown || (subject == Subject::Version && condition.r#type == Type::Unset) {
+                subject = voice.subject.clone();
+            }
+            if condition.r#type == Type::Unset {
+                condition.r#type = voice.r#type;
+            }
+            if condition.status == Status::Unset && condition.r#type == voice.r#type {
+                condition.status = (!matches!(voice.r#type, Type::Available | Type::ReleaseAccepted)).into();
+            }
+        }
+        if matches!(condition.r#type, Type::Unset | Type::Other) || condition.status == Status::Unset {
+            return;
+        }
+        match subject {
+            Subject::Version => self.version.set_condition(condition),
+            Subject::Unknown if matches!(condition.r#type, Type::Failing | Type::ReleaseAccepted) => {
+                self.version.set_condition(condition);
+            }
+            Subject::Operator(name) => self.operators.set_condition(&name, condition),
+            Subject::Pool(name) => conditions::set(&mut self.pool(&name).status.conditions, condition),
+            Subject::Node(name) => self.nodes.set_condition(&name, condition),
+            Subject::Unknown if voice.is_some() => self.operators.note_unclaimed(condition),
+            Subject::Unknown | Subject::Foreign => {}
+        }
+    }
+
+    fn pool(&mut self, name: &str) -> &mut Pool {
+        self.pools.entry(name.to_owned()).or_insert_with(|| {
+            let mut pool = Pool::default();
+            pool.metadata.name = name.into();
+            pool.spec.node_selector.match_labels = [nodes::role_label(name)].into_iter().collect();
+            pool.status.uncounted = true;
+            pool
+        })
+    }
+
+    fn add_to_pool(&mut self, name: &str, clue: &PoolClue) {
+        let pool = self.pool(name);
+        match *clue {
+            PoolClue::Total(total) => (pool.status.machine_count, pool.status.uncounted) = (total, false),
+            PoolClue::Updated(count) => pool.status.updated_machine_count = count,
+            PoolClue::Degraded(count) => pool.status.degraded_machine_count = count,
+            PoolClue::Paused(paused) => pool.spec.paused = paused,
+            PoolClue::OwesUpdate => self.in_debt.push(name.into()),
+        }
+    }
+
+    /// A pool that owes a completed update has been unfinished since that completed, at the least.
+    fn date_debts(&mut self) {
+        let Some(completed) = self.version.completed_at() else { return };
+        for name in std::mem::take(&mut self.in_debt) {
+            conditions::set(
+                &mut self.pool(&name).status.conditions,
+                Condition::new(Type::Updated, false, Some(completed)),
+            );
+        }
+    }
+
+    /// A row has no namespace, and no reason for Pending. Messages elsewhere in the text may have them.
+    fn complete_pods(&mut self) {
+        let named: BTreeMap<_, _> =
+            self.operators.messages().flat_map(mentions::failing_pods).map(|pod| (pod.name, pod.namespace)).collect();
+        for pod in self.pods.values_mut().filter(|pod| pod.metadata.namespace.is_empty()) {
+            pod.metadata.namespace = named.get(&pod.metadata.name).cloned().flatten().unwrap_or_default();
+        }
+        let Some(message) = self.unschedulable.take() else { return };
+        let is_pending =
+            |container: &pod::Container| container.state.waiting.as_ref().is_some_and(|w| w.reason == "Pending");
+        match self.pods.values_mut().find(|pod| pod.unready_containers().any(is_pending)) {
+            Some(pod) => {
+                pod.status.conditions.0 = vec![Condition { message, ..Condition::new(Type::PodScheduled, false, None) }]
+            }
+            None => self.operators.note_unschedulable(message),
+        }
+    }
+}

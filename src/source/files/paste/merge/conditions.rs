@@ -1,0 +1,20 @@
+//! Two sightings of one condition.
+
+use crate::resource::condition::{Condition, Conditions};
+
+/// While its status stays, what the later sighting leaves out is kept from the earlier.
+pub fn set(conditions: &mut Conditions, mut later: Condition) {
+    let Some(known) = conditions.0.iter_mut().find(|known| known.r#type == later.r#type) else {
+        return conditions.0.push(later);
+    };
+    if known.status == later.status {
+        later.last_transition_time = later.last_transition_time.or(known.last_transition_time);
+        if later.reason.is_empty() {
+            later.reason = std::mem::take(&mut known.reason);
+        }
+        if later.message.is_empty() {
+            later.message = std::mem::take(&mut known.message);
+        }
+    }
+    *known = later;
+}

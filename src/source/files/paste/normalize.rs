@@ -1,0 +1,106 @@
+//! Undoes what terminals, mail, tickets, chat and logs do to text.
+
+use super::recognizers::starts_output;
+use regex_lite::Regex;
+use std::sync::LazyLock;
+
+/// In the order in which they are replaced.
+const REPLACEMENTS: &[(&str, &str)] = &[
+    ("\r\n", "\n"),
+    ("\r", "\n"),
+    (r"\r\n", "\n"),
+    (r"\n", "\n"),
+    (r"\t", " "),
+    (r#"\\\""#, "\""),
+    (r#"\""#, "\""),
+    ("<br>", "\n"),
+    ("<br/>", "\n"),
+    ("<br />", "\n"),
+    ("&nbsp;", " "),
+    ("&quot;", "\""),
+    ("&gt;", ">"),
+    ("&lt;", "<"),
+    ("\u{a0}", " "),
+    ("\u{200b}", ""),
+    ("\u{feff}", ""),
+    ("“", "\""),
+    ("”", "\""),
+];
+/// One wrapped line is evidence of a wrap only at these widths.
+const USUAL_WIDTHS: [usize; 6] = [72, 79, 80, 100, 120, 132];
+const NARROWEST_WRAP: usize = 60;
+
+pub fn restore(text: &str) -> String {
+    // `grep --color` leaves escapes in saved output.
+    let mut text = anstream::adapter::strip_str(text).to_string();
+    for (from, to) in REPLACEMENTS {
+        text = text.replace(from, to);
+    }
+    let lines: Vec<_> = text.lines().map(unquoted).collect();
+    let lines = rejoined(&lines);
+    lines.iter().map(|line| unprefixed(&without_markup(line)).to_owned() + "\n").collect()
+}
+
+/// Mail quotes a quote as `> >`.
+fn unquoted(mut line: &str) -> &str {
+    while let Some(quoted) = line.trim_start_matches(' ').strip_prefix('>') {
+        line = quoted.strip_prefix(' ').unwrap_or(quoted);
+    }
+    line
+}
+
+fn without_markup(line: &str) -> String {
+    static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(
+            r"\{(?:code|noformat|quote|color|panel)(?::[^{}]*)?\}|\{\{|\}\}|```\w*|`|\*\*|</?(?:pre|code|b)>|~~~",
+        )
+        .expect("the pattern is fixed")
+    });
+    let line = if line.contains(['{', '}', '`', '*', '<', '~']) { MARKUP.replace_all(line, "") } else { line.into() };
+    let plain = |word| match word {
+        // The marks of a quote whose line breaks were lost.
+        ">" | ">>" | ">>>" => "",
+        _ => emphasized(word).unwrap_or(word),
+    };
+    line.split([' ', '|']).map(plain).collect::<Vec<_>>().join(" ")
+}
+
+/// `*word*` or `_word_`, or an end of several such words.
+fn emphasized(word: &str) -> Option<&str> {
+    Some(word.trim_matches(['*', '_'])).filter(|inner| !inner.is_empty())
+}
+
+/// A log puts a time before each line, and `grep` a file's name or a line's number.
+fn unprefixed(line: &str) -> &str {
+    let prefix_ends = line.match_indices([' ', ':']).map(|(index, _)| index + 1).take_while(|end| *end <= 48).take(10);
+    let mut tails = prefix_ends.filter(|end| line[..*end].contains(':')).map(|end| &line[end..]).peekable();
+    if tails.peek().is_none() || starts_output(line) {
+        return line;
+    }
+    tails.find(|tail| tail.starts_with(char::is_alphabetic) && starts_output(tail)).unwrap_or(line)
+}
+
+/// A terminal cuts every long line at the same column, even in mid-word. Prose around it is not cut, and may be longer.
+fn rejoined(lines: &[&str]) -> Vec<String> {
+    let signs = ["True", "False", "NAME", "Ready", "Message:", "message:", "Working towards", "Unable to apply"];
+    let of_output = lines.iter().filter(|line| signs.iter().any(|sign| line.contains(sign)));
+    let width = of_output.map(|line| line.chars().count()).max().unwrap_or(0);
+    let is_cut = |pair: &[&str]| {
+        let [line, next] = pair else { return false };
+        let stands_alone = || next.is_empty() || next.starts_with("```") || starts_output(&without_markup(next));
+        line.chars().count() == width
+            && !stands_alone()
+            && (starts_output(&format!("{line}{next}")) || !starts_output(line))
+    };
+    let cuts = lines.windows(2).filter(|pair| is_cut(pair)).count();
+    let was_wrapped = width >= NARROWEST_WRAP && cuts > usize::from(!USUAL_WIDTHS.contains(&width));
+
+    let mut whole: Vec<String> = Vec::new();
+    for (index, line) in lines.iter().enumerate() {
+        match whole.last_mut() {
+            Some(start) if was_wrapped && is_cut(&lines[index - 1..=index]) => start.push_str(line),
+            _ => whole.push((*line).to_owned()),
+        }
+    }
+    whole
+}

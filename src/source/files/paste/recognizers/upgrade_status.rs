@@ -1,0 +1,114 @@
+//! What `oc adm upgrade status` prints.
+
+use crate::resource::condition::{Condition, Type};
+use crate::resource::pool::MASTER;
+use crate::source::files::paste::clue::{Clue, NodeClue, PoolClue, Subject, VersionClue};
+use crate::source::files::paste::context::{Context, Output};
+use crate::source::files::paste::words::{Place, age, is_name, is_version, time};
+
+/// The words of a pool's STATUS cell.
+const MOST_STATUS_WORDS: usize = 14;
+
+pub fn recognize(place: Place, context: &mut Context) -> Option<usize> {
+    [title, control_plane, updating_operators, health, pool, node].iter().find_map(|part| part(place, context))
+}
+
+/// The title above a table of nodes says whose they are. Its heading is not left to end that.
+fn title(place: Place, context: &mut Context) -> Option<usize> {
+    let (pool, used) = match place.starts_with("Worker Pool Node") {
+        Some(used) if is_name(place.word(used)) => (place.word(used), used + 1),
+        _ => (MASTER, place.starts_with("Control Plane Node")?),
+    };
+    let heading = place.after(used).starts_with("NAME ASSESSMENT PHASE VERSION EST MESSAGE")?;
+    context.begin_output(Output { subject: Subject::Pool(pool.into()), ..Output::default() });
+    Some(used + heading)
+}
+
+fn control_plane(place: Place, context: &mut Context) -> Option<usize> {
+    let (mut clues, release) = (Vec::new(), place.word(2));
+    if place.starts_with("Target Version:").is_some() && is_version(release) && place.word(3).starts_with(['(', 't']) {
+        clues.push(VersionClue::Sentence(format!("Working towards {release}")));
+        let from = if place.word(4) == "Multi-Architecture" { release } else { place.word(4).trim_end_matches(')') };
+        clues.extend(is_version(from).then(|| VersionClue::From(from.into())));
+    } else if place.word(0) == "Duration:" && matches!(place.word(2), "(Est." | "Operator") {
+        clues.push(VersionClue::StartedAgo(age(place.word(1))?));
+    } else if place.starts_with("Update to").is_some()
+        && place.after(3).starts_with("successfully completed at").is_some()
+    {
+        clues.push(VersionClue::Completed(release.into(), time(place.word(6))));
+    } else {
+        place.starts_with("The cluster is not updating.")?;
+        clues.push(VersionClue::Completed(String::new(), None));
+    }
+    clues.into_iter().for_each(|clue| context.say(Clue::Version(clue)));
+    Some(2)
+}
+
+/// `Updating: etcd, kube-apiserver Completion:`
+fn updating_operators(place: Place, context: &mut Context) -> Option<usize> {
+    let (list, _) = place.text().strip_prefix("Updating: ")?.split_once(" Completion:")?;
+    let names: Vec<_> = list.split(", ").collect();
+    for name in names.iter().filter(|name| is_name(name)) {
+        context.say(Clue::Condition(
+            Subject::Operator((*name).into()),
+            Condition::new(Type::Progressing, true, None),
+            None,
+        ));
+    }
+    Some(1)
+}
+
+/// `Cluster Operator NAME is degraded (Reason)`
+fn health(place: Place, context: &mut Context) -> Option<usize> {
+    place.starts_with("Cluster Operator ")?;
+    let mut condition = match (place.word(3), place.word(4)) {
+        ("is", "degraded") => Condition::new(Type::Degraded, true, None),
+        ("is", "unavailable") => Condition::new(Type::Available, false, None),
+        _ => return None,
+    };
+    condition.reason = place.word(5).strip_prefix('(')?.trim_end_matches(')').into();
+    context.say(Clue::Condition(
+        Subject::Operator(Some(place.word(2)).filter(|name| is_name(name))?.into()),
+        condition,
+        None,
+    ));
+    Some(6)
+}
+
+/// `worker Degraded 37% (22/59) 44 Available, 5 Progressing, 12 Draining, 7 Degraded`
+fn pool(place: Place, context: &mut Context) -> Option<usize> {
+    let (name, assessment) = (place.word(0), place.word(1));
+    let (updated, total) = place.word(3).strip_prefix('(')?.strip_suffix(')')?.split_once('/')?;
+    let (updated, total) = (updated.parse().ok()?, total.parse().ok()?);
+    if !is_name(name) || !place.word(2).ends_with('%') {
+        return None;
+    }
+    let pairs =
+        (4..4 + MOST_STATUS_WORDS).step_by(2).map_while(|offset| Some((place.word(offset).parse::<u32>().ok()?, offset + 1)));
+    let degraded = pairs.filter(|(_, offset)| place.value(*offset) == "Degraded").map(|(count, _)| count).sum();
+    let mut clues = vec![PoolClue::Total(total), PoolClue::Updated(updated), PoolClue::Degraded(degraded)];
+    clues.push(PoolClue::Paused(assessment == "Excluded"));
+    clues.extend((updated < total).then_some(PoolClue::OwesUpdate));
+    clues.into_iter().for_each(|clue| context.say(Clue::Pool(name.into(), clue)));
+    Some(4)
+}
+
+/// `NAME Degraded Draining 4.16.0 ? MESSAGE`
+fn node(place: Place, context: &mut Context) -> Option<usize> {
+    let Subject::Pool(pool) = context.output.subject.clone() else { return None };
+    let (name, assessment, version) = (place.word(0), place.word(1), place.word(3));
+    let assessments = ["Degraded", "Unavailable", "Progressing", "Outdated", "Excluded", "Completed"];
+    if !assessments.contains(&assessment) || !is_name(name) || !(is_version(version) || version == "?") {
+        return None;
+    }
+    let says = |words| place.after(5).starts_with(words).is_some();
+    context.say(Clue::Node(name.into(), NodeClue::Roles(vec![pool])));
+    if assessment == "Degraded" {
+        context.say_with_text(Clue::Node(name.into(), NodeClue::Failure(String::new())));
+    } else if says("Not ready") {
+        context.say(Clue::Condition(Subject::Node(name.into()), Condition::new(Type::Ready, false, None), None));
+    } else if says("Node is marked unschedulable") {
+        context.say(Clue::Node(name.into(), NodeClue::Cordoned(true)));
+    }
+    Some(5)
+}

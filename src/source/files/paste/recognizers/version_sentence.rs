@@ -1,0 +1,45 @@
+//! The ClusterVersion's own sentences, wherever they stand.
+
+use crate::resource::{progressing, version};
+use crate::source::files::paste::clue::{Clue, Subject, VersionClue};
+use crate::source::files::paste::context::Context;
+use crate::source::files::paste::voices;
+use crate::source::files::paste::words::Place;
+
+/// It uses no word up: the sentence may be a part of a condition's message.
+pub fn recognize(place: Place, context: &mut Context) -> Option<usize> {
+    if place.starts_with("initialize the cluster:").or(place.starts_with("cluster to initialize:")).is_some() {
+        context.overhear(Clue::Version(VersionClue::Installing));
+    }
+    // A quote, a key or a log's prefix may be stuck to its first word.
+    let start = place.word(0).rfind(|c: char| !c.is_ascii_alphabetic()).map_or(0, |index| index + 1);
+    let text = place.text().get(start..)?;
+    if let Some(rest) = text.strip_prefix("Done applying ") {
+        let release = rest.split([' ', '"', '\'']).next().filter(|release| is_release(release))?;
+        context.overhear(Clue::Version(VersionClue::From(release.into())));
+        return None;
+    }
+    let sentence = progressing::sentence(text)?;
+    let release = progressing::release(sentence).filter(|release| is_release(release))?;
+
+    // machine-config has the same openings, and only what follows the release tells them apart.
+    let is_its_own = !sentence.ends_with(release);
+    let is_anothers = match context.speaker() {
+        Some(Clue::Condition(subject, ..)) => !matches!(subject, Subject::Version | Subject::Unknown),
+        Some(_) => true,
+        None => matches!(context.output.subject, Subject::Operator(_)),
+    };
+    if !is_its_own && (is_anothers || voices::of(text).is_some()) {
+        return None;
+    }
+    if is_anothers {
+        context.interrupt();
+    }
+    context.overhear(Clue::Version(VersionClue::Sentence(sentence.into())));
+    None
+}
+
+/// A version or a pull spec, and not the next word of someone's prose.
+fn is_release(word: &str) -> bool {
+    version::parse(word).is_some() || (word.contains('/') && word.contains([':', '@']))
+}
