@@ -16,6 +16,15 @@ pub fn duration(span: SignedDuration) -> String {
     }
 }
 
+/// ` for 12m`, or nothing. An age `is_lower_bound` if it counts up to the input's newest time, and not to its real one.
+pub fn lasting(age: Option<SignedDuration>, is_lower_bound: bool) -> String {
+    match age {
+        Some(age) if !is_lower_bound => format!(" for {}", duration(age)),
+        Some(age) if age.as_mins() > 0 => format!(" for at least {}", duration(age)),
+        _ => String::new(),
+    }
+}
+
 /// Rounded down, so that nothing unfinished reads as 100%.
 pub fn percent(ratio: f64) -> String {
     format!("{}%", (ratio * 100.0 + 1e-9).floor())

@@ -122,7 +122,11 @@ fn samples(status: &Status, percent: Percent) -> Vec<Sample> {
 
 fn operator(status: &Status, operator: &Operator, level_began: Option<Timestamp>) -> report::Operator {
     let (situation, name, version) = (&status.situation, operator.name(), operator.object.version());
-    let lagging = operator.counted && status.target().is_some() && version != status.target();
+    let lagging = if operator.version_is_unknown {
+        operator.lagging
+    } else {
+        operator.counted && status.target().is_some() && version != status.target()
+    };
     let state = if !operator.counted {
         OperatorState::Ignored
     } else if status.awaited.has(name) {

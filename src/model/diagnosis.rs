@@ -87,7 +87,7 @@ impl Diagnosis {
         let facts = status.situation.facts;
         let may_be_a_victim = |cause: &Finding| {
             let operator = facts.operators.get(&cause.subject);
-            let is_seen_to_lag = operator.is_some_and(|operator| operator.unfinished && !operator.version_is_unknown);
+            let is_seen_to_lag = operator.is_some_and(|operator| operator.unfinished);
             let is_an_operator = matches!(cause.kind, FindingKind::OperatorUnhealthy | FindingKind::OperatorSlow);
             is_an_operator && !facts.coverage.all_operators && !is_seen_to_lag
         };

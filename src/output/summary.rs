@@ -15,6 +15,11 @@ pub fn ago(report: &Report, time: Timestamp) -> String {
     duration(report.at.duration_since(time))
 }
 
+/// ` for 12m`, or nothing.
+pub fn lasting(report: &Report, since: Option<Timestamp>) -> String {
+    prose::lasting(since.map(|since| report.at.duration_since(since)), report.at_source == TimeSource::NewestTime)
+}
+
 pub fn time_left(report: &Report) -> Option<String> {
     report.estimated_completion_at.map(|end| duration(end.duration_since(report.at)))
 }
@@ -183,7 +188,7 @@ pub fn faults(report: &Report) -> Vec<Fault<'_>> {
             "Degraded" | "Failing" => stuck.condition,
             _ => return None,
         };
-        let lasting = stuck.since.map(|since| format!(" for {}", ago(report, since))).unwrap_or_default();
+        let lasting = lasting(report, stuck.since);
         let code = stuck.reason.as_ref().map(|reason| format!(" ({})", prose::excerpt(reason, prose::LONGEST_CODE)));
         Some(Fault { name, words: format!("{name} {state}{lasting}{}", code.unwrap_or_default()), stuck })
     });

@@ -104,7 +104,7 @@ impl Text {
             rows.iter().for_each(|row| self.line(Style::new(), "", row));
         }
         for Message { kind, name, condition, reason, since, message } in &details.messages {
-            let lasting = since.map(|since| format!(" for {}", summary::ago(report, since))).unwrap_or_default();
+            let lasting = summary::lasting(report, *since);
             let code = reason.as_ref().map(|reason| format!(" ({reason})")).unwrap_or_default();
             self.out.push('\n');
             self.line(Style::new().bold(), &format!("{kind} {name}"), &format!(": {condition}{lasting}{code}"));
@@ -158,7 +158,7 @@ impl Text {
         }
         let in_flight: Vec<_> = report.pools.iter().flat_map(|pool| &pool.in_flight).collect();
         for (index, node) in in_flight.iter().take(MOST_LISTED).enumerate() {
-            let since = node.since.map(|since| format!(" for {}", summary::ago(report, since))).unwrap_or_default();
+            let since = summary::lasting(report, node.since);
             let degraded = if node.degraded { ", degraded" } else { "" };
             self.field(
                 if index == 0 { "In flight" } else { "" },

@@ -27,6 +27,9 @@ api_structs! {
     pub struct Status {
         pub versions: Vec<Version>,
         pub conditions: Conditions,
+        /// A paste has the command that shows it in full.
+        #[serde(skip)]
+        pub was_described: bool,
     }
 
     pub struct Version {

@@ -44,12 +44,12 @@ fn after_refusal(finding: &Finding, facts: &Facts) -> Option<String> {
 }
 
 fn after_operator(name: &str, facts: &Facts, snapshot: &Snapshot) -> Option<String> {
-    let conditions = facts.operators.get(name).map(|operator| &operator.object.status.conditions);
-    let mut messages = conditions.into_iter().flat_map(|conditions| &conditions.0).map(|condition| &condition.message);
+    let status = facts.operators.get(name).map(|operator| &operator.object.status);
+    let mut messages = status.into_iter().flat_map(|status| &status.conditions.0).map(|condition| &condition.message);
     if let Some(pool) = messages.find_map(|message| mentions::awaited_pool(message)) {
         return Some(about_pool(&pool, facts));
     }
-    if !conditions.is_some_and(is_described) {
+    if !status.is_some_and(|status| status.was_described || is_described(&status.conditions)) {
         return Some(commands::describe_operator(name));
     }
     let is_its_own = |pod: &Pod| {
@@ -61,7 +61,7 @@ fn after_operator(name: &str, facts: &Facts, snapshot: &Snapshot) -> Option<Stri
 }
 
 fn about_pool(name: &str, facts: &Facts) -> String {
-    if facts.pools.get(name).is_some_and(|pool| is_described(&pool.status.conditions)) {
+    if facts.pools.get(name).is_some_and(|pool| pool.status.was_described || is_described(&pool.status.conditions)) {
         commands::NODE_STATES.into()
     } else {
         commands::describe_pool(name)

@@ -2,10 +2,12 @@
 
 use super::commands;
 use crate::model::facts::levels::{MACHINE_CONFIG, VERSION};
+use crate::model::facts::membership::Member;
 use crate::model::status::Status;
 use crate::model::status::phase::Phase;
 use crate::model::status::thresholds::Subject;
 use crate::model::status::verdict::Reason;
+use crate::prose;
 use crate::resource::Kind;
 use crate::snapshot::{Scope, Sight, Snapshot};
 
@@ -13,6 +15,7 @@ pub fn all(status: &Status, snapshot: &Snapshot) -> Vec<String> {
     let mut notes = lost(snapshot);
     notes.extend(no_pool_api(status, snapshot).map(str::to_owned));
     if !status.situation.facts.coverage.live {
+        notes.extend(old_kubelets(status));
         notes.extend(no_times(status));
         notes.extend(left_out(status).into_iter().map(str::to_owned));
     }
@@ -76,6 +79,17 @@ fn no_pool_api(status: &Status, snapshot: &Snapshot) -> Option<&'static str> {
     }
 }
 
+/// Without pools, nothing else says how far the nodes are.
+fn old_kubelets(status: &Status) -> Option<String> {
+    let facts = status.situation.facts;
+    let is_awaited = |member: &&Member| member.node.is_master() || status.is(Phase::Workers);
+    let behind = facts.nodes.iter().filter(is_awaited).map(|member| &member.node);
+    let behind = behind
+        .filter(|node| facts.pools.is_empty() && facts.nodes.trails_masters(&node.status.node_info.kubelet_version));
+    let names = prose::names(behind.map(|node| &node.metadata.name), 3);
+    (!names.is_empty()).then(|| format!("Still on an older kubelet than the newest master's: {names}."))
+}
+
 fn no_times(status: &Status) -> Option<String> {
     let facts = status.situation.facts;
     (!facts.coverage.times && !status.is(Phase::Idle)).then(|| {
@@ -97,7 +111,7 @@ fn left_out(status: &Status) -> Vec<&'static str> {
              operator version. Add `oc get clusterversion`.",
         );
     }
-    if facts.operators.all.is_empty() && !at_rest {
+    if facts.operators.all.is_empty() && !at_rest && !status.is(Phase::Workers) {
         notes.push("The input has no ClusterOperators, so it cannot show how far the upgrade is. Add `oc get co`.");
     }
     if !facts.operators.all.is_empty() && !facts.coverage.all_operators {
@@ -111,14 +125,11 @@ fn left_out(status: &Status) -> Vec<&'static str> {
     }
     if !facts.coverage.times && status.situation.ledger.pools.iter().any(|pool| pool.facts.unfinished && !pool.pending)
     {
-        notes.push(if facts.nodes.len() == 0 {
+        notes.push(if facts.nodes.groups().all(|group| group.kubelet.is_empty()) {
             "A pool is unfinished. Only kubelet versions (`oc get nodes`) can tie that to an upgrade."
         } else {
             "A pool is unfinished. Only kubelet versions can tie that to an upgrade, and these do not."
         });
-    }
-    if facts.upgrade.masters_differ {
-        notes.push("The masters have different kubelets, so only some of them have taken the upgrade.");
     }
     notes
 }

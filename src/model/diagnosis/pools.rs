@@ -105,14 +105,19 @@ fn paused(status: &Status, pool: &PoolRecord, holds_upgrade: bool) -> Option<Fin
 
 fn unexplained(pool: &PoolRecord, verdict: Verdict) -> Finding {
     let (name, updated, total) = (pool.name(), pool.updated(), pool.facts.total);
-    let how_far =
-        if total == 0 { "has not finished".into() } else { format!("has updated {updated} of {total} nodes") };
-    let why = if verdict == Verdict::Unknown {
-        "the input does not show whether it moves"
+    let how_far = if !pool.rendered {
+        "has not been given the new release's configuration".into()
+    } else if total == 0 {
+        "has not finished".into()
     } else {
-        "no node shows why it stopped"
+        format!("has updated {updated} of {total} nodes")
     };
-    let message = format!("Pool {name} {how_far}, and {why}.");
+    let why = match verdict {
+        _ if !pool.rendered => "",
+        Verdict::Unknown => ", and the input does not show whether it moves",
+        _ => ", and no node shows why it stopped",
+    };
+    let message = format!("Pool {name} {how_far}{why}.");
     Finding::new(FindingKind::PoolSlow, Trouble::NoProgress, name, message, commands::describe_pool(name))
         .blocking(true)
 }

@@ -131,7 +131,9 @@ fn silence(status: &Status) -> Option<String> {
 fn shows_life(status: &Status) -> bool {
     let (situation, awaited) = (&status.situation, &status.awaited);
     let (facts, ledger) = (situation.facts, situation.ledger);
-    awaited.objects(situation).any(|operator| operator.object.progressing().is_some())
+    // An operator that the input leaves out may be at work.
+    !facts.coverage.all_operators
+        || awaited.objects(situation).any(|operator| operator.object.progressing().is_some())
         || !facts.operators.named.is_empty()
         || facts.upgrade.conditions().when_true(Type::Failing).is_some()
         || ledger.control_plane.version_failure.at(situation.now).is_some()

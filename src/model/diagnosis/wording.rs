@@ -24,7 +24,7 @@ pub fn explanation(condition: &Condition) -> String {
 
 /// ` for 12m`, or nothing.
 pub fn lasting(situation: &Situation, since: Option<Timestamp>) -> String {
-    situation.age(since).map_or_else(String::new, |age| format!(" for {}", prose::duration(age)))
+    prose::lasting(situation.age(since), situation.time_is_a_guess())
 }
 
 /// The scheduler ends each message with why it could not preempt anything, which is never the reason.

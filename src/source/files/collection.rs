@@ -132,11 +132,12 @@ impl Collection {
     pub fn finish(mut self, given: Option<Timestamp>, now: Timestamp, is_piped: bool) -> Result<Input, String> {
         let is_whole_dump = self.has(Kind::ClusterVersion)
             && snapshot::has_most_operators(|name| self.items.contains_key(&(Kind::ClusterOperator, name.to_owned())));
-        let is_paste = !is_whole_dump && self.clues.iter().any(|clue| !matches!(clue, Clue::Whole(_) | Clue::Pod(_)));
+        let is_paste = !is_whole_dump
+            && self.clues.iter().any(|clue| !matches!(clue, Clue::Whole(_) | Clue::Described(_) | Clue::Pod(_)));
         let (at, dated) = self.time_evidence(given, is_piped, is_whole_dump, is_paste).time(now);
 
         let (mut notes, clues) = (self.omitted.notes(), std::mem::take(&mut self.clues));
-        let has_text = clues.iter().any(|clue| !matches!(clue, Clue::Whole(_)));
+        let has_text = clues.iter().any(|clue| !matches!(clue, Clue::Whole(_) | Clue::Described(_)));
         let mut pasted = if has_text { paste::merge::objects(clues, at, &mut notes) } else { Vec::new() };
         let has_documents =
             [Kind::ClusterVersion, Kind::ClusterOperator, Kind::Pool].into_iter().any(|kind| self.has(kind));

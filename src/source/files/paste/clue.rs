@@ -37,6 +37,8 @@ pub enum Clue {
     Whole(Object),
     /// Its time may be given as an age. Any of its fields may be missing.
     Condition(Subject, Condition, Option<SignedDuration>),
+    /// A command asked for it in full. That alone does not show that it exists.
+    Described(Subject),
     Version(VersionClue),
     /// Empty if the operator reports none.
     OperatorVersion {
@@ -70,6 +72,7 @@ pub enum VersionClue {
     From(String),
     StartedAgo(SignedDuration),
     Installing,
+    ToMultiArchitecture,
     /// An update, and not the install, ended with this release. Empty if the text does not say which.
     Completed(String, Option<Timestamp>),
     Requested(String),

@@ -24,6 +24,7 @@ struct Merge {
     pools: BTreeMap<String, Pool>,
     /// The pools that are said to owe the update.
     in_debt: Vec<String>,
+    described: Vec<Subject>,
     nodes: Nodes,
     pods: BTreeMap<String, Pod>,
     unschedulable: Option<String>,
@@ -36,10 +37,17 @@ pub fn objects(clues: Vec<Clue>, at: Timestamp, notes: &mut Vec<String>) -> Vec<
     merge.complete_pods();
     merge.date_debts();
 
-    let Merge { version, mut operators, pools, nodes, pods, .. } = merge;
+    let Merge { version, mut operators, mut pools, nodes, pods, described, .. } = merge;
     let version = version.finish(&operators.releases(), notes);
     let has_more = version.is_some() || !pools.is_empty() || !nodes.is_empty();
     operators.complete(version.as_ref(), has_more, notes);
+    for subject in described {
+        match subject {
+            Subject::Operator(name) => operators.note_described(&name),
+            Subject::Pool(name) => _ = pools.entry(name).and_modify(|pool| pool.status.was_described = true),
+            _ => {}
+        }
+    }
 
     let mut objects = Vec::from_iter(version.map(Object::from));
     objects.extend(operators.into_objects());
@@ -64,6 +72,7 @@ impl Merge {
                 condition.last_transition_time = condition.last_transition_time.or(from_age);
                 self.add_condition(subject, condition);
             }
+            Clue::Described(subject) => self.described.push(subject),
             Clue::Version(clue) => self.version.add(clue, at),
             Clue::OperatorVersion { operator, version } => self.operators.set_version(&operator, version),
             Clue::AmbiguousRow { operator } => self.operators.note_ambiguous(operator),

@@ -1,6 +1,7 @@
 //! Undoes what terminals, mail, tickets, chat and logs do to text.
 
 use super::recognizers::starts_output;
+use super::wrapping;
 use regex_lite::Regex;
 use std::sync::LazyLock;
 
@@ -26,19 +27,18 @@ const REPLACEMENTS: &[(&str, &str)] = &[
     ("“", "\""),
     ("”", "\""),
 ];
-/// One wrapped line is evidence of a wrap only at these widths.
-const USUAL_WIDTHS: [usize; 6] = [72, 79, 80, 100, 120, 132];
-const NARROWEST_WRAP: usize = 60;
 
-pub fn restore(text: &str) -> String {
+/// The ways in which `text` may be meant, the likeliest first. They differ in which lines are joined.
+pub fn readings(text: &str) -> Vec<String> {
     // `grep --color` leaves escapes in saved output.
     let mut text = anstream::adapter::strip_str(text).to_string();
     for (from, to) in REPLACEMENTS {
         text = text.replace(from, to);
     }
     let lines: Vec<_> = text.lines().map(unquoted).collect();
-    let lines = rejoined(&lines);
-    lines.iter().map(|line| unprefixed(&without_markup(line)).to_owned() + "\n").collect()
+    let plain =
+        |lines: Vec<String>| lines.iter().map(|line| unprefixed(&without_markup(line)).to_owned() + "\n").collect();
+    wrapping::undone(&lines).into_iter().map(plain).collect()
 }
 
 /// Mail quotes a quote as `> >`.
@@ -78,29 +78,4 @@ fn unprefixed(line: &str) -> &str {
         return line;
     }
     tails.find(|tail| tail.starts_with(char::is_alphabetic) && starts_output(tail)).unwrap_or(line)
-}
-
-/// A terminal cuts every long line at the same column, even in mid-word. Prose around it is not cut, and may be longer.
-fn rejoined(lines: &[&str]) -> Vec<String> {
-    let signs = ["True", "False", "NAME", "Ready", "Message:", "message:", "Working towards", "Unable to apply"];
-    let of_output = lines.iter().filter(|line| signs.iter().any(|sign| line.contains(sign)));
-    let width = of_output.map(|line| line.chars().count()).max().unwrap_or(0);
-    let is_cut = |pair: &[&str]| {
-        let [line, next] = pair else { return false };
-        let stands_alone = || next.is_empty() || next.starts_with("```") || starts_output(&without_markup(next));
-        line.chars().count() == width
-            && !stands_alone()
-            && (starts_output(&format!("{line}{next}")) || !starts_output(line))
-    };
-    let cuts = lines.windows(2).filter(|pair| is_cut(pair)).count();
-    let was_wrapped = width >= NARROWEST_WRAP && cuts > usize::from(!USUAL_WIDTHS.contains(&width));
-
-    let mut whole: Vec<String> = Vec::new();
-    for (index, line) in lines.iter().enumerate() {
-        match whole.last_mut() {
-            Some(start) if was_wrapped && is_cut(&lines[index - 1..=index]) => start.push_str(line),
-            _ => whole.push((*line).to_owned()),
-        }
-    }
-    whole
 }

@@ -50,6 +50,10 @@ impl Operators {
         conditions::set(&mut self.operator(name).status.conditions, condition);
     }
 
+    pub fn note_described(&mut self, name: &str) {
+        self.all.entry(name.to_owned()).and_modify(|operator| operator.status.was_described = true);
+    }
+
     pub fn note_ambiguous(&mut self, name: String) {
         self.ambiguous.insert(name);
     }
@@ -139,7 +143,7 @@ impl Operators {
         let worst = operator.faults().next().or(operator.progressing()).map(|worst| worst.r#type);
         for known in operator.status.conditions.0.iter_mut().filter(|known| Some(known.r#type) == worst) {
             if !known.message.contains(&condition.message) {
-                known.message = format!("{}\n{}", known.message, condition.message).trim().to_owned();
+                known.message = format!("{}; {}", known.message, condition.message).trim_start_matches("; ").to_owned();
             }
         }
     }

@@ -49,6 +49,7 @@ impl Version {
                 }
             }
             VersionClue::StartedAgo(age) => self.newest.iter_mut().for_each(|entry| entry.started_time = ago(age)),
+            VersionClue::ToMultiArchitecture => self.object.status.desired.architecture = "Multi".into(),
             VersionClue::Installing => self.is_install = true,
             VersionClue::Completed(release, _) if release.is_empty() && self.completed_at().is_some() => {}
             VersionClue::Completed(release, time) => {

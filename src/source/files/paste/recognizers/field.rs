@@ -15,6 +15,9 @@ pub fn recognize(place: Place, context: &mut Context) -> Option<usize> {
     if last > 0 && !(0..=last).all(|offset| place.word(offset).starts_with(char::is_uppercase)) {
         return None;
     }
+    if place.word(0).starts_with(['(', '[']) {
+        return None;
+    }
     let letters = (0..=last).flat_map(|offset| place.word(offset).chars()).filter(char::is_ascii_alphabetic);
     let key = letters.collect::<String>().to_ascii_lowercase();
     let value = place.after(last + 1);

@@ -29,6 +29,7 @@ fn control_plane(place: Place, context: &mut Context) -> Option<usize> {
     if place.starts_with("Target Version:").is_some() && is_version(release) && place.word(3).starts_with(['(', 't']) {
         clues.push(VersionClue::Sentence(format!("Working towards {release}")));
         let from = if place.word(4) == "Multi-Architecture" { release } else { place.word(4).trim_end_matches(')') };
+        clues.extend((place.word(4) == "Multi-Architecture").then_some(VersionClue::ToMultiArchitecture));
         clues.extend(is_version(from).then(|| VersionClue::From(from.into())));
     } else if place.word(0) == "Duration:" && matches!(place.word(2), "(Est." | "Operator") {
         clues.push(VersionClue::StartedAgo(age(place.word(1))?));
@@ -83,8 +84,9 @@ fn pool(place: Place, context: &mut Context) -> Option<usize> {
     if !is_name(name) || !place.word(2).ends_with('%') {
         return None;
     }
-    let pairs =
-        (4..4 + MOST_STATUS_WORDS).step_by(2).map_while(|offset| Some((place.word(offset).parse::<u32>().ok()?, offset + 1)));
+    let pairs = (4..4 + MOST_STATUS_WORDS)
+        .step_by(2)
+        .map_while(|offset| Some((place.word(offset).parse::<u32>().ok()?, offset + 1)));
     let degraded = pairs.filter(|(_, offset)| place.value(*offset) == "Degraded").map(|(count, _)| count).sum();
     let mut clues = vec![PoolClue::Total(total), PoolClue::Updated(updated), PoolClue::Degraded(degraded)];
     clues.push(PoolClue::Paused(assessment == "Excluded"));

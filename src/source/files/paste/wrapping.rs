@@ -1,0 +1,63 @@
+//! A terminal cuts every long line at one column, even in mid-word. An editor wraps between words, which needs no undoing.
+
+use super::recognizers::starts_output;
+use std::collections::BTreeMap;
+
+/// One cut line is evidence of a cut only at these widths.
+const USUAL_WIDTHS: [usize; 6] = [72, 79, 80, 100, 120, 132];
+const NARROWEST: usize = 60;
+const MOST_WIDTHS: usize = 3;
+
+/// `lines` as they are, and joined at each width that they may have been cut at. The likeliest is first.
+pub fn undone(lines: &[&str]) -> Vec<Vec<String>> {
+    let mut readings = vec![lines.iter().map(|line| (*line).to_owned()).collect()];
+    for width in widths(lines) {
+        // A line may also be just as long by chance, and then a row or a command follows it.
+        let careful = joined(lines, |line, next| is_cut(width, line, next) && !starts_output(next));
+        let place = if is_wrapped_by_words(lines, width) { readings.len() } else { 0 };
+        readings.insert(place, careful);
+        readings.push(joined(lines, |line, next| is_cut(width, line, next)));
+    }
+    readings.dedup();
+    readings
+}
+
+fn is_cut(width: usize, line: &str, next: &str) -> bool {
+    line.chars().count() == width && !next.is_empty() && !next.starts_with("```")
+}
+
+/// Prose around the output is not cut and may be longer, so the longest line says nothing.
+fn widths(lines: &[&str]) -> Vec<usize> {
+    let mut counts = BTreeMap::<usize, usize>::new();
+    for pair in
+        lines.windows(2).filter(|pair| pair[0].len() >= NARROWEST && !pair[1].is_empty() && !starts_output(pair[1]))
+    {
+        *counts.entry(pair[0].chars().count()).or_default() += 1;
+    }
+    let mut widths: Vec<_> =
+        counts.into_iter().filter(|(width, count)| *count > 1 || USUAL_WIDTHS.contains(width)).collect();
+    widths.sort_by_key(|(width, count)| (*count, *width));
+    widths.iter().rev().take(MOST_WIDTHS).rev().map(|(width, _)| *width).collect()
+}
+
+/// Whether lines mostly end early, before a word that would not have fitted; or whether rows run past `width`.
+fn is_wrapped_by_words(lines: &[&str], width: usize) -> bool {
+    let ends_early = |pair: &&[&str]| {
+        let (length, next_word) = (pair[0].chars().count(), pair[1].split(' ').next().unwrap_or_default());
+        length < width && length + next_word.len() >= width && !starts_output(pair[1])
+    };
+    let cuts = lines.windows(2).filter(|pair| is_cut(width, pair[0], pair[1])).count();
+    lines.windows(2).filter(ends_early).count() >= cuts
+        || lines.iter().any(|line| line.chars().count() > width && starts_output(line))
+}
+
+fn joined(lines: &[&str], is_cut: impl Fn(&str, &str) -> bool) -> Vec<String> {
+    let mut whole: Vec<String> = Vec::new();
+    for (index, line) in lines.iter().enumerate() {
+        match whole.last_mut() {
+            Some(start) if is_cut(lines[index - 1], line) => start.push_str(line),
+            _ => whole.push((*line).to_owned()),
+        }
+    }
+    whole
+}
