@@ -6,6 +6,7 @@ mod imports;
 mod invariants;
 mod outages;
 mod pages;
+mod pastes;
 mod properties;
 mod readers;
 mod scenarios;

@@ -27,7 +27,7 @@ const BAR_FROM_BYTES: u64 = 8 << 20;
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Status {
-    /// `oc get` output, pasted tables, folders, must-gathers or Insights archives; - is standard input
+    /// `oc` output, saved or pasted, folders, must-gathers or Insights archives; - is standard input
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// The time to judge at: RFC 3339 or `now` [default: now; for files, the time that they show]

@@ -18,6 +18,8 @@ mod segments;
 pub use collection::Input;
 pub use dating::Dated;
 pub use error::Error;
+#[cfg(test)]
+pub use paste::{LOOKS, clues, merge};
 
 use collection::Collection;
 use container::{is_stdin, name};

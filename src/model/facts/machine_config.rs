@@ -20,7 +20,7 @@ impl MachineConfig {
     pub(super) fn read(upgrade: &Upgrade, operators: &Operators, masters: Option<&Arc<Pool>>) -> Self {
         let operator = operators.get(MACHINE_CONFIG).filter(|operator| operator.counted);
         let Some(operator) = operator.filter(|_| upgrade.is_applying()) else {
-            return Self { finished: upgrade.is_applied(), ..Self::default() };
+            return Self { at_work: upgrade.masters_differ, finished: upgrade.is_applied(), ..Self::default() };
         };
         let progressing = operator.object.progressing();
         let changed = upgrade.since_start(operator.object.status.conditions.changed(Type::Progressing));
@@ -30,8 +30,8 @@ impl MachineConfig {
         let its_turn = lower_levels_done && (operator.lagging || upgrade.keeps_version());
         let undated = progressing.is_some_and(|condition| condition.last_transition_time.is_none());
         let named_in_paste = undated && operators.is_named(MACHINE_CONFIG);
-        let at_work =
-            progressing.is_some() && !operators.networking_lags() && (changed.is_some() || its_turn || named_in_paste);
+        let says_so = progressing.is_some() && (changed.is_some() || its_turn || named_in_paste);
+        let at_work = (says_so || upgrade.masters_differ) && !operators.networking_lags();
 
         let finished = if upgrade.keeps_version() {
             let updated_since =

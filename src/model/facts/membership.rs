@@ -107,8 +107,8 @@ impl Membership {
 }
 
 fn owner(node: &Node, pools: &Pools) -> String {
-    // The masters' progress is the control plane's, and shows on them even when no pool can be read.
-    if pools.is_empty() && node.is_master() {
+    // The masters' progress is the control plane's, and shows on them even when their pool is not in sight.
+    if !pools.contains_key(MASTER) && node.is_master() {
         return MASTER.to_owned();
     }
     pool::owner(&node.metadata.labels, pools.values().map(Arc::as_ref)).unwrap_or(NO_POOL).to_owned()

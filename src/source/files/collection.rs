@@ -5,7 +5,7 @@ use super::document::Item;
 use super::error::Error;
 use super::omitted::Omitted;
 use super::paste::{self, clue::Clue};
-use super::segments::{self, Segment};
+use super::segments::{self, Segment, Segments};
 use crate::resource::{Eviction, Kind, Need, Object, Pod, cluster_version};
 use crate::snapshot::{self, Batch, Change, Origin, Scope};
 use jiff::Timestamp;
@@ -44,7 +44,20 @@ impl Collection {
     }
 
     pub fn add_text(&mut self, file: &str, text: &str) -> Result<(), Error> {
+        self.add_segments(file, text, segments::split(text).map_err(|why| Error::new(file, why))?)
+    }
+
+    /// For a file that a tool wrote. Anything but whole documents in it is damage, and not a paste.
+    pub fn add_documents(&mut self, file: &str, text: &str) -> Result<(), Error> {
         let segments = segments::split(text).map_err(|why| Error::new(file, why))?;
+        let has_document = segments.all.iter().any(|segment| matches!(segment, Segment::Document(_)));
+        if segments.is_abridged || !(has_document || text.trim().trim_matches('-').is_empty()) {
+            return Err(Error::new(file, "it is not whole YAML or JSON; unpack or gather it again"));
+        }
+        self.add_segments(file, text, segments)
+    }
+
+    fn add_segments(&mut self, file: &str, text: &str, segments: Segments) -> Result<(), Error> {
         if segments.is_abridged {
             self.omitted.abridged.push(file.to_owned());
         }
@@ -85,7 +98,7 @@ impl Collection {
 
     /// They only explain a verdict, so a file of them that cannot be read is no error.
     pub fn add_workloads(&mut self, file: &str, text: Result<String, Error>) {
-        if text.and_then(|text| self.add_text(file, &text)).is_err() {
+        if text.and_then(|text| self.add_documents(file, &text)).is_err() {
             self.omitted.workload_files += 1;
         }
     }

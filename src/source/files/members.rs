@@ -69,7 +69,7 @@ impl Members {
                 self.loose_error = self.loose_error.take().or(outcome.err());
             }
             Role::Insights => self.insights.add_text(name, &text?)?,
-            _ => self.gathered.add_text(name, &text?)?,
+            _ => self.gathered.add_documents(name, &text?)?,
         }
         Ok(())
     }

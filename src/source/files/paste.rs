@@ -7,10 +7,14 @@ pub mod clue;
 mod context;
 pub mod merge;
 mod normalize;
+mod prefix;
 mod recognizers;
 mod voices;
 mod words;
 mod wrapping;
+
+#[cfg(test)]
+pub use words::LOOKS;
 
 use clue::{Clue, VersionClue};
 use context::Context;
@@ -52,6 +56,8 @@ fn recognize(text: &str) -> (Vec<Clue>, usize) {
                 understood = understood.saturating_sub(DOUBT)
             }
             Clue::AmbiguousRow { .. } => understood = understood.saturating_sub(DOUBT),
+            // A wrong join spoils a time, and its recogniser does without.
+            _ if clue.time().is_some() => understood += DOUBT,
             _ => {}
         }
     }

@@ -1,6 +1,6 @@
 //! Undoes what terminals, mail, tickets, chat and logs do to text.
 
-use super::recognizers::starts_output;
+use super::prefix::unprefixed;
 use super::wrapping;
 use regex_lite::Regex;
 use std::sync::LazyLock;
@@ -68,14 +68,4 @@ fn without_markup(line: &str) -> String {
 /// `*word*` or `_word_`, or an end of several such words.
 fn emphasized(word: &str) -> Option<&str> {
     Some(word.trim_matches(['*', '_'])).filter(|inner| !inner.is_empty())
-}
-
-/// A log puts a time before each line, and `grep` a file's name or a line's number.
-fn unprefixed(line: &str) -> &str {
-    let prefix_ends = line.match_indices([' ', ':']).map(|(index, _)| index + 1).take_while(|end| *end <= 48).take(10);
-    let mut tails = prefix_ends.filter(|end| line[..*end].contains(':')).map(|end| &line[end..]).peekable();
-    if tails.peek().is_none() || starts_output(line) {
-        return line;
-    }
-    tails.find(|tail| tail.starts_with(char::is_alphabetic) && starts_output(tail)).unwrap_or(line)
 }

@@ -6,6 +6,12 @@ use jiff::{SignedDuration, Timestamp};
 /// Enough for the longest sentence that a recogniser must see whole: a list of every operator.
 const LOOKAHEAD: usize = 1200;
 
+#[cfg(test)]
+thread_local! {
+    /// How often a word has been looked at. Tests bound this, as they may not measure time.
+    pub static LOOKS: std::cell::Cell<usize> = const { std::cell::Cell::new(0) };
+}
+
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum Gap {
     Space,
@@ -59,6 +65,8 @@ impl<'a> Place<'a> {
     }
 
     fn get(self, offset: usize) -> Option<&'a Word> {
+        #[cfg(test)]
+        LOOKS.set(LOOKS.get() + 1);
         self.all.words.get(self.index + offset)
     }
 

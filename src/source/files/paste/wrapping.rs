@@ -1,6 +1,7 @@
 //! A terminal cuts every long line at one column, even in mid-word. An editor wraps between words, which needs no undoing.
 
-use super::recognizers::starts_output;
+use super::prefix::unprefixed;
+use super::recognizers;
 use std::collections::BTreeMap;
 
 /// One cut line is evidence of a cut only at these widths.
@@ -22,6 +23,10 @@ pub fn undone(lines: &[&str]) -> Vec<Vec<String>> {
     readings
 }
 
+fn starts_output(line: &str) -> bool {
+    recognizers::starts_output(unprefixed(line))
+}
+
 fn is_cut(width: usize, line: &str, next: &str) -> bool {
     line.chars().count() == width && !next.is_empty() && !next.starts_with("```")
 }
@@ -29,9 +34,8 @@ fn is_cut(width: usize, line: &str, next: &str) -> bool {
 /// Prose around the output is not cut and may be longer, so the longest line says nothing.
 fn widths(lines: &[&str]) -> Vec<usize> {
     let mut counts = BTreeMap::<usize, usize>::new();
-    for pair in
-        lines.windows(2).filter(|pair| pair[0].len() >= NARROWEST && !pair[1].is_empty() && !starts_output(pair[1]))
-    {
+    let may_be_cut = |pair: &&[&str]| pair[0].len() >= NARROWEST && !pair[1].is_empty() && !starts_output(pair[1]);
+    for pair in lines.windows(2).filter(may_be_cut) {
         *counts.entry(pair[0].chars().count()).or_default() += 1;
     }
     let mut widths: Vec<_> =

@@ -81,7 +81,8 @@ fn of_identity(key: &str, value: Place, context: &mut Context) -> Option<usize> 
             (output.subject, output.section) = (subject_of(word, ""), Section::Metadata(word.into()));
         }
         ("kind", Section::Described(name)) => {
-            (output.subject, output.section) = (subject_of(word, name), Section::Other)
+            (output.subject, output.section) = (subject_of(word, name), Section::Other);
+            context.say(Clue::Described(context.output.subject.clone()));
         }
         ("name", Section::Metadata(kind)) if is_name(word) => {
             (output.subject, output.section) = (subject_of(kind, word), Section::Other);

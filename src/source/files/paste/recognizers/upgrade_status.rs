@@ -67,7 +67,7 @@ fn health(place: Place, context: &mut Context) -> Option<usize> {
         ("is", "unavailable") => Condition::new(Type::Available, false, None),
         _ => return None,
     };
-    condition.reason = place.word(5).strip_prefix('(')?.trim_end_matches(')').into();
+    condition.reason = place.word(5).strip_prefix('(')?.split(')').next()?.into();
     context.say(Clue::Condition(
         Subject::Operator(Some(place.word(2)).filter(|name| is_name(name))?.into()),
         condition,
