@@ -7,6 +7,7 @@ use crate::support::process::{command, find, succeed};
 use serde_json::{Value, json};
 use std::fs::File;
 use std::io::Write;
+use std::path::Path;
 
 fn list(objects: &[Value], kind: &str) -> String {
     let items: Vec<_> = objects.iter().filter(|object| object["kind"] == kind).collect();
@@ -51,25 +52,82 @@ pub fn status() {
     }
 }
 
+struct MustGather(tar::Builder<flate2::write::GzEncoder<File>>);
+
+impl MustGather {
+    fn create(path: &Path) -> Self {
+        Self(tar::Builder::new(flate2::write::GzEncoder::new(File::create(path).unwrap(), flate2::Compression::new(3))))
+    }
+
+    fn add(&mut self, name: &str, bytes: &[u8]) {
+        let mut header = tar::Header::new_gnu();
+        header.set_size(bytes.len() as u64);
+        self.0.append_data(&mut header, format!("must-gather/image/{name}"), bytes).unwrap();
+    }
+
+    fn add_cluster(&mut self, objects: &[Value]) {
+        self.add("timestamp", b"2030-01-01 00:00:00 +0000 UTC m=+0.1\n");
+        for (file, kind) in [
+            ("config.openshift.io/clusterversions", "ClusterVersion"),
+            ("config.openshift.io/clusteroperators", "ClusterOperator"),
+            ("machineconfiguration.openshift.io/machineconfigpools", "MachineConfigPool"),
+            ("core/nodes", "Node"),
+        ] {
+            self.add(&format!("cluster-scoped-resources/{file}.yaml"), list(objects, kind).as_bytes());
+        }
+    }
+
+    fn finish(self) {
+        self.0.into_inner().unwrap().finish().unwrap();
+    }
+}
+
+/// Pods that come before their nodes cannot be sifted until the end.
+pub fn archive_of_pods() {
+    let (mut cluster, folder) = (objects::cluster(), tempfile::tempdir().unwrap());
+    cluster.objects.extend(objects::workers(&cluster, 0..200));
+    let mut pod = cluster.clone().add_pod("pod", "").clone();
+    for (order, nodes_are_first) in [("after", true), ("before", false)] {
+        let path = folder.path().join("must-gather.tar.gz");
+        let mut archive = MustGather::create(&path);
+        if nodes_are_first {
+            archive.add_cluster(&cluster.objects);
+        }
+        for index in 0..50_000 {
+            let name = format!("application-{index}-7d4b9c8f6d-x2k9p");
+            pod["metadata"]["name"] = name.as_str().into();
+            pod["metadata"]["labels"] = (0..6).map(|label| (format!("app.kubernetes.io/l{label}"), &*name)).collect();
+            pod["metadata"]["ownerReferences"] = json!([{"kind": "ReplicaSet", "name": name}]);
+            pod["spec"]["nodeName"] = format!("clone-{}", index % 200).into();
+            pod["status"]["containerStatuses"] =
+                json!([{"name": "main", "ready": true}, {"name": "proxy", "ready": true}]);
+            archive.add(&format!("namespaces/shop/pods/{name}/{name}.yaml"), pod.to_string().as_bytes());
+        }
+        if !nodes_are_first {
+            archive.add_cluster(&cluster.objects);
+        }
+        archive.finish();
+        let (time, peak) = run_measured(binary().arg("status").arg(&path));
+        println!("must-gather of 50,000 pods, {order} their nodes: {time:.2?}, peak {peak:.1} MiB");
+    }
+}
+
+pub fn pastes() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    for rows in [10_000, 100_000] {
+        let nodes: String =
+            (0..rows).map(|index| format!("worker-{index} Ready worker 9d v1.33.5 and a remark ")).collect();
+        std::fs::write(&file, format!("version 4.20.2 True False 9d Cluster version is 4.20.2 {nodes}")).unwrap();
+        let (time, peak) = run_measured(binary().arg("status").arg(file.path()));
+        println!("a paste of {rows} rows on one line: {time:.2?}, peak {peak:.0} MiB");
+    }
+}
+
 pub fn archive() {
     let (mut cluster, folder) = (objects::cluster(), tempfile::tempdir().unwrap());
     let path = folder.path().join("must-gather.tar.gz");
-    let mut archive =
-        tar::Builder::new(flate2::write::GzEncoder::new(File::create(&path).unwrap(), flate2::Compression::new(3)));
-    let mut add = |name: &str, bytes: &[u8]| {
-        let mut header = tar::Header::new_gnu();
-        header.set_size(bytes.len() as u64);
-        archive.append_data(&mut header, format!("must-gather/image/{name}"), bytes).unwrap();
-    };
-    add("timestamp", b"2030-01-01 00:00:00 +0000 UTC m=+0.1\n");
-    for (file, kind) in [
-        ("config.openshift.io/clusterversions", "ClusterVersion"),
-        ("config.openshift.io/clusteroperators", "ClusterOperator"),
-        ("machineconfiguration.openshift.io/machineconfigpools", "MachineConfigPool"),
-        ("core/nodes", "Node"),
-    ] {
-        add(&format!("cluster-scoped-resources/{file}.yaml"), list(&cluster.objects, kind).as_bytes());
-    }
+    let mut archive = MustGather::create(&path);
+    archive.add_cluster(&cluster.objects);
     // A node is in flight, so every pod must be parsed.
     let mut random = fastrand::Rng::with_seed(1);
     for index in 0..500 {
@@ -77,7 +135,7 @@ pub fn archive() {
         pod["spec"]["volumes"] = (0..150)
             .map(|volume| json!({"name": format!("volume-{volume}"), "secret": {"secretName": "serving-certificate"}}))
             .collect();
-        add(
+        archive.add(
             &format!("namespaces/shop/pods/pod-{index}/pod-{index}.yaml"),
             serde_saphyr::to_string(pod).unwrap().as_bytes(),
         );
@@ -85,9 +143,9 @@ pub fn archive() {
         while log.len() < 4_000_000 {
             writeln!(log, "2026-03-01T00:00:00.{:09}Z I0301 1 controller.go:{}] synced \"openshift-monitoring/prometheus-k8s\" in {}ms", random.u32(..1_000_000_000), random.u8(..), random.u8(..)).unwrap();
         }
-        add(&format!("namespaces/shop/pods/pod-{index}/main/main/logs/current.log"), &log);
+        archive.add(&format!("namespaces/shop/pods/pod-{index}/main/main/logs/current.log"), &log);
     }
-    archive.into_inner().unwrap().finish().unwrap();
+    archive.finish();
 
     let (time, peak) = run_measured(binary().arg("status").arg(&path));
     let inflate = timed(|| {

@@ -1,6 +1,6 @@
 //! Speed and memory, on a real API server. docs/performance.md has the method and the figures.
 //!
-//! `cargo bench -- serve pods events rollout status archive` picks parts; `CAPTURE=DIR` uses a real cluster's objects.
+//! `cargo bench -- serve pods events rollout status archive pastes` picks parts; `CAPTURE=DIR` uses a real cluster's objects.
 
 #[path = "../../tests/it"]
 #[allow(dead_code, unused_macros, reason = "the benchmark uses a part of the tests' support")]
@@ -17,13 +17,15 @@ use it::support;
 
 fn main() {
     let chosen: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let parts: [(&str, fn()); 6] = [
+    let parts: [(&str, fn()); 8] = [
         ("serve", serving::by_size),
         ("pods", serving::many_pods),
         ("events", serving::many_events),
         ("rollout", rollout::by_nodes_and_pools),
         ("status", files::status),
         ("archive", files::archive),
+        ("archive", files::archive_of_pods),
+        ("pastes", files::pastes),
     ];
     for (_, part) in parts.iter().filter(|(name, _)| chosen.is_empty() || chosen.iter().any(|each| each == name)) {
         part();

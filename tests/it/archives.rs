@@ -3,12 +3,10 @@
 use crate::files::to_yaml;
 use crate::support::cluster::Cluster;
 use crate::support::exporter::{Outcome, run};
+use crate::support::packing::{Files, bzip2, gzip, tar, xz, zip, zstd};
 use crate::support::text;
 use serde_json::json;
-use std::io::Write;
 use std::path::Path;
-
-type Files = Vec<(String, String)>;
 
 fn cluster() -> Cluster {
     let mut cluster = Cluster::new();
@@ -51,31 +49,6 @@ fn must_gather(cluster: &Cluster) -> Files {
     files.into_iter().map(|(path, text)| (format!("must-gather.local.1/image-sha256-0/{path}"), text)).collect()
 }
 
-fn tar(files: &Files) -> Vec<u8> {
-    let mut archive = tar::Builder::new(Vec::new());
-    for (path, text) in files {
-        let mut header = tar::Header::new_gnu();
-        header.set_size(text.len() as u64);
-        archive.append_data(&mut header, path, text.as_bytes()).unwrap();
-    }
-    archive.into_inner().unwrap()
-}
-
-fn gzip(bytes: &[u8]) -> Vec<u8> {
-    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
-    encoder.write_all(bytes).unwrap();
-    encoder.finish().unwrap()
-}
-
-fn zip(files: &Files) -> Vec<u8> {
-    let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
-    for (path, text) in files {
-        archive.start_file(path, zip::write::SimpleFileOptions::default()).unwrap();
-        archive.write_all(text.as_bytes()).unwrap();
-    }
-    archive.finish().unwrap().into_inner()
-}
-
 fn status(path: &Path) -> Outcome {
     run(["status", path.to_str().unwrap(), "-o", "json"], "")
 }
@@ -106,6 +79,10 @@ fn a_must_gather_reads_the_same_in_every_container_and_dates_itself() {
         status_of_folder(&files),
         status_of_archive(&tar(&files)),
         status_of_archive(&gzip(&tar(&backward))),
+        status_of_archive(&[gzip(&tar(&files)), vec![0; 10_240]].concat()),
+        status_of_archive(&xz(&tar(&files))),
+        status_of_archive(&bzip2(&tar(&files))),
+        status_of_archive(&zstd(&tar(&files))),
         status_of_archive(&zip(&files)),
         run(["status", "-", "-o", "json"], gzip(&tar(&files))),
     ] {
@@ -116,8 +93,34 @@ fn a_must_gather_reads_the_same_in_every_container_and_dates_itself() {
 #[test]
 fn a_cut_archive_is_an_error_and_not_a_smaller_cluster() {
     let files = must_gather(&cluster());
-    for bytes in [tar(&files), gzip(&tar(&files)), zip(&files)] {
+    let tar = tar(&files);
+    for bytes in [gzip(&tar), xz(&tar), bzip2(&tar), zstd(&tar), zip(&files), tar] {
         status_of_archive(&bytes[..bytes.len() / 2]).fails_with(1, &["attachment", "truncated"]);
+    }
+}
+
+#[test]
+fn an_archive_that_cannot_be_opened_says_why() {
+    let files = must_gather(&cluster());
+    let mut encrypted = zip(&files);
+    let index = encrypted.windows(4).position(|bytes| bytes == b"PK\x01\x02").unwrap();
+    // The lowest bit of an entry's flags.
+    encrypted[index + 8] |= 1;
+    status_of_archive(&encrypted).fails_with(1, &["encrypted", "password"]);
+    let nested = vec![("case/must-gather.tar.gz".to_owned(), "anything".to_owned())];
+    status_of_archive(&zip(&nested)).fails_with(1, &["nested archive", "must-gather.tar.gz"]);
+    status_of_archive(&gzip(&xz(&tar(&files)))).fails_with(1, &["compressed twice"]);
+}
+
+#[test]
+fn the_order_of_a_must_gathers_files_does_not_move_its_time() {
+    let mut cluster = Cluster::new();
+    cluster.add_pod("late", "worker-0")["metadata"]["creationTimestamp"] = cluster.time(125).into();
+    let mut files = must_gather(&cluster);
+    files.sort();
+    let backward = files.iter().rev().cloned().collect();
+    for outcome in [status_of_folder(&files), status_of_archive(&tar(&files)), status_of_archive(&tar(&backward))] {
+        assert_eq!(outcome.report().0["at"], cluster.time(120));
     }
 }
 

@@ -2,6 +2,7 @@
 
 use crate::support::cluster::Cluster;
 use crate::support::exporter::{Outcome, run};
+use crate::support::packing::gzip;
 use serde_json::{Value, json};
 
 const AT: &str = "2026-03-01T02:00:00Z";
@@ -30,8 +31,6 @@ fn every_way_of_saving_gives_the_clean_result() {
     let utf16 = |text: &str, order: fn(u16) -> [u8; 2]| {
         format!("\u{feff}{text}").encode_utf16().flat_map(order).collect::<Vec<u8>>()
     };
-    let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
-    std::io::Write::write_all(&mut gzip, yaml.as_bytes()).unwrap();
     let foreign = json!({"apiVersion": "config.openshift.io/v1", "kind": "Node", "metadata": {"name": "worker-0"}, "status": {"conditions": 1}});
 
     let variants: [(&str, Vec<u8>); 16] = [
@@ -50,7 +49,7 @@ fn every_way_of_saving_gives_the_clean_result() {
         ("concatenated JSON", each(Value::to_string, "").into()),
         ("a bare array", json!(cluster.objects).to_string().into()),
         ("unquoted booleans", yaml.replace("\"True\"", "True").replace("\"False\"", "false").into()),
-        ("gzip", gzip.finish().unwrap()),
+        ("gzip", gzip(yaml.as_bytes())),
     ];
     let clean = cluster.status(120);
     assert_eq!(clean.standing(), "control_plane stalled ingress");
@@ -77,6 +76,24 @@ fn a_folder_is_searched_whatever_its_files_are_called() {
     assert_eq!(status().report(), cluster.status(120));
     std::fs::write(folder.path().join("cut.json"), &cluster.list().to_string()[..900]).unwrap();
     status().fails_with(1, &["cut.json", "truncated"]);
+}
+
+#[test]
+fn a_folders_compressed_files_and_links_are_read_and_what_cannot_be_is_named() {
+    let (folder, elsewhere) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    let link = |to: &std::path::Path, name: &str| std::os::unix::fs::symlink(to, folder.path().join(name)).unwrap();
+    let version = to_yaml(cluster().cluster_version());
+    std::fs::write(folder.path().join("version.yaml.gz"), gzip(version.as_bytes())).unwrap();
+    std::fs::write(elsewhere.path().join("rest.yaml"), to_yaml(&cluster().remove("ClusterVersion").list())).unwrap();
+    link(elsewhere.path(), "more");
+    link(folder.path(), "loop");
+    let status = || run(["status", folder.path().to_str().unwrap(), "-o", "json", "--at", AT], "").report();
+    assert_eq!(status(), cluster().status(120));
+
+    // Permissions would not stop a test that runs as root.
+    link(&elsewhere.path().join("gone"), "lost+found");
+    assert_eq!(status().standing(), "control_plane stalled ingress");
+    assert!(status().notes().contains("lost+found"));
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use crate::support::cluster::{Cluster, NEW};
 use crate::support::exporter::{Exporter, Report, run};
+use crate::support::packing::gzip;
 use crate::support::tape::Tape;
 use crate::support::{repository, text};
 use serde_json::json;
@@ -37,6 +38,14 @@ fn unknown_types_a_missing_start_and_windows_encodings_change_nothing() {
     {
         assert_eq!(replay(variant), replay(&clean));
     }
+}
+
+#[test]
+fn a_gzipped_recording_replays_like_the_plain_one() {
+    let replay = |bytes: &[u8]| run(["replay", "-", "-o", "json"], bytes).stdout;
+    let plain = tape().text.into_bytes();
+    assert!(replay(&plain).contains("ingress"));
+    assert_eq!(replay(&gzip(&plain)), replay(&plain));
 }
 
 #[test]

@@ -5,6 +5,7 @@ pub mod api_server;
 pub mod cluster;
 pub mod exporter;
 pub mod http;
+pub mod packing;
 pub mod process;
 pub mod prometheus;
 pub mod stalls;

@@ -110,6 +110,16 @@ fn every_command_of_a_finding_an_alert_and_a_runbook_works() {
                     webhook_failing workload_stuck";
     assert!(expected.split(' ').all(|kind| kinds.contains(kind)), "{kinds:?}");
 
+    // What is asked of someone who has already pasted the obvious.
+    for paste in [
+        "$ oc describe mcp worker\nStatus: True\nType: Degraded\n",
+        crate::pastes::forms::REFUSAL,
+        r#"error when evicting pod "db-0" (will retry after 5s): Cannot evict pod"#,
+    ] {
+        let next = run(["status", "-", "-o", "json"], paste).report().0["next"].take();
+        assert!(only_reads(text(&next)) && shell(&server, text(&next)).status.success(), "{next}");
+    }
+
     let runbooks = std::fs::read_dir(repository("alerts/runbooks")).unwrap();
     let runbooks: String = runbooks.map(|entry| std::fs::read_to_string(entry.unwrap().path()).unwrap()).collect();
     let rules = read("alerts/rules.yaml");
