@@ -5,6 +5,8 @@ mod exit;
 mod flags;
 mod hosting;
 mod logging;
+mod look;
+mod preflight;
 mod replay;
 mod runtime;
 mod serve;
@@ -22,6 +24,7 @@ use std::process::ExitCode;
 const AFTER_HELP: &str = "\
 Examples:
   openshift-upgrade-exporter demo                       Watch a simulated upgrade; needs no cluster
+  openshift-upgrade-exporter preflight --to 4.20.2      Would it stall, and how long would it take?
   openshift-upgrade-exporter status                     How far is my cluster, and is it stuck?
   openshift-upgrade-exporter status must-gather.tar.gz  The same from an archive, a dump or a paste
   openshift-upgrade-exporter serve --record up.jsonl    Serve metrics and the page, and record
@@ -29,7 +32,7 @@ Examples:
   openshift-upgrade-exporter replay up.jsonl            Print a post-mortem
 
 Exit status:
-  0 nothing is stuck, 1 could not read, 2 usage, 3 stalled or refused, 4 `wait` timed out, 5 verdict unknown";
+  0 nothing is stuck, 1 could not read, 2 usage, 3 stalled, refused or blocked, 4 `wait` timed out, 5 unknown";
 
 /// Says how far an OpenShift or OKD upgrade is, whether it is stuck, and on what. It only reads.
 #[derive(Parser)]
@@ -45,6 +48,7 @@ struct Arguments {
 enum Command {
     Serve(serve::Serve),
     Status(status::Status),
+    Preflight(preflight::Preflight),
     Wait(wait::Wait),
     Replay(replay::Replay),
     Demo(demo::Demo),
@@ -63,6 +67,7 @@ pub fn run() -> ExitCode {
     let outcome = match command {
         Command::Serve(serve) => block_on(serve.run()),
         Command::Status(status) => status.run(),
+        Command::Preflight(preflight) => preflight.run(),
         Command::Wait(wait) => block_on(wait.run()),
         Command::Replay(replay) => replay.run(),
         Command::Demo(demo) => demo.run(),

@@ -1,7 +1,7 @@
 //! From changes to a [`Report`]. No I/O, and no clock of its own. docs/model.md has the rules.
 //!
 //! ```text
-//! snapshot ─► facts ─► ledger ─► status ─► diagnosis ─► report
+//! snapshot ─► facts ─► ledger ─► status ─► diagnosis ─► readiness ─► report
 //! ```
 //!
 //! Each layer imports only those to its left.
@@ -11,6 +11,7 @@ pub mod details;
 mod diagnosis;
 mod facts;
 mod ledger;
+pub mod readiness;
 pub mod report;
 mod status;
 mod words;
@@ -23,6 +24,7 @@ use details::Details;
 use facts::Facts;
 use jiff::Timestamp;
 use ledger::Ledger;
+use readiness::{Question, Readiness};
 use report::{Phase, Standing, TimeSource};
 use status::Status;
 use status::situation::Situation;
@@ -35,11 +37,16 @@ pub struct Tracker {
     facts: Facts,
     ledger: Ledger,
     thresholds: Thresholds,
+    question: Question,
 }
 
 impl Tracker {
     pub fn new(thresholds: Thresholds) -> Self {
         Self { thresholds, ..Self::default() }
+    }
+
+    pub fn asking(self, question: Question) -> Self {
+        Self { question, ..self }
     }
 
     pub fn apply(&mut self, batch: Batch) {
@@ -76,7 +83,11 @@ impl Tracker {
     }
 
     pub fn report(&self, now: Timestamp, time_source: TimeSource) -> Report {
-        assemble::report(&self.status(now, time_source), &self.snapshot)
+        assemble::report(&self.status(now, time_source), &self.snapshot, &self.question)
+    }
+
+    pub fn readiness(&self, now: Timestamp, time_source: TimeSource) -> Readiness {
+        Readiness::of(&self.status(now, time_source), &self.snapshot, &self.question)
     }
 
     pub fn detailed_report(&self, now: Timestamp, time_source: TimeSource) -> Report {
@@ -89,7 +100,9 @@ impl Tracker {
 
     /// Everything that a live source should be running now.
     pub fn queries(&self, now: Timestamp) -> BTreeSet<Query> {
-        let mut queries = diagnosis::queries(&self.status(now, TimeSource::Now), &self.snapshot);
+        let status = self.status(now, TimeSource::Now);
+        let mut queries = diagnosis::queries(&status, &self.snapshot);
+        queries.extend(readiness::queries(&status));
         queries.extend(Query::standing());
         queries
     }

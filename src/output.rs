@@ -1,8 +1,10 @@
 //! A report as bytes. Outputs decide nothing, so a page, a panel and the terminal never disagree.
 
+pub mod document;
 pub mod metrics;
 pub mod page;
 pub mod postmortem;
+pub mod preflight;
 pub mod summary;
 mod tables;
 pub mod text;

@@ -16,6 +16,10 @@ pub fn duration(span: SignedDuration) -> String {
     }
 }
 
+pub fn seconds(seconds: i64) -> String {
+    duration(SignedDuration::from_secs(seconds))
+}
+
 /// ` for 12m`, or nothing. An age `is_lower_bound` if it counts up to the input's newest time, and not to its real one.
 pub fn lasting(age: Option<SignedDuration>, is_lower_bound: bool) -> String {
     match age {
@@ -61,6 +65,21 @@ pub fn excerpt(text: &str, most: usize) -> String {
     let start = String::from_iter(&characters[..most / 3]);
     let end = String::from_iter(&characters[characters.len() - (most - most / 3)..]);
     format!("{} […] {}", start.trim_end(), end.trim_start())
+}
+
+pub enum Span<'a> {
+    Words(&'a str),
+    Code(&'a str),
+}
+
+/// What stands between two backticks is code. If they do not pair up, nothing is.
+pub fn spans(text: &str) -> Vec<Span<'_>> {
+    let parts: Vec<_> = text.split('`').collect();
+    if parts.len() % 2 == 0 || text.contains("``") {
+        return vec![Span::Words(text)];
+    }
+    let span = |(index, part)| if index % 2 == 0 { Span::Words(part) } else { Span::Code(part) };
+    parts.into_iter().enumerate().map(span).collect()
 }
 
 /// A name made safe for a command that someone will paste into a shell.

@@ -24,13 +24,14 @@ pub fn routes(monitor: Monitor, token: Option<Token>) -> Router {
     let mut guarded = Router::new()
         .route("/", get(|State(monitor): State<Monitor>| async move { Html(page::render(&monitor.report())) }))
         .route("/api/v1/status", get(|State(monitor): State<Monitor>| async move { Json(monitor.report()) }))
+        .route("/api/v1/readiness", get(|State(monitor): State<Monitor>| async move { Json(monitor.readiness()) }))
         .route("/metrics", get(scrape));
     if let Some(token) = token {
         guarded = guarded.route_layer(middleware::from_fn_with_state(Arc::new(token), require_token));
     }
     guarded
         .route("/healthz", get(|| async { "ok\n" }))
-        .route("/readyz", get(readiness))
+        .route("/readyz", get(readiness_probe))
         .route("/page.css", asset("text/css; charset=utf-8", page::STYLE))
         .route("/page.js", asset("text/javascript; charset=utf-8", page::SCRIPT))
         .route("/icon.svg", asset("image/svg+xml", page::ICON))
@@ -42,7 +43,7 @@ async fn scrape(State(monitor): State<Monitor>) -> impl IntoResponse {
     ([(header::CONTENT_TYPE, metrics::CONTENT_TYPE)], metrics::render(&monitor.report(), Some(&monitor.health())))
 }
 
-async fn readiness(State(monitor): State<Monitor>) -> (StatusCode, &'static str) {
+async fn readiness_probe(State(monitor): State<Monitor>) -> (StatusCode, &'static str) {
     if monitor.is_ready() {
         (StatusCode::OK, "ok\n")
     } else {

@@ -9,5 +9,6 @@ mod pages;
 mod pastes;
 mod properties;
 mod readers;
+mod readiness;
 mod scenarios;
 mod support;

@@ -5,6 +5,7 @@ use super::flags::{self, ThresholdFlags};
 use super::hosting::{self, Host, SecurityFlags};
 use super::runtime::block_on;
 use super::terminal;
+use crate::model::Tracker;
 use crate::monitor::{Monitor, playback};
 use crate::snapshot::{Batch, Snapshot};
 use crate::source::recording::Writer;
@@ -73,7 +74,7 @@ impl Demo {
                 "A simulated upgrade, {} times faster than life. Open {} and stop it with Ctrl-C.\n",
                 self.speed, host.url
             ))?;
-            let monitor = Monitor::new(self.thresholds.into(), None);
+            let monitor = Monitor::new(Tracker::new(self.thresholds.into()), None);
             host.run(&monitor, playback::play(&monitor, batches.into_iter().map(Ok), self.speed)).await
         })
     }

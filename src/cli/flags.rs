@@ -1,6 +1,8 @@
 //! Flags that several subcommands share.
 
 use crate::model::Thresholds;
+use crate::model::readiness::Ignore;
+use crate::resource::version;
 use crate::source::cluster::{Connection, Options};
 use jiff::{SignedDuration, Timestamp};
 use std::path::PathBuf;
@@ -33,6 +35,19 @@ impl ClusterFlags {
             watch_timeout: self.watch_timeout.unsigned_abs(),
         };
         Ok(Connection::open(options).await?)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct IgnoreFlags {
+    /// Accept a readiness finding, by its kind, its subject or both; `*` stands for any text; repeatable
+    #[arg(long, env = "UPGRADE_EXPORTER_IGNORE", value_name = "KIND|[KIND=]SUBJECT", value_delimiter = ',')]
+    ignore: Vec<String>,
+}
+
+impl IgnoreFlags {
+    pub fn patterns(self) -> Vec<Ignore> {
+        self.ignore.iter().map(|pattern| Ignore(pattern.trim().to_owned())).collect()
     }
 }
 
@@ -116,6 +131,11 @@ fn limit(text: &str) -> Result<Limit, String> {
         Some((name, span)) => Ok((Some(name.trim().to_owned()), positive_duration(span)?)),
         None => Ok((None, positive_duration(text)?)),
     }
+}
+
+/// Without the `v` that people add out of habit.
+pub fn release(text: &str) -> Result<String, &'static str> {
+    version::parse(text.trim()).map(|version| version.to_string()).ok_or("write a whole version, like 4.20.2")
 }
 
 pub fn speed(text: &str) -> Result<f64, &'static str> {

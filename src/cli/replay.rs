@@ -62,7 +62,7 @@ impl Replay {
             bail!(failed(&"it holds no recorded event; record one with `serve --record FILE`"));
         }
         if let Some(address) = self.listen {
-            let monitor = Monitor::new(self.thresholds.into(), None);
+            let monitor = Monitor::new(Tracker::new(self.thresholds.into()), None);
             let feed = playback::play(&monitor, batches, self.speed);
             return block_on(async { Host::bind(address, self.security).await?.run(&monitor, feed).await });
         }

@@ -1,5 +1,6 @@
 //! Standard output, and whether it may be coloured.
 
+use crate::output::document::{self, Document, Form};
 use crate::prose::printable;
 use std::io::{self, Write};
 
@@ -8,6 +9,18 @@ pub fn print(text: &str) -> io::Result<()> {
     io::stdout()
         .write_all(text.as_bytes())
         .or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
+}
+
+pub fn show(document: &Document) -> io::Result<()> {
+    print(&document::render(document, Form::Terminal { colour: wants_colour(&io::stdout()) }))
+}
+
+pub fn markdown(document: &Document) -> io::Result<()> {
+    print(&document::render(document, Form::Markdown))
+}
+
+pub fn json(value: &impl serde::Serialize) -> io::Result<()> {
+    print(&(serde_json::to_string_pretty(value)? + "\n"))
 }
 
 /// On stderr, where a pipeline that reads only the verdict still shows them.

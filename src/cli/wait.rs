@@ -3,8 +3,8 @@
 use super::exit::Exit;
 use super::flags::{self, ClusterFlags, ThresholdFlags};
 use super::terminal;
-use crate::model::Report;
 use crate::model::report::{Freshness, Phase, Verdict};
+use crate::model::{Report, Tracker};
 use crate::monitor::{Monitor, live};
 use crate::output::summary;
 use crate::output::text;
@@ -54,7 +54,7 @@ struct Goal {
 impl Wait {
     pub async fn run(self) -> anyhow::Result<Exit> {
         let connection = self.cluster.connect().await?;
-        let monitor = Monitor::new(self.thresholds.into(), None);
+        let monitor = Monitor::new(Tracker::new(self.thresholds.into()), None);
         let style = ProgressStyle::with_template("{bar:30} {wide_msg}")?.progress_chars("█▌░");
         let bar = ProgressBar::with_draw_target(Some(1000), ProgressDrawTarget::stdout()).with_style(style);
         let timeout = self.timeout.map_or(Duration::MAX, SignedDuration::unsigned_abs);
@@ -66,8 +66,9 @@ impl Wait {
         };
         bar.finish_and_clear();
         let (exit, conclusion) = outcome?;
-        let report = text::render(&monitor.report(), terminal::wants_colour(&std::io::stdout()));
-        terminal::print(&format!("\n{report}\n{}\n", printable(&conclusion)))?;
+        terminal::print("\n")?;
+        terminal::show(&text::document(&monitor.report()))?;
+        terminal::print(&format!("\n{}\n", printable(&conclusion)))?;
         Ok(exit)
     }
 }

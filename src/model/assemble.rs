@@ -3,9 +3,8 @@
 use super::diagnosis::Diagnosis;
 use super::facts::operators::Operator;
 use super::ledger::pool::PoolRecord;
-use super::report::{
-    self, NodeInFlight, OperatorState, Phase, Report, Sample, SourceState, Standing, Stuck, TimeSource,
-};
+use super::readiness::{self, Question, Readiness};
+use super::report::{self, NodeInFlight, OperatorState, Phase, Report, Sample, SourceState, Standing, Stuck};
 use super::status::percent::Percent;
 use super::status::situation::Situation;
 use super::status::{Status, clocks, finished, past, stages};
@@ -33,7 +32,7 @@ pub fn standing(status: &Status) -> Standing {
     }
 }
 
-pub fn report(status: &Status, snapshot: &Snapshot) -> Report {
+pub fn report(status: &Status, snapshot: &Snapshot, question: &Question) -> Report {
     let (situation, judgement) = (&status.situation, &status.judgement);
     let (facts, ledger) = (situation.facts, situation.ledger);
     let Standing { phase, verdict, target, waiting_on, waiting_on_pools } = standing(status);
@@ -51,7 +50,7 @@ pub fn report(status: &Status, snapshot: &Snapshot) -> Report {
 
     Report {
         at: situation.now,
-        at_source: if facts.coverage.simulated { TimeSource::Simulation } else { situation.time_source },
+        at_source: situation.shown_time_source(),
         simulated: facts.coverage.simulated,
         phase,
         verdict,
@@ -94,6 +93,7 @@ pub fn report(status: &Status, snapshot: &Snapshot) -> Report {
         past_upgrades: past::past_upgrades(facts.upgrade.history()),
         sources: Kind::watched().filter_map(|kind| source(situation, snapshot, kind)).collect(),
         details: None,
+        readiness: readiness::is_at_rest(status).then(|| Readiness::of(status, snapshot, question)),
         samples: samples(status, percent),
     }
 }

@@ -17,6 +17,7 @@ pub use crate::resource::rollout::Rollout;
 
 use super::details::Details;
 use super::diagnosis::chain;
+use super::readiness::Readiness;
 use super::words::{public_enum, whole_seconds};
 use jiff::Timestamp;
 use serde::Serialize;
@@ -74,6 +75,9 @@ pub struct Report {
     pub sources: Vec<Source>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub details: Option<Details>,
+    /// Only at rest. It has a route of its own.
+    #[serde(skip)]
+    pub readiness: Option<Readiness>,
     #[serde(skip)]
     pub samples: Vec<Sample>,
 }

@@ -4,7 +4,7 @@
 pub mod awaited;
 pub mod clock;
 pub mod clocks;
-mod estimate;
+pub mod estimate;
 pub mod failing;
 pub mod finished;
 mod message;
@@ -13,7 +13,7 @@ pub mod past;
 pub mod percent;
 pub mod phase;
 mod rest;
-mod shares;
+pub mod shares;
 pub mod sight;
 pub mod situation;
 pub mod stages;

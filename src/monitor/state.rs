@@ -1,7 +1,8 @@
 //! The tracker behind its lock, with the clock and the recording.
 
+use crate::model::readiness::Readiness;
 use crate::model::report::{Phase, Standing, TimeSource};
-use crate::model::{Report, Thresholds, Tracker};
+use crate::model::{Report, Tracker};
 use crate::output::metrics::Health;
 use crate::prose::printable;
 use crate::resource::Kind;
@@ -28,9 +29,8 @@ pub(super) struct State {
 }
 
 impl Monitor {
-    pub fn new(thresholds: Thresholds, recording: Option<recording::Writer>) -> Self {
+    pub fn new(tracker: Tracker, recording: Option<recording::Writer>) -> Self {
         let health = Health { recording_up: recording.as_ref().map(|_| true), ..Health::default() };
-        let tracker = Tracker::new(thresholds);
         Self(Arc::new(Mutex::new(State {
             tracker,
             health,
@@ -49,6 +49,11 @@ impl Monitor {
     pub fn detailed_report(&self) -> Report {
         let state = self.state();
         state.tracker.detailed_report(state.now(), state.time_source())
+    }
+
+    pub fn readiness(&self) -> Readiness {
+        let state = self.state();
+        state.tracker.readiness(state.now(), state.time_source())
     }
 
     pub fn health(&self) -> Health {

@@ -1,7 +1,9 @@
 //! The status page. maud escapes all cluster text, and the page needs nothing from outside the binary.
 
 mod chart;
+mod parts;
 mod picture;
+mod readiness;
 
 use super::summary;
 use crate::model::Report;
@@ -43,13 +45,14 @@ pub fn render(report: &Report) -> String {
                     (headline(report))
                     // While all is well, blips come and go; below the picture they do not push it about.
                     @if report.verdict != Verdict::Ok { (findings(report)) }
+                    @if let Some(next) = &report.readiness { (readiness::render(next)) }
                     (picture::render(report))
                     @if report.verdict == Verdict::Ok { (findings(report)) }
                     @if !report.notes.is_empty() && report.lost_sources().next().is_none() {
                         section.card { h2 { "Not visible from here" } @for note in &report.notes { p { (note) } } }
                     }
                     footer {
-                        span { "As of " (summary::as_of(report)) }
+                        span { "As of " (summary::dated(report.at, report.at_source)) }
                         span {
                             a href="metrics" { "Metrics" }
                             " · " a href="api/v1/status" { "JSON" }
@@ -95,7 +98,7 @@ fn headline(report: &Report) -> Markup {
     html! {
         header.card.(report.verdict.as_str()) {
             p.verdict {
-                strong #verdict { span.mark aria-hidden="true" { (mark) } (report.verdict.as_str()) }
+                strong #verdict .badge { span.mark aria-hidden="true" { (mark) } (report.verdict.as_str()) }
                 span { (summary::verdict_reason(report)) }
             }
             div.title {
@@ -151,11 +154,5 @@ fn findings(report: &Report) -> Markup {
 }
 
 fn finding(finding: &Finding) -> Markup {
-    html! {
-        div.finding {
-            p { (finding.message) }
-            pre { code { (finding.next) } }
-            @if finding.next_changes_cluster { p { strong { (summary::CHANGES_CLUSTER) } } }
-        }
-    }
+    parts::finding(&finding.message, &finding.next, finding.next_changes_cluster)
 }

@@ -5,7 +5,7 @@ use crate::model::report::{
     LimitReason, Link, LinkKind, Operator, Phase, Pool, Reason, Rollout, Stuck, TimeSource, UpdateKind, Verdict,
 };
 use crate::prose::{self, duration, percent};
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 
 pub const CHANGES_CLUSTER: &str = "This command changes the cluster.";
 /// Cloud nodes have long names, and a longer list of them would push the cause off the line.
@@ -105,7 +105,7 @@ pub fn limit(report: &Report) -> Option<String> {
         LimitReason::Failing => "without progress while what is awaited is failing",
         LimitReason::DegradedNode => "with a degraded node, however the others move",
     };
-    Some(format!("stalled after {} {why}", duration(SignedDuration::from_secs(limit.seconds))))
+    Some(format!("stalled after {} {why}", prose::seconds(limit.seconds)))
 }
 
 /// The report's chain in words.
@@ -128,12 +128,7 @@ fn chain_step(report: &Report, links: &[Link]) -> String {
     let noun = match links[0].kind {
         LinkKind::Release if report.verdict == Verdict::Refused => return "a release that the cluster accepts".into(),
         LinkKind::Release => return "the release to be downloaded and verified".into(),
-        LinkKind::Operator => {
-            return prose::names(
-                names.map(|name| if name == "version" { "the cluster-version operator" } else { name }),
-                5,
-            );
-        }
+        LinkKind::Operator => return prose::names(names.map(subject), 5),
         LinkKind::Pool if report.verdict == Verdict::Paused => "paused pool",
         kind => kind.as_str(),
     };
@@ -142,6 +137,10 @@ fn chain_step(report: &Report, links: &[Link]) -> String {
         (count, names) if names.len() > LONGEST_LIST => prose::count(count, noun),
         (_, names) => format!("{noun}s {names}"),
     }
+}
+
+pub fn subject(name: &str) -> &str {
+    if name == "version" { "the cluster-version operator" } else { name }
 }
 
 pub fn updated_nodes(pool: &Pool) -> String {
@@ -195,8 +194,8 @@ pub fn faults(report: &Report) -> Vec<Fault<'_>> {
     worded.collect()
 }
 
-pub fn as_of(report: &Report) -> String {
-    let source = match report.at_source {
+pub fn dated(at: Timestamp, source: TimeSource) -> String {
+    let source = match source {
         TimeSource::Now => "now",
         TimeSource::Given => "as given with --at",
         TimeSource::Archive => "the archive's timestamp",
@@ -205,5 +204,5 @@ pub fn as_of(report: &Report) -> String {
         TimeSource::Recording => "in the recording",
         TimeSource::Simulation => "simulated time",
     };
-    format!("{} ({source})", clock_time(report.at))
+    format!("{} ({source})", clock_time(at))
 }

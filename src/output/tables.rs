@@ -1,15 +1,14 @@
-//! The tables of `status --details`. Each is its lines, with the heading first, or none if it has no rows.
+//! The tables of `status --details`.
 
+use super::document::Table;
 use super::summary::{ago, updated_nodes};
 use crate::model::Report;
 use crate::model::details::{Details, Node};
 use crate::model::report::{NodeState, Operator, Pool, Step, Stuck};
-use crate::prose::{self, printable};
+use crate::prose;
 use jiff::Timestamp;
-use std::io::Write;
-use tabwriter::TabWriter;
 
-pub fn operators(report: &Report) -> Vec<String> {
+pub fn operators(report: &Report) -> Table {
     let condition = |stuck: &Stuck| {
         let state = if stuck.condition == "Available" { "Unavailable" } else { stuck.condition };
         let code = stuck.reason.as_ref().map(|reason| format!(" ({reason})")).unwrap_or_default();
@@ -26,10 +25,10 @@ pub fn operators(report: &Report) -> Vec<String> {
     };
     let mut operators: Vec<_> = report.operators.iter().collect();
     operators.sort_by_key(|operator| (operator.level.is_none(), operator.level));
-    table(["OPERATOR", "VERSION", "STATE", "LEVEL", "CONDITIONS"], operators.into_iter().map(row))
+    Table::of(["Operator", "Version", "State", "Level", "Conditions"], operators.into_iter().map(row))
 }
 
-pub fn pools(report: &Report, details: &Details) -> Vec<String> {
+pub fn pools(report: &Report, details: &Details) -> Table {
     let row = |pool: &Pool| {
         let nodes = details.nodes.iter().filter(|node| node.pool.as_ref() == Some(&pool.name));
         // An input may have pools without their nodes.
@@ -48,11 +47,11 @@ pub fn pools(report: &Report, details: &Details) -> Vec<String> {
             age(report, pool.last_progress_at),
         ]
     };
-    let heading = ["POOL", "UPDATED", "UPDATING", "DRAINING", "DEGRADED", "UNAVAILABLE", "AT ONCE", "LAST PROGRESS"];
-    table(heading, report.pools.iter().map(row))
+    let heading = ["Pool", "Updated", "Updating", "Draining", "Degraded", "Unavailable", "At once", "Last progress"];
+    Table::of(heading, report.pools.iter().map(row))
 }
 
-pub fn nodes(report: &Report, details: &Details) -> Vec<String> {
+pub fn nodes(report: &Report, details: &Details) -> Table {
     let row = |node: &Node| {
         [
             node.name.clone(),
@@ -65,22 +64,10 @@ pub fn nodes(report: &Report, details: &Details) -> Vec<String> {
             node.configuration.clone().unwrap_or_default(),
         ]
     };
-    let heading = ["NODE", "POOL", "STATE", "STEP", "UNAVAILABLE", "SINCE", "KUBELET", "CONFIGURATION"];
-    table(heading, details.nodes.iter().map(row))
+    let heading = ["Node", "Pool", "State", "Step", "Unavailable", "Since", "Kubelet", "Configuration"];
+    Table::of(heading, details.nodes.iter().map(row))
 }
 
 fn age(report: &Report, time: Option<Timestamp>) -> String {
     time.map(|time| ago(report, time)).unwrap_or_default()
-}
-
-fn table<const COLUMNS: usize>(heading: [&str; COLUMNS], rows: impl Iterator<Item = [String; COLUMNS]>) -> Vec<String> {
-    let cell = |text: String| if text.is_empty() { "-".into() } else { printable(&text).into_owned() };
-    let rows: Vec<_> = rows.map(|row| row.map(cell).join("\t")).collect();
-    if rows.is_empty() {
-        return Vec::new();
-    }
-    let mut aligned = TabWriter::new(Vec::new());
-    writeln!(aligned, "{}\n{}", heading.join("\t"), rows.join("\n")).expect("writing to memory cannot fail");
-    let aligned = aligned.into_inner().expect("writing to memory cannot fail");
-    String::from_utf8_lossy(&aligned).lines().map(str::to_owned).collect()
 }

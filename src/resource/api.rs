@@ -21,7 +21,7 @@ pub enum Need {
     Essential,
     /// Always watched. Without it the answers are coarser, and some are unknown.
     Expected,
-    /// Listed only when a diagnosis asks for it. It explains a verdict and never decides one.
+    /// Listed only when the model asks for it. It explains a verdict or feeds readiness, and never decides a verdict.
     Optional,
 }
 

@@ -1,6 +1,7 @@
 //! A PodDisruptionBudget, and the API server's rules for evicting under one.
 
 use super::api::{self, Need, Owner, Path, Resource, api_structs};
+use super::condition::{Conditions, Type};
 use super::labels::Selector;
 use super::pod::{Pod, VIRTUAL_MACHINE};
 
@@ -29,7 +30,23 @@ api_structs! {
         pub disruptions_allowed: i32,
         pub current_healthy: i32,
         pub desired_healthy: i32,
+        /// Old recordings lack it.
+        pub expected_pods: Option<i32>,
+        pub conditions: Conditions,
     }
+}
+
+/// Who keeps a budget at zero on purpose, and makes way when a drain asks.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Design {
+    /// KubeVirt migrates it.
+    VirtualMachine,
+    /// A database's operator switches the primary over.
+    Primary,
+    /// Rook waits for the storage to recover.
+    Storage,
+    /// It allows one master to go, and is at zero until that is back.
+    Guard,
 }
 
 impl Resource for Budget {
@@ -38,6 +55,13 @@ impl Resource for Budget {
 
     fn key(&self) -> String {
         api::key(&self.metadata.namespace, &self.metadata.name)
+    }
+
+    fn slim(mut self) -> Self {
+        let conditions = &mut self.status.conditions;
+        conditions.0.retain(|condition| condition.is_false());
+        conditions.keep(&[Type::DisruptionAllowed], |condition| condition.reason == "SyncFailed");
+        self
     }
 }
 
@@ -50,7 +74,7 @@ impl Budget {
     /// Whether this budget, as the only one that covers `pod`, refuses its eviction.
     pub fn refuses(&self, pod: &Pod) -> bool {
         let met = self.status.desired_healthy > 0 && self.status.current_healthy >= self.status.desired_healthy;
-        let exempt = !pod.is_ready() && (met || self.spec.unhealthy_pod_eviction_policy == "AlwaysAllow");
+        let exempt = !pod.is_ready() && (met || self.lets_unhealthy_pods_go());
         (self.status.disruptions_allowed <= 0 || self.is_outdated()) && !exempt
     }
 
@@ -59,9 +83,11 @@ impl Budget {
         self.status.observed_generation < self.metadata.generation
     }
 
-    /// An operator keeps it at zero, and makes way when a drain asks: by migrating a virtual machine, switching a
-    /// database's primary over, or waiting for storage or a master to recover.
-    pub fn is_at_zero_by_design(&self) -> bool {
+    pub fn lets_unhealthy_pods_go(&self) -> bool {
+        self.spec.unhealthy_pod_eviction_policy == "AlwaysAllow"
+    }
+
+    pub fn design(&self) -> Option<Design> {
         let name = &self.metadata.name;
         let is_owned_by = |kind| self.metadata.owner_references.iter().any(|owner| owner.kind == kind);
         let selects_primary = self
@@ -69,11 +95,14 @@ impl Budget {
             .selector
             .as_ref()
             .is_some_and(|selector| matches!(selector.match_labels.get("spilo-role"), Some("master" | "primary")));
-        is_owned_by(VIRTUAL_MACHINE)
-            || name.starts_with("kubevirt-disruption-budget-")
-            || (name.ends_with("-primary") && is_owned_by("Cluster"))
-            || selects_primary
-            || name.starts_with("rook-ceph-osd")
-            || name.ends_with("-guard-pdb")
+        if is_owned_by(VIRTUAL_MACHINE) || name.starts_with("kubevirt-disruption-budget-") {
+            Some(Design::VirtualMachine)
+        } else if (name.ends_with("-primary") && is_owned_by("Cluster")) || selects_primary {
+            Some(Design::Primary)
+        } else if name.starts_with("rook-ceph-osd") {
+            Some(Design::Storage)
+        } else {
+            name.ends_with("-guard-pdb").then_some(Design::Guard)
+        }
     }
 }

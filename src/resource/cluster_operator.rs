@@ -76,8 +76,11 @@ impl Resource for ClusterOperator {
         // The others hold pull specs and the like, which no release can be told from.
         self.status.versions.retain(|entry| entry.name == OPERATOR || version::parse(entry.release()).is_some());
         self.status.versions.sort_by(|a, b| a.name.cmp(&b.name));
-        let text_in_use = |c: &Condition| if c.r#type == Type::Available { !c.is_true() } else { c.is_true() };
-        self.status.conditions.keep(&[Type::Available, Type::Degraded, Type::Progressing], text_in_use);
+        self.status.conditions.0.retain(|c| c.r#type != Type::Upgradeable || c.is_false());
+        let text_in_use = |c: &Condition| matches!(c.r#type, Type::Available | Type::Upgradeable) != c.is_true();
+        self.status
+            .conditions
+            .keep(&[Type::Available, Type::Degraded, Type::Progressing, Type::Upgradeable], text_in_use);
         self
     }
 }

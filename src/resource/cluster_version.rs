@@ -1,11 +1,14 @@
 //! The ClusterVersion: what was asked for, and the history of what was applied.
 
 use super::api::{Name, Need, Path, Resource, api_enum, api_structs};
-use super::condition::{Conditions, Type};
+use super::condition::{Condition, Conditions, Type};
 use jiff::Timestamp;
 
 /// The cluster-version operator reads only the ClusterVersion of this name.
 pub const NAME: &str = "version";
+/// The parts of Upgradeable that are the ClusterVersion's own. They are shown up to 4.22, when there are several.
+pub const UPGRADEABLE_PARTS: [Type; 3] =
+    [Type::UpgradeableAdminAckRequired, Type::UpgradeableClusterVersionOverrides, Type::UpgradeableDeletesInProgress];
 
 api_enum!(UpdateState { Completed, Partial });
 
@@ -41,6 +44,19 @@ api_structs! {
         /// Newest first.
         pub history: Vec<HistoryEntry>,
         pub conditions: Conditions,
+        pub available_updates: Vec<Offer>,
+        pub conditional_updates: Vec<ConditionalUpdate>,
+    }
+
+    pub struct Offer {
+        pub version: String,
+    }
+
+    pub struct ConditionalUpdate {
+        pub release: Offer,
+        /// All that are declared, and not only those that apply.
+        pub risks: Vec<Name>,
+        pub conditions: Conditions,
     }
 
     pub struct HistoryEntry {
@@ -64,9 +80,18 @@ impl Resource for ClusterVersion {
 
     fn slim(mut self) -> Self {
         self.spec.overrides.retain(|each| each.unmanaged);
-        self.status
-            .conditions
-            .keep(&[Type::Progressing, Type::Failing, Type::ReleaseAccepted, Type::Invalid], |_| true);
+        let status = &mut self.status;
+        let of_update = [Type::Progressing, Type::Failing, Type::ReleaseAccepted, Type::Invalid];
+        let of_readiness = [Type::RetrievedUpdates, Type::Upgradeable];
+        let types = [&of_update[..], &of_readiness, &UPGRADEABLE_PARTS].concat();
+        status.conditions.keep(&types, |condition| condition.r#type != Type::RetrievedUpdates);
+        // They can take 180 kB, and an update in flight rewrites the object hundreds of times.
+        if !status.history.first().is_some_and(HistoryEntry::is_completed) {
+            (status.available_updates, status.conditional_updates) = Default::default();
+        }
+        for update in &mut status.conditional_updates {
+            update.conditions.keep(&[Type::Recommended], Condition::is_false);
+        }
         self
     }
 }

@@ -23,6 +23,16 @@ api_enum!(Type {
     PodScheduled,
     DiskPressure,
     NetworkUnavailable,
+    Upgradeable,
+    UpgradeableAdminAckRequired,
+    UpgradeableClusterVersionOverrides,
+    UpgradeableDeletesInProgress,
+    RetrievedUpdates,
+    Recommended,
+    DisruptionAllowed,
+    MutatingAdmissionWebhookConfigurationError,
+    ValidatingAdmissionWebhookConfigurationError,
+    CRDConversionWebhookConfigurationError,
 });
 api_enum!(Status { True, False, Unknown });
 

@@ -85,6 +85,7 @@ kinds! {
     Pod(super::pod::Pod),
     Budget(super::budget::Budget),
     Lease(super::lease::Lease),
+    KubeApiServer(super::kube_api_server::KubeApiServer),
     Eviction(super::eviction::Eviction),
 }
 

@@ -5,7 +5,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use std::collections::BTreeMap;
 
 /// Labels packed into one allocation as `key NUL value NUL`: they are most of what is kept of a node.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Labels(Box<str>);
 
 impl Labels {
@@ -45,11 +45,13 @@ impl Serialize for Labels {
 }
 
 api_structs! {
+    #[derive(Eq, Hash)]
     pub struct Selector {
         pub match_labels: Labels,
         pub match_expressions: Vec<Requirement>,
     }
 
+    #[derive(Eq, Hash)]
     pub struct Requirement {
         pub key: String,
         pub operator: String,

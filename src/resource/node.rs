@@ -115,6 +115,10 @@ impl Node {
         self.metadata.labels.get("node-role.kubernetes.io/master").is_some()
     }
 
+    pub fn is_windows(&self) -> bool {
+        self.metadata.labels.get("kubernetes.io/os") == Some("windows")
+    }
+
     pub fn is_degraded(&self) -> bool {
         matches!(self.metadata.annotations.state, DaemonState::Degraded | DaemonState::Unreconcilable)
     }

@@ -3,6 +3,7 @@
 use super::api::{Name, Need, Path, Resource, api_structs, non_empty};
 use super::condition::{Condition, Conditions, Type};
 use super::labels::{Labels, Selector};
+use super::node::Node;
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 
 pub const MASTER: &str = "master";
@@ -30,6 +31,7 @@ api_structs! {
         pub machine_count: u32,
         pub updated_machine_count: u32,
         pub degraded_machine_count: u32,
+        pub unavailable_machine_count: u32,
         pub conditions: Conditions,
         /// A paste did not give the counts, so their zeros mean nothing.
         #[serde(skip)]
@@ -104,19 +106,24 @@ fn says_paused(condition: &Condition) -> bool {
     condition.r#type == Type::Updating && condition.is_false() && condition.message.starts_with("Pool is paused")
 }
 
-/// The pool that manages a node with these labels, as the machine-config controller decides it.
-pub fn owner<'a>(labels: &Labels, pools: impl Iterator<Item = &'a Pool>) -> Option<&'a str> {
-    if labels.get("kubernetes.io/os") == Some("windows") {
+/// The pool that manages `node`, as the machine-config controller decides it.
+pub fn owner<'a>(node: &Node, pools: impl Iterator<Item = &'a Pool>) -> Option<&'a str> {
+    if node.is_windows() {
         return None;
     }
-    let (built_in, custom): (Vec<&str>, Vec<&str>) = pools
-        .filter(|pool| !pool.spec.node_selector.is_empty() && pool.spec.node_selector.matches(labels))
-        .map(|pool| pool.metadata.name.as_str())
-        .partition(|name| matches!(*name, MASTER | WORKER));
+    let (built_in, custom) = selecting(&node.metadata.labels, pools);
     match custom[..] {
         [_, _, ..] => None,
         _ if built_in.contains(&MASTER) => Some(MASTER),
         [only] => Some(only),
         [] => built_in.first().copied(),
     }
+}
+
+/// The built-in and the custom pools whose selectors match these labels.
+pub fn selecting<'a>(labels: &Labels, pools: impl Iterator<Item = &'a Pool>) -> (Vec<&'a str>, Vec<&'a str>) {
+    pools
+        .filter(|pool| !pool.spec.node_selector.is_empty() && pool.spec.node_selector.matches(labels))
+        .map(|pool| pool.metadata.name.as_str())
+        .partition(|name| matches!(*name, MASTER | WORKER))
 }

@@ -30,6 +30,11 @@ impl Scope {
         Self { namespace: Some(namespace.to_owned()), ..Self::all(kind) }
     }
 
+    /// Of a kind that has no namespaces.
+    pub fn named(kind: Kind, name: &str) -> Self {
+        Self { selector: Some(Selector::Name(name.to_owned())), ..Self::all(kind) }
+    }
+
     pub fn one(kind: Kind, namespace: &str, name: &str) -> Self {
         Self { selector: Some(Selector::Name(name.to_owned())), ..Self::in_namespace(kind, namespace) }
     }

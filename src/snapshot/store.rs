@@ -40,6 +40,11 @@ impl<'a, R: Variant + 'a> Objects<'a, R> {
         R::within(self.0.get(key)?)
     }
 
+    pub fn in_namespace(&self, namespace: &str) -> impl Iterator<Item = &'a Arc<R>> + use<'a, R> {
+        // `0` is the character after `/`.
+        self.0.range(format!("{namespace}/")..format!("{namespace}0")).filter_map(|(_, object)| R::within(object))
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &'a Arc<R>> + Clone + use<'a, R> {
         self.0.values().filter_map(R::within)
     }

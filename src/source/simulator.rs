@@ -15,11 +15,14 @@ pub mod pods;
 mod pool;
 mod scenario;
 mod stage;
+mod standing;
 mod truth;
 mod version_operator;
 mod world;
 
 pub use generator::generate;
+#[cfg(test)]
+pub use generator::generate_at_rest;
 pub use scenario::Scenario;
 #[cfg(test)]
 pub use {api::MINUTE, api::Seconds, api::TICK, observer::View, truth::Moment};
@@ -32,6 +35,7 @@ use world::World;
 
 const PAUSED_FOR: api::Seconds = api::HOUR;
 const REFUSED_FOR: api::Seconds = 40 * api::MINUTE;
+const AT_REST_FOR: api::Seconds = 90 * api::MINUTE;
 const FINISHED_FOR: api::Seconds = 4 * api::MINUTE;
 /// An autoscaler can keep a pool in work for ever.
 const LONGEST_RUN: api::Seconds = 3 * api::DAY;
@@ -64,8 +68,13 @@ fn runs_until(world: &World, moment: truth::Moment) -> api::Seconds {
     let stage = &world.stage;
     let is_for_good = stage.plan.repair_after.is_none() && !world.has_plans();
     match (moment.stuck_since, stage.fault_struck_at) {
+        _ if !stage.plan.is_requested => AT_REST_FOR,
         (Some(since), _) if is_for_good => since + stage.plan.stuck_for,
-        (None, Some(refused)) if is_for_good && stage.plan.fault == Some(plan::Fault::Refused) => refused + REFUSED_FOR,
+        (None, Some(refused))
+            if is_for_good && world.version_operator.attempts == 0 && world.version_operator.has_request() =>
+        {
+            refused + REFUSED_FOR
+        }
         _ if !moment.has_work && !world.has_plans() => 0,
         _ if moment.is_unfinished && moment.control_plane_is_done && stage.plan.pause.is_some() => {
             moment.at + PAUSED_FOR

@@ -1,15 +1,11 @@
 //! The model against generated upgrades. `SEEDS=10000` runs more of them, and `FIRST_SEED` others.
 
 use super::invariants;
-use super::support::epoch;
+use super::support::{epoch, setting};
 use crate::source::simulator::{generate, simulate};
 
 const SEEDS_IN_CI: u64 = 400;
 const THREADS: u64 = 2;
-
-fn setting(name: &str, default: u64) -> u64 {
-    std::env::var(name).map_or(default, |text| text.parse().expect(name))
-}
 
 fn failure(seed: u64) -> Option<String> {
     let plan = generate(seed);

@@ -1,9 +1,8 @@
 //! Properties of the recognisers and the merge. `PASTES=1000000` makes a fuzzer of them.
 
-use super::support::{epoch, seeded};
+use super::support::{epoch, in_words, seeded};
 use crate::model::Tracker;
 use crate::model::report::{Report, TimeSource};
-use crate::output::text;
 use crate::snapshot::{Batch, Change, Origin};
 use crate::source::files::{LOOKS, clues, merge};
 use proptest::prelude::*;
@@ -77,7 +76,7 @@ proptest! {
     fn any_jumble_gives_a_report_that_can_be_shown(paste in jumble()) {
         let report = report(&paste);
         prop_assert!(report.progress.is_none_or(|ratio| (0.0..=1.0).contains(&ratio)));
-        prop_assert!(!text::render(&report, false).is_empty());
+        prop_assert!(!in_words(&report).is_empty());
     }
 }
 

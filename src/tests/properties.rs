@@ -1,10 +1,10 @@
 //! Invariants over arbitrary objects, of which any field may be missing or at an extreme.
 
-use super::support::{after, epoch, seeded};
+use super::support::{after, epoch, in_words, seeded};
 use crate::model::report::TimeSource;
 use crate::model::report::{Phase, Verdict};
 use crate::model::{Report, Tracker};
-use crate::output::{metrics, page, text};
+use crate::output::{metrics, page};
 use crate::resource::{Kind, Object};
 use crate::snapshot::{Batch, Change, Loss, Origin, Scope};
 use crate::source::recording::{Reader, Writer};
@@ -180,7 +180,7 @@ proptest! {
             prop_assert!(series.starts_with("openshift_upgrade_") && value.parse::<f64>().unwrap().is_finite(), "{line}");
             prop_assert!(seen.insert(series), "{series} twice");
         }
-        prop_assert!(!(scrape + &text::render(&report, false)).contains('\x1b'), "an escape got through");
+        prop_assert!(!(scrape + &in_words(&report)).contains('\x1b'), "an escape got through");
         prop_assert!(!page::render(&report).contains("<script>"));
     }
 

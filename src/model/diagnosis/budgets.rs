@@ -17,10 +17,11 @@ pub fn findings(situation: &Situation, drain: &Drain, snapshot: &Snapshot) -> Ve
     let budgets = snapshot.objects::<Budget>().even_if_stale();
     let mut findings = Vec::new();
     for pod in drain.pods.iter().filter(|pod| pod.needs_eviction()) {
-        let covering: Vec<_> = budgets.iter().filter(|budget| budget.covers(pod)).collect();
+        let covering: Vec<_> =
+            budgets.in_namespace(&pod.metadata.namespace).filter(|budget| budget.covers(pod)).collect();
         match covering[..] {
             [] => {}
-            [budget] if !budget.refuses(pod) || (budget.is_at_zero_by_design() && !drain.is_slow) => {}
+            [budget] if !budget.refuses(pod) || (budget.design().is_some() && !drain.is_slow) => {}
             [budget] => findings.push(refusal(situation, budget, pod, snapshot)),
             // A pod under two budgets cannot be evicted, whatever they allow.
             _ => findings.extend(covering.iter().map(|budget| {

@@ -6,6 +6,9 @@ use crate::prose::shell_word;
 use crate::resource::{Kind, UNNAMED};
 
 pub const UPGRADE: &str = "oc adm upgrade";
+pub const UPGRADE_WITH_RISKS: &str = "oc adm upgrade --include-not-recommended";
+pub const ADMIN_GATES: &str = "oc get configmap admin-gates -n openshift-config-managed -o yaml";
+pub const NODES: &str = "oc get nodes";
 pub const HISTORY: &str = "oc get clusterversion version -o jsonpath='{.status.history}'";
 pub const OVERRIDES: &str = "oc get clusterversion version -o jsonpath='{.spec.overrides}'";
 pub const DESCRIBE_VERSION: &str = "oc describe clusterversion version";
@@ -18,7 +21,8 @@ pub const NODE_STATES: &str = "oc get nodes -o \
 pub const SIGNATURES: &str = "oc get configmaps -n openshift-config-managed --show-labels";
 
 pub fn changes_cluster(command: &str) -> bool {
-    command != UPGRADE && !["oc get ", "oc describe ", "oc logs "].iter().any(|reads| command.starts_with(reads))
+    ![UPGRADE, UPGRADE_WITH_RISKS].contains(&command)
+        && !["oc get ", "oc describe ", "oc logs "].iter().any(|reads| command.starts_with(reads))
 }
 
 /// A hosted cluster's cluster-version operator runs in its management cluster.
@@ -80,6 +84,14 @@ pub fn describe_pool(name: &str) -> String {
 
 pub fn unpause(pool: &str) -> String {
     format!(r#"oc patch machineconfigpool {} --type merge -p '{{"spec":{{"paused":false}}}}'"#, shell_word(pool))
+}
+
+pub fn acknowledge(gate: &str) -> String {
+    format!(r#"oc patch configmap admin-acks -n openshift-config --type merge -p '{{"data":{{"{gate}":"true"}}}}'"#)
+}
+
+pub fn uncordon(node: &str) -> String {
+    format!("oc adm uncordon {}", shell_word(node))
 }
 
 pub fn describe_node(name: &str) -> String {

@@ -72,7 +72,7 @@ pub fn scopes(drains: &[Drain], snapshot: &Snapshot) -> Vec<Scope> {
         scopes.push(Scope::pods_on(drain.node));
         for pod in drain.pods.iter().filter(|pod| pod.needs_eviction()) {
             scopes.push(Scope::in_namespace(Kind::Budget, &pod.metadata.namespace));
-            if budgets.iter().any(|budget| budget.covers(pod) && budget.refuses(pod)) {
+            if budgets.in_namespace(&pod.metadata.namespace).any(|budget| budget.covers(pod) && budget.refuses(pod)) {
                 scopes.push(Scope::unready_pods_in(&pod.metadata.namespace));
             }
         }

@@ -62,7 +62,7 @@ fn for_a_drain(snapshot: &Snapshot, drains: &[Drain]) -> Option<String> {
     Some(format!("A drain is taking long. {remedy}"))
 }
 
-fn has_only_the_platforms(snapshot: &Snapshot) -> bool {
+pub fn has_only_the_platforms(snapshot: &Snapshot) -> bool {
     let of_pods = snapshot.objects::<Pod>().even_if_stale().iter().map(|pod| &pod.metadata.namespace);
     let of_budgets = snapshot.objects::<Budget>().even_if_stale().iter().map(|budget| &budget.metadata.namespace);
     let mut namespaces = of_pods.chain(of_budgets).peekable();

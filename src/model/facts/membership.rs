@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 /// The pool of the nodes that no pool manages.
-const NO_POOL: &str = "";
+pub const NO_POOL: &str = "";
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Member {
@@ -111,5 +111,5 @@ fn owner(node: &Node, pools: &Pools) -> String {
     if !pools.contains_key(MASTER) && node.is_master() {
         return MASTER.to_owned();
     }
-    pool::owner(&node.metadata.labels, pools.values().map(Arc::as_ref)).unwrap_or(NO_POOL).to_owned()
+    pool::owner(node, pools.values().map(Arc::as_ref)).unwrap_or(NO_POOL).to_owned()
 }

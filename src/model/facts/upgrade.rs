@@ -2,7 +2,7 @@
 
 use super::levels::{Levels, MACHINE_CONFIG};
 use crate::model::words::public_enum;
-use crate::resource::cluster_version::HistoryEntry;
+use crate::resource::cluster_version::{HistoryEntry, Override};
 use crate::resource::condition::{Conditions, Type};
 use crate::resource::{ClusterOperator, ClusterVersion, Node, non_empty, version};
 use crate::snapshot::Snapshot;
@@ -122,10 +122,17 @@ impl Upgrade {
         self.cluster_version.as_ref().map_or(&NO_CONDITIONS, |version| &version.status.conditions)
     }
 
+    pub fn cluster_version(&self) -> Option<&ClusterVersion> {
+        self.cluster_version.as_deref()
+    }
+
+    pub fn overrides(&self) -> impl Iterator<Item = &Override> {
+        self.cluster_version.iter().flat_map(|version| &version.spec.overrides)
+    }
+
     /// Whether an override takes this object out of the cluster-version operator's hands.
     pub fn is_unmanaged(&self, kind: &str, namespace: &str, name: &str) -> bool {
-        let mut overrides = self.cluster_version.iter().flat_map(|version| &version.spec.overrides);
-        overrides.any(|each| each.kind == kind && each.namespace == namespace && each.name == name)
+        self.overrides().any(|each| each.kind == kind && each.namespace == namespace && each.name == name)
     }
 
     pub fn message(&self) -> &str {

@@ -15,7 +15,7 @@ use jiff::{SignedDuration, Timestamp};
 // All lengths in this file are seconds.
 
 /// A small cluster's control plane, if it has no past upgrade: between the medians of two long-lived clusters.
-const USUAL: f64 = 75.0 * 60.0;
+pub const USUAL: f64 = 75.0 * 60.0;
 /// No node reboots faster; a quicker pace comes from nodes that finished before a pause.
 const QUICKEST_WAVE: f64 = 120.0;
 /// An upgrade that is not over has something left.

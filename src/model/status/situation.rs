@@ -43,6 +43,10 @@ impl Situation<'_> {
         self.age(since).is_some_and(|age| age >= span)
     }
 
+    pub fn shown_time_source(&self) -> TimeSource {
+        if self.facts.coverage.simulated { TimeSource::Simulation } else { self.time_source }
+    }
+
     /// `now` is only the newest time in the input, so no quiet time can show.
     pub fn time_is_a_guess(&self) -> bool {
         self.time_source == TimeSource::NewestTime

@@ -3,6 +3,7 @@
 use super::health::{Contact, Health};
 use super::process::Usage;
 use crate::model::Report;
+use crate::model::readiness::Answer;
 use crate::model::report::{
     FindingKind, Operator, OperatorState, Phase, Pool, Rollout, Source, SourceState, Step, Verdict,
 };
@@ -265,6 +266,35 @@ pub static FAMILIES: &[Family] = &[
             let past = s.report.past_upgrades.iter();
             past.map(|past| sample([&past.from, &past.target, &format!("{:.0}", past.started_at)], past.seconds as f64))
                 .collect()
+        },
+    },
+    Family {
+        name: "openshift_upgrade_readiness",
+        labels: &["readiness"],
+        help: "1 for the next upgrade's readiness and 0 for the other answers. Absent unless the cluster is at rest.",
+        samples: |s| {
+            let states = |now: Answer| Answer::ALL.iter().map(move |each| sample([each.as_str()], *each == now));
+            s.report.readiness.iter().flat_map(|next| states(next.readiness)).collect()
+        },
+    },
+    Family {
+        name: "openshift_upgrade_readiness_finding",
+        labels: &["kind", "subject", "effect"],
+        help: "Always 1. What would refuse the next minor release or stall any, and advice. At most five subjects of \
+               each kind and effect.",
+        samples: |s| {
+            let findings = s.report.readiness.iter().map(|next| &next.findings);
+            let groups = findings.flat_map(|all| all.chunk_by(|a, b| (a.kind, a.effect) == (b.kind, b.effect)));
+            let kept = groups.flat_map(|alike| alike.iter().take(MOST_SUBJECTS));
+            kept.map(|finding| sample([finding.kind.as_str(), &finding.subject, finding.effect.as_str()], 1)).collect()
+        },
+    },
+    Family {
+        name: "openshift_upgrade_forecast_seconds",
+        labels: &[],
+        help: "The likely length of the next upgrade, workers included. Absent unless the cluster is at rest.",
+        samples: |s| {
+            single(s.report.readiness.as_ref().and_then(|next| Some(next.forecast.as_ref()?.likely_seconds as f64)))
         },
     },
     Family {

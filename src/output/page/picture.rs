@@ -38,7 +38,7 @@ pub fn render(report: &Report) -> Markup {
                         @for past in report.past_upgrades.iter().take(5) {
                             p.row {
                                 span { (past.from) " → " (past.target) }
-                                span.quiet { (duration(jiff::SignedDuration::from_secs(past.seconds))) }
+                                span.quiet { (prose::seconds(past.seconds)) }
                             }
                         }
                     }

@@ -9,14 +9,25 @@ use std::time::Duration;
 use tokio::sync::Semaphore;
 
 const EVERY: Duration = Duration::from_secs(20);
+/// A long list is asked for less often, so that the load on the API server does not grow with it.
+const FOR_EACH_OBJECT: Duration = Duration::from_millis(60);
+const LONGEST_PAUSE: Duration = Duration::from_mins(5);
 
 /// Never returns. `turns` bounds the requests that all polls have open at once.
 pub(super) async fn poll(mut connection: Connection, outbox: Outbox, turns: Arc<Semaphore>) {
+    let mut pause = Duration::ZERO;
     loop {
         let turn = turns.acquire().await;
         let listing = connection.list(&outbox.query).await;
         drop(turn);
         let needs_new_connection = listing.as_ref().is_err_and(|failure| *failure != Failure::Forbidden);
+        pause = match &listing {
+            Ok(listing) => FOR_EACH_OBJECT.saturating_mul(listing.changes.len().try_into().unwrap_or(u32::MAX)),
+            // It is often meant, and each refusal is a line in the audit log.
+            Err(Failure::Forbidden) => 2 * pause,
+            Err(_) => EVERY,
+        }
+        .clamp(EVERY, LONGEST_PAUSE);
         match listing {
             Ok(mut listing) => {
                 listing.changes.push(Change::Synced(outbox.query.scope.clone()));
@@ -24,7 +35,7 @@ pub(super) async fn poll(mut connection: Connection, outbox: Outbox, turns: Arc<
             }
             Err(failure) => outbox.send(Update::Failed(failure)).await,
         }
-        tokio::time::sleep(EVERY).await;
+        tokio::time::sleep(pause).await;
         if needs_new_connection {
             connection.reopen().await;
         }

@@ -7,7 +7,9 @@ use jiff::Timestamp;
 pub enum Role {
     /// Cluster-scoped objects in a must-gather.
     Gathered,
-    /// Pods, budgets or the cluster-version operator's Lease in a must-gather.
+    /// Budgets in a must-gather, which matter at rest too.
+    Budgets,
+    /// Pods or the cluster-version operator's Lease in a must-gather.
     Workload,
     /// The machine-config controller's log in a must-gather.
     DrainLog,
@@ -41,7 +43,7 @@ pub fn role(path: &str) -> Role {
     if let Some(rest) = below("cluster-scoped-resources") {
         let wanted = |group: &str, resource: &str| {
             let of_group = |kind: &Kind| kind.api_version().split_once('/').map_or("core", |(group, _)| group) == group;
-            Kind::watched().filter(of_group).any(|kind| kind.resource() == resource)
+            Kind::watched().chain([Kind::KubeApiServer]).filter(of_group).any(|kind| kind.resource() == resource)
         };
         return match rest {
             [group, resource] | [group, resource, _] if is_document && wanted(group, resource) => Role::Gathered,
@@ -49,9 +51,8 @@ pub fn role(path: &str) -> Role {
         };
     }
     match (below("namespaces").unwrap_or_default(), &parts[..]) {
-        ([_, "core", "pods", ..] | [_, "pods", _, _] | [_, "policy", "poddisruptionbudgets", ..], _) if is_document => {
-            Role::Workload
-        }
+        ([_, "core", "pods", ..] | [_, "pods", _, _], _) if is_document => Role::Workload,
+        ([_, "policy", "poddisruptionbudgets", ..], _) if is_document => Role::Budgets,
         (["openshift-cluster-version", "coordination.k8s.io", "leases", ..], _) if is_document => Role::Workload,
         (["openshift-machine-config-operator", "pods", _, "machine-config-controller", .., "logs", "current"], _) => {
             Role::DrainLog
@@ -92,7 +93,7 @@ mod tests {
             ),
             ("namespaces/shop/core/pods.yaml", Role::Workload),
             ("namespaces/shop/pods/db-0/db-0.yaml", Role::Workload),
-            ("namespaces/shop/policy/poddisruptionbudgets/db.yaml", Role::Workload),
+            ("namespaces/shop/policy/poddisruptionbudgets/db.yaml", Role::Budgets),
             ("namespaces/shop/core/secrets.yaml", Role::GatheredNoise),
             ("namespaces/shop/core/secrets/pull.yaml", Role::GatheredNoise),
             ("namespaces/policy/core/secrets/pull.yaml", Role::GatheredNoise),

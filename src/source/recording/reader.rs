@@ -150,7 +150,7 @@ fn change(line: Line<&RawValue>) -> Option<Change> {
     let resource = line.resource.as_deref().and_then(Kind::from_resource);
     let selector = match (line.node, &line.name) {
         (Some(node), _) => Some(Selector::Node(node)),
-        (None, Some(name)) if line.namespace.is_some() => Some(Selector::Name(name.clone())),
+        (None, Some(name)) => Some(Selector::Name(name.clone())),
         _ => line.unready.then_some(Selector::Unready),
     };
     let scope = resource.map(|kind| Scope { kind, namespace: line.namespace, selector });

@@ -25,6 +25,30 @@ pub fn generate(seed: u64) -> Plan {
     plan
 }
 
+/// Any cluster at rest, in which whatever is wrong shows before the upgrade, and nothing goes wrong later.
+#[cfg(test)]
+pub fn generate_at_rest(seed: u64) -> Plan {
+    let random = &mut Rng::with_seed(seed ^ u64::MAX);
+    let mut plan = Plan { fault: None, repair_after: None, fault_is_old: true, old_faults: false, ..generate(seed) };
+    (plan.second_request, plan.second_configuration_at, plan.blind_spots) = (None, None, Vec::new());
+    (plan.ack_is_due, plan.harmless_budgets) = (chance(random, 0.15), random.bool());
+    let shows_at_rest = |fault: &Fault| {
+        use Fault::*;
+        matches!(fault, DegradedOperator(_) | UnmanagedOperator(_) | DeadWorker(_) | PausedMasters | CordonedNode(_))
+            || matches!(fault, NodeUpdateFails(_) | BlockedDrain(_, Blocker::Budget | Blocker::SickReplica))
+    };
+    let has_fault = random.bool();
+    while has_fault && plan.fault.is_none() {
+        let drawn = if chance(random, 0.3) { fault_below_operator(random, &plan) } else { fault(random, &mut plan) };
+        plan.fault = Some(drawn).filter(shows_at_rest);
+    }
+    // Workers that are never unpaused are never drained either.
+    plan.pause = plan.pause.filter(|pause| {
+        plan.fault.is_none() || (pause.unpaused_after.is_some() && !matches!(plan.fault, Some(Fault::CordonedNode(_))))
+    });
+    plan
+}
+
 fn topology(random: &mut Rng) -> (usize, Vec<PoolPlan>) {
     let mut pool = |name, size: usize| {
         // Nobody leaves a large pool at one node at a time.

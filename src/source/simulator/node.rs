@@ -190,6 +190,9 @@ impl Node {
             (Some(Fault::NodeUpdateFails(name)), Activity::Writing) if *name == self.name => {
                 (true, Some("failed to update OS: error pulling the image".into()))
             }
+            (Some(Fault::NodeUpdateFails(name)), Activity::Idle) if *name == self.name && stage.plan.fault_is_old => {
+                (true, Some("unexpected on-disk state".into()))
+            }
             (Some(Fault::NodeNeverReturns(name)), Activity::Rebooting) => (*name == self.name, None),
             _ => (false, None),
         };
@@ -228,7 +231,7 @@ impl Node {
             _ => None,
         };
         self.blocking_pods.show(blocker.is_some(), &mut stage.api, |api| {
-            pods::holding_drain("payments/ledger", node, began, blocker.unwrap_or(Blocker::Budget), api)
+            pods::holding_drain(pods::BLOCKING_APPLICATION, node, began, blocker.unwrap_or(Blocker::Budget), api)
         });
         self.slow_pods.show(is_listed && self.has_long_drain && !self.is_stuck, &mut stage.api, |api| {
             pods::holding_drain(&format!("shop/{node}"), node, began, Blocker::Budget, api)

@@ -14,6 +14,12 @@ pub struct Plan {
     pub masters: usize,
     pub pools: Vec<PoolPlan>,
     pub pace: Pace,
+    /// The lengths of its past control-plane updates, newest first.
+    pub past: [Seconds; 3],
+    /// If not, the cluster stays at rest.
+    pub is_requested: bool,
+    pub ack_is_due: bool,
+    pub harmless_budgets: bool,
 
     /// Operators and nodes are unhealthy for a few minutes at a time.
     pub blips: bool,
@@ -28,6 +34,8 @@ pub struct Plan {
     pub blind_spots: Vec<BlindSpot>,
 
     pub fault: Option<Fault>,
+    /// It has shown for weeks, if it is of a kind that can show at rest.
+    pub fault_is_old: bool,
     /// How long after the fault strikes someone mends it.
     pub repair_after: Option<Seconds>,
     /// How long the run goes on once it is stuck for good.

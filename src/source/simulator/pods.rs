@@ -5,6 +5,7 @@ use super::plan::{Blocker, PodFault};
 use crate::resource::Kind;
 use serde_json::{Value, json};
 
+pub const BLOCKING_APPLICATION: &str = "payments/ledger";
 pub const WEBHOOK_ERROR: &str = "SyncError: failed calling webhook \"validate.example.com\": no endpoints available";
 
 /// Where an operator runs. Deployments and pods are written `NAMESPACE/NAME`.
@@ -112,6 +113,16 @@ pub fn catalog_pod(api: &Api) -> Value {
     pod
 }
 
+/// It requires one healthy pod.
+pub fn budget(key: &str, healthy: i32, expected: i32) -> Value {
+    let allowed = (healthy - 1).max(0);
+    json!({
+        "metadata": metadata(key),
+        "spec": {"selector": {"matchLabels": {"app": metadata(key)["name"]}}},
+        "status": {"disruptionsAllowed": allowed, "currentHealthy": healthy, "desiredHealthy": 1, "expectedPods": expected},
+    })
+}
+
 /// What keeps the application `key` on `node`, whose drain began at `began`.
 pub fn holding_drain(key: &str, node: &str, began: Seconds, blocker: Blocker, api: &Api) -> Vec<(Kind, Value)> {
     let labels = json!({"app": metadata(key)["name"]});
@@ -121,17 +132,12 @@ pub fn holding_drain(key: &str, node: &str, began: Seconds, blocker: Blocker, ap
         "status": {"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]},
     });
     pod["metadata"]["labels"] = labels.clone();
-    let budget = json!({
-        "metadata": metadata(key),
-        "spec": {"selector": {"matchLabels": labels}},
-        "status": {"disruptionsAllowed": 0, "currentHealthy": 1, "desiredHealthy": 1},
-    });
     match blocker {
-        Blocker::Budget => vec![(Kind::Pod, pod), (Kind::Budget, budget)],
+        Blocker::Budget => vec![(Kind::Pod, pod), (Kind::Budget, budget(key, 1, 1))],
         Blocker::SickReplica => {
             let mut replica = failing(&format!("{key}-1"), PodFault::Crashes, api);
             replica["metadata"]["labels"] = labels;
-            vec![(Kind::Pod, pod), (Kind::Pod, replica), (Kind::Budget, budget)]
+            vec![(Kind::Pod, pod), (Kind::Pod, replica), (Kind::Budget, budget(key, 1, 2))]
         }
         Blocker::Finalizer => {
             pod["metadata"]["deletionTimestamp"] = json!(api.time(began));

@@ -26,6 +26,8 @@ pub enum Scenario {
     UnpausedWorkers,
     /// monitoring says only that a deadline passed, because a Prometheus pod fits on no node
     UnschedulablePod,
+    /// The day before: an admin ack is due, and a budget can never allow a drain
+    NotReady,
 }
 
 impl Scenario {
@@ -42,6 +44,10 @@ impl Scenario {
                 worker: 7 * MINUTE,
                 long_drains: 0,
             },
+            past: [95, 70, 128].map(|minutes| minutes * MINUTE),
+            is_requested: true,
+            ack_is_due: false,
+            harmless_budgets: false,
             blips: false,
             churn: false,
             old_faults: false,
@@ -50,6 +56,7 @@ impl Scenario {
             second_request: None,
             blind_spots: Vec::new(),
             fault: None,
+            fault_is_old: false,
             repair_after: None,
             // Past the hour after which a blocked drain turns its node Degraded.
             stuck_for: 80 * MINUTE,
@@ -72,6 +79,13 @@ impl Scenario {
             },
             Self::UnpausedWorkers => paused(Some(DAY)),
             Self::UnschedulablePod => with_fault(Fault::OperandFails("monitoring", PodFault::Unschedulable)),
+            Self::NotReady => Plan {
+                is_requested: false,
+                ack_is_due: true,
+                harmless_budgets: true,
+                fault_is_old: true,
+                ..with_fault(Fault::BlockedDrain("worker-4".into(), Blocker::Budget))
+            },
         }
     }
 }

@@ -59,16 +59,27 @@ impl VersionOperator {
     pub fn new(stage: &Stage) -> Self {
         let release = stage.plan.release;
         let earlier = |patch| format!("4.{}.{patch}", release.minor - 2);
-        let past = [(release.from(), 21, 95), (earlier(22), 62, 70), (earlier(9), 110, 128), (earlier(5), 200, 34)];
-        let history = past.map(|(version, days, minutes)| Entry {
+        let [last, second, third] = stage.plan.past;
+        let past = [
+            (release.from(), 21, last),
+            (earlier(22), 62, second),
+            (earlier(9), 110, third),
+            (earlier(5), 200, 34 * MINUTE),
+        ];
+        let history = past.map(|(version, days, length)| Entry {
             version,
             started: -days * DAY,
-            ended: Some(-days * DAY + minutes * MINUTE),
+            ended: Some(-days * DAY + length),
             is_completed: true,
         });
         let mut status = Status { desired: release.from(), history: history.into(), ..Status::default() };
         status.conditions.set("Progressing", false, &format!("Cluster version is {}", release.from()), LONG_AGO);
         status.conditions.set("Failing", false, "", LONG_AGO);
+        if stage.plan.ack_is_due {
+            let why =
+                "AdminAckRequired: The next minor release removes APIs, which an administrator has to acknowledge.";
+            status.conditions.set("Upgradeable", false, why, LONG_AGO);
+        }
         if release.has_release_accepted() {
             status.conditions.set("ReleaseAccepted", true, "PayloadLoaded: Payload loaded", LONG_AGO);
         }
@@ -126,7 +137,8 @@ impl VersionOperator {
         let Some(request) = &self.request else { return };
         let (now, release) = (stage.now(), self.status.desired.clone());
         let is_downloading = self.is_downloading(now);
-        let is_refused = !is_downloading && (request.is_refused || stage.fault() == Some(&Fault::Refused));
+        let lacks_ack = stage.plan.ack_is_due && !stage.plan.release.is_patch;
+        let is_refused = !is_downloading && (request.is_refused || lacks_ack || stage.fault() == Some(&Fault::Refused));
         if is_refused && !request.is_refused {
             stage.fault_struck_at.get_or_insert(now);
         }

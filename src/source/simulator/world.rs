@@ -5,9 +5,10 @@ use super::machines::Machines;
 use super::node::Activity;
 use super::operator::{Absence, Blip, Operator};
 use super::payload::{self, Component, MACHINE_CONFIG, Style};
-use super::plan::{Plan, REQUESTED_AT, SecondRequest};
+use super::plan::{Fault, Plan, REQUESTED_AT, SecondRequest};
 use super::pods;
 use super::stage::Stage;
+use super::standing;
 use super::version_operator::VersionOperator;
 use crate::resource::Kind;
 use jiff::Timestamp;
@@ -34,11 +35,15 @@ pub struct World {
 impl World {
     pub fn new(plan: Plan, begin: Timestamp) -> Self {
         let (from, old_faults) = (plan.release.from(), plan.old_faults);
-        let operator =
-            |component: Component| Operator::new(component, &from, old_faults && component.name == "network");
+        let is_degraded = |name| {
+            (old_faults && name == "network")
+                || (plan.fault_is_old && plan.fault == Some(Fault::DegradedOperator(name)))
+        };
+        let operator = |component: Component| Operator::new(component, &from, is_degraded(component.name));
         let third_party = Component { name: "vendor-addons", level: 0, minutes: 0.0, style: Style::Quiet };
         let operators = payload::components(&plan).into_iter().map(operator).collect();
         let mut stage = Stage::new(Api::new(begin), plan);
+        standing::put_budgets(&stage.plan, &mut stage.api);
         if old_faults {
             stage.api.put(Kind::Pod, pods::catalog_pod(&stage.api));
         }
@@ -98,7 +103,7 @@ impl World {
         let (now, plan) = (self.stage.now(), self.stage.plan.clone());
         let since_completion = self.first_completed_at.map(|completed| now - completed);
         let version_operator = &mut self.version_operator;
-        if now == REQUESTED_AT {
+        if now == REQUESTED_AT && plan.is_requested {
             version_operator.ask_for(plan.release.target(), false, now);
         }
         match plan.second_request {

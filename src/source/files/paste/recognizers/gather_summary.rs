@@ -48,7 +48,7 @@ fn of_operator(place: Place, context: &mut Context) -> Option<usize> {
         ("is degraded because", Type::Degraded, true),
         ("is not available", Type::Available, false),
         ("is progressing:", Type::Progressing, true),
-        ("is not upgradeable because", Type::Other, false),
+        ("is not upgradeable because", Type::Upgradeable, false),
     ];
     let (used, r#type, holds) =
         states.into_iter().find_map(|(words, r#type, holds)| Some((says(words)?, r#type, holds)))?;

@@ -1,0 +1,76 @@
+//! `preflight`: whether the next upgrade would be refused or would stall, and how long it would take.
+
+use super::exit::Exit;
+use super::flags::{self, ClusterFlags, IgnoreFlags, ThresholdFlags};
+use super::look::InputFlags;
+use super::terminal;
+use crate::model::Tracker;
+use crate::model::readiness::{Answer, Ignore, Question, Readiness};
+use crate::output::preflight;
+use jiff::SignedDuration;
+
+const EXAMPLES: &str = "\
+Examples:
+  openshift-upgrade-exporter preflight --to 4.20.2 --window 4h
+  openshift-upgrade-exporter preflight must-gather.tar.gz -o markdown
+  openshift-upgrade-exporter preflight --ignore 'budget_blocks_drain=kafka/*'
+
+Exit status:
+  0 ready; 3 something would refuse or stall, or it would not fit the window; 5 cannot tell";
+
+/// Say whether the next upgrade would be refused or would stall, and how long it would take
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Preflight {
+    /// The release to update to [default: any; a refusal of the next minor release then does not block]
+    #[arg(long, env = "UPGRADE_EXPORTER_TO", value_name = "VERSION", value_parser = flags::release)]
+    to: Option<String>,
+    /// The time that the upgrade has to fit in
+    #[arg(long, env = "UPGRADE_EXPORTER_WINDOW", value_name = "DURATION", value_parser = flags::positive_duration)]
+    window: Option<SignedDuration>,
+    /// The form of the report
+    #[arg(short, long, env = "UPGRADE_EXPORTER_OUTPUT", value_name = "FORMAT", default_value = "text")]
+    output: Format,
+    #[command(flatten)]
+    input: InputFlags,
+    #[command(flatten)]
+    accepted: IgnoreFlags,
+    #[command(flatten)]
+    cluster: ClusterFlags,
+    #[command(flatten)]
+    thresholds: ThresholdFlags,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    Markdown,
+}
+
+impl Preflight {
+    pub fn run(self) -> anyhow::Result<Exit> {
+        let ignore = self.accepted.patterns();
+        let question = Question { to: self.to, window: self.window, ignore: ignore.clone() };
+        let look = self.input.look(self.cluster, Tracker::new(self.thresholds.into()).asking(question))?;
+        let mut readiness = look.monitor.readiness();
+        readiness.not_checked.extend(look.notes);
+        terminal::warn(&unused(&ignore, &readiness));
+        match self.output {
+            Format::Text => terminal::show(&preflight::document(&readiness))?,
+            Format::Markdown => terminal::markdown(&preflight::document(&readiness))?,
+            Format::Json => terminal::json(&readiness)?,
+        }
+        Ok(match readiness.readiness {
+            Answer::Ready => Exit::Success,
+            Answer::Blocked => Exit::Stuck,
+            Answer::Unknown => Exit::Unknown,
+        })
+    }
+}
+
+/// A pattern that outlives its finding would hide the next one.
+fn unused(patterns: &[Ignore], readiness: &Readiness) -> Vec<String> {
+    let unused = patterns.iter().filter(|pattern| !readiness.ignored.iter().any(|finding| pattern.matches(finding)));
+    unused.map(|Ignore(pattern)| format!("--ignore {pattern} matches no finding")).collect()
+}

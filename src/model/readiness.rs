@@ -1,0 +1,133 @@
+//! Whether the next upgrade would be refused or would stall, and how long it would take. docs/preflight.md has the rules.
+//!
+//! The platform refuses on Upgradeable=False, but starts with a Degraded operator, a dead node or an impossible budget,
+//! and stalls later.
+
+mod budgets;
+mod finding;
+mod forecast;
+mod machines;
+mod operators;
+mod pace;
+mod question;
+mod refusals;
+mod target;
+mod unchecked;
+mod webhooks;
+
+pub use finding::{Effect, Finding};
+pub use forecast::{Forecast, Window};
+pub use question::{Ignore, Question};
+
+use super::status::Status;
+use super::status::phase::Phase;
+use super::status::situation::TimeSource;
+use super::words::{public_enum, whole_seconds};
+use crate::resource::Kind;
+use crate::snapshot::{Query, Scope, Snapshot};
+use jiff::Timestamp;
+use target::Target;
+
+public_enum!(Answer { Ready = "ready", Blocked = "blocked", Unknown = "unknown" });
+
+/// Its JSON form is a public contract.
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Readiness {
+    #[serde(serialize_with = "whole_seconds")]
+    pub at: Timestamp,
+    pub at_source: TimeSource,
+    pub simulated: bool,
+    pub readiness: Answer,
+    /// Why the answer cannot be `ready`, even if nothing blocks.
+    pub doubt: Option<String>,
+    pub from: Option<String>,
+    pub to: Option<String>,
+    /// What refuses, then what stalls, then advice.
+    pub findings: Vec<Finding>,
+    pub ignored: Vec<Finding>,
+    pub forecast: Option<Forecast>,
+    pub window: Option<Window>,
+    pub not_checked: Vec<String>,
+}
+
+impl Readiness {
+    pub(super) fn of(status: &Status, snapshot: &Snapshot, question: &Question) -> Self {
+        let situation = &status.situation;
+        let (facts, is_judged) = (situation.facts, !is_in_flight(status));
+        let findings = if is_judged { findings(status, snapshot, question) } else { Vec::new() };
+        let (ignored, findings) = findings.into_iter().partition(|finding| question.ignores(finding));
+        let forecast = if is_judged { Forecast::of(facts) } else { None };
+        let mut readiness = Self {
+            at: situation.now,
+            at_source: situation.shown_time_source(),
+            simulated: facts.coverage.simulated,
+            readiness: Answer::Ready,
+            doubt: unchecked::doubt(status, snapshot, question, is_judged),
+            from: facts.upgrade.target.clone(),
+            to: question.to.clone(),
+            findings,
+            ignored,
+            window: forecast.as_ref().zip(question.window).map(|(forecast, length)| forecast.against(length)),
+            forecast,
+            not_checked: if is_judged { unchecked::all(facts, snapshot, question) } else { Vec::new() },
+        };
+        if readiness.blockers().next().is_some() || readiness.window.as_ref().is_some_and(|window| !window.fits) {
+            readiness.readiness = Answer::Blocked;
+        } else if readiness.doubt.is_some() {
+            readiness.readiness = Answer::Unknown;
+        }
+        readiness
+    }
+
+    /// Without a target, a refusal is only of the next minor release, which may not be the plan.
+    pub fn blockers(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().filter(|finding| match finding.effect {
+            Effect::Refuses => self.to.is_some(),
+            Effect::Stalls => true,
+            Effect::Advice => false,
+        })
+    }
+
+    pub fn with_effect(&self, effect: Effect) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().filter(move |finding| finding.effect == effect)
+    }
+}
+
+/// An upgrade makes operators unhealthy and cordons nodes, so nothing can be judged while one runs. Paused pools do not
+/// count: a control-plane-only update goes on to its second release with them.
+fn is_in_flight(status: &Status) -> bool {
+    let mut pools = status.situation.ledger.pools.iter().filter(|pool| pool.pending).peekable();
+    match status.phase {
+        Some(Phase::Installing | Phase::ControlPlane) => true,
+        Some(Phase::Workers) => pools.peek().is_none() || !pools.all(|pool| pool.is_set_aside()),
+        Some(Phase::Idle | Phase::Requested) | None => false,
+    }
+}
+
+pub(super) fn is_at_rest(status: &Status) -> bool {
+    status.phase.is_some() && !is_in_flight(status)
+}
+
+/// What readiness wants listed, beyond the kinds that are always watched.
+pub(super) fn queries(status: &Status) -> Vec<Query> {
+    if !is_at_rest(status) {
+        return Vec::new();
+    }
+    let mut scopes = vec![Scope::all(Kind::Budget)];
+    scopes.extend((!status.situation.facts.is_hosted()).then(webhooks::scope));
+    scopes.into_iter().map(Query::from).collect()
+}
+
+fn findings(status: &Status, snapshot: &Snapshot, question: &Question) -> Vec<Finding> {
+    let situation = &status.situation;
+    let target = Target::of(situation.facts, question);
+    let mut findings = refusals::findings(situation.facts, target.as_ref());
+    findings.extend(target.iter().flat_map(|target| target.findings(situation.facts)));
+    findings.extend(machines::findings(situation));
+    findings.extend(operators::findings(situation));
+    findings.extend(budgets::findings(situation, snapshot));
+    findings.extend(webhooks::findings(situation, snapshot));
+    findings.sort_by_key(|finding| (finding.effect, finding.kind));
+    findings
+}

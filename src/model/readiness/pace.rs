@@ -1,0 +1,60 @@
+//! How long one wave of a pool's last rollout took, told from when its nodes last became Ready.
+
+use crate::model::facts::Facts;
+use crate::resource::condition::Type;
+use std::collections::BTreeMap;
+
+// All lengths and times in this file are seconds.
+
+/// Nodes that came back closer together than this were of one wave.
+const QUICKEST_WAVE: i64 = 3 * 60;
+/// Nodes that came back further apart than this did so for reasons of their own.
+const SLOWEST_WAVE: i64 = 90 * 60;
+/// A node that became Ready this soon after it was made has never rebooted.
+const JOINS_WITHIN: i64 = 30 * 60;
+
+/// For each pool whose nodes show it.
+pub fn waves(facts: &Facts) -> BTreeMap<&str, i64> {
+    let mut returns: BTreeMap<&str, Vec<i64>> = BTreeMap::new();
+    for member in facts.nodes.iter() {
+        let Some(ready) = member.node.status.conditions.true_since(Type::Ready) else { continue };
+        let created = member.node.metadata.creation_timestamp;
+        if created.is_none_or(|created| ready.as_second() - created.as_second() > JOINS_WITHIN) {
+            returns.entry(&member.pool).or_default().push(ready.as_second());
+        }
+    }
+    returns.into_iter().filter_map(|(pool, times)| Some((pool, wave(times)?))).collect()
+}
+
+/// With k nodes out at once, the k-th next node comes back one wave later. `maxUnavailable` may have changed since, so k
+/// is taken to be the least for which hardly any such gap is too short for a wave.
+fn wave(mut returns: Vec<i64>) -> Option<i64> {
+    returns.sort_unstable();
+    let gaps = |at_once: usize| returns.iter().zip(&returns[at_once..]).map(|(earlier, later)| later - earlier);
+    let is_too_few =
+        |at_once: &usize| 10 * gaps(*at_once).filter(|gap| *gap < QUICKEST_WAVE).count() > returns.len() - at_once;
+    let choices: Vec<usize> = (1..returns.len()).collect();
+    let at_once = *choices.get(choices.partition_point(is_too_few))?;
+    let mut gaps: Vec<i64> = gaps(at_once).collect();
+    gaps.sort_unstable();
+    Some(gaps[(gaps.len() - 1) / 2]).filter(|wave| *wave <= SLOWEST_WAVE)
+}
+
+#[cfg(test)]
+mod tests {
+    fn wave(minutes: &[i64]) -> Option<i64> {
+        super::wave(minutes.iter().map(|minute| minute * 60).collect()).map(|seconds| seconds / 60)
+    }
+
+    #[test]
+    fn a_wave_is_found_however_many_nodes_were_out_at_once() {
+        assert_eq!(wave(&[0, 7, 15, 22, 29]), Some(7));
+        assert_eq!(wave(&[0, 0, 1, 20, 21, 21, 40, 42, 43]), Some(20));
+    }
+
+    #[test]
+    fn a_stray_reboot_changes_nothing_and_a_shared_blip_shows_no_pace() {
+        assert_eq!(wave(&[0, 7, 14, 21, 9000]), Some(7));
+        assert_eq!([wave(&[5, 5, 6, 6]), wave(&[0, 3000, 9000]), wave(&[3])], [None; 3]);
+    }
+}

@@ -1,0 +1,89 @@
+//! The release that is asked about: how far it is from the current one, and what the update service says of it.
+
+use super::finding::{Effect, Finding, Kind};
+use super::question::Question;
+use crate::model::diagnosis::commands;
+use crate::model::diagnosis::wording::{after_colon, quote};
+use crate::model::facts::Facts;
+use crate::model::facts::levels::VERSION;
+use crate::prose;
+use crate::resource::condition::Type;
+use crate::resource::{ClusterVersion, version};
+use semver::Version;
+
+pub struct Target<'a> {
+    pub name: &'a str,
+    to: Version,
+    /// `None` if the input does not show the current release, or shows only its image.
+    from: Option<Version>,
+}
+
+impl<'a> Target<'a> {
+    pub fn of(facts: &Facts, question: &'a Question) -> Option<Self> {
+        let name = question.to.as_deref()?;
+        Some(Self { name, to: version::parse(name)?, from: facts.upgrade.target.as_deref().and_then(version::parse) })
+    }
+
+    pub fn is_patch(&self) -> bool {
+        self.from.as_ref().is_some_and(|from| (from.major, from.minor) == (self.to.major, self.to.minor))
+    }
+
+    pub fn findings(&self, facts: &Facts) -> Vec<Finding> {
+        let risk = || self.risk(facts.upgrade.cluster_version()?);
+        Vec::from_iter(self.distance(facts).or_else(risk))
+    }
+
+    fn distance(&self, facts: &Facts) -> Option<Finding> {
+        let (from, to) = (self.from.as_ref()?, &self.to);
+        let refusal = |message: String, remedy: &str| {
+            Finding::new(Kind::NotUpgradeable, VERSION, Effect::Refuses, message, remedy, commands::UPGRADE)
+        };
+        let is_next_minor =
+            if to.major == from.major { to.minor - from.minor.min(to.minor) <= 1 } else { to.minor == 0 };
+        if from == to {
+            Some(self.advice(format!("The cluster is already at {to}."), "Check the version that you asked about."))
+        } else if to < from && self.is_patch() && facts.upgrade.from.as_deref() == Some(self.name) {
+            let message = format!("{to} is the release before this one, and a rollback is not supported.");
+            Some(self.advice(message, "Prefer a newer release."))
+        } else if to < from {
+            Some(refusal(
+                format!("{to} is older than {from}, and a cluster cannot go back."),
+                "Choose a newer release.",
+            ))
+        } else if !is_next_minor {
+            let message = format!("An update from {from} to {to} would skip a minor release.");
+            Some(refusal(message, "Update to each minor release in turn."))
+        } else {
+            None
+        }
+    }
+
+    /// The cluster-version operator only warns of a risk, so none of these refuses.
+    fn risk(&self, cluster_version: &ClusterVersion) -> Option<Finding> {
+        const ACCEPT: &str = "Read the risk. `oc adm upgrade` takes this release only with `--allow-not-recommended`.";
+        let status = &cluster_version.status;
+        let Some(update) = status.conditional_updates.iter().find(|update| update.release.version == self.name) else {
+            status.conditions.when_true(Type::RetrievedUpdates)?;
+            let is_offered = status.available_updates.iter().any(|release| release.version == self.name);
+            let message = format!("The update service does not offer {} in this cluster's channel.", self.name);
+            return (!is_offered)
+                .then(|| self.advice(message, "Change the channel, or choose a release that it offers."));
+        };
+        let message = match update.conditions.get(Type::Recommended) {
+            Some(recommended) if recommended.is_true() => return None,
+            Some(recommended) if recommended.is_false() => {
+                let (risk, why) = (quote(&recommended.reason), after_colon(&recommended.message));
+                format!("{} has a known risk that applies to this cluster ({risk}){why}.", self.name)
+            }
+            _ => {
+                let risks = prose::names(update.risks.iter().map(|risk| &risk.name), 5);
+                format!("The cluster could not tell whether the known risks of {} apply to it: {risks}.", self.name)
+            }
+        };
+        Some(Finding { next: commands::UPGRADE_WITH_RISKS.into(), ..self.advice(message, ACCEPT) })
+    }
+
+    fn advice(&self, message: String, remedy: &str) -> Finding {
+        Finding::new(Kind::UpdateRisk, self.name, Effect::Advice, message, remedy, commands::UPGRADE)
+    }
+}

@@ -1,0 +1,26 @@
+//! Pieces that several cards of the page share.
+
+use crate::output::summary::CHANGES_CLUSTER;
+use crate::prose::{self, Span};
+use maud::{Markup, html};
+
+pub fn sentence(text: &str) -> Markup {
+    html! {
+        @for span in prose::spans(text) {
+            @match span {
+                Span::Words(words) => (words),
+                Span::Code(text) => code { (text) },
+            }
+        }
+    }
+}
+
+pub fn finding(message: &str, next: &str, changes_cluster: bool) -> Markup {
+    html! {
+        div.finding {
+            p { (sentence(message)) }
+            pre { code { (next) } }
+            @if changes_cluster { p { strong { (CHANGES_CLUSTER) } } }
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! Readiness in words: the answer, what stands in the way, the forecast, and what was not checked.
+
+use super::document::{Command, Document, Tone};
+use super::summary;
+use crate::model::readiness::{Answer, Effect, Finding, Forecast, Readiness, Window};
+use crate::prose::{self, seconds};
+
+/// Of one kind and effect. The rest are named.
+const MOST_SPELLED_OUT: usize = 5;
+
+pub fn document(readiness: &Readiness) -> Document {
+    let mut document = Document::default();
+    let simulated = if readiness.simulated { " [SIMULATED]" } else { "" };
+    let (word, rest) = (readiness.readiness.as_str().to_uppercase(), format!(": {}{simulated}", answer(readiness)));
+    document.line(tone(readiness.readiness), word, rest);
+
+    for findings in readiness.findings.chunk_by(|a, b| a.effect == b.effect) {
+        document.heading(heading(readiness, findings[0].effect));
+        findings.chunk_by(|a, b| a.kind == b.kind).for_each(|alike| spell_out(&mut document, alike));
+    }
+    if let Some(forecast) = &readiness.forecast {
+        document.heading("Forecast");
+        document.item(range(forecast), None);
+        document.item(&forecast.basis, None);
+        readiness.window.iter().for_each(|window| document.item(fit(forecast, window), None));
+    }
+    if !readiness.ignored.is_empty() {
+        document.heading("Ignored");
+        let names = readiness.ignored.iter().map(|finding| format!("{} {}", finding.kind.as_str(), finding.subject));
+        document.item(prose::names(names, 20), None);
+    }
+    if !readiness.not_checked.is_empty() {
+        document.heading("Not checked");
+        readiness.not_checked.iter().for_each(|what| document.item(what, None));
+    }
+    document.gap();
+    document.line(Tone::Plain, "As of ", summary::dated(readiness.at, readiness.at_source));
+    document
+}
+
+pub fn tone(answer: Answer) -> Tone {
+    match answer {
+        Answer::Ready => Tone::Good,
+        Answer::Blocked => Tone::Bad,
+        Answer::Unknown => Tone::Doubtful,
+    }
+}
+
+/// Goes after the answer's name.
+pub fn answer(readiness: &Readiness) -> String {
+    let upgrade = match (&readiness.from, &readiness.to) {
+        (Some(from), Some(to)) => format!("the upgrade {from} → {to}"),
+        (None, Some(to)) => format!("the upgrade to {to}"),
+        (Some(from), None) => format!("the next upgrade from {from}"),
+        (None, None) => "the next upgrade".into(),
+    };
+    let problems = problems(readiness);
+    match &readiness.doubt {
+        _ if !problems.is_empty() => format!("{upgrade} {problems}"),
+        Some(doubt) => doubt.clone(),
+        None if readiness.with_effect(Effect::Refuses).next().is_some() => {
+            format!("nothing that was checked would stall {upgrade}, but a new minor release would be refused")
+        }
+        None => format!("nothing that was checked would stop {upgrade}"),
+    }
+}
+
+/// Such as `would stall on etcd, master-2`, or nothing.
+pub fn problems(readiness: &Readiness) -> String {
+    let mut problems = Vec::new();
+    for (effect, words) in [(Effect::Refuses, "would be refused by"), (Effect::Stalls, "would stall on")] {
+        let blockers = readiness.blockers().filter(|finding| finding.effect == effect);
+        let mut subjects: Vec<_> = blockers.map(|finding| summary::subject(&finding.subject)).collect();
+        subjects.dedup();
+        problems.extend((!subjects.is_empty()).then(|| format!("{words} {}", prose::names(subjects, 3))));
+    }
+    let missed = readiness.window.iter().filter(|window| !window.fits);
+    problems.extend(missed.map(|window| format!("would not fit in {}", seconds(window.seconds))));
+    problems.join("; it ")
+}
+
+pub fn heading(readiness: &Readiness, effect: Effect) -> &'static str {
+    match effect {
+        Effect::Refuses if readiness.to.is_none() => "Would refuse a new minor release",
+        Effect::Refuses => "Would refuse",
+        Effect::Stalls => "Would stall",
+        Effect::Advice => "Advice",
+    }
+}
+
+pub fn range(forecast: &Forecast) -> String {
+    let [low, likely, high] = [forecast.low_seconds, forecast.likely_seconds, forecast.high_seconds].map(seconds);
+    format!("About {likely}, and probably between {low} and {high}, if nothing stalls.")
+}
+
+fn fit(forecast: &Forecast, window: &Window) -> String {
+    let length = seconds(window.seconds);
+    let settings = window.would_fit_with.iter().map(|each| format!("{} on pool {}", each.max_unavailable, each.pool));
+    if forecast.high_seconds <= window.seconds {
+        format!("The whole range fits the window of {length}.")
+    } else if window.fits {
+        format!("The likely time fits the window of {length}, but the top of the range does not.")
+    } else if window.would_fit_with.is_empty() {
+        format!("It does not fit the window of {length}, and no maxUnavailable would make it fit.")
+    } else {
+        format!(
+            "It does not fit the window of {length}. It would with a maxUnavailable of {}, if the other nodes have \
+             room for the pods.",
+            prose::names(settings, 10)
+        )
+    }
+}
+
+fn spell_out(document: &mut Document, alike: &[Finding]) {
+    let (shown, others) = alike.split_at(alike.len().min(MOST_SPELLED_OUT));
+    for finding in shown {
+        let next = Command { text: finding.next.clone(), changes_cluster: finding.next_changes_cluster };
+        document.item(format!("{} {}", finding.message, finding.remedy), Some(next));
+    }
+    if !others.is_empty() {
+        let subjects = prose::names(others.iter().map(|finding| &finding.subject), 20);
+        document.item(format!("Likewise: {subjects}. `-o json` has them all."), None);
+    }
+}
