@@ -599,3 +599,31 @@ tests:
                 3 clusters have stalled on ingress while upgrading to 4.20.2. Start no more upgrades to that release
                 until the cause is known.
               runbook_url: alerts/runbooks/OpenShiftUpgradeWaveStalled.md
+
+  - name: a cluster that would stall is noted after half an hour, and no longer once an upgrade runs
+    interval: 1m
+    input_series:
+      - series: 'openshift_upgrade_readiness{cluster="a", pod="p1", readiness="blocked"}'
+        values: 1x40 stale
+      - series: 'openshift_upgrade_phase{cluster="a", pod="p1", phase="idle"}'
+        values: 1x40 0x10
+      - series: 'openshift_upgrade_readiness_finding{cluster="a", pod="p1", kind="node_unavailable", subject="worker-2", effect="stalls"}'
+        values: 1x40 stale
+      - series: 'openshift_upgrade_readiness_finding{cluster="a", pod="p1", kind="not_upgradeable", subject="version", effect="refuses"}'
+        values: 1x40 stale
+      - series: 'openshift_upgrade_readiness{cluster="b", pod="p1", readiness="blocked"}'
+        values: 1x20 0x30
+    alert_rule_test:
+      - alertname: OpenShiftUpgradeWouldStall
+        eval_time: 35m
+        exp_alerts:
+          - exp_labels: {cluster: a, severity: info}
+            exp_annotations:
+              summary: The next upgrade of an OpenShift cluster would stall.
+              description: >-
+                Cluster a: It would stall on worker-2 (node_unavailable). Run `openshift-upgrade-exporter preflight`
+                for the remedies.
+              runbook_url: alerts/runbooks/OpenShiftUpgradeWouldStall.md
+      - alertname: OpenShiftUpgradeWouldStall
+        eval_time: 42m
+        exp_alerts: []

@@ -16,6 +16,7 @@ images:
 # docs/deployment.md describes these.
 components:
   # - components/drain-diagnosis
+  # - components/webhook-check
   # - components/two-replicas
   # - components/bearer-token
   # - components/platform-monitoring

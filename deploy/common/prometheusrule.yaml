@@ -224,6 +224,26 @@ spec:
             description: This alert needs no action. It exists to inhibit alerts that are normal during an upgrade.
             runbook_url: alerts/runbooks/OpenShiftUpgradeInProgress.md
 
+        # Nobody is woken for it: it is for the days before a window.
+        - alert: OpenShiftUpgradeWouldStall
+          expr: |
+            last_over_time((max without (instance, pod, node, prometheus_replica, readiness) (
+              openshift_upgrade_readiness{readiness="blocked"}
+              or ignoring (readiness) 0 * sum without (phase) (openshift_upgrade_phase)
+            ))[10m:15s]) == 1
+          for: 30m
+          labels:
+            severity: info
+          annotations:
+            summary: The next upgrade of an OpenShift cluster would stall.
+            description: >-
+              {{ with or $labels.cluster $labels.cluster_name $externalLabels.cluster $externalLabels.cluster_name }}Cluster {{ . }}: {{ end -}}
+              {{- $own := "" }}{{ range $name, $value := $labels }}{{ $own = printf "%s%s=%q," $own $name $value }}{{ end -}}
+              {{ range printf `max by (kind, subject) (last_over_time(openshift_upgrade_readiness_finding{%seffect="stalls"}[10m]))` $own | query | sortByLabel "subject" -}}
+              It would stall on {{ .Labels.subject }} ({{ .Labels.kind }}).
+              {{ end }}Run `openshift-upgrade-exporter preflight` for the remedies.
+            runbook_url: alerts/runbooks/OpenShiftUpgradeWouldStall.md
+
     - name: openshift-upgrade-exporter
       rules:
         - alert: OpenShiftUpgradeExporterBlind

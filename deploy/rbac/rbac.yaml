@@ -18,6 +18,10 @@ rules:
   - apiGroups: [""]
     resources: [nodes]
     verbs: [list, watch]
+  # Optional: to say beforehand that a drain would be blocked. A budget holds a selector and counts, and no pod spec.
+  - apiGroups: [policy]
+    resources: [poddisruptionbudgets]
+    verbs: [list]
   # Optional: the cluster-version operator's heartbeat. A Role for it would fail to apply where its namespace is absent.
   - apiGroups: [coordination.k8s.io]
     resources: [leases]

@@ -8,3 +8,4 @@ resources:
 
 components:
   # - ../components/drain-diagnosis
+  # - ../components/webhook-check

@@ -18,6 +18,8 @@ data:
       - openshift_upgrade_phase
       - openshift_upgrade_pool_awaited
       - openshift_upgrade_progress_ratio
+      - openshift_upgrade_readiness
+      - openshift_upgrade_readiness_finding
       - openshift_upgrade_report_timestamp_seconds
       - openshift_upgrade_start_timestamp_seconds
       - openshift_upgrade_stuck_condition_seconds
