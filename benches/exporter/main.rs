@@ -1,6 +1,6 @@
 //! Speed and memory, on a real API server. docs/performance.md has the method and the figures.
 //!
-//! `cargo bench -- serve pods events rollout status archive pastes` picks parts; `CAPTURE=DIR` uses a real cluster's objects.
+//! `cargo bench -- serve pods budgets events rollout status archive pastes` picks parts; `CAPTURE=DIR` uses a real cluster's objects.
 
 #[path = "../../tests/it"]
 #[allow(dead_code, unused_macros, reason = "the benchmark uses a part of the tests' support")]
@@ -17,9 +17,10 @@ use it::support;
 
 fn main() {
     let chosen: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let parts: [(&str, fn()); 8] = [
+    let parts: [(&str, fn()); 9] = [
         ("serve", serving::by_size),
         ("pods", serving::many_pods),
+        ("budgets", serving::many_budgets),
         ("events", serving::many_events),
         ("rollout", rollout::by_nodes_and_pools),
         ("status", files::status),

@@ -12,6 +12,7 @@ use std::time::Duration;
 
 const HEARTBEATS: usize = 2000;
 const PODS: usize = 2000;
+const BUDGETS: usize = 5000;
 const EVENTS: usize = 100_000;
 
 fn cpu(exporter: &Exporter) -> Duration {
@@ -95,6 +96,42 @@ pub fn many_pods() {
     within(60, "the pod is named", || !exporter.report().subjects("pod_failing").is_empty());
     let peak = memory(exporter.process.id(), "VmHWM").unwrap();
     println!("one sick pod among {PODS} of 20 kB: peak {peak:.1} MiB, CPU {:.0?}", cpu(&exporter));
+}
+
+/// One in a hundred can never allow a drain.
+pub fn many_budgets() {
+    let server = ApiServer::holding(&Cluster::now_at(0));
+    for index in 0..BUDGETS {
+        let (namespace, name) = (format!("team-{}", index % 50), format!("application-{index}"));
+        server.add_namespace(&namespace);
+        let path = format!("/apis/policy/v1/namespaces/{namespace}/poddisruptionbudgets");
+        let spec = json!({"minAvailable": 1, "selector": {"matchLabels": {"app.kubernetes.io/name": name}}});
+        server.request("POST", &path, &json!({"metadata": {"name": name}, "spec": spec}));
+        let pods = if index % 100 == 0 { 1 } else { 2 };
+        let status =
+            json!({"disruptionsAllowed": pods - 1, "currentHealthy": pods, "desiredHealthy": 1, "expectedPods": pods});
+        server.request("PATCH", &format!("{path}/{name}/status"), &json!({"status": status}));
+    }
+    let lists = || {
+        let metrics = server.try_request("GET", "/metrics", &serde_json::Value::Null).1;
+        let is_count = |line: &&str| {
+            ["apiserver_request_total{", "poddisruptionbudgets", "\"LIST\""].iter().all(|part| line.contains(part))
+        };
+        metrics
+            .lines()
+            .filter(is_count)
+            .map(|line| line.rsplit(' ').next().unwrap().parse::<u32>().unwrap())
+            .sum::<u32>()
+    };
+    let (before, exporter) = (lists(), server.serve(ADMIN_TOKEN, &[]));
+    within(60, "the budgets are judged", || exporter.metric("readiness{readiness=\"blocked\"}") == Some(1.0));
+    std::thread::sleep(Duration::from_secs(310));
+    let (used, scraping) = (cpu(&exporter), median(101, |_| timed(|| drop(exporter.get("/metrics")))));
+    let peak = memory(exporter.process.id(), "VmHWM").unwrap();
+    println!(
+        "{BUDGETS} budgets for 310 s: {} lists, CPU {used:.0?}, peak {peak:.1} MiB, scrape {scraping:.1?}",
+        lists() - before
+    );
 }
 
 /// Every event changes a field in use, so each one goes through the model and into the recording.

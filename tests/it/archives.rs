@@ -125,6 +125,18 @@ fn the_order_of_a_must_gathers_files_does_not_move_its_time() {
 }
 
 #[test]
+fn preflight_reads_the_budgets_of_a_must_gather_at_rest_and_says_that_it_has_only_the_platforms() {
+    let mut cluster = Cluster::new();
+    cluster.add_budget("router", "router", 0)["metadata"]["namespace"] = "openshift-ingress".into();
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("must-gather.tar");
+    std::fs::write(&file, tar(&must_gather(&cluster))).unwrap();
+    let readiness = run(["preflight", file.to_str().unwrap(), "-o", "json"], "").readiness();
+    assert_eq!(readiness.summary(), "blocked: stalls budget_blocks_drain openshift-ingress/router");
+    assert!(readiness.0["notChecked"].to_string().contains("Applications' disruption budgets"));
+}
+
+#[test]
 fn an_unreadable_pod_file_is_a_note_and_an_unreadable_operator_file_an_error() {
     let damaged = |name: &str| {
         must_gather(&cluster())

@@ -104,6 +104,8 @@ fn every_cluster_panel_shows_a_replayed_upgrade_with_and_without_a_cluster_label
         ("Progress/B", "=0.7838"),
         ("Progress/C", "=0.87"),
         ("Findings/A", "drain_blocked/payments/ledger=1 node_degraded/master-1=1 operator_unhealthy/machine-config=1"),
+        ("The next upgrade would take/A", ""),
+        ("Before the next upgrade/A", ""),
         ("Stuck conditions/A", "Progressing/machine-config=5550 Degraded/machine-config=3570"),
         ("Pools/A", "master=1 worker=6"),
         ("Pools/B", "master=3 worker=6"),
@@ -157,6 +159,7 @@ fn the_fleet_table_puts_the_worst_first_and_shows_a_cluster_that_went_silent() {
         ("Clusters, worst first/C", "a/control_plane=1 b/control_plane=1"),
         ("Clusters, worst first/D", "a=0.3279 b=0.3203"),
         ("Clusters, worst first/E", "a=0 b=4785"),
+        ("Clusters, worst first/G", ""),
         ("Stalls by operator and release/A", "ingress/4.20.2=1"),
         ("Causes/A", "b/operator_slow/oc get pods -n openshift-ingress-operator -o wide/no_progress/ingress=1"),
         ("Findings/A", "b/operator_slow/ingress=1"),
@@ -169,6 +172,20 @@ fn the_fleet_table_puts_the_worst_first_and_shows_a_cluster_that_went_silent() {
 
     let alone = results(&Prometheus::holding(&[(r#"pod="a""#, &stall)], END), "fleet", "cluster", ".*", Some(END));
     assert_eq!([&alone["Clusters/A"][..], &alone["Clusters, worst first/A"]].concat(), ["=1", "=6"]);
+}
+
+#[test]
+fn both_show_how_the_next_upgrade_would_go() {
+    need!("prometheus", "promtool");
+    let (ready, blocked) = (scrapes_of("healthy"), scrapes_of("not-ready"));
+    let prometheus = Prometheus::holding(&[(r#"site="a""#, &ready), (r#"site="b""#, &blocked)], END);
+    assert_eq!(results(&prometheus, "fleet", "site", ".*", Some(END))["Clusters, worst first/G"], ["a=1", "b=3"]);
+    let panels = results(&prometheus, "cluster", "site", "b", Some(END));
+    assert_eq!(
+        panels["Before the next upgrade/A"],
+        ["refuses/not_upgradeable/version=1", "stalls/budget_blocks_drain/payments/ledger=1"]
+    );
+    assert_eq!(panels["The next upgrade would take/A"], ["=6371"]);
 }
 
 /// Grafana draws nothing for `noValue` where a panel shows names, so each state needs a series of its own.

@@ -8,7 +8,8 @@ use crate::support::process::{not_run, succeed, within};
 use crate::support::{http, items, read, repository, text, yaml};
 use serde_json::{Value, json};
 
-const COMPONENTS: [&str; 5] = ["drain-diagnosis", "two-replicas", "bearer-token", "platform-monitoring", "acm"];
+const COMPONENTS: [&str; 6] =
+    ["drain-diagnosis", "webhook-check", "two-replicas", "bearer-token", "platform-monitoring", "acm"];
 
 /// A copy of deploy/ with some components switched on, the way a user does it.
 pub fn copy_with(components: &[&str]) -> tempfile::TempDir {
@@ -142,11 +143,12 @@ fn every_variant_applies_strictly_and_runs_under_its_own_account() {
     let token = server.kubectl(&["create", "token", "-n", "upgrade-exporter", "openshift-upgrade-exporter"]);
     assert_runs(&server, &base, token.trim());
     assert!(!base.iter().any(|object| object["kind"] == "PodDisruptionBudget"));
-    let [rules @ .., lease] = items(&first(&base, "ClusterRole")["rules"]) else { panic!("no rules") };
+    let [rules @ .., budgets, lease] = items(&first(&base, "ClusterRole")["rules"]) else { panic!("no rules") };
     assert_eq!(
         [&lease["resources"], &lease["resourceNames"], &lease["verbs"]],
         [&json!(["leases"]), &json!(["version"]), &json!(["get"])]
     );
+    assert_eq!([&budgets["resources"], &budgets["verbs"]], [&json!(["poddisruptionbudgets"]), &json!(["list"])]);
     assert!(rules.iter().all(|rule| rule["verbs"] == json!(["list", "watch"])));
     assert_eq!(
         rules.iter().flat_map(|rule| items(&rule["resources"])).collect::<Vec<_>>(),

@@ -51,10 +51,11 @@ fn links_lead_somewhere_and_metrics_exist() {
 
 #[test]
 fn every_flag_and_json_field_is_documented() {
-    let help =
-        ["serve", "status", "wait", "replay", "demo"].map(|subcommand| run([subcommand, "--help"], "").stdout).concat();
-    let reference = ["commands", "model", "causes"].map(|page| read(&format!("docs/{page}.md"))).concat();
-    for flag in help.split([' ', '\n', ',', ']', '`']).filter(|word| word.starts_with("--") && *word != "--to") {
+    let help = ["serve", "status", "preflight", "wait", "replay", "demo"]
+        .map(|subcommand| run([subcommand, "--help"], "").stdout)
+        .concat();
+    let reference = ["commands", "model", "causes", "preflight"].map(|page| read(&format!("docs/{page}.md"))).concat();
+    for flag in help.split([' ', '\n', ',', ']', '`']).filter(|word| word.starts_with("--")) {
         assert!(reference.contains(flag), "{flag}");
     }
 
@@ -67,6 +68,10 @@ fn every_flag_and_json_field_is_documented() {
     }
     let reference = read("docs/json.md");
     for key in keys(&Exporter::after_demo("blocked-drain").report().0) {
+        assert!(reference.contains(&format!("`{key}`")), "{key}");
+    }
+    let (reference, readiness) = (read("docs/preflight.md"), Exporter::after_demo("not-ready").readiness());
+    for key in keys(&readiness.0) {
         assert!(reference.contains(&format!("`{key}`")), "{key}");
     }
 }

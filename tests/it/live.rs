@@ -5,5 +5,6 @@ mod commands;
 mod faults;
 mod mocked_faults;
 mod paging;
+mod preflight;
 mod upgrade;
 mod wait;

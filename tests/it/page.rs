@@ -36,6 +36,7 @@ fn it_works_in_chromium_in_light_and_dark_and_on_a_phone() {
         ("paused-workers", "paused", "paused pool worker"),
         ("blocked-worker-drain", "stalled", "draining for 1h19m"),
         ("version-regression", "stalled", "went back to 4.19.14"),
+        ("not-ready", "ok", "can never allow a drain"),
         ("bare-metal", "ok", "20 of 20 updated"),
         ("unpaused-workers", "ok", "6 of 6 updated"),
     ] {

@@ -10,7 +10,7 @@ use crate::support::{items, text};
 use serde_json::{Value, json};
 
 /// Creates a Deployment whose pods hold a password, and gives them once the scheduler has had its say.
-fn deploy(server: &ApiServer, key: &str, replicas: usize, memory: &str) -> Vec<Value> {
+pub fn deploy(server: &ApiServer, key: &str, replicas: usize, memory: &str) -> Vec<Value> {
     let (namespace, name) = key.split_once('/').unwrap();
     let container = json!({
         "name": "main", "image": "example", "args": ["--password=hunter2"],
@@ -22,19 +22,20 @@ fn deploy(server: &ApiServer, key: &str, replicas: usize, memory: &str) -> Vec<V
     let path = format!("/apis/apps/v1/namespaces/{namespace}/deployments");
     server.request("POST", &path, &json!({"metadata": {"name": name}, "spec": spec}));
     let pods = || {
-        let list = server.request("GET", &format!("/api/v1/namespaces/{namespace}/pods"), &Value::Null);
+        let path = format!("/api/v1/namespaces/{namespace}/pods?labelSelector=app%3D{name}");
+        let list = server.request("GET", &path, &Value::Null);
         Vec::from_iter(items(&list["items"]).iter().filter(|pod| pod["status"]["conditions"].is_array()).cloned())
     };
     within(90, "the scheduler has seen every pod", || pods().len() == replicas);
     pods()
 }
 
-fn path(pod: &Value) -> String {
+pub fn path(pod: &Value) -> String {
     format!("/api/v1/namespaces/{}/pods/{}", text(&pod["metadata"]["namespace"]), text(&pod["metadata"]["name"]))
 }
 
 /// The kubelet's part: a node with room for small pods.
-fn make_room(server: &ApiServer, node: &str) {
+pub fn make_room(server: &ApiServer, node: &str) {
     let room = json!({"memory": "8Gi", "cpu": "4", "pods": "110"});
     server.request("PATCH", &format!("/api/v1/nodes/{node}/status"), &json!({"status": {"allocatable": room}}));
     server.request("PATCH", &format!("/api/v1/nodes/{node}"), &json!({"spec": {"taints": []}}));
@@ -184,8 +185,8 @@ fn the_first_releases_role_loses_only_detail_and_no_pod_is_listed_while_all_is_w
     throughout(3, "no pod is listed", || server.pod_lists().is_empty());
     assert_eq!(server.status(&token).cause(), "version_operator_silent version lease_expired");
 
-    let without_lease = r#"[{"op": "remove", "path": "/rules/3"}]"#;
-    server.kubectl(&["patch", "clusterrole", "openshift-upgrade-exporter", "--type=json", "-p", without_lease]);
+    let first_role = r#"[{"op": "remove", "path": "/rules/4"}, {"op": "remove", "path": "/rules/3"}]"#;
+    server.kubectl(&["patch", "clusterrole", "openshift-upgrade-exporter", "--type=json", "-p", first_role]);
     let exporter = server.serve(&token, &[]);
     let says = |words| exporter.report().notes().contains(words);
     within(60, "it says what each permission would add", || says("`get` on the Lease") && says("`list` on pods"));

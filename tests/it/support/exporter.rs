@@ -47,6 +47,15 @@ impl Outcome {
         report
     }
 
+    /// Also checks that the exit status matches the answer.
+    #[track_caller]
+    pub fn readiness(&self) -> Readiness {
+        let readiness = Readiness(serde_json::from_str(&self.stdout).unwrap_or_else(|_| panic!("{self:?}")));
+        let codes = [("ready", 0), ("blocked", 3), ("unknown", 5)];
+        assert!(codes.contains(&(text(&readiness.0["readiness"]), self.code)), "{self:?}");
+        readiness
+    }
+
     #[track_caller]
     pub fn fails_with(&self, code: i32, words: &[&str]) {
         assert!(
@@ -129,6 +138,18 @@ impl Report {
     }
 }
 
+#[derive(Debug)]
+pub struct Readiness(pub Value);
+
+impl Readiness {
+    /// Such as `blocked: stalls node_unavailable worker-0, advice pool_paused infra`.
+    pub fn summary(&self) -> String {
+        let words = |finding: &Value| ["effect", "kind", "subject"].map(|field| text(&finding[field])).join(" ");
+        let findings: Vec<_> = items(&self.0["findings"]).iter().map(words).collect();
+        format!("{}: {}", text(&self.0["readiness"]), findings.join(", ")).trim_end_matches([':', ' ']).to_owned()
+    }
+}
+
 pub struct Exporter {
     pub process: Process,
     pub url: String,
@@ -167,6 +188,10 @@ impl Exporter {
 
     pub fn report(&self) -> Report {
         Report(serde_json::from_str(&self.get("/api/v1/status").1).unwrap())
+    }
+
+    pub fn readiness(&self) -> Readiness {
+        Readiness(serde_json::from_str(&self.get("/api/v1/readiness").1).unwrap())
     }
 
     /// `series` is written as in the scrape, without the common prefix.

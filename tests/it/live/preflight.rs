@@ -1,0 +1,97 @@
+//! Readiness on the real API server, with budgets whose statuses the real controller writes.
+
+use super::causes::{deploy, make_room, path};
+use crate::support::api_server::{ADMIN_TOKEN, ApiServer};
+use crate::support::cluster::Cluster;
+use crate::support::exporter::{Readiness, run};
+use crate::support::process::within;
+use serde_json::{Value, json};
+
+const BUDGETS: &str = "/apis/policy/v1/namespaces/shop/poddisruptionbudgets";
+
+fn preflight(server: &ApiServer, token: &str) -> Readiness {
+    run(["preflight", "-o", "json", "--kubeconfig", server.kubeconfig("look", token).to_str().unwrap()], "").readiness()
+}
+
+fn is_evictable(server: &ApiServer, pod: &Value) -> bool {
+    let eviction =
+        json!({"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": pod["metadata"]["name"]}});
+    server.try_request("POST", &format!("{}/eviction?dryRun=All", path(pod)), &eviction).0 == 201
+}
+
+#[test]
+fn it_names_exactly_the_budgets_under_which_the_real_server_refuses_an_eviction() {
+    need!("etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubectl");
+    let mut cluster = Cluster::now_at(0);
+    let mut server = ApiServer::holding(&cluster);
+    let _controllers = server.start_controllers();
+    make_room(&server, "worker-0");
+    let budgets = [
+        ("all", 2, json!({"minAvailable": "100%"})),
+        ("gone", 0, json!({"minAvailable": 1})),
+        ("lone", 1, json!({"minAvailable": 1})),
+        ("none", 2, json!({"maxUnavailable": 0})),
+        ("rounded", 3, json!({"minAvailable": "67%"})),
+        ("web", 2, json!({"maxUnavailable": 1})),
+    ];
+    let mut pods = Vec::new();
+    for (name, replicas, mut spec) in budgets {
+        let own = deploy(&server, &format!("shop/{name}"), replicas, "1Mi");
+        for pod in &own {
+            let status = json!({"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]});
+            server.request("PATCH", &format!("{}/status", path(pod)), &json!({"status": status}));
+        }
+        pods.extend(own.into_iter().next().map(|pod| (name, pod)));
+        spec["selector"] = json!({"matchLabels": {"app": name}});
+        server.request("POST", BUDGETS, &json!({"metadata": {"name": name}, "spec": spec}));
+    }
+
+    let (token, blocking) = (server.account_token(), ["all", "lone", "none", "rounded"]);
+    let expected =
+        format!("blocked: {}", blocking.map(|name| format!("stalls budget_blocks_drain shop/{name}")).join(", "));
+    within(60, &expected, || preflight(&server, &token).summary() == expected);
+    within(30, "web allows an eviction", || is_evictable(&server, &pods[4].1));
+    assert_eq!(
+        Vec::from_iter(pods.iter().filter(|(_, pod)| !is_evictable(&server, pod)).map(|(name, _)| *name)),
+        blocking
+    );
+
+    let exporter = server.serve(&token, &["--ignore", "shop/all,shop/none,shop/rounded"]);
+    let finding = r#"readiness_finding{kind="budget_blocks_drain",subject="shop/lone",effect="stalls"}"#;
+    within(30, finding, || exporter.metric(finding) == Some(1.0));
+    assert_eq!(exporter.readiness().summary(), "blocked: stalls budget_blocks_drain shop/lone");
+    assert_eq!(exporter.metric("forecast_seconds"), Some(4500.0));
+    assert!(exporter.get("/").1.contains("shop/lone can never allow a drain"));
+    server.request("PATCH", &format!("{BUDGETS}/lone"), &json!({"spec": {"minAvailable": 0}}));
+    within(60, "it is ready", || exporter.metric(r#"readiness{readiness="ready"}"#) == Some(1.0));
+    assert!(exporter.metric(finding).is_none() && server.pod_lists().is_empty());
+
+    server.apply(cluster.begin(crate::support::cluster::NEW, 0));
+    within(30, "the upgrade is seen", || exporter.readiness().summary() == "unknown");
+    assert!(!exporter.get("/metrics").1.contains("readiness"));
+}
+
+#[test]
+fn a_broken_webhook_is_named_where_that_may_be_read_and_what_may_not_is_said() {
+    need!("etcd", "kube-apiserver", "kubectl");
+    let mut cluster = Cluster::now_at(0);
+    let mut server = ApiServer::holding(&cluster);
+    assert_eq!(preflight(&server, ADMIN_TOKEN).summary(), "ready");
+    server.define(&[("operator.openshift.io", "KubeAPIServer")], "Cluster");
+    cluster.add("operator.openshift.io/v1", "KubeAPIServer", "cluster", json!({}), json!({}));
+    cluster.condition("KubeAPIServer", "cluster", "ValidatingAdmissionWebhookConfigurationError", "True", -60)["message"] =
+        "a.example.com: unable to find service gate.policy\nb.example.com: dial tcp: i/o timeout".into();
+    server.apply(&cluster);
+
+    let token = server.account_token();
+    let without_budgets = r#"[{"op": "remove", "path": "/rules/3"}]"#;
+    server.kubectl(&["patch", "clusterrole", "openshift-upgrade-exporter", "--type=json", "-p", without_budgets]);
+    within(30, "both are said to be forbidden", || {
+        let readiness = preflight(&server, &token);
+        readiness.summary() == "ready" && readiness.0["notChecked"].to_string().matches("forbidden").count() == 2
+    });
+    let deploy = crate::deploy::copy_with(&["webhook-check"]);
+    server.kubectl(&["apply", "-k", deploy.path().join("remote").to_str().unwrap()]);
+    let expected = "blocked: stalls webhook_failing a.example.com, stalls webhook_failing b.example.com";
+    within(30, expected, || preflight(&server, &token).summary() == expected);
+}
