@@ -27,9 +27,9 @@ Examples:
   openshift-upgrade-exporter preflight --to 4.20.2      Would it stall, and how long would it take?
   openshift-upgrade-exporter status                     How far is my cluster, and is it stuck?
   openshift-upgrade-exporter status must-gather.tar.gz  The same from an archive, a dump or a paste
-  openshift-upgrade-exporter serve --record up.jsonl    Serve metrics and the page, and record
+  openshift-upgrade-exporter serve --record-dir up      Serve metrics and the page, and record
   openshift-upgrade-exporter wait --expect 4.20.2       Block a pipeline until the upgrade ends
-  openshift-upgrade-exporter replay up.jsonl            Print a post-mortem
+  openshift-upgrade-exporter replay up                  Print a post-mortem
 
 Exit status:
   0 nothing is stuck, 1 could not read, 2 usage, 3 stalled, refused or blocked, 4 `wait` timed out, 5 unknown";

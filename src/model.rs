@@ -1,7 +1,7 @@
 //! From changes to a [`Report`]. No I/O, and no clock of its own. docs/model.md has the rules.
 //!
 //! ```text
-//! snapshot ─► facts ─► ledger ─► status ─► diagnosis ─► readiness ─► report
+//! snapshot ─► facts ─► ledger ─► status ─► diagnosis ─► history, readiness ─► report
 //! ```
 //!
 //! Each layer imports only those to its left.
@@ -10,6 +10,7 @@ mod assemble;
 pub mod details;
 mod diagnosis;
 mod facts;
+pub mod history;
 mod ledger;
 pub mod readiness;
 pub mod report;
@@ -19,13 +20,15 @@ mod words;
 pub use report::Report;
 pub use status::thresholds::Thresholds;
 
-use crate::snapshot::{Batch, Query, Snapshot, Subject};
+use crate::resource::Object;
+use crate::snapshot::{Batch, Change, Query, Snapshot, Subject};
 use details::Details;
 use facts::Facts;
+use history::{Account, History};
 use jiff::Timestamp;
 use ledger::Ledger;
 use readiness::{Question, Readiness};
-use report::{Phase, Standing, TimeSource};
+use report::{Standing, TimeSource};
 use status::Status;
 use status::situation::Situation;
 use std::collections::BTreeSet;
@@ -36,6 +39,7 @@ pub struct Tracker {
     snapshot: Snapshot,
     facts: Facts,
     ledger: Ledger,
+    history: History,
     thresholds: Thresholds,
     question: Question,
 }
@@ -51,39 +55,57 @@ impl Tracker {
 
     pub fn apply(&mut self, batch: Batch) {
         let at = batch.at;
-        self.hold_answers(at);
+        let mut history = std::mem::take(&mut self.history);
+        if let Some(since) = self.ledger.last_batch_at {
+            // What was true in the quiet time up to now must outlast whatever the batch changes.
+            let status = self.status(at, TimeSource::Now);
+            if self.facts.coverage.continues {
+                history.pass_time(&status, &self.snapshot, |time| self.status(time, TimeSource::Now));
+            }
+            if batch.changes.iter().any(may_reset_ledger) {
+                history.keep_times(&status);
+            }
+            let answers = assemble::answers(&status, since);
+            self.ledger.held.hold(answers);
+        }
+
         let touched = self.snapshot.apply(batch);
         if touched.contains(&Subject::Everything) {
             self.ledger = Ledger::default();
         }
         let changed = self.facts.update(&self.snapshot, touched);
         self.ledger.observe(&self.facts, &changed, at);
-    }
 
-    /// What was true in the quiet time up to `now` must outlast whatever the next batch changes.
-    fn hold_answers(&mut self, now: Timestamp) {
-        let Some(since) = self.ledger.last_batch_at else { return };
-        let status = self.status(now, TimeSource::Now);
-        let stalls = status.stalls();
-        let percent = status.percent();
-        let is_measured = matches!(status.phase, Some(Phase::Installing | Phase::ControlPlane | Phase::Workers));
-        let sample = assemble::sample(&status, percent, since);
-
-        let held = &mut self.ledger.held;
-        for (clock, last_progress) in stalls {
-            held.hold_stall(clock, last_progress);
+        // One look is judged only when its report says what its time is worth.
+        if self.facts.coverage.continues {
+            history.note_nodes(&self.facts, &changed, at);
+            history.note(&self.status(at, TimeSource::Now), &self.snapshot);
         }
-        if is_measured {
-            held.overall = percent.overall.unwrap_or(held.overall);
-            held.control_plane = percent.control_plane.unwrap_or(held.control_plane);
-        }
-        if let Some(sample) = sample {
-            held.add_sample(sample);
-        }
+        self.history = history;
     }
 
     pub fn report(&self, now: Timestamp, time_source: TimeSource) -> Report {
-        assemble::report(&self.status(now, time_source), &self.snapshot, &self.question)
+        let (status, mut history) = (self.status(now, time_source), self.history.clone());
+        history.pass_time(&status, &self.snapshot, |time| self.status(time, time_source));
+        history.keep_times(&status);
+        assemble::report(&status, &self.snapshot, &history, &self.question)
+    }
+
+    /// Counts the upgrades and requests that have been seen.
+    pub fn chapter(&self) -> u64 {
+        self.history.chapter
+    }
+
+    /// The same, while the last of them goes on.
+    pub fn open_chapter(&self) -> Option<u64> {
+        self.history.is_open().then_some(self.history.chapter)
+    }
+
+    /// The accounts of the chapter before this one, and of this one up to the last batch.
+    pub fn accounts(&self) -> [Option<Account>; 2] {
+        let mut history = self.history.clone();
+        self.ledger.last_batch_at.inspect(|at| history.keep_times(&self.status(*at, TimeSource::Now)));
+        [history.previous(), history.current()]
     }
 
     pub fn readiness(&self, now: Timestamp, time_source: TimeSource) -> Readiness {
@@ -133,4 +155,8 @@ impl Tracker {
             time_source,
         })
     }
+}
+
+fn may_reset_ledger(change: &Change) -> bool {
+    matches!(change, Change::Start(_) | Change::Put(Object::ClusterVersion(_)))
 }

@@ -1,8 +1,12 @@
 //! A tracker that one task feeds while others ask it for reports.
 
+mod archive;
 mod intake;
 pub mod live;
 pub mod playback;
+mod recorder;
 mod state;
 
+pub use archive::Archive;
+pub use recorder::Recorder;
 pub use state::Monitor;

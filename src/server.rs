@@ -1,4 +1,4 @@
-//! The HTTP routes. Handlers only read, and liveness never depends on the API server.
+//! The HTTP routes. No handler touches the cluster, so liveness never depends on the API server.
 
 mod connections;
 mod secrets;
@@ -8,13 +8,14 @@ pub use secrets::{Tls, Token, crypto_provider};
 
 use crate::monitor::Monitor;
 use crate::output::{metrics, page};
-use axum::extract::{Request, State};
+use axum::extract::{Path, Request, State};
 use axum::http::StatusCode;
 use axum::http::header::{self, HeaderValue};
 use axum::middleware::{self, Next};
 use axum::response::{Html, IntoResponse, Response};
-use axum::routing::get;
+use axum::routing::{get, post};
 use axum::{Json, Router};
+use jiff::Timestamp;
 use std::sync::Arc;
 
 pub fn routes(monitor: Monitor, token: Option<Token>) -> Router {
@@ -22,7 +23,8 @@ pub fn routes(monitor: Monitor, token: Option<Token>) -> Router {
         get(move || async move { ([(header::CONTENT_TYPE, content_type)], body) })
     };
     let mut guarded = Router::new()
-        .route("/", get(|State(monitor): State<Monitor>| async move { Html(page::render(&monitor.report())) }))
+        .route("/", get(status_page))
+        .route("/api/v1/replay/{action}", post(steer))
         .route("/api/v1/status", get(|State(monitor): State<Monitor>| async move { Json(monitor.report()) }))
         .route("/api/v1/readiness", get(|State(monitor): State<Monitor>| async move { Json(monitor.readiness()) }))
         .route("/metrics", get(scrape));
@@ -37,6 +39,24 @@ pub fn routes(monitor: Monitor, token: Option<Token>) -> Router {
         .route("/icon.svg", asset("image/svg+xml", page::ICON))
         .layer(middleware::map_response(harden))
         .with_state(monitor)
+}
+
+async fn status_page(State(monitor): State<Monitor>) -> Html<String> {
+    Html(page::render(&monitor.report(), &monitor.health(), monitor.playback()))
+}
+
+async fn steer(State(monitor): State<Monitor>, Path(action): Path<String>) -> (StatusCode, &'static str) {
+    let moment = action.parse().ok().and_then(|second| Timestamp::from_second(second).ok());
+    let is_a_replay = match action.as_str() {
+        "pause" | "play" => monitor.steer(|playback| playback.is_paused = action == "pause"),
+        _ if moment.is_some() => monitor.steer(|playback| playback.wanted = moment),
+        _ => return (StatusCode::BAD_REQUEST, "the action is pause, play, or a time in Unix seconds\n"),
+    };
+    // So that the next request sees the moment that this one asked for.
+    while monitor.playback().is_some_and(|playback| playback.wanted.is_some()) {
+        tokio::time::sleep(std::time::Duration::from_millis(10)).await;
+    }
+    if is_a_replay { (StatusCode::OK, "ok\n") } else { (StatusCode::NOT_FOUND, "this is not a replay\n") }
 }
 
 async fn scrape(State(monitor): State<Monitor>) -> impl IntoResponse {

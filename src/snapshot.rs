@@ -20,6 +20,7 @@ use store::Store;
 #[derive(Clone, Debug, Default)]
 pub struct Snapshot {
     origin: Origin,
+    pub name: Option<String>,
     /// The time of the first batch.
     pub began_at: Option<Timestamp>,
     store: Store,
@@ -57,6 +58,26 @@ impl Snapshot {
         self.sight.get(scope)
     }
 
+    pub fn scopes(&self) -> impl Iterator<Item = &Scope> {
+        self.sight.keys()
+    }
+
+    /// The changes that would build it from nothing.
+    pub fn as_changes(&self) -> Vec<Change> {
+        let mut changes = vec![Change::Start(self.origin)];
+        changes.extend(self.name.clone().map(Change::Named));
+        changes.extend(Kind::ALL.iter().flat_map(|kind| self.store.of_kind(*kind).values()).cloned().map(Change::Put));
+        changes.extend(self.malformed.iter().map(|((kind, key), Undecodable { why, .. })| {
+            Change::Malformed(Malformed { kind: *kind, key: key.clone(), why: why.clone() })
+        }));
+        changes.extend(self.sight.iter().map(|(scope, sight)| match sight {
+            Sight::Current { .. } => Change::Synced(scope.clone()),
+            Sight::Lost { loss, .. } => Change::Lost(scope.clone(), loss.clone()),
+            Sight::Absent { .. } => Change::Absent(scope.clone()),
+        }));
+        changes
+    }
+
     /// Why queries for `kind` are failing.
     pub fn losses(&self, kind: Kind) -> impl Iterator<Item = &Loss> {
         self.sight.iter().filter_map(move |(scope, sight)| match sight {
@@ -79,6 +100,7 @@ impl Snapshot {
     fn apply_one(&mut self, at: Timestamp, change: Change) {
         match change {
             Change::Start(origin) => *self = Self { origin, ..Self::default() },
+            Change::Named(name) => self.name = Some(name),
             Change::Put(object) => {
                 // Files have no SYNCED, and a recording need not.
                 if object.kind().need() != Need::Optional {
@@ -114,6 +136,7 @@ impl Snapshot {
         let is_malformed = |kind, key: &String| self.malformed.contains_key(&(kind, key.clone()));
         match change {
             Change::Start(_) => true,
+            Change::Named(name) => self.name.as_ref() != Some(name),
             Change::Put(object) => {
                 let (kind, key) = (object.kind(), object.key());
                 self.store.get(kind, &key) != Some(object) || is_malformed(kind, &key)

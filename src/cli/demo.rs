@@ -8,7 +8,7 @@ use super::terminal;
 use crate::model::Tracker;
 use crate::monitor::{Monitor, playback};
 use crate::snapshot::{Batch, Snapshot};
-use crate::source::recording::Writer;
+use crate::source::recording::{Writer, lines};
 use crate::source::simulator::{self, Scenario};
 use anyhow::{anyhow, ensure};
 use jiff::Timestamp;
@@ -74,8 +74,8 @@ impl Demo {
                 "A simulated upgrade, {} times faster than life. Open {} and stop it with Ctrl-C.\n",
                 self.speed, host.url
             ))?;
-            let monitor = Monitor::new(Tracker::new(self.thresholds.into()), None);
-            host.run(&monitor, playback::play(&monitor, batches.into_iter().map(Ok), self.speed)).await
+            let monitor = Monitor::new(Tracker::new(self.thresholds.into()));
+            host.run(&monitor, playback::play(&monitor, || Ok(batches.iter().cloned().map(Ok)), self.speed)).await
         })
     }
 }
@@ -84,7 +84,7 @@ fn save(path: &Path, batches: Vec<Batch>) -> io::Result<()> {
     std::fs::File::create_new(path)?;
     let (mut writer, mut snapshot) = (Writer::append(path)?, Snapshot::default());
     for batch in batches {
-        writer.write(&batch, &snapshot)?;
+        writer.write(&lines(&batch, &snapshot))?;
         snapshot.apply(batch);
     }
     Ok(())

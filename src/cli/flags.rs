@@ -8,6 +8,13 @@ use jiff::{SignedDuration, Timestamp};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
+pub struct NameFlags {
+    /// What reports call the cluster [default: the kubeconfig's context]
+    #[arg(long, env = "UPGRADE_EXPORTER_CLUSTER_NAME", value_name = "NAME")]
+    pub cluster_name: Option<String>,
+}
+
+#[derive(clap::Args)]
 #[command(next_help_heading = "Cluster")]
 pub struct ClusterFlags {
     /// The kubeconfig to use [default: KUBECONFIG, then ~/.kube/config, then the pod's service account]
@@ -16,6 +23,8 @@ pub struct ClusterFlags {
     /// The kubeconfig context to use
     #[arg(long, env = "UPGRADE_EXPORTER_CONTEXT", value_name = "NAME")]
     context: Option<String>,
+    #[command(flatten)]
+    pub name: NameFlags,
     /// How long the API server may take to begin an answer
     #[arg(long, env = "UPGRADE_EXPORTER_REQUEST_TIMEOUT", value_name = "DURATION")]
     #[arg(default_value = "15s", value_parser = positive_duration)]
@@ -31,6 +40,7 @@ impl ClusterFlags {
         let options = Options {
             kubeconfig: self.kubeconfig,
             context: self.context,
+            name: self.name.cluster_name,
             request_timeout: self.request_timeout.unsigned_abs(),
             watch_timeout: self.watch_timeout.unsigned_abs(),
         };

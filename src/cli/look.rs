@@ -6,6 +6,7 @@ use super::terminal;
 use crate::model::Tracker;
 use crate::model::report::TimeSource;
 use crate::monitor::{Monitor, live};
+use crate::snapshot::Change;
 use crate::source::files::{self, Dated};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use jiff::Timestamp;
@@ -33,19 +34,19 @@ pub struct Look {
 impl InputFlags {
     pub fn look(self, cluster: ClusterFlags, tracker: Tracker) -> anyhow::Result<Look> {
         if !self.paths.is_empty() {
-            return self.read_files(tracker);
+            return self.read_files(cluster.name.cluster_name, tracker);
         }
-        let monitor = Monitor::new(tracker, None);
+        let monitor = Monitor::new(tracker);
         self.at.inspect(|at| monitor.pin_time(*at, TimeSource::Given));
         block_on(async { Ok(live::look_once(&monitor, cluster.connect().await?).await?) })?;
         Ok(Look { monitor, notes: Vec::new() })
     }
 
-    fn read_files(self, mut tracker: Tracker) -> anyhow::Result<Look> {
+    fn read_files(self, name: Option<String>, mut tracker: Tracker) -> anyhow::Result<Look> {
         let style = ProgressStyle::with_template("Reading {wide_bar} {bytes} of {total_bytes}, {eta} to go")?;
         // indicatif draws on stderr, and only if that is a terminal.
         let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
-        let input = files::read(&self.paths, self.at, Timestamp::now(), &|read, total| {
+        let mut input = files::read(&self.paths, self.at, Timestamp::now(), &|read, total| {
             if total >= BAR_FROM_BYTES {
                 bar.update(|bar| {
                     bar.set_len(total);
@@ -55,9 +56,10 @@ impl InputFlags {
         })?;
 
         let at = input.batch.at;
+        input.batch.changes.extend(name.map(Change::Named));
         tracker.apply(input.batch);
         terminal::warn(&tracker.warnings(at));
-        let monitor = Monitor::new(tracker, None);
+        let monitor = Monitor::new(tracker);
         let source = match input.dated {
             Dated::Given => TimeSource::Given,
             Dated::Archive => TimeSource::Archive,

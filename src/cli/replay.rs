@@ -1,7 +1,7 @@
 //! `replay`: a recording, as a post-mortem, as a stream of reports, or served again.
 
 use super::exit::Exit;
-use super::flags::{self, ThresholdFlags};
+use super::flags::{self, NameFlags, ThresholdFlags};
 use super::hosting::{self, Host, SecurityFlags};
 use super::runtime::block_on;
 use super::status::Format;
@@ -9,21 +9,19 @@ use super::terminal;
 use crate::model::report::TimeSource;
 use crate::model::{Report, Tracker};
 use crate::monitor::{Monitor, playback};
-use crate::output::metrics;
-use crate::output::postmortem::Postmortem;
-use crate::snapshot::Batch;
-use crate::source::compression;
-use crate::source::recording::Reader;
-use anyhow::{anyhow, bail};
+use crate::output::document::Document;
+use crate::output::{metrics, postmortem, text};
+use crate::snapshot::{Batch, Change};
+use crate::source::recording::Input;
+use anyhow::ensure;
 use jiff::{SignedDuration, Timestamp};
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
+use std::io::{self, BufWriter, Write};
 use std::net::SocketAddr;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 const EXAMPLES: &str = "\
 Examples:
-  openshift-upgrade-exporter replay upgrade.jsonl
+  openshift-upgrade-exporter replay recordings -o markdown
   openshift-upgrade-exporter replay upgrade.jsonl --every 5m -o json | jq -r .verdict
   openshift-upgrade-exporter replay upgrade.jsonl --listen 127.0.0.1:10187 --speed 300";
 
@@ -31,13 +29,13 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Replay {
-    /// A file that `serve --record` wrote; - is standard input
+    /// A file that `serve --record` wrote, or the folder of `--record-dir`; - is standard input
     file: PathBuf,
-    /// Report at the first event, this often after it, and at the last
+    /// With json or metrics, report at the first event, this often after it, and at the last
     #[arg(long, env = "UPGRADE_EXPORTER_EVERY", value_name = "DURATION")]
     #[arg(default_value = "1m", value_parser = flags::positive_duration)]
     every: SignedDuration,
-    /// text is a post-mortem, json one report a line, and metrics one scrape after another
+    /// text and markdown are a post-mortem, json one report a line, and metrics one scrape after another
     #[arg(short, long, env = "UPGRADE_EXPORTER_OUTPUT", value_name = "FORMAT", default_value = "text")]
     output: Format,
     /// Serve the recording on this address instead of printing it
@@ -48,6 +46,8 @@ pub struct Replay {
     #[arg(default_value = "60", value_parser = flags::speed)]
     speed: f64,
     #[command(flatten)]
+    name: NameFlags,
+    #[command(flatten)]
     security: SecurityFlags,
     #[command(flatten)]
     thresholds: ThresholdFlags,
@@ -55,75 +55,97 @@ pub struct Replay {
 
 impl Replay {
     pub fn run(self) -> anyhow::Result<Exit> {
-        let failed = |error: &dyn std::fmt::Display| anyhow!("{}: {error}", self.file.display());
-        let input = open(&self.file).map_err(|error| failed(&format!("{error}; check the path")))?;
-        let mut batches = Reader::new(input).map(|batch| batch.map_err(|error| failed(&error))).peekable();
-        if batches.peek().is_none() {
-            bail!(failed(&"it holds no recorded event; record one with `serve --record FILE`"));
-        }
-        if let Some(address) = self.listen {
-            let monitor = Monitor::new(Tracker::new(self.thresholds.into()), None);
-            let feed = playback::play(&monitor, batches, self.speed);
-            return block_on(async { Host::bind(address, self.security).await?.run(&monitor, feed).await });
-        }
+        let input = Input::at(&self.file);
+        let input = if self.listen.is_some() { input.rereadable()? } else { input };
+        let open = || {
+            let named = |mut batch: Batch| {
+                batch.changes.extend(self.name.cluster_name.clone().map(Change::Named));
+                batch
+            };
+            let mut batches = input.batches()?.map(move |batch| Ok(named(batch?))).peekable();
+            let remedy = "record one with `serve --record-dir DIR`";
+            ensure!(batches.peek().is_some(), "{}: it holds no recorded event; {remedy}", self.file.display());
+            Ok(batches)
+        };
 
         let tracker = Tracker::new(self.thresholds.into());
-        let mut out = BufWriter::new(io::stdout().lock());
-        match self.output {
-            Format::Json => reports(tracker, batches, self.every, false, |report| {
-                writeln!(out, "{}", serde_json::to_string(report)?)
-            })?,
-            Format::Metrics => reports(tracker, batches, self.every, false, |report| {
-                writeln!(out, "{}", metrics::render(report, None))
-            })?,
-            Format::Text => {
-                let mut postmortem = Postmortem::new(&mut out);
-                reports(tracker, batches, self.every, true, |report| postmortem.observe(report))?;
-                postmortem.close()?;
-            }
+        if let Some(address) = self.listen {
+            let monitor = Monitor::new(tracker);
+            let feed = playback::play(&monitor, open, self.speed);
+            return block_on(async { Host::bind(address, self.security).await?.run(&monitor, feed).await });
         }
-        out.flush()?;
+        match self.output {
+            Format::Json => reports(tracker, open()?, self.every, |report| Ok(serde_json::to_string(report)?))?,
+            Format::Metrics => reports(tracker, open()?, self.every, |report| Ok(metrics::render(report, None)))?,
+            Format::Text => postmortems(tracker, open()?, terminal::show)?,
+            Format::Markdown => postmortems(tracker, open()?, terminal::markdown)?,
+        }
         Ok(Exit::Success)
     }
 }
 
-fn open(path: &Path) -> io::Result<impl BufRead + use<>> {
-    let input: Box<dyn Read> = if path == Path::new("-") { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
-    let input = compression::decompressed(input)?;
-    Ok(BufReader::new(encoding_rs_io::DecodeReaderBytesBuilder::new().strip_bom(true).utf8_passthru(true).build(input)))
-}
-
-/// Each report includes the events of its own instant. `at_each_change` adds one wherever an event changes the standing.
+/// Each report includes the events of its own instant.
 fn reports(
     mut tracker: Tracker,
     batches: impl Iterator<Item = anyhow::Result<Batch>>,
     every: SignedDuration,
-    at_each_change: bool,
-    mut emit: impl FnMut(&Report) -> io::Result<()>,
+    render: impl Fn(&Report) -> io::Result<String>,
 ) -> anyhow::Result<()> {
-    let mut emit = |tracker: &Tracker, at| emit(&tracker.report(at, TimeSource::Recording));
-    let (mut due, mut last, mut standing) = (None, None, None);
+    let mut out = BufWriter::new(io::stdout().lock());
+    let mut emit = |tracker: &Tracker, at| writeln!(out, "{}", render(&tracker.report(at, TimeSource::Recording))?);
+    let (mut due, mut last) = (None, Timestamp::MIN);
     for batch in batches {
         let batch = batch?;
-        if let Some(last) = last
-            && at_each_change
-            && last < batch.at
-        {
-            let before = standing.replace(tracker.standing(last));
-            if before != standing {
-                emit(&tracker, last)?;
-            }
+        // Months may lie between two upgrades of a folder.
+        if matches!(batch.changes.first(), Some(Change::Start(_))) && tracker.open_chapter().is_none() {
+            due = due.filter(|_| batch.at.duration_since(last).as_hours() < 24);
         }
         let due: &mut Timestamp = due.get_or_insert(batch.at);
         while *due < batch.at {
             emit(&tracker, *due)?;
-            standing = at_each_change.then(|| tracker.standing(*due));
             *due = due.checked_add(every).unwrap_or(Timestamp::MAX);
         }
-        last = Some(batch.at);
+        last = batch.at;
         tracker.apply(batch);
     }
-    let Some(last) = last else { return Ok(()) };
     terminal::warn(&tracker.warnings(last));
-    Ok(emit(&tracker, last)?)
+    emit(&tracker, last)?;
+    Ok(out.flush()?)
+}
+
+/// One for each upgrade. Damage ends the reading, but what came before it is still told.
+fn postmortems(
+    mut tracker: Tracker,
+    mut batches: impl Iterator<Item = anyhow::Result<Batch>>,
+    show: fn(&Document) -> io::Result<()>,
+) -> anyhow::Result<()> {
+    let (mut documents, mut last) = (Vec::new(), None);
+    let mut tell = |tracker: &Tracker, at, account| {
+        let report = tracker.report(at, TimeSource::Recording);
+        documents
+            .extend(Option::map(account, |account| postmortem::document(&account, &report.cluster, report.simulated)));
+    };
+    let outcome = batches.try_for_each(|batch| {
+        let (batch, chapter) = (batch?, tracker.chapter());
+        let at = *last.insert(batch.at);
+        tracker.apply(batch);
+        if tracker.chapter() != chapter {
+            let [ended, _] = tracker.accounts();
+            tell(&tracker, at, ended);
+        }
+        Ok(())
+    });
+    let Some(last) = last else { return outcome };
+    terminal::warn(&tracker.warnings(last));
+    let [_, current] = tracker.accounts();
+    tell(&tracker, last, current);
+    if documents.is_empty() {
+        terminal::print("No upgrade ran in this recording. At its end:\n\n")?;
+        documents.push(text::document(&tracker.report(last, TimeSource::Recording)));
+    }
+    for (index, document) in documents.iter().enumerate() {
+        terminal::print(if index > 0 { "\n\n" } else { "" })?;
+        show(document)?;
+    }
+    outcome
 }

@@ -5,16 +5,17 @@ use super::flags::{ClusterFlags, IgnoreFlags, ThresholdFlags};
 use super::hosting::{self, Host, SecurityFlags};
 use crate::model::Tracker;
 use crate::model::readiness::Question;
-use crate::monitor::{Monitor, live};
+use crate::monitor::{Archive, Monitor, Recorder, live};
 use crate::source::recording::Writer;
 use anyhow::anyhow;
+use bytesize::ByteSize;
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 
 const EXAMPLES: &str = "\
 Examples:
   openshift-upgrade-exporter serve
-  openshift-upgrade-exporter serve --listen :10187 --record upgrade.jsonl
+  openshift-upgrade-exporter serve --listen :10187 --record-dir recordings
   openshift-upgrade-exporter serve --stall-after 1h --stall-after network=3h";
 
 /// Watch the cluster, and serve /metrics, a page at /, /api/v1/status, /api/v1/readiness, /healthz and /readyz
@@ -25,9 +26,15 @@ pub struct Serve {
     #[arg(long, visible_alias = "web.listen-address", env = "UPGRADE_EXPORTER_LISTEN", value_name = "ADDR")]
     #[arg(default_value = hosting::DEFAULT_ADDRESS, value_parser = hosting::address)]
     listen: SocketAddr,
-    /// Append every change to this file, for `replay`
+    /// Append every change to this file, for `replay`; - is standard output
     #[arg(long, env = "UPGRADE_EXPORTER_RECORD", value_name = "FILE")]
     record: Option<PathBuf>,
+    /// Keep a recording of each upgrade in this folder, and go on from the newest after a restart
+    #[arg(long, env = "UPGRADE_EXPORTER_RECORD_DIR", value_name = "DIR", conflicts_with = "record")]
+    record_dir: Option<PathBuf>,
+    /// How much the folder may hold; the oldest recordings go first
+    #[arg(long, env = "UPGRADE_EXPORTER_RECORD_MAX_SIZE", value_name = "SIZE", default_value = "256MiB")]
+    record_max_size: ByteSize,
     #[command(flatten)]
     accepted: IgnoreFlags,
     #[command(flatten)]
@@ -44,13 +51,27 @@ impl Serve {
         let connection = self.cluster.connect().await?;
         let question = Question { ignore: self.accepted.patterns(), ..Question::default() };
         let tracker = Tracker::new(self.thresholds.into()).asking(question);
-        let monitor = Monitor::new(tracker, self.record.as_deref().map(open_recording).transpose()?);
-        host.run(&monitor, async { Ok(live::follow(&monitor, connection).await?) }).await
+        let monitor = Monitor::new(tracker);
+        let recorder = recorder(self.record, self.record_dir, self.record_max_size)?;
+        let feed = async {
+            // By now a write over a file-size limit is an error, and no longer a fatal signal.
+            monitor.record(recorder);
+            Ok(live::follow(&monitor, connection).await?)
+        };
+        host.run(&monitor, feed).await
     }
 }
 
-fn open_recording(path: &Path) -> anyhow::Result<Writer> {
-    Writer::append(path).map_err(|error| {
-        anyhow!("cannot record to {}: {error}; give --record a new file or an earlier recording", path.display())
-    })
+fn recorder(file: Option<PathBuf>, folder: Option<PathBuf>, limit: ByteSize) -> anyhow::Result<Recorder> {
+    let failed = |path: &Path, error, remedy| anyhow!("cannot record to {}: {error}; {remedy}", path.display());
+    match (file, folder) {
+        (Some(path), _) if path == Path::new("-") => Ok(Recorder::Stream(Some(Writer::Stdout))),
+        (Some(path), _) => Writer::append(&path)
+            .map(|writer| Recorder::Stream(Some(writer)))
+            .map_err(|error| failed(&path, error, "give --record a new file or an earlier recording")),
+        (None, Some(path)) => Archive::open(&path, limit.as_u64())
+            .map(|archive| Recorder::Archive(Box::new(archive)))
+            .map_err(|error| failed(&path, error, "stop that one, or give each a --record-dir of its own")),
+        (None, None) => Ok(Recorder::Off),
+    }
 }

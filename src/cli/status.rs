@@ -38,6 +38,7 @@ pub enum Format {
     Text,
     Json,
     Metrics,
+    Markdown,
 }
 
 impl Status {
@@ -47,6 +48,7 @@ impl Status {
         report.notes.extend(look.notes);
         match self.output {
             Format::Text => terminal::show(&text::document(&report))?,
+            Format::Markdown => terminal::markdown(&text::document(&report))?,
             Format::Json => terminal::json(&report)?,
             Format::Metrics => terminal::print(&metrics::render(&report, None))?,
         }

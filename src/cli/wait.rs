@@ -54,7 +54,7 @@ struct Goal {
 impl Wait {
     pub async fn run(self) -> anyhow::Result<Exit> {
         let connection = self.cluster.connect().await?;
-        let monitor = Monitor::new(Tracker::new(self.thresholds.into()), None);
+        let monitor = Monitor::new(Tracker::new(self.thresholds.into()));
         let style = ProgressStyle::with_template("{bar:30} {wide_msg}")?.progress_chars("█▌░");
         let bar = ProgressBar::with_draw_target(Some(1000), ProgressDrawTarget::stdout()).with_style(style);
         let timeout = self.timeout.map_or(Duration::MAX, SignedDuration::unsigned_abs);

@@ -2,9 +2,11 @@
 
 use super::diagnosis::Diagnosis;
 use super::facts::operators::Operator;
+use super::history::History;
+use super::ledger::held::Answers;
 use super::ledger::pool::PoolRecord;
 use super::readiness::{self, Question, Readiness};
-use super::report::{self, NodeInFlight, OperatorState, Phase, Report, Sample, SourceState, Standing, Stuck};
+use super::report::{self, Cluster, NodeInFlight, OperatorState, Phase, Report, Sample, SourceState, Standing, Stuck};
 use super::status::percent::Percent;
 use super::status::situation::Situation;
 use super::status::{Status, clocks, finished, past, stages};
@@ -32,7 +34,19 @@ pub fn standing(status: &Status) -> Standing {
     }
 }
 
-pub fn report(status: &Status, snapshot: &Snapshot, question: &Question) -> Report {
+/// `since` is the time of the last batch.
+pub fn answers(status: &Status, since: Timestamp) -> Answers {
+    let percent = status.percent();
+    let is_measured = matches!(status.phase, Some(Phase::Installing | Phase::ControlPlane | Phase::Workers));
+    Answers {
+        stalls: status.stalls(),
+        overall: percent.overall.filter(|_| is_measured),
+        control_plane: percent.control_plane.filter(|_| is_measured),
+        sample: sample(status, percent, since),
+    }
+}
+
+pub fn report(status: &Status, snapshot: &Snapshot, history: &History, question: &Question) -> Report {
     let (situation, judgement) = (&status.situation, &status.judgement);
     let (facts, ledger) = (situation.facts, situation.ledger);
     let Standing { phase, verdict, target, waiting_on, waiting_on_pools } = standing(status);
@@ -47,8 +61,15 @@ pub fn report(status: &Status, snapshot: &Snapshot, question: &Question) -> Repo
         Some(Phase::Requested) => facts.request.as_ref().and_then(|request| request.since),
         Some(_) => facts.upgrade.started,
     };
+    let this_upgrade = if history.is_open() { history.current() } else { None };
+    let last_upgrade = if status.is(Phase::Idle) { history.last_upgrade(status) } else { None };
+    let timeline = this_upgrade.iter().chain(&last_upgrade).flat_map(|account| account.timeline.clone()).collect();
+    let mut past_upgrades = past::past_upgrades(facts.upgrade.history());
+    // The history calls it Completed, but its workers are still on their way.
+    past_upgrades.retain(|past| !status.is(Phase::Workers) || Some(past.started_at) != facts.upgrade.started);
 
     Report {
+        cluster: Cluster::of(facts, snapshot),
         at: situation.now,
         at_source: situation.shown_time_source(),
         simulated: facts.coverage.simulated,
@@ -90,7 +111,10 @@ pub fn report(status: &Status, snapshot: &Snapshot, question: &Question) -> Repo
         version_stuck: stuck(situation, facts.upgrade.conditions(), BAD_IN_VERSION),
         stages: stages::stages(situation, phase, &status.awaited),
         pools: ledger.pools.iter().map(|each| pool(status, each)).collect(),
-        past_upgrades: past::past_upgrades(facts.upgrade.history()),
+        timeline,
+        this_upgrade,
+        last_upgrade,
+        past_upgrades,
         sources: Kind::watched().filter_map(|kind| source(situation, snapshot, kind)).collect(),
         details: None,
         readiness: readiness::is_at_rest(status).then(|| Readiness::of(status, snapshot, question)),
@@ -99,7 +123,7 @@ pub fn report(status: &Status, snapshot: &Snapshot, question: &Question) -> Repo
 }
 
 /// The present point of the chart. An upgrade that was over at first sight has no chart.
-pub fn sample(status: &Status, percent: Percent, at: Timestamp) -> Option<Sample> {
+fn sample(status: &Status, percent: Percent, at: Timestamp) -> Option<Sample> {
     let (facts, ledger) = (status.situation.facts, status.situation.ledger);
     let is_charted = match status.phase? {
         Phase::ControlPlane | Phase::Workers => true,

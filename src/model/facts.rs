@@ -4,6 +4,7 @@
 //! reads again what a batch touched, and gives what reading everything would.
 
 pub mod census;
+pub mod cluster;
 pub mod homes;
 pub mod levels;
 pub mod machine_config;
@@ -64,6 +65,7 @@ impl Facts {
                 Subject::Object(Kind::Node, name) => changed.nodes.push(name),
                 Subject::Object(kind, _) => changed.control_plane |= kind.is_essential(),
                 Subject::Sight(scope) => changed.control_plane |= scope.kind.need() != Need::Optional,
+                Subject::Name => {}
                 Subject::Everything => {
                     let pools = snapshot.objects::<Pool>().even_if_stale();
                     self.pools = pools.iter().map(|pool| (pool.metadata.name.clone(), Arc::clone(pool))).collect();

@@ -19,6 +19,7 @@ pub use finding::{Effect, Finding};
 pub use forecast::{Forecast, Window};
 pub use question::{Ignore, Question};
 
+use super::facts::cluster::Cluster;
 use super::status::Status;
 use super::status::phase::Phase;
 use super::status::situation::TimeSource;
@@ -34,6 +35,7 @@ public_enum!(Answer { Ready = "ready", Blocked = "blocked", Unknown = "unknown" 
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Readiness {
+    pub cluster: Cluster,
     #[serde(serialize_with = "whole_seconds")]
     pub at: Timestamp,
     pub at_source: TimeSource,
@@ -59,6 +61,7 @@ impl Readiness {
         let (ignored, findings) = findings.into_iter().partition(|finding| question.ignores(finding));
         let forecast = if is_judged { Forecast::of(facts) } else { None };
         let mut readiness = Self {
+            cluster: Cluster::of(facts, snapshot),
             at: situation.now,
             at_source: situation.shown_time_source(),
             simulated: facts.coverage.simulated,

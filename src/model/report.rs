@@ -2,6 +2,7 @@
 
 pub use super::diagnosis::finding::{Finding, FindingKind};
 pub use super::diagnosis::link::{Link, LinkKind};
+pub use super::facts::cluster::Cluster;
 pub use super::facts::node::Step;
 pub use super::facts::upgrade::UpdateKind;
 pub use super::ledger::held::Sample;
@@ -17,6 +18,7 @@ pub use crate::resource::rollout::Rollout;
 
 use super::details::Details;
 use super::diagnosis::chain;
+use super::history::{Account, Event};
 use super::readiness::Readiness;
 use super::words::{public_enum, whole_seconds};
 use jiff::Timestamp;
@@ -28,6 +30,7 @@ public_enum!(SourceState { Up = "up", Down = "down", Forbidden = "forbidden", Ab
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Report {
+    pub cluster: Cluster,
     #[serde(serialize_with = "whole_seconds")]
     pub at: Timestamp,
     pub at_source: TimeSource,
@@ -71,6 +74,11 @@ pub struct Report {
     pub version_stuck: Vec<Stuck>,
     pub stages: Vec<Stage>,
     pub pools: Vec<Pool>,
+    pub timeline: Vec<Event>,
+    #[serde(skip)]
+    pub this_upgrade: Option<Account>,
+    /// Only when idle.
+    pub last_upgrade: Option<Account>,
     pub past_upgrades: Vec<PastUpgrade>,
     pub sources: Vec<Source>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -188,6 +196,10 @@ impl Report {
     /// The deepest finding about what the upgrade waits on, unless all is well.
     pub fn cause(&self) -> Option<&Finding> {
         chain::cause(&self.findings, self.verdict)
+    }
+
+    pub fn threat(&self) -> Option<&Finding> {
+        chain::threat(&self.findings, self.verdict).filter(|_| self.is_upgrading())
     }
 
     /// The cause of a slow, stalled or refused upgrade, and not a mere suspect.

@@ -2,20 +2,41 @@
 
 use super::state::State;
 use crate::prose::printable;
-use crate::resource::Kind;
+use crate::resource::{ClusterVersion, Kind, Object};
 use crate::snapshot::{Change, Origin, Query, Snapshot};
 use crate::source::cluster::{Failure, Update};
 use jiff::Timestamp;
 use std::collections::BTreeSet;
 
 /// The first listings are one batch, so that the model's first look is at a whole cluster.
-pub fn begin(state: &mut State, origin: Origin, updates: Vec<(Query, Update)>) {
-    let mut changes = vec![Change::Start(origin)];
+pub fn begin(state: &mut State, origin: Origin, name: Option<String>, updates: Vec<(Query, Update)>) {
+    let mut changes = Vec::from_iter(name.map(Change::Named));
+    if !is_resumed(state.tracker.snapshot(), &updates) {
+        if state.tracker.snapshot().began_at.is_some() {
+            // What the listings imply must not depend on another cluster's objects.
+            state.commit(vec![Change::Start(origin)]);
+        }
+        changes.insert(0, Change::Start(origin));
+    }
     for (query, update) in updates {
         changes.extend(interpret(state, &query, update));
     }
+    if !matches!(changes.first(), Some(Change::Start(_))) {
+        changes = state.tracker.snapshot().news(changes);
+    }
     state.commit(changes);
     state.log_change();
+}
+
+/// Whether the snapshot comes from a recording, and nothing shows that to be of another cluster.
+fn is_resumed(snapshot: &Snapshot, updates: &[(Query, Update)]) -> bool {
+    let Some(known) = snapshot.objects::<ClusterVersion>().even_if_stale().iter().next() else { return false };
+    let listings = updates
+        .iter()
+        .filter_map(|(_, update)| if let Update::Listing(changes) = update { Some(changes) } else { None });
+    !listings.flatten().any(|change| {
+        matches!(change, Change::Put(Object::ClusterVersion(seen)) if seen.spec.cluster_id != known.spec.cluster_id)
+    })
 }
 
 /// What arrived together is committed together, so a burst of node events costs one assessment.
@@ -31,10 +52,11 @@ pub fn receive(state: &mut State, updates: Vec<(Query, Update)>) {
     commit_news(state, pending);
 }
 
-/// Drops what only the `stopped` queries had listed.
-pub fn forget(state: &mut State, stopped: &[Query], remaining: &BTreeSet<Query>) {
-    let abandoned = stopped.iter().filter(|query| !remaining.iter().any(|other| other.scope == query.scope));
-    let changes = abandoned.flat_map(|query| state.tracker.snapshot().forget(&query.scope, remaining)).collect();
+/// Drops what only queries that are no longer wanted had listed.
+pub fn forget(state: &mut State, wanted: &BTreeSet<Query>) {
+    let snapshot = state.tracker.snapshot();
+    let abandoned = snapshot.scopes().filter(|scope| !wanted.iter().any(|query| query.scope == **scope));
+    let changes = abandoned.flat_map(|scope| snapshot.forget(scope, wanted)).collect();
     commit_news(state, changes);
 }
 

@@ -24,9 +24,9 @@ pub enum Error {
 
 /// Takes one look, and fails unless the cluster can be read now.
 pub async fn look_once(monitor: &Monitor, connection: Connection) -> Result<(), Error> {
-    let mut supervisor = Supervisor::new(connection);
+    let (name, mut supervisor) = (connection.name.clone(), Supervisor::new(connection));
     let updates = first_look(&mut supervisor, 1, |kind, _| kind.is_essential()).await?;
-    intake::begin(&mut monitor.state(), Origin::Look, updates);
+    intake::begin(&mut monitor.state(), Origin::Look, name, updates);
 
     let mut answered: BTreeSet<Query> = Query::standing().collect();
     for _ in 0..MOST_FOLLOW_UPS {
@@ -40,10 +40,10 @@ pub async fn look_once(monitor: &Monitor, connection: Connection) -> Result<(), 
 
 /// Follows the cluster through any outage. Fails only if the very first look shows a mistake in the set-up.
 pub async fn follow(monitor: &Monitor, connection: Connection) -> Result<Infallible, Error> {
-    let mut supervisor = Supervisor::new(connection);
+    let (name, mut supervisor) = (connection.name.clone(), Supervisor::new(connection));
     let updates =
         first_look(&mut supervisor, FIRST_LOOK_ATTEMPTS, |kind, failure| failure.is_misconfiguration(kind)).await?;
-    intake::begin(&mut monitor.state(), Origin::Watch, updates);
+    intake::begin(&mut monitor.state(), Origin::Watch, name, updates);
 
     // Verdicts, and the queries that they call for, change with time alone.
     let mut ticks = tokio::time::interval(Duration::from_secs(1));
@@ -53,8 +53,8 @@ pub async fn follow(monitor: &Monitor, connection: Connection) -> Result<Infalli
             updates = supervisor.updates() => intake::receive(&mut monitor.state(), updates?),
             _ = ticks.tick() => {
                 let wanted = monitor.state().queries();
-                let stopped = supervisor.run(&wanted).await;
-                intake::forget(&mut monitor.state(), &stopped, &wanted);
+                supervisor.run(&wanted).await;
+                intake::forget(&mut monitor.state(), &wanted);
                 monitor.state().tick();
             }
         }

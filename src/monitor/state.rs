@@ -1,13 +1,15 @@
 //! The tracker behind its lock, with the clock and the recording.
 
+use super::archive::RETRY_AFTER;
+use super::recorder::Recorder;
 use crate::model::readiness::Readiness;
 use crate::model::report::{Phase, Standing, TimeSource};
 use crate::model::{Report, Tracker};
 use crate::output::metrics::Health;
+use crate::output::page::Playback;
 use crate::prose::printable;
 use crate::resource::Kind;
-use crate::snapshot::{Batch, Change, Query};
-use crate::source::recording;
+use crate::snapshot::{Batch, Change, Loss, Query, Scope};
 use jiff::{SignedDuration, Timestamp};
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, MutexGuard};
@@ -20,7 +22,8 @@ pub struct Monitor(Arc<Mutex<State>>);
 pub(super) struct State {
     pub tracker: Tracker,
     pub health: Health,
-    recording: Option<recording::Writer>,
+    pub playback: Option<Playback>,
+    recorder: Recorder,
     /// Stands in for the wall clock.
     pinned: Option<(Timestamp, TimeSource)>,
     last_batch: Option<Timestamp>,
@@ -29,17 +32,29 @@ pub(super) struct State {
 }
 
 impl Monitor {
-    pub fn new(tracker: Tracker, recording: Option<recording::Writer>) -> Self {
-        let health = Health { recording_up: recording.as_ref().map(|_| true), ..Health::default() };
+    pub fn new(tracker: Tracker) -> Self {
         Self(Arc::new(Mutex::new(State {
             tracker,
-            health,
-            recording,
+            health: Health::default(),
+            playback: None,
+            recorder: Recorder::Off,
             pinned: None,
             last_batch: None,
             logged: None,
             warned: BTreeSet::new(),
         })))
+    }
+
+    /// If there is a recording to go on from, the time since its end is an outage like any other.
+    pub fn record(&self, mut recorder: Recorder) {
+        let mut state = self.state();
+        let resumed =
+            if let Recorder::Archive(archive) = &mut recorder { archive.resume(&mut state.tracker) } else { None };
+        state.recorder = recorder;
+        if let Some(last) = resumed {
+            let changes = Kind::watched().map(|kind| Change::Lost(Scope::all(kind), Loss::not_running())).collect();
+            state.apply(Batch { at: last + SignedDuration::from_micros(1), changes });
+        }
     }
 
     pub fn report(&self) -> Report {
@@ -57,7 +72,18 @@ impl Monitor {
     }
 
     pub fn health(&self) -> Health {
-        self.state().health.clone()
+        let state = self.state();
+        Health { recording_up: state.recorder.is_up(), ..state.health.clone() }
+    }
+
+    /// `None` unless a replay is being served.
+    pub fn playback(&self) -> Option<Playback> {
+        self.state().playback
+    }
+
+    /// Returns false unless a replay is being served.
+    pub fn steer(&self, change: impl FnOnce(&mut Playback)) -> bool {
+        self.state().playback.as_mut().map(change).is_some()
     }
 
     /// Ready from the first sight of the cluster on: an API outage is exactly when the exporter must be scraped.
@@ -115,17 +141,8 @@ impl State {
     }
 
     pub(super) fn apply(&mut self, batch: Batch) {
-        if let Some(Err(error)) =
-            self.recording.as_mut().map(|recording| recording.write(&batch, self.tracker.snapshot()))
-        {
-            tracing::error!(
-                "the recording has stopped: {error}; the exporter goes on, so free some space and restart \
-                 it to record again"
-            );
-            (self.recording, self.health.recording_up) = (None, Some(false));
-        }
         self.last_batch = Some(batch.at);
-        self.tracker.apply(batch);
+        self.recorder.feed(&mut self.tracker, batch);
     }
 
     pub(super) fn queries(&self) -> BTreeSet<Query> {
@@ -133,7 +150,8 @@ impl State {
     }
 
     pub(super) fn tick(&mut self) {
-        if self.last_batch.is_some_and(|last| self.now().duration_since(last) >= BOOKMARK_EVERY) {
+        let every = if self.recorder.is_up() == Some(false) { RETRY_AFTER } else { BOOKMARK_EVERY };
+        if self.last_batch.is_some_and(|last| self.now().duration_since(last) >= every) {
             self.commit(Vec::new());
         }
         self.log_change();

@@ -1,147 +1,137 @@
-//! A recording as a story: what changed when, and how long each stage, operator and pool took.
+//! An upgrade's account in words. It opens with what an incident review needs.
 
-use super::summary;
-use crate::model::Report;
-use crate::model::report::{FindingKind, OperatorState, Phase, StageState, Standing};
-use crate::prose::{duration, printable};
-use jiff::Timestamp;
-use std::collections::{BTreeMap, BTreeSet};
-use std::io::{self, Write};
+use super::document::{Command, Document, Table, Tone};
+use super::summary::{self, clock_time};
+use crate::model::history::{Account, Gap, Outcome, Span, Stall};
+use crate::model::report::{Cluster, Verdict};
+use crate::prose::{self, seconds};
+use jiff::SignedDuration;
+use std::cmp::Reverse;
 
-/// Writes the timeline as it goes and the durations when an upgrade ends, so memory does not grow with the recording.
-pub struct Postmortem<W> {
-    out: W,
-    standing: Option<Standing>,
-    findings: BTreeSet<(FindingKind, String)>,
-    upgrade: Option<Durations>,
-}
+const MOST_LISTED: usize = 5;
+/// Watching that began within this of the start has missed nothing.
+const PROMPTLY: SignedDuration = SignedDuration::from_mins(2);
 
-/// A restarted exporter has only estimates, so a time is replaced only by one that is later than the last report.
-struct Durations {
-    title: String,
-    started_at: Option<Timestamp>,
-    last_seen: Timestamp,
-    over: bool,
-    /// By section, place in it, and name.
-    spans: BTreeMap<(u8, usize, String), Span>,
-}
+pub fn document(account: &Account, cluster: &Cluster, simulated: bool) -> Document {
+    let mut document = Document::default();
+    let simulated = if simulated { "[SIMULATED] " } else { "" };
+    document.line(Tone::Strong, format!("{simulated}{}", title(account)), "");
+    document.line(tone(account), account.outcome.as_str().to_uppercase(), format!(": {}", outcome(account)));
 
-#[derive(Default)]
-struct Span {
-    start: Option<Timestamp>,
-    end: Option<Timestamp>,
-    done: bool,
-}
-
-const SECTIONS: [&str; 3] = ["STAGE", "OPERATOR", "POOL"];
-
-impl<W: Write> Postmortem<W> {
-    pub fn new(out: W) -> Self {
-        Self { out, standing: None, findings: BTreeSet::new(), upgrade: None }
+    document.gap();
+    document.fields("Cluster", summary::cluster(cluster));
+    document.fields("Started", account.started_at.map(clock_time));
+    document
+        .field(if account.outcome == Outcome::Finished { "Finished" } else { "Last seen" }, clock_time(account.until));
+    document.fields("Took", took(account));
+    if account.stalls.is_empty() {
+        document.field("Stalls", "none seen");
     }
+    account.stalls.iter().for_each(|each| stall(&mut document, each));
+    document.fields("Gaps", gaps(account));
 
-    pub fn observe(&mut self, report: &Report) -> io::Result<()> {
-        if self.standing.is_none() && report.simulated {
-            writeln!(self.out, "[SIMULATED] This recording is not of a real cluster.\n")?;
+    let mut slowest: Vec<_> = account.operators.iter().filter(|operator| operator.seconds.is_some()).cloned().collect();
+    slowest.sort_by_key(|operator| Reverse(operator.seconds));
+    slowest.truncate(MOST_LISTED);
+    for (heading, what, spans) in [
+        ("Stages", "Stage", &account.stages),
+        ("Slowest operators", "Operator", &slowest),
+        ("Pools", "Pool", &account.pools),
+        ("Slowest nodes", "Node", &account.slowest_nodes),
+    ] {
+        let row = |span: &Span| [span.name.clone(), span.finished_at.map(clock_time).unwrap_or_default(), length(span)];
+        if !spans.is_empty() {
+            document.heading(heading);
+            document.table(Table::of([what, "Finished", "Took"], spans.iter().map(row)));
         }
-        let applying = matches!(report.phase, Some(Phase::ControlPlane | Phase::Workers));
-        if applying && self.upgrade.as_ref().is_none_or(|upgrade| upgrade.started_at != report.started_at) {
-            self.close()?;
-            let title = summary::versions(report);
-            writeln!(self.out, "{}  {}", time(report.at), printable(&title))?;
-            self.upgrade = Some(Durations {
-                title,
-                started_at: report.started_at,
-                last_seen: report.at,
-                over: false,
-                spans: BTreeMap::new(),
-            });
-        }
-
-        let standing = Some(report.standing());
-        if standing != self.standing {
-            writeln!(self.out, "{}  {}", time(report.at), summary::one_line(report))?;
-            self.standing = standing;
-        }
-        // Faults that come and go while all is well are blips.
-        let notable =
-            report.findings.iter().filter(|f| f.kind != FindingKind::OperatorUnhealthy || report.cause().is_some());
-        for finding in
-            notable.clone().filter(|finding| !self.findings.contains(&(finding.kind, finding.subject.clone())))
-        {
-            writeln!(
-                self.out,
-                "{}        {}: {}",
-                time(report.at),
-                finding.kind.as_str(),
-                printable(&finding.message)
-            )?;
-        }
-        self.findings = notable.map(|finding| (finding.kind, finding.subject.clone())).collect();
-
-        let over = report.phase == Some(Phase::Idle);
-        if let Some(upgrade) = self.upgrade.as_mut().filter(|_| applying || over) {
-            upgrade.update(report);
-        }
-        if over { self.close() } else { Ok(()) }
     }
+    document.heading("Timeline");
+    account
+        .timeline
+        .iter()
+        .for_each(|event| document.item(format!("{}  {}", clock_time(event.at), event.message), None));
+    document
+}
 
-    /// Writes the durations of the upgrade so far, if there is one.
-    pub fn close(&mut self) -> io::Result<()> {
-        let Some(upgrade) = self.upgrade.take() else { return Ok(()) };
-        let took = upgrade
-            .started_at
-            .map_or("an unknown time".into(), |start| duration(upgrade.last_seen.duration_since(start)));
-        writeln!(
-            self.out,
-            "\n{} {} {took}",
-            printable(&upgrade.title),
-            if upgrade.over { "took" } else { "was unfinished after" }
-        )?;
-        let mut section = None;
-        for ((this_section, _, name), span) in &upgrade.spans {
-            if section.replace(this_section) != Some(this_section) {
-                writeln!(self.out, "\n{:42}{:22}TOOK", SECTIONS[usize::from(*this_section)], "FINISHED")?;
-            }
-            let took = match (span.start, span.end, span.done) {
-                (Some(start), Some(end), _) if start <= end => duration(end.duration_since(start)),
-                (_, _, true) => "unknown".into(),
-                (Some(start), _, false) => {
-                    format!("unfinished after {}", duration(upgrade.last_seen.duration_since(start)))
-                }
-                (None, _, false) => "not begun".into(),
-            };
-            writeln!(self.out, "{:41} {:22}{took}", printable(name), span.end.map_or("-".into(), time))?;
-        }
-        writeln!(self.out)
+pub fn title(account: &Account) -> String {
+    let target = account.target.as_deref().unwrap_or("an unknown release");
+    account.from.as_ref().map_or(format!("Upgrade to {target}"), |from| format!("Upgrade {from} → {target}"))
+}
+
+fn tone(account: &Account) -> Tone {
+    match account.outcome {
+        Outcome::Finished if account.stalls.is_empty() => Tone::Good,
+        Outcome::Unfinished => super::text::tone(account.verdict),
+        _ => Tone::Doubtful,
     }
 }
 
-impl Durations {
-    fn update(&mut self, report: &Report) {
-        let last_seen = self.last_seen;
-        (self.last_seen, self.over) = (report.at, report.phase == Some(Phase::Idle));
-        let mut note = |key: (u8, usize, &str), start: Option<Timestamp>, end: Option<Timestamp>, done: bool| {
-            let span = self.spans.entry((key.0, key.1, key.2.to_owned())).or_default();
-            *span = Span {
-                start: span.start.or(start),
-                end: end.filter(|end| *end > last_seen).or(span.end).or(end).filter(|_| done || span.done),
-                done: span.done || done,
-            };
-        };
-        for (place, stage) in report.stages.iter().enumerate() {
-            note((0, place, stage.name), stage.started_at, stage.finished_at, stage.state == StageState::Done);
-            for operator in stage.operators.iter().filter_map(|name| report.operator(name)) {
-                let is_done = operator.state == OperatorState::Updated;
-                note((1, place, &operator.name), operator.started_at, operator.updated_at, is_done);
-            }
+fn outcome(account: &Account) -> String {
+    let after = account.seconds.map_or("nothing was applied".into(), |length| format!("after {}", seconds(length)));
+    let standing = match (account.outcome, account.verdict) {
+        (Outcome::Unfinished, Verdict::Ok) => ", and moving when last seen".into(),
+        (Outcome::Unfinished, verdict) => format!(", and {} when last seen", verdict.as_str()),
+        _ => String::new(),
+    };
+    format!("{after}{standing}{}", stalls(account).map(|stalls| format!("; {stalls}")).unwrap_or_default())
+}
+
+/// Such as `2 stalls cost 1h10m`.
+pub fn stalls(account: &Account) -> Option<String> {
+    let cost = seconds(account.stalls.iter().map(|stall| stall.seconds).sum());
+    (!account.stalls.is_empty()).then(|| format!("{} cost {cost}", prose::count(account.stalls.len(), "stall")))
+}
+
+/// Such as `2h06m in all, workers included (the control plane 1h55m)`.
+pub fn took(account: &Account) -> Option<String> {
+    let whole = seconds(account.seconds?);
+    let control_plane = account.control_plane_seconds.map(|length| format!(" (the control plane {})", seconds(length)));
+    let control_plane = control_plane.unwrap_or_default();
+    Some(match account.outcome {
+        Outcome::Finished if account.seconds_is_lower_bound => {
+            format!("at least {whole}{control_plane}; nothing shows when all the workers finished")
         }
-        for pool in report.pools.iter().filter(|pool| pool.total > 0) {
-            note((2, 0, &pool.name), pool.started_at, pool.finished_at, pool.finished_at.is_some());
-        }
+        Outcome::Finished if account.pools.is_empty() => format!("{whole}, for the control plane"),
+        Outcome::Finished => format!("{whole} in all, workers included{control_plane}"),
+        _ => format!("{whole} without finishing{control_plane}"),
+    })
+}
+
+pub fn length(span: &Span) -> String {
+    match (span.seconds, span.done) {
+        (Some(length), true) => seconds(length),
+        (Some(length), false) => format!("{} so far", seconds(length)),
+        (None, true) => "unknown".into(),
+        (None, false) => "not begun".into(),
     }
 }
 
-fn time(time: Timestamp) -> String {
-    format!("{time:.0}")
+fn stall(document: &mut Document, stall: &Stall) {
+    let until = stall.until.map_or("the end".into(), clock_time);
+    let awaited = prose::names(stall.waiting_on.iter().map(|name| summary::subject(name)), MOST_LISTED);
+    let on = if awaited.is_empty() { awaited } else { format!(", waiting on {awaited}") };
+    let label = if stall.verdict == Verdict::Refused { "Refused" } else { "Stalled" };
+    document.field(label, format!("{}, from {} to {until}{on}", seconds(stall.seconds), clock_time(stall.since)));
+    let Some(cause) = &stall.cause else { return };
+    document.field("Cause", &cause.message);
+    if stall.until.is_none() {
+        document.next(Command { text: cause.next.clone(), changes_cluster: cause.next_changes_cluster });
+    }
+}
+
+fn gaps(account: &Account) -> Vec<String> {
+    let missed = account.watched_from.zip(account.started_at).map(|(watched, started)| watched.duration_since(started));
+    let missed = missed.filter(|missed| *missed > PROMPTLY);
+    let mut lines =
+        Vec::from_iter(missed.map(|missed| format!("the first {}: it was not yet watched", prose::duration(missed))));
+    let mut longest: Vec<&Gap> = account.gaps.iter().collect();
+    longest.sort_by_key(|gap| Reverse(gap.seconds));
+    let shorter = longest.split_off(longest.len().min(MOST_LISTED));
+    longest.sort_by_key(|gap| gap.since);
+    for gap in longest {
+        let why = if gap.why.is_empty() { "out of sight" } else { &gap.why };
+        lines.push(format!("{} from {}: {why}", seconds(gap.seconds), clock_time(gap.since)));
+    }
+    lines.extend((!shorter.is_empty()).then(|| format!("and {} shorter", shorter.len())));
+    if lines.is_empty() { vec!["none".into()] } else { lines }
 }

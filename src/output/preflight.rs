@@ -34,7 +34,8 @@ pub fn document(readiness: &Readiness) -> Document {
         readiness.not_checked.iter().for_each(|what| document.item(what, None));
     }
     document.gap();
-    document.line(Tone::Plain, "As of ", summary::dated(readiness.at, readiness.at_source));
+    document.fields("Cluster", summary::cluster(&readiness.cluster));
+    document.field("As of", summary::dated(readiness.at, readiness.at_source));
     document
 }
 

@@ -1,8 +1,10 @@
 //! The three answers in words, shared by the terminal, the page and the logs: how far, whether stuck, and on what.
 
 use crate::model::Report;
+use crate::model::history::Account;
 use crate::model::report::{
-    LimitReason, Link, LinkKind, Operator, Phase, Pool, Reason, Rollout, Stuck, TimeSource, UpdateKind, Verdict,
+    Cluster, LimitReason, Link, LinkKind, Operator, Phase, Pool, Reason, Rollout, Stuck, TimeSource, UpdateKind,
+    Verdict,
 };
 use crate::prose::{self, duration, percent};
 use jiff::Timestamp;
@@ -24,8 +26,23 @@ pub fn time_left(report: &Report) -> Option<String> {
     report.estimated_completion_at.map(|end| duration(end.duration_since(report.at)))
 }
 
-fn clock_time(time: Timestamp) -> String {
+pub fn clock_time(time: Timestamp) -> String {
     time.strftime("%Y-%m-%d %H:%M:%S UTC").to_string()
+}
+
+pub fn cluster(cluster: &Cluster) -> Option<String> {
+    match (&cluster.name, &cluster.id) {
+        (Some(name), Some(id)) => Some(format!("{name} ({id})")),
+        (name, id) => name.clone().or(id.clone()),
+    }
+}
+
+pub fn when_finished(report: &Report, account: &Account) -> String {
+    if account.seconds_is_lower_bound {
+        format!("no earlier than {}", clock_time(account.until))
+    } else {
+        format!("{} ago, at {}", ago(report, account.until), clock_time(account.until))
+    }
 }
 
 pub fn versions(report: &Report) -> String {

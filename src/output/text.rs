@@ -1,7 +1,7 @@
 //! The status report in words, for someone who has just been paged.
 
 use super::document::{Command, Document, Tone};
-use super::{preflight, summary, tables};
+use super::{postmortem, preflight, summary, tables};
 use crate::model::Report;
 use crate::model::details::{Details, Message};
 use crate::model::readiness::Answer;
@@ -29,10 +29,16 @@ pub fn document(report: &Report) -> Document {
         let problems = preflight::problems(readiness);
         document.field("Beware", format!("The next upgrade {problems}. `preflight` has the remedies."));
     }
+    if let Some(account) = &report.last_upgrade {
+        let (title, when) = (postmortem::title(account), summary::when_finished(report, account));
+        let took = postmortem::took(account).map(|took| format!(" It took {took}.")).unwrap_or_default();
+        document.field("Last", format!("{title} finished {when}.{took}"));
+    }
     document.fields("Limit", summary::limit(report));
     operators(&mut document, report);
     pools(&mut document, report);
     report.notes.iter().for_each(|note| document.field("Note", note));
+    document.fields("Cluster", summary::cluster(&report.cluster));
     document.field("As of", summary::dated(report.at, report.at_source));
     if let Some(all) = &report.details {
         details(&mut document, report, all);

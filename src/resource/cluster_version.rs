@@ -20,6 +20,8 @@ api_structs! {
     }
 
     pub struct Spec {
+        #[serde(rename = "clusterID")]
+        pub cluster_id: String,
         /// Stays set after the update completes, so its presence means nothing.
         pub desired_update: Option<Release>,
         pub overrides: Vec<Override>,

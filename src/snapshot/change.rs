@@ -10,6 +10,8 @@ use jiff::Timestamp;
 pub enum Change {
     /// An observer began, knowing nothing; a full listing follows.
     Start(Origin),
+    /// What people call the cluster.
+    Named(String),
     Put(Object),
     Delete(Kind, String),
     Malformed(Malformed),
@@ -24,6 +26,7 @@ pub enum Change {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Subject {
     Everything,
+    Name,
     Object(Kind, String),
     Sight(Scope),
 }
@@ -32,6 +35,7 @@ impl Change {
     pub fn subject(&self) -> Subject {
         match self {
             Self::Start(_) => Subject::Everything,
+            Self::Named(_) => Subject::Name,
             Self::Put(object) => Subject::Object(object.kind(), object.key()),
             Self::Delete(kind, key) | Self::Malformed(Malformed { kind, key, .. }) => {
                 Subject::Object(*kind, key.clone())
@@ -54,4 +58,12 @@ impl From<Result<Object, Malformed>> for Change {
 pub struct Batch {
     pub at: Timestamp,
     pub changes: Vec<Change>,
+}
+
+impl Batch {
+    /// The cluster goes out of sight.
+    pub fn blind(at: Timestamp, loss: Loss) -> Self {
+        let essential = Kind::watched().filter(|kind| kind.is_essential());
+        Self { at, changes: essential.map(|kind| Change::Lost(Scope::all(kind), loss.clone())).collect() }
+    }
 }

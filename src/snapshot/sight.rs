@@ -9,6 +9,12 @@ pub struct Loss {
     pub why: String,
 }
 
+impl Loss {
+    pub fn not_running() -> Self {
+        Self { forbidden: false, why: "the exporter was not running".into() }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Sight {
     Current {

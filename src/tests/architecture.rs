@@ -3,7 +3,7 @@
 use super::imports::{self, Sources};
 
 /// Each may import only those before it.
-const LAYERS: [&str; 13] = [
+const LAYERS: [&str; 14] = [
     "prose",
     "resource",
     "snapshot",
@@ -12,6 +12,7 @@ const LAYERS: [&str; 13] = [
     "model::ledger",
     "model::status",
     "model::diagnosis",
+    "model::history",
     "model::readiness",
     "model",
     "output",

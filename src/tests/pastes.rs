@@ -62,6 +62,12 @@ fn looks(paste: &str) -> usize {
     LOOKS.get()
 }
 
+#[test]
+fn the_page_keeps_at_least_before_a_lower_bound() {
+    let page = crate::output::page::render(&report(EVIDENCE[0]), &Default::default(), None);
+    assert!(page.contains("<p id=\"percent\">at least "), "{page}");
+}
+
 proptest! {
     #![proptest_config(seeded(cases()))]
 

@@ -7,7 +7,7 @@ use crate::model::{Report, Tracker};
 use crate::output::{metrics, page};
 use crate::resource::{Kind, Object};
 use crate::snapshot::{Batch, Change, Loss, Origin, Scope};
-use crate::source::recording::{Reader, Writer};
+use crate::source::recording::{Reader, Writer, lines};
 use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::{Value, json};
@@ -181,7 +181,7 @@ proptest! {
             prop_assert!(seen.insert(series), "{series} twice");
         }
         prop_assert!(!(scrape + &in_words(&report)).contains('\x1b'), "an escape got through");
-        prop_assert!(!page::render(&report).contains("<script>"));
+        prop_assert!(!page::render(&report, &Default::default(), None).contains("<script>"));
     }
 
     #[test]
@@ -203,7 +203,7 @@ proptest! {
     fn a_recording_gives_back_the_same_reports(batches in history(&[Origin::Watch])) {
         let file = tempfile::NamedTempFile::new().unwrap();
         let mut writer = Writer::append(file.path()).unwrap();
-        batches.iter().for_each(|batch| writer.write(batch, &Default::default()).unwrap());
+        batches.iter().for_each(|batch| writer.write(&lines(batch, &Default::default())).unwrap());
         let replayed = Reader::new(std::io::BufReader::new(file)).map(Result::unwrap);
         prop_assert_eq!(reports(replayed), reports(batches));
     }

@@ -5,7 +5,7 @@ use crate::model::Tracker;
 use crate::model::report::TimeSource;
 use crate::snapshot::Change;
 use crate::source::files::{self, Input};
-use crate::source::recording::{Reader, Writer};
+use crate::source::recording::{Reader, Writer, lines};
 use crate::source::simulator::{Scenario, simulate};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
@@ -95,7 +95,7 @@ proptest! {
         let file = tempfile::NamedTempFile::new().unwrap();
         let record = || {
             let mut writer = Writer::append(file.path()).unwrap();
-            batches.iter().for_each(|batch| writer.write(batch, &Default::default()).unwrap());
+            batches.iter().for_each(|batch| writer.write(&lines(batch, &Default::default())).unwrap());
         };
         record();
         let length = file.as_file().metadata().unwrap().len() as usize;

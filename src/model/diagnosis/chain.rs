@@ -1,6 +1,6 @@
 //! The way from what the upgrade waits on down to the cause.
 
-use super::finding::Finding;
+use super::finding::{Finding, FindingKind};
 use super::link::{Link, LinkKind};
 use crate::model::status::Status;
 use crate::model::status::phase::Phase;
@@ -10,6 +10,14 @@ use std::collections::BTreeSet;
 /// The deepest finding about what the upgrade waits on, unless all is well.
 pub fn cause(findings: &[Finding], verdict: Verdict) -> Option<&Finding> {
     findings.first().filter(|finding| finding.blocking && verdict != Verdict::Ok)
+}
+
+/// What is known to stand in the way while the clocks still say that all is well.
+pub fn threat(findings: &[Finding], verdict: Verdict) -> Option<&Finding> {
+    let stands_in_the_way = |finding: &&Finding| {
+        finding.kind == FindingKind::DrainBlocked || (finding.blocking && !finding.kind.may_pass_by_itself())
+    };
+    findings.iter().filter(|_| verdict == Verdict::Ok).find(stands_in_the_way)
 }
 
 /// Neighbouring links of one kind hold the upgrade side by side.

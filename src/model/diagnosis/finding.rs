@@ -91,7 +91,7 @@ impl Finding {
     }
 
     /// Where it stands among the kinds.
-    pub(super) fn depth(&self) -> FindingKind {
+    pub fn depth(&self) -> FindingKind {
         match self.kind {
             // That the cluster-version operator is down is otherwise a guess.
             _ if self.reason == Trouble::LeaseExpired => FindingKind::VersionOperatorFailing,

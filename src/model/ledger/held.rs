@@ -36,9 +36,21 @@ pub struct Held {
     pub samples: Vec<Sample>,
 }
 
+/// What was said at one moment.
+pub struct Answers {
+    /// The clocks that were stalled, each with its last progress.
+    pub stalls: Vec<(ClockName, Timestamp)>,
+    pub overall: Option<f64>,
+    pub control_plane: Option<f64>,
+    pub sample: Option<Sample>,
+}
+
 impl Held {
-    pub fn hold_stall(&mut self, clock: ClockName, last_progress: Timestamp) {
-        self.stalls.insert(clock, last_progress);
+    pub fn hold(&mut self, answers: Answers) {
+        self.stalls.extend(answers.stalls);
+        self.overall = answers.overall.unwrap_or(self.overall);
+        self.control_plane = answers.control_plane.unwrap_or(self.control_plane);
+        answers.sample.into_iter().for_each(|sample| self.add_sample(sample));
     }
 
     /// A stall holds until there is progress: a page must not resolve itself.
@@ -46,7 +58,7 @@ impl Held {
         self.stalls.get(clock).is_some_and(|stalled_after| *stalled_after >= last_progress)
     }
 
-    pub fn add_sample(&mut self, sample: Sample) {
+    fn add_sample(&mut self, sample: Sample) {
         if self.samples.last().is_some_and(|last| last.reads_like(&sample)) {
             return;
         }

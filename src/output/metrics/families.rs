@@ -333,7 +333,7 @@ pub static FAMILIES: &[Family] = &[
     Family {
         name: "openshift_upgrade_exporter_recording_up",
         labels: &[],
-        help: "With --record, 1 until a write fails and stops the recording.",
+        help: "With --record or --record-dir, 0 while nothing can be written.",
         samples: |s| single(s.health.and_then(|health| health.recording_up).map(f64::from)),
     },
     Family {

@@ -1,48 +1,143 @@
-// Keeps the page current, and says so plainly when it cannot.
+// Keeps the page current without disturbing a selection or the focus, and says so plainly when it cannot.
 "use strict";
 
 const EVERY_MS = 2000;
 const GIVE_UP_MS = 5000;
 let lastAnswer = new Date();
+let timer = 0;
+let requests = 0;
 
-/** @returns {Promise<Document>} */
-async function fetchPage() {
-  const response = await fetch(location.pathname, { cache: "no-store", signal: AbortSignal.timeout(GIVE_UP_MS) });
-  if (!response.ok) throw new Error(`HTTP ${response.status}`);
-  return new DOMParser().parseFromString(await response.text(), "text/html");
+/**
+ * The children of `parent` by a key that stays the same from one refresh to the next.
+ * @param {Node} parent
+ * @returns {Map<string, ChildNode>}
+ */
+function keyed(parent) {
+  const children = new Map();
+  for (const child of parent.childNodes) {
+    let key = child instanceof Element ? `${child.nodeName} ${child.id} ${child.getAttribute("data-key")}` : "text";
+    while (children.has(key)) key += "+";
+    children.set(key, child);
+  }
+  return children;
+}
+
+/**
+ * @param {Element} shown
+ * @param {Element} fresh
+ */
+function copyAttributes(shown, fresh) {
+  // Whether a <details> is open is the reader's choice.
+  for (const name of shown.getAttributeNames()) if (name !== "open" && !fresh.hasAttribute(name)) shown.removeAttribute(name);
+  for (const { name, value } of fresh.attributes) if (shown.getAttribute(name) !== value) shown.setAttribute(name, value);
+  if (shown instanceof HTMLInputElement && !shown.matches(":active")) shown.value = shown.defaultValue;
+}
+
+/**
+ * Makes `shown` like `fresh`, and touches only what differs.
+ * @param {Node} shown
+ * @param {Node} fresh
+ */
+function update(shown, fresh) {
+  if (shown.nodeValue !== fresh.nodeValue) shown.nodeValue = fresh.nodeValue;
+  if (shown instanceof Element && fresh instanceof Element) copyAttributes(shown, fresh);
+  const [old, wanted] = [keyed(shown), keyed(fresh)];
+  for (const [key, child] of old) if (!wanted.has(key)) child.remove();
+  let place = shown.firstChild;
+  for (const [key, freshChild] of wanted) {
+    const child = old.get(key) ?? freshChild;
+    if (child !== freshChild) update(child, freshChild);
+    if (child === place) place = place.nextSibling;
+    else shown.insertBefore(child, place);
+  }
+}
+
+/** @param {string} news For screen readers. */
+function announce(news) {
+  const announcer = document.getElementById("announcer");
+  if (announcer) announcer.textContent = news;
 }
 
 /** @param {Document} page */
 function show(page) {
-  const fresh = page.querySelector("main");
-  if (!fresh) throw new Error("not the status page");
-  const current = document.querySelector("main");
-  // Someone who is copying a command or tabbing to a link keeps their place, unless the news has changed.
-  const busy = document.getSelection()?.isCollapsed === false || current?.querySelector(":focus-visible");
-  const news = page.title !== document.title || !fresh.querySelector("#stale") !== !current?.querySelector("#stale");
-  if (news || !busy) current?.replaceWith(fresh);
+  const [shown, fresh] = [document.querySelector("main"), page.querySelector("main")];
+  if (!shown || !fresh) throw new Error("not the status page");
+  if (shown.dataset.standing !== fresh.dataset.standing) {
+    announce(`${fresh.dataset.standing}: ${page.getElementById("reason")?.textContent}`);
+  }
+  update(shown, fresh);
   document.title = page.title;
 }
 
 /** @param {boolean} reachable */
 function showContact(reachable) {
   const banner = document.getElementById("unreachable");
-  if (!banner || banner.hidden === reachable) return;
+  if (!banner) return;
+  if (banner.hidden !== reachable) {
+    announce(reachable ? "The exporter is back." : "The exporter is unreachable.");
+    if (!reachable) document.title = `UNREACHABLE · ${document.title}`;
+  }
   banner.hidden = reachable;
-  banner.textContent = `The exporter is unreachable. What follows is stale, from ${lastAnswer.toLocaleTimeString()}. Retrying.`;
-  if (!reachable) document.title = `UNREACHABLE · ${document.title}`;
+  const seconds = Math.round((Date.now() - lastAnswer.getTime()) / 1000);
+  const age = seconds < 120 ? `${seconds} seconds` : `${Math.floor(seconds / 60)} minutes`;
+  const time = lastAnswer.toISOString().slice(11, 19);
+  if (!reachable) banner.textContent = `The exporter is unreachable. What follows is ${age} old, from ${time} UTC. Retrying.`;
 }
 
 /** @returns {Promise<void>} */
 async function refresh() {
+  clearTimeout(timer);
+  const request = ++requests;
   try {
-    show(await fetchPage());
+    const response = await fetch(location.pathname, { cache: "no-store", signal: AbortSignal.timeout(GIVE_UP_MS) });
+    if (!response.ok) throw new Error(`HTTP ${response.status}`);
+    const page = new DOMParser().parseFromString(await response.text(), "text/html");
+    if (request !== requests) return;
+    show(page);
     lastAnswer = new Date();
     showContact(true);
   } catch {
+    if (request !== requests) return;
     showContact(false);
   }
-  setTimeout(refresh, EVERY_MS);
+  timer = setTimeout(refresh, EVERY_MS);
 }
 
-setTimeout(refresh, EVERY_MS);
+/**
+ * @param {string} action `pause`, `play`, or a moment in seconds.
+ * @returns {Promise<void>}
+ */
+async function steer(action) {
+  // An answer that is on its way would put the slider back.
+  requests++;
+  await fetch(`api/v1/replay/${action}`, { method: "POST" }).catch(() => showContact(false));
+  await refresh();
+}
+
+/**
+ * @param {HTMLElement} button
+ * @returns {Promise<void>}
+ */
+async function copy(button) {
+  const command = button.parentElement?.querySelector("code");
+  if (!command) return;
+  try {
+    await navigator.clipboard.writeText(command.textContent ?? "");
+    button.textContent = "Copied";
+    announce("Copied.");
+  } catch {
+    // Browsers allow the clipboard only over HTTPS and on localhost.
+    document.getSelection()?.selectAllChildren(command);
+    announce("Selected. Copy it with the keyboard.");
+  }
+}
+
+document.addEventListener("click", ({ target }) => {
+  if (!(target instanceof HTMLButtonElement)) return;
+  if (target.dataset.replay) steer(target.dataset.replay);
+  else copy(target);
+});
+document.addEventListener("change", ({ target }) => {
+  if (target instanceof HTMLInputElement) steer(target.value);
+});
+timer = setTimeout(refresh, EVERY_MS);

@@ -17,9 +17,9 @@ pub fn sentence(text: &str) -> Markup {
 
 pub fn finding(message: &str, next: &str, changes_cluster: bool) -> Markup {
     html! {
-        div.finding {
+        div.finding data-key=(next) {
             p { (sentence(message)) }
-            pre { code { (next) } }
+            div.command { pre { code { (next) } } button type="button" aria-label={ "Copy " (next) } { "Copy" } }
             @if changes_cluster { p { strong { (CHANGES_CLUSTER) } } }
         }
     }

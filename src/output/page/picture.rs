@@ -14,8 +14,9 @@ const MOST_NODES: usize = 8;
 pub fn render(report: &Report) -> Markup {
     let ignored: Vec<_> = report.operators_in(OperatorState::Ignored).map(|operator| &operator.name).collect();
     html! {
-        div.columns {
-            @if !report.stages.is_empty() {
+        div #picture .columns {
+            // At rest the timeline has the times, and the objects' own may be of anything since.
+            @if !report.stages.is_empty() && report.last_upgrade.is_none() {
                 section.card {
                     h2 { "Control plane" }
                     ol.stages { @for each in &report.stages { (stage(report, each)) } }
@@ -29,12 +30,12 @@ pub fn render(report: &Report) -> Markup {
             }
             div {
                 @if !report.pools.is_empty() {
-                    section.card { h2 { "Pools" } @for each in &report.pools { (pool(report, each)) } }
+                    section #pools .card { h2 { "Pools" } @for each in &report.pools { (pool(report, each)) } }
                 }
                 (chart::render(report))
                 @if !report.past_upgrades.is_empty() {
-                    section.card {
-                        h2 { "Past upgrades" }
+                    section #past .card {
+                        h2 { "Past upgrades (control plane only)" }
                         @for past in report.past_upgrades.iter().take(5) {
                             p.row {
                                 span { (past.from) " → " (past.target) }
@@ -53,13 +54,13 @@ fn took(start: Option<Timestamp>, end: Option<Timestamp>) -> Option<String> {
 }
 
 fn stage(report: &Report, stage: &Stage) -> Markup {
-    let status = match (stage.state, took(stage.started_at, stage.finished_at), took(stage.started_at, Some(report.at)))
-    {
-        (StageState::Done, Some(took), _) => format!("took {took}"),
-        (StageState::Done, None, _) => "done".into(),
-        (StageState::Active, _, Some(so_far)) => format!("{so_far} so far"),
-        (StageState::Active, _, None) => "in progress".into(),
-        (StageState::Queued, _, _) => "queued".into(),
+    let span = report.this_upgrade.iter().flat_map(|account| &account.stages).find(|span| span.name == stage.name);
+    let status = match (stage.state, span.and_then(|span| span.seconds).map(prose::seconds)) {
+        (StageState::Done, Some(took)) => format!("took {took}"),
+        (StageState::Done, None) => "done".into(),
+        (StageState::Active, Some(so_far)) => format!("{so_far} so far"),
+        (StageState::Active, None) => "in progress".into(),
+        (StageState::Queued, _) => "queued".into(),
     };
     html! {
         li.(stage.state.as_str()) {
@@ -80,9 +81,6 @@ fn operator(operator: &Operator) -> Markup {
     html! {
         li.(operator.state.as_str()) title=(operator.version.as_deref().unwrap_or("no version")) {
             span role="img" aria-label=(operator.state.as_str()) { (mark) } " " (operator.name)
-            @if let Some(took) = took(operator.started_at, operator.updated_at).filter(|_| !operator.lagging) {
-                " " span.quiet { (took) }
-            }
         }
     }
 }
@@ -97,14 +95,14 @@ fn pool(report: &Report, pool: &Pool) -> Markup {
                 }
                 span.quiet {
                     (pool.updated) " of " (pool.total) " updated"
-                    @if let Some(took) = took(pool.started_at, pool.finished_at) {
+                    @if let Some(took) = took(pool.started_at, pool.finished_at).filter(|_| report.is_upgrading()) {
                         ", took " (took)
                     }
                 }
             }
             @if pool.total > 0 { progress value=(pool.updated) max=(pool.total) aria-label={ "Pool " (pool.name) } {} }
             @for node in pool.in_flight.iter().take(MOST_NODES) {
-                p.row.node {
+                p.row.node data-key=(node.name) {
                     span { (if node.degraded { "✕ " } else { "▶ " }) (node.name) }
                     span.quiet {
                         (node.step.as_str()) @if let Some(since) = node.since { " for " (summary::ago(report, since)) }

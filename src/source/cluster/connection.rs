@@ -9,6 +9,7 @@ use std::time::Duration;
 pub struct Options {
     pub kubeconfig: Option<PathBuf>,
     pub context: Option<String>,
+    pub name: Option<String>,
     /// How long the server may take to begin an answer. A page of a list gets twice that to arrive.
     pub request_timeout: Duration,
     /// When the server is asked to end a watch.
@@ -41,11 +42,13 @@ pub struct Connection {
     pub(super) client: Client,
     /// Host and port, without any credentials that the URL holds.
     pub server: String,
+    /// As given, or else the context. A pod has no name for its own cluster.
+    pub name: Option<String>,
 }
 
 impl Connection {
     pub async fn open(options: Options) -> Result<Self, Error> {
-        let mut config = load(&options).await?;
+        let (mut config, context) = load(&options).await?;
         // The client's own retries would hide an outage for minutes.
         config.default_retry = false;
         let agent = concat!(env!("CARGO_PKG_NAME"), "/", env!("CARGO_PKG_VERSION"));
@@ -53,7 +56,7 @@ impl Connection {
         let authority = config.cluster_url.authority().map_or("", |authority| authority.as_str());
         let server = authority.rsplit('@').next().unwrap_or_default().to_owned();
         match Client::try_from(config) {
-            Ok(client) => Ok(Self { options, client, server }),
+            Ok(client) => Ok(Self { name: options.name.clone().or(context), options, client, server }),
             Err(error) => Err(Error::Client { server, why: super::failure::describe(&error) }),
         }
     }
@@ -67,7 +70,8 @@ impl Connection {
     }
 }
 
-async fn load(options: &Options) -> Result<Config, Error> {
+/// With the name of the context.
+async fn load(options: &Options) -> Result<(Config, Option<String>), Error> {
     let from_environment = std::env::var_os("KUBECONFIG").filter(|paths| !paths.is_empty());
     let in_home = std::env::home_dir().map(|home| home.join(".kube/config")).filter(|path| path.exists());
     let (place, kubeconfig) = match (&options.kubeconfig, from_environment, in_home) {
@@ -77,10 +81,18 @@ async fn load(options: &Options) -> Result<Config, Error> {
         _ if options.context.is_some() || std::env::var_os("KUBERNETES_SERVICE_HOST").is_none() => {
             return Err(Error::NoCluster);
         }
-        _ => return Config::incluster().map_err(|error| Error::InCluster(error.to_string())),
+        _ => {
+            return Config::incluster()
+                .map(|config| (config, None))
+                .map_err(|error| Error::InCluster(error.to_string()));
+        }
     };
     let choice = KubeConfigOptions { context: options.context.clone(), ..KubeConfigOptions::default() };
-    let config = async { Config::from_custom_kubeconfig(kubeconfig?, &choice).await };
+    let config = async {
+        let kubeconfig = kubeconfig?;
+        let context = options.context.clone().or(kubeconfig.current_context.clone());
+        Ok((Config::from_custom_kubeconfig(kubeconfig, &choice).await?, context))
+    };
     config.await.map_err(|error| {
         let why = match error {
             // The parser quotes the lines around a mistake, and one of them may be the token.

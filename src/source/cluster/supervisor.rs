@@ -73,10 +73,9 @@ impl Supervisor {
         updates
     }
 
-    /// Starts what is missing and stops what is no longer wanted. Returns the queries that it stopped.
-    pub async fn run(&mut self, wanted: &BTreeSet<Query>) -> Vec<Query> {
-        let stopped: Vec<_> = self.running.extract_if(.., |query, _| !wanted.contains(query)).collect();
-        stopped.iter().for_each(|(_, task)| task.abort());
+    /// Starts what is missing and stops what is no longer wanted.
+    pub async fn run(&mut self, wanted: &BTreeSet<Query>) {
+        self.running.extract_if(.., |query, _| !wanted.contains(query)).for_each(|(_, task)| task.abort());
 
         let missing: Vec<_> = wanted.iter().filter(|query| !self.running.contains_key(query)).collect();
         if missing.iter().any(|query| !query.is_watched()) {
@@ -93,7 +92,6 @@ impl Supervisor {
             };
             self.running.insert(query.clone(), task);
         }
-        stopped.into_iter().map(|(query, _)| query).collect()
     }
 
     /// Whatever has arrived from the running queries, once something has. It is safe to cancel.

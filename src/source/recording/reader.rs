@@ -11,8 +11,8 @@ use std::io::{BufRead, Read};
 const LONGEST_LINE: u64 = 16 << 20;
 /// Keeps memory flat even if every line has the same time.
 const LARGEST_BATCH: usize = 4096;
-const TYPES: [&str; 10] =
-    ["ADDED", "MODIFIED", "DELETED", "BOOKMARK", "START", "LOST", "SYNCED", "ABSENT", "DROPPED", "MALFORMED"];
+const TYPES: [&str; 11] =
+    ["ADDED", "MODIFIED", "DELETED", "BOOKMARK", "START", "LOST", "SYNCED", "ABSENT", "DROPPED", "MALFORMED", "NAMED"];
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -50,12 +50,7 @@ impl<R: BufRead> Reader<R> {
     fn next_batch(&mut self) -> Result<Option<Batch>, Error> {
         if let Some(at) = self.writer_stopped_at.take() {
             // Nothing was seen between the line before a START and the START.
-            let loss = Loss { forbidden: false, why: "the exporter was not running".into() };
-            let essential = Kind::watched().filter(|kind| kind.is_essential());
-            return Ok(Some(Batch {
-                at,
-                changes: essential.map(|kind| Change::Lost(Scope::all(kind), loss.clone())).collect(),
-            }));
+            return Ok(Some(Batch::blind(at, Loss::not_running())));
         }
         let mut batch: Option<Batch> = None;
         while let Some((at, change)) = self.ahead.take().map_or_else(|| self.next_event(), |event| Ok(Some(event)))? {
@@ -157,6 +152,7 @@ fn change(line: Line<&RawValue>) -> Option<Change> {
     let why = line.why.unwrap_or_default();
     Some(match line.r#type.as_str() {
         "START" => Change::Start(if line.simulated { Origin::Simulation } else { Origin::Watch }),
+        "NAMED" => Change::Named(line.name?),
         "ADDED" | "MODIFIED" => Object::from_json(kind_of(line.object?)?, line.object?.get()).into(),
         "DELETED" => {
             Change::Delete(kind_of(line.object?)?, serde_json::from_str::<Identity>(line.object?.get()).ok()?.key())

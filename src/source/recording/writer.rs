@@ -1,18 +1,28 @@
-//! Appends batches to a recording.
+//! Appends to a recording, as its only writer.
 
-use super::line::{FORMAT, Line};
-use crate::snapshot::{Batch, Change, Origin, Scope, Selector, Snapshot};
-use jiff::Timestamp;
-use serde_json::{Value, json};
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
+use super::line::Line;
+use serde_json::Value;
+use std::fs::{File, TryLockError};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
-pub struct Writer(File);
+pub enum Writer {
+    File { file: File, size: u64 },
+    Stdout,
+}
+
+/// The lock ends with the process, however that ends. The error's kind is `WouldBlock` if another has it.
+pub(super) fn lock(file: &File) -> io::Result<()> {
+    file.try_lock().map_err(|error| match error {
+        TryLockError::WouldBlock => io::Error::new(io::ErrorKind::WouldBlock, "another exporter is recording there"),
+        TryLockError::Error(error) => error,
+    })
+}
 
 impl Writer {
+    /// For lines that begin with a START.
     pub fn append(path: &Path) -> io::Result<Self> {
-        let mut file = File::options().create(true).read(true).append(true).open(path)?;
+        let mut file = open(path)?;
         if file.metadata()?.len() > 0 {
             let mut first = Vec::new();
             BufReader::new((&file).take(1 << 20)).read_until(b'\n', &mut first)?;
@@ -29,80 +39,36 @@ impl Writer {
                 file.write_all(b"\n")?;
             }
         }
-        Ok(Self(file))
+        Ok(Self::File { size: file.metadata()?.len(), file })
     }
 
-    /// `before` is the snapshot that the batch is about to change. An empty batch is a bookmark.
-    pub fn write(&mut self, batch: &Batch, before: &Snapshot) -> io::Result<()> {
-        let mut lines = batch.changes.iter().map(|change| line(batch.at, change, before)).peekable();
-        let bookmark = lines.peek().is_none().then(|| bare(batch.at, "BOOKMARK"));
-        let mut output = BufWriter::new(&self.0);
-        for line in lines.chain(bookmark) {
-            serde_json::to_writer(&mut output, &line)?;
-            output.write_all(b"\n")?;
+    /// For lines that go on from the file's own. No START follows, so a torn last line is cut off.
+    pub fn resume(path: &Path) -> io::Result<Self> {
+        let file = open(path)?;
+        let (mut input, mut line, mut size) = (BufReader::new(&file), Vec::new(), 0);
+        while input.read_until(b'\n', &mut line)? > 0 && line.ends_with(b"\n") {
+            size += line.len() as u64;
+            line.clear();
         }
-        output.flush()
+        file.set_len(size)?;
+        Ok(Self::File { file, size })
+    }
+
+    pub fn size(&self) -> u64 {
+        if let Self::File { size, .. } = self { *size } else { 0 }
+    }
+
+    /// A write that fails is taken back, so that the file stays whole.
+    pub fn write(&mut self, lines: &[u8]) -> io::Result<()> {
+        let Self::File { file, size } = self else { return io::stdout().write_all(lines) };
+        file.write_all(lines).inspect_err(|_| drop(file.set_len(*size)))?;
+        *size += lines.len() as u64;
+        Ok(())
     }
 }
 
-fn bare(time: Timestamp, r#type: &str) -> Line<Value> {
-    let r#type = r#type.to_owned();
-    Line {
-        time,
-        r#type,
-        format: None,
-        simulated: false,
-        resource: None,
-        name: None,
-        namespace: None,
-        node: None,
-        unready: false,
-        forbidden: false,
-        why: None,
-        object: None,
-    }
-}
-
-fn line(time: Timestamp, change: &Change, before: &Snapshot) -> Line<Value> {
-    let about = |r#type, scope: &Scope| {
-        let whole = Line {
-            resource: Some(scope.kind.resource().into()),
-            namespace: scope.namespace.clone(),
-            ..bare(time, r#type)
-        };
-        match scope.selector.clone() {
-            None => whole,
-            Some(Selector::Name(name)) => Line { name: Some(name), ..whole },
-            Some(Selector::Node(node)) => Line { node: Some(node), ..whole },
-            Some(Selector::Unready) => Line { unready: true, ..whole },
-        }
-    };
-    match change {
-        Change::Start(origin) => {
-            Line { format: Some(FORMAT), simulated: *origin == Origin::Simulation, ..bare(time, "START") }
-        }
-        Change::Put(object) => {
-            let r#type = if before.contains(object.kind(), &object.key()) { "MODIFIED" } else { "ADDED" };
-            Line { object: Some(object.to_value()), ..bare(time, r#type) }
-        }
-        Change::Delete(kind, key) => {
-            let metadata = match key.split_once('/') {
-                Some((namespace, name)) => json!({"namespace": namespace, "name": name}),
-                None => json!({"name": key}),
-            };
-            let object = json!({"apiVersion": kind.api_version(), "kind": kind.name(), "metadata": metadata});
-            Line { object: Some(object), ..bare(time, "DELETED") }
-        }
-        Change::Malformed(object) => Line {
-            name: Some(object.key.clone()),
-            why: Some(object.why.clone()),
-            ..about("MALFORMED", &Scope::all(object.kind))
-        },
-        Change::Lost(scope, loss) => {
-            Line { forbidden: loss.forbidden, why: Some(loss.why.clone()), ..about("LOST", scope) }
-        }
-        Change::Absent(scope) => about("ABSENT", scope),
-        Change::Synced(scope) => about("SYNCED", scope),
-        Change::Dropped(scope) => about("DROPPED", scope),
-    }
+fn open(path: &Path) -> io::Result<File> {
+    let file = File::options().create(true).read(true).append(true).open(path)?;
+    lock(&file)?;
+    Ok(file)
 }

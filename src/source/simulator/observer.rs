@@ -33,18 +33,18 @@ impl Observer {
         let (now, at, events) = (api.now, api.time(api.now), std::mem::take(&mut api.changes));
         if self.blind_spots.iter().any(|spot| spot.is_restart && (spot.at..spot.at + spot.length).contains(&now)) {
             if self.seen.take().is_some() {
-                let essential = Kind::watched().filter(|kind| kind.is_essential());
-                self.batches.push(Batch {
-                    at,
-                    changes: essential.map(|kind| lost(kind, "the exporter was not running")).collect(),
-                });
+                self.batches.push(Batch::blind(at, Loss::not_running()));
             }
             return View::NotRunning;
         }
 
         let is_starting = self.seen.is_none();
         let mut seen = self.seen.take().unwrap_or_default();
-        let mut changes = Vec::from_iter(is_starting.then_some(Change::Start(Origin::Simulation)));
+        let mut changes = if is_starting {
+            vec![Change::Start(Origin::Simulation), Change::Named("demo".into())]
+        } else {
+            Vec::new()
+        };
         let mut is_whole = true;
         for &kind in Kind::ALL {
             let scope = Scope::all(kind);

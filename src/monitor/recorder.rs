@@ -1,0 +1,43 @@
+//! Writes what a tracker is fed to a file or a folder. No fault of the volume stops the exporter.
+
+use super::archive::Archive;
+use crate::model::Tracker;
+use crate::snapshot::Batch;
+use crate::source::recording::{self, Writer};
+
+#[derive(Default)]
+pub enum Recorder {
+    #[default]
+    Off,
+    /// `None` once a write has failed.
+    Stream(Option<Writer>),
+    Archive(Box<Archive>),
+}
+
+impl Recorder {
+    pub(super) fn feed(&mut self, tracker: &mut Tracker, batch: Batch) {
+        match self {
+            Self::Off | Self::Stream(None) => tracker.apply(batch),
+            Self::Archive(archive) => archive.feed(tracker, batch),
+            Self::Stream(Some(writer)) => {
+                if let Err(error) = writer.write(&recording::lines(&batch, tracker.snapshot())) {
+                    tracing::error!(
+                        "the recording has stopped: {error}; the exporter goes on, so free some space and restart it \
+                         to record again"
+                    );
+                    *self = Self::Stream(None);
+                }
+                tracker.apply(batch);
+            }
+        }
+    }
+
+    /// `None` if nothing is to be recorded.
+    pub(super) fn is_up(&self) -> Option<bool> {
+        match self {
+            Self::Off => None,
+            Self::Stream(writer) => Some(writer.is_some()),
+            Self::Archive(archive) => Some(archive.is_up()),
+        }
+    }
+}

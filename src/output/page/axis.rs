@@ -1,0 +1,40 @@
+//! A time axis, for the chart and the timeline.
+
+use jiff::Timestamp;
+use maud::{Markup, html};
+
+/// In minutes.
+const STEPS: [i64; 14] = [1, 2, 5, 10, 15, 30, 60, 120, 180, 360, 720, 1440, 4320, 10_080];
+/// More would collide on a phone.
+const MOST_TICKS: i64 = 4;
+
+pub struct Axis {
+    pub start: Timestamp,
+    pub end: Timestamp,
+}
+
+impl Axis {
+    /// From 0 to 100.
+    pub fn place(&self, time: Timestamp) -> f64 {
+        let length = self.end.duration_since(self.start).as_secs_f64().max(1.0);
+        (time.duration_since(self.start).as_secs_f64() / length * 100.0).clamp(0.0, 100.0)
+    }
+
+    /// Round times of day, in UTC.
+    pub fn ticks(&self) -> impl Iterator<Item = Timestamp> {
+        let (start, end) = (self.start.as_second(), self.end.as_second());
+        let least = (end - start) / MOST_TICKS;
+        let step = STEPS.iter().map(|minutes| minutes * 60).find(|step| *step >= least).unwrap_or(least);
+        (start / step + 1..=end / step).filter_map(move |count| Timestamp::from_second(count * step).ok())
+    }
+
+    /// The picture has no viewBox, so its text is never stretched.
+    pub fn labels(&self) -> Markup {
+        let format = if self.end.duration_since(self.start).as_hours() >= 48 { "%b %-d" } else { "%H:%M" };
+        html! {
+            svg.ticks aria-hidden="true" {
+                @for tick in self.ticks() { text x=(format!("{:.1}%", self.place(tick))) y="12" { (tick.strftime(format)) } }
+            }
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! The top card: how far, whether stuck, and on what.
+
+use super::parts;
+use crate::model::Report;
+use crate::model::history::Account;
+use crate::model::report::{Finding, Phase, Verdict};
+use crate::output::{postmortem, summary};
+use crate::prose::percent;
+use maud::{Markup, html};
+
+/// Of an upgrade or an install that has begun.
+pub fn progress(report: &Report) -> Option<f64> {
+    report.progress.filter(|_| has_begun(report))
+}
+
+fn has_begun(report: &Report) -> bool {
+    matches!(report.phase, Some(Phase::Installing | Phase::ControlPlane | Phase::Workers))
+}
+
+pub fn bounded(report: &Report, ratio: f64) -> String {
+    format!("{}{}", if report.progress_is_lower_bound { "at least " } else { "" }, percent(ratio))
+}
+
+pub fn render(report: &Report) -> Markup {
+    // A shape and a word for each verdict, so that colour is never the only sign.
+    let mark = match report.verdict {
+        Verdict::Ok => "✓",
+        Verdict::Slow => "!",
+        Verdict::Stalled | Verdict::Refused => "✕",
+        Verdict::Paused => "II",
+        Verdict::Unknown => "?",
+    };
+    let ago = |time| format!("{} ago", summary::ago(report, time));
+    html! {
+        header.card.(report.verdict.as_str()).threatened[report.threat().is_some()] {
+            p.verdict {
+                strong #verdict .badge { span.mark aria-hidden="true" { (mark) } (report.verdict.as_str()) }
+                span #reason { (summary::verdict_reason(report)) }
+                @if let Some(name) = summary::cluster(&report.cluster) { span #cluster .quiet { (name) } }
+            }
+            div.title {
+                h1 { (summary::versions(report)) }
+                @if let Some(ratio) = progress(report) { p #percent { (bounded(report, ratio)) } }
+            }
+            @if let Some(ratio) = progress(report) { progress value=(ratio) aria-label="Upgrade progress" {} }
+            @if report.phase == Some(Phase::Requested) {
+                p #unapplied .waiting {
+                    strong { "Nothing has been applied." }
+                    @if let Some(from) = &report.from { " The cluster is still at " (from) "." }
+                }
+            }
+            @if let Some(chain) = summary::waiting_on(report) { p #waiting .waiting { "Waiting on " strong { (chain) } } }
+            @for rollout in summary::rollouts(report) { p.rollout.quiet { (rollout) } }
+            @if let Some(cause) = report.cause() { (lead("cause", summary::cause_label(report), cause)) }
+            @if let Some(threat) = report.threat() { (lead("threat", "This may stall the upgrade", threat)) }
+            @if has_begun(report) {
+                dl {
+                    (fact("Last progress", report.last_progress_at.map(ago)))
+                    (fact("Estimated end", summary::time_left(report).map(|left| format!("in {left}"))))
+                    (fact("Started", report.started_at.map(ago)))
+                    (fact("Control plane", report.control_plane_progress.map(|ratio| bounded(report, ratio))))
+                    (fact("The cluster says", report.reported_progress.map(percent)))
+                }
+            }
+            @if let Some(account) = &report.last_upgrade { (finished(report, account)) }
+        }
+    }
+}
+
+fn fact(name: &str, value: Option<String>) -> Markup {
+    html! { div { dt { (name) } dd { (value.as_deref().unwrap_or("–")) } } }
+}
+
+fn lead(id: &str, heading: &str, finding: &Finding) -> Markup {
+    let finding = parts::finding(&finding.message, &finding.next, finding.next_changes_cluster);
+    html! { div.lead id=(id) { h2 { (heading) } (finding) } }
+}
+
+fn finished(report: &Report, account: &Account) -> Markup {
+    html! {
+        p #finished .waiting {
+            strong { (postmortem::title(account)) " finished" } " " (summary::when_finished(report, account)) "."
+            @if let Some(took) = postmortem::took(account) { " It took " (took) "." }
+            @if let Some(stalls) = postmortem::stalls(account) { " " (stalls) "." }
+        }
+    }
+}

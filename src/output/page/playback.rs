@@ -1,0 +1,40 @@
+//! The banner of a served replay, with its controls.
+
+use crate::model::Report;
+use crate::output::summary::clock_time;
+use jiff::Timestamp;
+use maud::{Markup, html};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Playback {
+    pub first: Timestamp,
+    pub last: Timestamp,
+    pub speed: f64,
+    pub is_paused: bool,
+    /// The moment that someone has moved it to, until it is there.
+    pub wanted: Option<Timestamp>,
+}
+
+pub fn render(report: &Report, playback: &Playback) -> Markup {
+    let (action, label) = if playback.is_paused { ("play", "Play") } else { ("pause", "Pause") };
+    let state = match playback.is_paused {
+        true => "paused".into(),
+        false if report.at >= playback.last => "at its end".into(),
+        false => format!("{} times faster than life", playback.speed),
+    };
+    let now = clock_time(report.at);
+    html! {
+        div #replay .banner {
+            p {
+                @if report.simulated { strong { "Simulated." } " This is a replay, and not of a real cluster: " }
+                @else { strong { "Replay." } " This is a recording, and not the cluster as it is now: " }
+                (now) ", " (state) "."
+            }
+            p.controls {
+                button type="button" data-replay=(action) { (label) }
+                input type="range" aria-label="Moment of the replay" aria-valuetext=(now) step="60"
+                    min=(playback.first.as_second()) max=(playback.last.as_second() + 59) value=(report.at.as_second());
+            }
+        }
+    }
+}
