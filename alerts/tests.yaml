@@ -627,3 +627,25 @@ tests:
       - alertname: OpenShiftUpgradeWouldStall
         eval_time: 42m
         exp_alerts: []
+
+  - name: a recording that stays down is a ticket, and one that recovers is not
+    interval: 1m
+    input_series:
+      - series: 'openshift_upgrade_exporter_recording_up{cluster="a", pod="p1"}'
+        values: 0x30
+      - series: 'openshift_upgrade_exporter_recording_up{cluster="b", pod="p1"}'
+        values: 0x10 1x20
+    alert_rule_test:
+      - alertname: OpenShiftUpgradeExporterNotRecording
+        eval_time: 14m
+        exp_alerts: []
+      - alertname: OpenShiftUpgradeExporterNotRecording
+        eval_time: 16m
+        exp_alerts:
+          - exp_labels: {cluster: a, severity: warning}
+            exp_annotations:
+              summary: The upgrade exporter cannot write its recording.
+              description: >-
+                Cluster a: Stalls are still reported, but the post-mortem will have a gap. The exporter's log names the
+                cause.
+              runbook_url: alerts/runbooks/OpenShiftUpgradeExporterNotRecording.md

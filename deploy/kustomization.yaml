@@ -17,6 +17,7 @@ images:
 components:
   # - components/drain-diagnosis
   # - components/webhook-check
+  # - components/recording
   # - components/two-replicas
   # - components/bearer-token
   # - components/platform-monitoring

@@ -264,6 +264,21 @@ spec:
               {{ end }}A new stall may go unreported. Its log names the cause.
             runbook_url: alerts/runbooks/OpenShiftUpgradeExporterBlind.md
 
+        - alert: OpenShiftUpgradeExporterNotRecording
+          expr: |
+            last_over_time((max without (instance, pod, node, prometheus_replica) (
+              openshift_upgrade_exporter_recording_up
+            ))[10m:15s]) == 0
+          for: 15m
+          labels:
+            severity: warning
+          annotations:
+            summary: The upgrade exporter cannot write its recording.
+            description: >-
+              {{ with or $labels.cluster $labels.cluster_name $externalLabels.cluster $externalLabels.cluster_name }}Cluster {{ . }}: {{ end -}}
+              Stalls are still reported, but the post-mortem will have a gap. The exporter's log names the cause.
+            runbook_url: alerts/runbooks/OpenShiftUpgradeExporterNotRecording.md
+
         # `absent` alone stays silent when one of several clusters vanishes; here it covers an exporter never seen at all.
         - alert: OpenShiftUpgradeExporterGone
           expr: |

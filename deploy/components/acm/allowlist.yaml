@@ -10,6 +10,7 @@ data:
       - openshift_upgrade_cause_info
       - openshift_upgrade_chain_info
       - openshift_upgrade_estimated_completion_timestamp_seconds
+      - openshift_upgrade_exporter_recording_up
       - openshift_upgrade_exporter_source_up
       - openshift_upgrade_finding
       - openshift_upgrade_info

@@ -1,0 +1,21 @@
+# Keeps a recording of each upgrade, so that a restart loses nothing. Not together with two-replicas: a folder has one writer.
+apiVersion: kustomize.config.k8s.io/v1alpha1
+kind: Component
+resources:
+  - persistentvolumeclaim.yaml
+patches:
+  - target: {kind: Deployment}
+    patch: |
+      # The old pod must let go of the folder before the new one starts.
+      - op: add
+        path: /spec/strategy
+        value: {type: Recreate, rollingUpdate: null}
+      - op: add
+        path: /spec/template/spec/containers/0/args/-
+        value: --record-dir=/var/lib/exporter
+      - op: add
+        path: /spec/template/spec/containers/0/volumeMounts/-
+        value: {name: recordings, mountPath: /var/lib/exporter}
+      - op: add
+        path: /spec/template/spec/volumes/-
+        value: {name: recordings, persistentVolumeClaim: {claimName: openshift-upgrade-exporter}}
