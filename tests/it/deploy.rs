@@ -8,8 +8,8 @@ use crate::support::process::{not_run, succeed, within};
 use crate::support::{http, items, read, repository, text, yaml};
 use serde_json::{Value, json};
 
-const COMPONENTS: [&str; 6] =
-    ["drain-diagnosis", "webhook-check", "two-replicas", "bearer-token", "platform-monitoring", "acm"];
+const COMPONENTS: [&str; 7] =
+    ["recording", "drain-diagnosis", "webhook-check", "two-replicas", "bearer-token", "platform-monitoring", "acm"];
 
 /// A copy of deploy/ with some components switched on, the way a user does it.
 pub fn copy_with(components: &[&str]) -> tempfile::TempDir {
@@ -76,6 +76,10 @@ fn first<'a>(objects: &'a [Value], kind: &str) -> &'a Value {
     objects.iter().find(|object| object["kind"] == kind).expect(kind)
 }
 
+fn leaves_with_its_pod(volume: &Value) -> bool {
+    volume["secret"].is_object() || volume["persistentVolumeClaim"].is_object()
+}
+
 /// Runs a Deployment's own arguments, with its mounts in a folder, and scrapes it as its ServiceMonitor says.
 fn assert_runs(server: &ApiServer, objects: &[Value], token: &str) {
     let [deployment, service, monitor] = ["Deployment", "Service", "ServiceMonitor"].map(|kind| first(objects, kind));
@@ -87,7 +91,7 @@ fn assert_runs(server: &ApiServer, objects: &[Value], token: &str) {
     assert_eq!(monitor["spec"]["selector"]["matchLabels"], service["metadata"]["labels"]);
     assert_eq!(service["spec"]["selector"], deployment["spec"]["template"]["metadata"]["labels"]);
     assert!(
-        pod["tolerations"].is_null() && items(&pod["volumes"]).iter().all(|volume| volume["secret"].is_object()),
+        pod["tolerations"].is_null() && items(&pod["volumes"]).iter().all(leaves_with_its_pod),
         "it could block a drain"
     );
 
@@ -97,7 +101,9 @@ fn assert_runs(server: &ApiServer, objects: &[Value], token: &str) {
         let folder = root.path().join(&text(&mount["mountPath"])[1..]);
         std::fs::create_dir_all(&folder).unwrap();
         let secret = &items(&pod["volumes"]).iter().find(|volume| volume["name"] == mount["name"]).unwrap()["secret"]["secretName"];
-        if *secret == service["metadata"]["annotations"]["service.beta.openshift.io/serving-cert-secret-name"] {
+        if secret.is_null() {
+            assert_eq!(deployment["spec"]["strategy"], json!({"type": "Recreate"}), "two pods would share the folder");
+        } else if *secret == service["metadata"]["annotations"]["service.beta.openshift.io/serving-cert-secret-name"] {
             ca = http::issue_certificate(&folder);
         } else if *secret == endpoint["authorization"]["credentials"]["name"] {
             std::fs::write(folder.join(text(&endpoint["authorization"]["credentials"]["key"])), "scrape").unwrap();
@@ -131,6 +137,10 @@ fn assert_runs(server: &ApiServer, objects: &[Value], token: &str) {
         4,
         "{scrape}"
     );
+    assert_eq!(
+        scrape.contains("recording_up 1"),
+        objects.iter().any(|object| object["kind"] == "PersistentVolumeClaim")
+    );
     assert!(scrape.contains("verdict{verdict=\"stalled\"} 1"));
     assert_eq!(get("/metrics", "").0 == 401, endpoint["authorization"].is_object());
 }
@@ -157,9 +167,12 @@ fn every_variant_applies_strictly_and_runs_under_its_own_account() {
 
     assert_eq!(std::fs::read_dir(repository("deploy/components")).unwrap().count(), COMPONENTS.len());
     let mut applied = Vec::new();
-    for components in COMPONENTS.chunks(1).chain([&COMPONENTS[..]]) {
+    for components in COMPONENTS.chunks(1).chain([&COMPONENTS[1..]]) {
         applied = apply(&server, copy_with(components).path());
         assert!(applied.len() > base.len() || components == ["bearer-token"], "{components:?} added nothing");
+        if components == ["recording"] {
+            assert_runs(&server, &applied, token.trim());
+        }
     }
     assert_runs(&server, &applied, token.trim());
     assert_eq!(first(&applied, "RoleBinding")["subjects"][0]["namespace"], "openshift-monitoring");

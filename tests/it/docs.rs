@@ -54,7 +54,8 @@ fn every_flag_and_json_field_is_documented() {
     let help = ["serve", "status", "preflight", "wait", "replay", "demo"]
         .map(|subcommand| run([subcommand, "--help"], "").stdout)
         .concat();
-    let reference = ["commands", "model", "causes", "preflight"].map(|page| read(&format!("docs/{page}.md"))).concat();
+    let reference =
+        ["commands", "model", "causes", "preflight", "recording"].map(|page| read(&format!("docs/{page}.md"))).concat();
     for flag in help.split([' ', '\n', ',', ']', '`']).filter(|word| word.starts_with("--")) {
         assert!(reference.contains(flag), "{flag}");
     }
@@ -67,7 +68,8 @@ fn every_flag_and_json_field_is_documented() {
         }
     }
     let reference = read("docs/json.md");
-    for key in keys(&Exporter::after_demo("blocked-drain").report().0) {
+    let reports = ["blocked-drain", "healthy"].map(|scenario| Exporter::after_demo(scenario).report().0);
+    for key in reports.iter().flat_map(keys) {
         assert!(reference.contains(&format!("`{key}`")), "{key}");
     }
     let (reference, readiness) = (read("docs/preflight.md"), Exporter::after_demo("not-ready").readiness());

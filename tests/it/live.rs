@@ -6,5 +6,6 @@ mod faults;
 mod mocked_faults;
 mod paging;
 mod preflight;
+mod recording;
 mod upgrade;
 mod wait;

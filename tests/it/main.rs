@@ -16,6 +16,7 @@ mod live;
 mod model;
 mod page;
 mod pastes;
+mod postmortem;
 mod preflight;
 mod recordings;
 mod server;

@@ -1,6 +1,6 @@
 //! `replay`, and the recording format.
 
-use crate::support::cluster::{Cluster, NEW};
+use crate::support::cluster::Cluster;
 use crate::support::exporter::{Exporter, Report, run};
 use crate::support::packing::gzip;
 use crate::support::tape::Tape;
@@ -61,31 +61,6 @@ fn a_torn_last_line_is_reported_and_other_damage_is_an_error() {
         (String::new(), "no recorded event"),
     ] {
         run(["replay", "-"], text).fails_with(1, &[cause]);
-    }
-}
-
-#[test]
-fn the_post_mortem_says_what_changed_and_how_long_things_took_across_a_restart() {
-    let mut tape = Tape::start(Cluster::new().begin(NEW, 0), 0);
-    tape.at(7, |c| c.update("etcd", 7))
-        .at(20, |c| c.update("kube-apiserver", 20))
-        .at(30, |c| c.update_through("service-ca", 30));
-    tape.at(48, |c| {
-        c.update("dns", 48).update("network", 48).set("machine-config", "Progressing", "True", 48).render("new", 48)
-    })
-    .restart(50);
-    tape.at(100, |c| c.finish_control_plane(100)).at(101, |c| c.finish("worker-0", 101).finish("worker-1", 101));
-    let output = run(["replay", "-"], &tape.text).stdout;
-    let lines: Vec<_> = output.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
-    for expected in [
-        "2026-03-01T01:33:00Z 58% control_plane stalled waiting on machine-config → pool master",
-        "Upgrade 4.19.14 → 4.20.2 took 1h41m",
-        "etcd and API server 2026-03-01T00:20:00Z 20m",
-        "etcd 2026-03-01T00:07:00Z 7m",
-        "network 2026-03-01T00:48:00Z 18m",
-        "worker 2026-03-01T01:41:00Z 53m",
-    ] {
-        assert!(lines.iter().any(|line| line == expected), "{expected}\n{output}");
     }
 }
 

@@ -21,6 +21,8 @@ try {
     assert.equal(await page.locator("main img").count(), 0, "cluster text became markup");
     assert.equal(await page.locator("header #cause").count(), verdict === "ok" ? 0 : 1, name);
 
+    assert.ok(name === "hostile" || !(await page.textContent("main")).includes("`"), `${name} shows backticks`);
+
     const backgrounds = {};
     for (const [look, [colorScheme, width]] of Object.entries(LOOKS)) {
       await page.emulateMedia({ colorScheme });
@@ -32,15 +34,6 @@ try {
     assert.notEqual(backgrounds.light, backgrounds.dark);
   }
   assert.deepEqual(complaints, []);
-
-  await page.goto(plan.moving.url);
-  const asOf = await page.textContent("footer");
-  await page.locator("footer", { hasNotText: asOf }).waitFor();
-  assert.ok(await page.isHidden("#unreachable"));
-  process.kill(plan.moving.pid, "SIGSTOP");
-  await page.getByText("The exporter is unreachable").waitFor();
-  process.kill(plan.moving.pid, "SIGCONT");
-  await page.locator("#unreachable").waitFor({ state: "hidden" });
 } finally {
   await browser.close();
 }

@@ -116,9 +116,9 @@ fn a_recording_ignores_heartbeats_survives_kill_and_stops_alone_on_a_full_disk()
     std::fs::write(&path, &recorded[..recorded.len() - 9]).unwrap();
     server.apply(cluster.update("ingress", 20));
     server.serve(ADMIN_TOKEN, &flags).reaches("control_plane ok dns,network");
-    let replayed = run(["replay", flags[1]], "");
+    let replayed = run(["replay", flags[1], "-o", "json"], "");
     assert!(
-        replayed.code == 0 && replayed.stderr.contains("torn") && replayed.stdout.contains("waiting on dns, network"),
+        replayed.code == 0 && replayed.stderr.contains("torn") && replayed.stdout.contains(r#"["dns","network"]"#),
         "{replayed:?}"
     );
 
