@@ -61,7 +61,7 @@ pub fn title(account: &Account) -> String {
 fn tone(account: &Account) -> Tone {
     match account.outcome {
         Outcome::Finished if account.stalls.is_empty() => Tone::Good,
-        Outcome::Unfinished => super::text::tone(account.verdict),
+        Outcome::Unfinished => summary::tone(account.verdict),
         _ => Tone::Doubtful,
     }
 }

@@ -1,5 +1,6 @@
 //! The three answers in words, shared by the terminal, the page and the logs: how far, whether stuck, and on what.
 
+use super::document::Tone;
 use crate::model::Report;
 use crate::model::history::Account;
 use crate::model::report::{
@@ -9,7 +10,6 @@ use crate::model::report::{
 use crate::prose::{self, duration, percent};
 use jiff::Timestamp;
 
-pub const CHANGES_CLUSTER: &str = "This command changes the cluster.";
 /// Cloud nodes have long names, and a longer list of them would push the cause off the line.
 const LONGEST_LIST: usize = 64;
 
@@ -88,6 +88,15 @@ pub fn how_far(report: &Report) -> String {
     };
     let started = report.started_at.map(|time| format!(", started {} ago", ago(report, time))).unwrap_or_default();
     format!("{}: {done}{detail}{started}", versions(report))
+}
+
+pub fn tone(verdict: Verdict) -> Tone {
+    match verdict {
+        Verdict::Ok => Tone::Good,
+        Verdict::Slow | Verdict::Unknown => Tone::Doubtful,
+        Verdict::Stalled | Verdict::Refused => Tone::Bad,
+        Verdict::Paused => Tone::Paused,
+    }
 }
 
 /// Goes after the verdict's name.

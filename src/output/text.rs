@@ -5,7 +5,7 @@ use super::{postmortem, preflight, summary, tables};
 use crate::model::Report;
 use crate::model::details::{Details, Message};
 use crate::model::readiness::Answer;
-use crate::model::report::{Finding, Operator, OperatorState, Phase, Pool, Verdict};
+use crate::model::report::{Finding, Operator, OperatorState, Phase, Pool};
 use crate::prose;
 
 const MOST_LISTED: usize = 5;
@@ -15,7 +15,7 @@ pub fn document(report: &Report) -> Document {
     let simulated = if report.simulated { "[SIMULATED] " } else { "" };
     document.line(Tone::Strong, format!("{simulated}{}", summary::how_far(report)), "");
     let reason = format!(": {}", summary::verdict_reason(report));
-    document.line(tone(report.verdict), report.verdict.as_str().to_uppercase(), reason);
+    document.line(summary::tone(report.verdict), report.verdict.as_str().to_uppercase(), reason);
     let nothing = if report.phase == Some(Phase::Idle) { "nothing" } else { "nothing that the input shows" };
     document.line(Tone::Plain, "Waiting on ", summary::waiting_on(report).unwrap_or(nothing.into()));
 
@@ -44,15 +44,6 @@ pub fn document(report: &Report) -> Document {
         details(&mut document, report, all);
     }
     document
-}
-
-pub fn tone(verdict: Verdict) -> Tone {
-    match verdict {
-        Verdict::Ok => Tone::Good,
-        Verdict::Slow | Verdict::Unknown => Tone::Doubtful,
-        Verdict::Stalled | Verdict::Refused => Tone::Bad,
-        Verdict::Paused => Tone::Paused,
-    }
 }
 
 /// Without details, one finding of each kind is spelled out, and the rest of that kind are named.

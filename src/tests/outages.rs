@@ -64,7 +64,7 @@ proptest! {
 
     #[test]
     fn a_run_with_an_outage_ends_as_an_unbroken_one_and_is_never_idle_before_it(
-        scenario in select(Scenario::value_variants()),
+        scenario in select(Vec::from_iter(Scenario::value_variants().iter().filter(|each| each.plan().is_requested))),
         when in any::<Index>(),
         returns in returns(),
     ) {

@@ -1,5 +1,7 @@
 //! The parts of a document. Any text in them may be the cluster's.
 
+pub const CHANGES_CLUSTER: &str = "This command changes the cluster.";
+
 #[derive(Clone, Copy)]
 pub enum Tone {
     Plain,

@@ -1,7 +1,6 @@
 //! A document as GitHub-flavoured markdown, for a ticket. Cluster text stays text.
 
-use super::blocks::{Block, Command, Document, Table, Tone};
-use crate::output::summary::CHANGES_CLUSTER;
+use super::blocks::{Block, CHANGES_CLUSTER, Command, Document, Table, Tone};
 use crate::prose::{self, Span, printable};
 
 pub fn render(document: &Document) -> String {

@@ -1,7 +1,6 @@
 //! A document for a terminal.
 
-use super::blocks::{Block, Command, Document, Table, Tone};
-use crate::output::summary::CHANGES_CLUSTER;
+use super::blocks::{Block, CHANGES_CLUSTER, Command, Document, Table, Tone};
 use crate::prose::printable;
 use anstyle::{AnsiColor, Style};
 use std::io::Write;

@@ -1,6 +1,6 @@
 //! Pieces that several cards of the page share.
 
-use crate::output::summary::CHANGES_CLUSTER;
+use crate::output::document::CHANGES_CLUSTER;
 use crate::prose::{self, Span};
 use maud::{Markup, html};
 
