@@ -3,6 +3,7 @@
 mod demo;
 mod exit;
 mod flags;
+mod fleet;
 mod hosting;
 mod logging;
 mod look;

@@ -1,6 +1,7 @@
 //! A report as bytes. Outputs decide nothing, so a page, a panel and the terminal never disagree.
 
 pub mod document;
+pub mod fleet;
 pub mod metrics;
 pub mod page;
 pub mod postmortem;

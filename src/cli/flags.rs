@@ -20,9 +20,9 @@ pub struct ClusterFlags {
     /// The kubeconfig to use [default: KUBECONFIG, then ~/.kube/config, then the pod's service account]
     #[arg(long, env = "UPGRADE_EXPORTER_KUBECONFIG", value_name = "FILE")]
     kubeconfig: Option<PathBuf>,
-    /// The kubeconfig context to use
+    /// The kubeconfig context to use; `status` and `preflight` take several, and `*` and `?` in them
     #[arg(long, env = "UPGRADE_EXPORTER_CONTEXT", value_name = "NAME")]
-    context: Option<String>,
+    pub context: Vec<String>,
     #[command(flatten)]
     pub name: NameFlags,
     /// How long the API server may take to begin an answer
@@ -37,15 +37,26 @@ pub struct ClusterFlags {
 
 impl ClusterFlags {
     pub async fn connect(self) -> anyhow::Result<Connection> {
-        let options = Options {
-            kubeconfig: self.kubeconfig,
-            context: self.context,
-            name: self.name.cluster_name,
+        if self.context.len() > 1 {
+            usage_error("this command follows one cluster, so give --context once");
+        }
+        Ok(Connection::open(self.options(self.context.first().cloned())).await?)
+    }
+
+    pub fn options(&self, context: Option<String>) -> Options {
+        Options {
+            kubeconfig: self.kubeconfig.clone(),
+            context,
+            name: self.name.cluster_name.clone(),
             request_timeout: self.request_timeout.unsigned_abs(),
             watch_timeout: self.watch_timeout.unsigned_abs(),
-        };
-        Ok(Connection::open(options).await?)
+        }
     }
+}
+
+/// For a mistake that clap cannot see by itself.
+pub fn usage_error(message: &str) -> ! {
+    clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, format!("{message}\n")).exit()
 }
 
 #[derive(clap::Args)]

@@ -25,9 +25,9 @@ pub struct SecurityFlags {
     bearer_token_file: Option<PathBuf>,
 }
 
-/// `:PORT` means every IPv4 address, as it does for other exporters.
+/// `:PORT` means every address, as it does for other exporters.
 pub fn address(text: &str) -> Result<SocketAddr, String> {
-    let full = if text.starts_with(':') { format!("0.0.0.0{text}") } else { text.to_owned() };
+    let full = if text.starts_with(':') { format!("[::]{text}") } else { text.to_owned() };
     let addresses =
         full.to_socket_addrs().map_err(|error| format!("{error}; write it like {DEFAULT_ADDRESS} or :10187"))?;
     addresses.min_by_key(SocketAddr::is_ipv6).ok_or_else(|| "that name has no address".into())

@@ -19,10 +19,10 @@ const BAR_FROM_BYTES: u64 = 8 << 20;
 pub struct InputFlags {
     /// `oc` output, saved or pasted, folders, must-gathers or Insights archives; - is standard input
     #[arg(value_name = "PATH")]
-    paths: Vec<PathBuf>,
+    pub paths: Vec<PathBuf>,
     /// The time to judge at: RFC 3339 or `now` [default: now; for files, the time that they show]
     #[arg(long, env = "UPGRADE_EXPORTER_AT", value_name = "TIME", value_parser = flags::time)]
-    at: Option<Timestamp>,
+    pub at: Option<Timestamp>,
 }
 
 pub struct Look {

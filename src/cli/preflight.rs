@@ -2,10 +2,14 @@
 
 use super::exit::Exit;
 use super::flags::{self, ClusterFlags, IgnoreFlags, ThresholdFlags};
+use super::fleet::FleetFlags;
 use super::look::InputFlags;
 use super::terminal;
 use crate::model::Tracker;
-use crate::model::readiness::{Answer, Ignore, Question, Readiness};
+use crate::model::readiness::{Ignore, Question, Readiness};
+use crate::monitor::Monitor;
+use crate::output::document::Document;
+use crate::output::fleet::Fleet;
 use crate::output::preflight;
 use jiff::SignedDuration;
 
@@ -38,6 +42,8 @@ pub struct Preflight {
     #[command(flatten)]
     cluster: ClusterFlags,
     #[command(flatten)]
+    fleet: FleetFlags,
+    #[command(flatten)]
     thresholds: ThresholdFlags,
 }
 
@@ -52,20 +58,29 @@ impl Preflight {
     pub fn run(self) -> anyhow::Result<Exit> {
         let ignore = self.accepted.patterns();
         let question = Question { to: self.to, window: self.window, ignore: ignore.clone() };
-        let look = self.input.look(self.cluster, Tracker::new(self.thresholds.into()).asking(question))?;
+        let tracker = Tracker::new(self.thresholds.into()).asking(question);
+        if self.input.paths.is_empty() && self.fleet.is_wanted(&self.cluster) {
+            let fleet =
+                Fleet::of_readiness(self.fleet.look(&self.cluster, self.input.at, &tracker, Monitor::readiness)?);
+            self.output.print(&fleet.document(), &fleet)?;
+            return Ok(fleet.worst().map_or(Exit::Unknown, |row| row.answer().into()));
+        }
+        let look = self.input.look(self.cluster, tracker)?;
         let mut readiness = look.monitor.readiness();
         readiness.not_checked.extend(look.notes);
         terminal::warn(&unused(&ignore, &readiness));
-        match self.output {
-            Format::Text => terminal::show(&preflight::document(&readiness))?,
-            Format::Markdown => terminal::markdown(&preflight::document(&readiness))?,
-            Format::Json => terminal::json(&readiness)?,
+        self.output.print(&preflight::document(&readiness), &readiness)?;
+        Ok(readiness.readiness.into())
+    }
+}
+
+impl Format {
+    fn print(self, document: &Document, data: &impl serde::Serialize) -> std::io::Result<()> {
+        match self {
+            Self::Text => terminal::show(document),
+            Self::Markdown => terminal::markdown(document),
+            Self::Json => terminal::json(data),
         }
-        Ok(match readiness.readiness {
-            Answer::Ready => Exit::Success,
-            Answer::Blocked => Exit::Stuck,
-            Answer::Unknown => Exit::Unknown,
-        })
     }
 }
 

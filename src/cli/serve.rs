@@ -48,14 +48,12 @@ pub struct Serve {
 impl Serve {
     pub async fn run(self) -> anyhow::Result<Exit> {
         let host = Host::bind(self.listen, self.security).await?;
-        let connection = self.cluster.connect().await?;
         let question = Question { ignore: self.accepted.patterns(), ..Question::default() };
         let tracker = Tracker::new(self.thresholds.into()).asking(question);
         let monitor = Monitor::new(tracker);
-        let recorder = recorder(self.record, self.record_dir, self.record_max_size)?;
         let feed = async {
-            // By now a write over a file-size limit is an error, and no longer a fatal signal.
-            monitor.record(recorder);
+            let connection = self.cluster.connect().await?;
+            monitor.record(recorder(self.record, self.record_dir, self.record_max_size)?);
             Ok(live::follow(&monitor, connection).await?)
         };
         host.run(&monitor, feed).await

@@ -1,16 +1,19 @@
 //! `status`: one report, from the live cluster or from files.
 
 use super::exit::Exit;
-use super::flags::{ClusterFlags, ThresholdFlags};
+use super::flags::{self, ClusterFlags, ThresholdFlags};
+use super::fleet::FleetFlags;
 use super::look::InputFlags;
 use super::terminal;
-use crate::model::Tracker;
-use crate::model::report::Verdict;
+use crate::model::{Report, Tracker};
+use crate::monitor::Monitor;
+use crate::output::fleet::{Fleet, Row};
 use crate::output::{metrics, text};
 
 const EXAMPLES: &str = "\
 Examples:
   openshift-upgrade-exporter status
+  openshift-upgrade-exporter status --context 'prod-*'
   openshift-upgrade-exporter status must-gather.tar.gz
   openshift-upgrade-exporter status cv.yaml co.yaml --at 2026-03-01T04:00:00Z -o json
   (oc get clusterversion,co,nodes -o json; oc get mcp -o json) | openshift-upgrade-exporter status -";
@@ -30,6 +33,8 @@ pub struct Status {
     #[command(flatten)]
     cluster: ClusterFlags,
     #[command(flatten)]
+    fleet: FleetFlags,
+    #[command(flatten)]
     thresholds: ThresholdFlags,
 }
 
@@ -43,8 +48,16 @@ pub enum Format {
 
 impl Status {
     pub fn run(self) -> anyhow::Result<Exit> {
-        let look = self.input.look(self.cluster, Tracker::new(self.thresholds.into()))?;
-        let mut report = if self.details { look.monitor.detailed_report() } else { look.monitor.report() };
+        let tracker = Tracker::new(self.thresholds.into());
+        let report = |monitor: &Monitor| if self.details { monitor.detailed_report() } else { monitor.report() };
+        if self.input.paths.is_empty() && self.fleet.is_wanted(&self.cluster) {
+            if self.output == Format::Metrics {
+                flags::usage_error("metrics are of one cluster; give one --context, or use -o json");
+            }
+            return print_fleet(self.fleet.look(&self.cluster, self.input.at, &tracker, report)?, self.output);
+        }
+        let look = self.input.look(self.cluster, tracker)?;
+        let mut report = report(&look.monitor);
         report.notes.extend(look.notes);
         match self.output {
             Format::Text => terminal::show(&text::document(&report))?,
@@ -52,10 +65,16 @@ impl Status {
             Format::Json => terminal::json(&report)?,
             Format::Metrics => terminal::print(&metrics::render(&report, None))?,
         }
-        Ok(match report.verdict {
-            Verdict::Stalled | Verdict::Refused => Exit::Stuck,
-            Verdict::Unknown => Exit::Unknown,
-            Verdict::Ok | Verdict::Slow | Verdict::Paused => Exit::Success,
-        })
+        Ok(report.verdict.into())
     }
+}
+
+fn print_fleet(rows: Vec<Row<Report>>, output: Format) -> anyhow::Result<Exit> {
+    let fleet = Fleet::of_reports(rows);
+    match output {
+        Format::Text => terminal::show(&fleet.document())?,
+        Format::Markdown => terminal::markdown(&fleet.document())?,
+        Format::Json | Format::Metrics => terminal::json(&fleet)?,
+    }
+    Ok(fleet.worst().map_or(Exit::Unknown, |row| row.verdict().into()))
 }

@@ -102,6 +102,7 @@ pub fn report(status: &Status, snapshot: &Snapshot, history: &History, question:
         cause_is_suspect,
         next,
         notes,
+        unhealthy: facts.unhealthy(),
         operators: facts
             .operators
             .all

@@ -120,6 +120,12 @@ impl Facts {
         Some(if by_nodes { PoolFacts::from_nodes(pool, census) } else { PoolFacts::from_status(pool) })
     }
 
+    pub fn unhealthy(&self) -> Vec<String> {
+        let operators = self.operators.counted().filter(|operator| operator.object.is_unhealthy());
+        let pools = self.pools.keys().filter(|name| self.pool(name).is_some_and(|pool| pool.is_degraded()));
+        operators.map(|operator| operator.name().to_owned()).chain(pools.map(|name| format!("pool {name}"))).collect()
+    }
+
     /// Its control plane, with the cluster-version operator, runs in another cluster, and it has no pool API.
     pub fn is_hosted(&self) -> bool {
         let has_every_operator = self.coverage.all_operators && !self.operators.all.is_empty();

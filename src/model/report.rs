@@ -69,6 +69,8 @@ pub struct Report {
     /// The command to run first.
     pub next: Option<String>,
     pub notes: Vec<String>,
+    /// The release's operators that are Degraded or unavailable, and as `pool NAME` the pools that are Degraded.
+    pub unhealthy: Vec<String>,
     pub operators: Vec<Operator>,
     /// The ClusterVersion's own Failing=True and ReleaseAccepted=False.
     pub version_stuck: Vec<Stuck>,

@@ -89,7 +89,7 @@ fn interpret(state: &mut State, query: &Query, update: Update) -> Vec<Change> {
             // An outage leaves the last evidence standing; a withdrawn permission would leave it for good.
             let withdrawn = failure == Failure::Forbidden && !query.is_watched();
             let mut changes = if withdrawn { snapshot.reconcile(scope, Vec::new()) } else { Vec::new() };
-            changes.push(Change::Lost(scope.clone(), failure.loss()));
+            changes.push(Change::Lost(scope.clone(), failure.loss(scope.kind)));
             changes
         }
     };

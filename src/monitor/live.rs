@@ -53,7 +53,7 @@ pub async fn follow(monitor: &Monitor, connection: Connection) -> Result<Infalli
             updates = supervisor.updates() => intake::receive(&mut monitor.state(), updates?),
             _ = ticks.tick() => {
                 let wanted = monitor.state().queries();
-                supervisor.run(&wanted).await;
+                supervisor.run(&wanted);
                 intake::forget(&mut monitor.state(), &wanted);
                 monitor.state().tick();
             }

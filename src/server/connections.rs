@@ -5,13 +5,14 @@ use axum::Router;
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
+use socket2::SockRef;
 use std::collections::VecDeque;
 use std::convert::Infallible;
 use std::io;
-use std::net::SocketAddr;
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::time::Duration;
 use tokio::io::{AsyncRead, AsyncWrite};
-use tokio::net::{TcpListener, TcpStream};
+use tokio::net::{TcpListener, TcpSocket, TcpStream};
 use tokio::task::{AbortHandle, JoinSet};
 use tokio::time::timeout;
 use tokio_rustls::TlsAcceptor;
@@ -30,8 +31,16 @@ pub struct Listener {
 }
 
 impl Listener {
+    /// `[::]` is every address of both families, or of IPv4 on a machine that has no IPv6.
     pub async fn bind(address: SocketAddr, tls: Option<Tls>) -> io::Result<Self> {
-        Ok(Self { socket: TcpListener::bind(address).await?, tls })
+        let socket = match (address.ip() == Ipv6Addr::UNSPECIFIED).then(|| bind_both_families(address)) {
+            None => TcpListener::bind(address).await?,
+            Some(Err(error)) if error.kind() != io::ErrorKind::AddrInUse => {
+                TcpListener::bind((Ipv4Addr::UNSPECIFIED, address.port())).await?
+            }
+            Some(socket) => socket?,
+        };
+        Ok(Self { socket, tls })
     }
 
     pub fn url(&self) -> io::Result<String> {
@@ -82,4 +91,13 @@ async fn answer(stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static, ro
         connection.as_mut().graceful_shutdown();
         let _ = timeout(PATIENCE, connection).await;
     }
+}
+
+fn bind_both_families(address: SocketAddr) -> io::Result<TcpListener> {
+    let socket = TcpSocket::new_v6()?;
+    // The default depends on the system.
+    SockRef::from(&socket).set_only_v6(false)?;
+    socket.set_reuseaddr(cfg!(unix))?;
+    socket.bind(address)?;
+    socket.listen(1024)
 }

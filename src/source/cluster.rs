@@ -2,6 +2,7 @@
 
 mod connection;
 mod failure;
+mod kubeconfig;
 mod page;
 mod poll;
 mod request;
@@ -11,5 +12,6 @@ mod watch;
 
 pub use connection::{Connection, Options};
 pub use failure::Failure;
+pub use kubeconfig::Found;
 pub use supervisor::{QueryEnded, Supervisor};
 pub use update::Update;

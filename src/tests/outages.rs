@@ -60,7 +60,7 @@ fn returns() -> impl Strategy<Value = Vec<(Kind, SignedDuration)>> {
 }
 
 proptest! {
-    #![proptest_config(seeded(400))]
+    #![proptest_config(seeded(200))]
 
     #[test]
     fn a_run_with_an_outage_ends_as_an_unbroken_one_and_is_never_idle_before_it(

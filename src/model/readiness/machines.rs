@@ -65,9 +65,10 @@ fn out_since(situation: &Situation, node: &Node) -> Option<Timestamp> {
     node.unavailable_since().or_else(|| situation.ledger.nodes.get(&node.metadata.name)?.out_since)
 }
 
-/// A node that is joining, leaving or just back is not.
+/// A node that is joining or rebooting is NotReady for a few minutes. A cordon stays until someone lifts it.
 fn stays_out(situation: &Situation, node: &Node) -> bool {
-    !is_recent(situation, out_since(situation, node).max(node.metadata.creation_timestamp), COMES_OR_GOES_WITHIN)
+    let since = out_since(situation, node).or(node.metadata.creation_timestamp);
+    (node.is_cordoned() && !node.is_down()) || !is_recent(situation, since, COMES_OR_GOES_WITHIN)
 }
 
 /// With as many nodes out as `maxUnavailable`, a pool never starts, and nothing is Degraded.

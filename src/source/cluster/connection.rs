@@ -1,9 +1,18 @@
 //! Finds the cluster and the credentials for it.
 
-use kube::config::{KubeConfigOptions, Kubeconfig, KubeconfigError};
+use super::failure::{self, Failure};
+use super::kubeconfig::{self, Found};
+use kube::config::KubeConfigOptions;
 use kube::{Client, Config};
 use std::path::PathBuf;
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
+use tokio::time::Instant;
+
+/// All queries fail together, and one new client does for them all.
+const RENEW_EVERY: Duration = Duration::from_millis(400);
+/// A credential plugin takes seconds, and may ask its user or a cloud's rate-limited API.
+const RUN_PLUGIN_EVERY: Duration = Duration::from_secs(30);
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -23,11 +32,8 @@ pub enum Error {
          --kubeconfig (`demo` and `status FILE` need no cluster)"
     )]
     NoCluster,
-    #[error(
-        "cannot use the kubeconfig {place}: {why}; check it with `oc config get-contexts`, or pass \
-         --kubeconfig and --context"
-    )]
-    Kubeconfig { place: String, why: String },
+    #[error(transparent)]
+    Kubeconfig(#[from] kubeconfig::Error),
     #[error(
         "cannot use the pod's service account: {0}; set automountServiceAccountToken to true, or pass --kubeconfig"
     )]
@@ -36,70 +42,91 @@ pub enum Error {
     Client { server: String, why: String },
 }
 
+/// Its clones share one client.
 #[derive(Clone)]
 pub struct Connection {
     pub(super) options: Options,
-    pub(super) client: Client,
+    session: Arc<Mutex<Session>>,
     /// Host and port, without any credentials that the URL holds.
     pub server: String,
     /// As given, or else the context. A pod has no name for its own cluster.
     pub name: Option<String>,
 }
 
+#[derive(Clone)]
+pub(super) struct Session {
+    pub client: Client,
+    /// It has no credentials at all, as after `oc logout`.
+    pub is_anonymous: bool,
+    has_plugin: bool,
+    renewed_at: Instant,
+}
+
 impl Connection {
     pub async fn open(options: Options) -> Result<Self, Error> {
-        let (mut config, context) = load(&options).await?;
+        if let Some(found) = Found::search(options.kubeconfig.as_deref())? {
+            return Self::open_from(&found, options).await;
+        }
+        if options.context.is_some() || std::env::var_os("KUBERNETES_SERVICE_HOST").is_none() {
+            return Err(Error::NoCluster);
+        }
+        let config = Config::incluster().map_err(|error| Error::InCluster(error.to_string()))?;
+        Self::with(config, None, options).await
+    }
+
+    pub async fn open_from(found: &Found, options: Options) -> Result<Self, Error> {
+        let context = options.context.clone().or(found.contents.current_context.clone());
+        let choice = KubeConfigOptions { context: options.context.clone(), ..KubeConfigOptions::default() };
+        let config = Config::from_custom_kubeconfig(found.contents.clone(), &choice).await;
+        Self::with(config.map_err(|error| found.error(error))?, context, options).await
+    }
+
+    async fn with(mut config: Config, context: Option<String>, options: Options) -> Result<Self, Error> {
         // The client's own retries would hide an outage for minutes.
         config.default_retry = false;
         let agent = concat!(env!("CARGO_PKG_NAME"), "/", env!("CARGO_PKG_VERSION"));
         config.headers.push((http::header::USER_AGENT, http::HeaderValue::from_static(agent)));
         let authority = config.cluster_url.authority().map_or("", |authority| authority.as_str());
         let server = authority.rsplit('@').next().unwrap_or_default().to_owned();
-        match Client::try_from(config) {
-            Ok(client) => Ok(Self { name: options.name.clone().or(context), options, client, server }),
-            Err(error) => Err(Error::Client { server, why: super::failure::describe(&error) }),
-        }
+
+        let user = &config.auth_info;
+        let has_plugin = user.exec.is_some() || user.auth_provider.is_some();
+        let has_certificate = user.client_certificate.is_some() || user.client_certificate_data.is_some();
+        let has_secret = user.token.is_some() || user.token_file.is_some() || user.password.is_some();
+        // Making a client runs the plugin, which must not hold up the one thread that answers the probes.
+        let client = match has_plugin {
+            true => tokio::task::spawn_blocking(|| Client::try_from(config)).await.expect("a panic ends the process"),
+            false => Client::try_from(config),
+        };
+        let client =
+            client.map_err(|error| Error::Client { server: server.clone(), why: failure::describe(&error) })?;
+        let is_anonymous = !(has_plugin || has_certificate || has_secret);
+        let session = Session { client, is_anonymous, has_plugin, renewed_at: Instant::now() };
+        Ok(Self { name: options.name.clone().or(context), options, session: Arc::new(Mutex::new(session)), server })
+    }
+
+    pub(super) fn session(&self) -> MutexGuard<'_, Session> {
+        self.session.lock().expect("a panic ends the process, so nobody finds the lock poisoned")
     }
 
     /// Picks up a rotated token or CA, which the client reads from a kubeconfig only once, and drops dead connections.
-    pub(super) async fn reopen(&mut self) {
+    pub(super) async fn renew(&self, after: &Failure) {
+        {
+            let mut session = self.session();
+            let pause = match (session.has_plugin, after) {
+                (false, _) => RENEW_EVERY,
+                (true, Failure::Unauthorized) => RUN_PLUGIN_EVERY,
+                (true, _) => 10 * RUN_PLUGIN_EVERY,
+            };
+            if session.renewed_at.elapsed() < pause {
+                return;
+            }
+            session.renewed_at = Instant::now();
+        }
         // `oc login` to another cluster changes the current context; one process stays with one cluster.
         if let Some(fresh) = Self::open(self.options.clone()).await.ok().filter(|fresh| fresh.server == self.server) {
-            *self = fresh;
+            let session = fresh.session().clone();
+            *self.session() = session;
         }
     }
-}
-
-/// With the name of the context.
-async fn load(options: &Options) -> Result<(Config, Option<String>), Error> {
-    let from_environment = std::env::var_os("KUBECONFIG").filter(|paths| !paths.is_empty());
-    let in_home = std::env::home_dir().map(|home| home.join(".kube/config")).filter(|path| path.exists());
-    let (place, kubeconfig) = match (&options.kubeconfig, from_environment, in_home) {
-        (Some(path), _, _) => (path.display().to_string(), Kubeconfig::read_from(path)),
-        (None, Some(paths), _) => (format!("{} (from KUBECONFIG)", paths.display()), Kubeconfig::read()),
-        (None, None, Some(path)) => (path.display().to_string(), Kubeconfig::read_from(path)),
-        _ if options.context.is_some() || std::env::var_os("KUBERNETES_SERVICE_HOST").is_none() => {
-            return Err(Error::NoCluster);
-        }
-        _ => {
-            return Config::incluster()
-                .map(|config| (config, None))
-                .map_err(|error| Error::InCluster(error.to_string()));
-        }
-    };
-    let choice = KubeConfigOptions { context: options.context.clone(), ..KubeConfigOptions::default() };
-    let config = async {
-        let kubeconfig = kubeconfig?;
-        let context = options.context.clone().or(kubeconfig.current_context.clone());
-        Ok((Config::from_custom_kubeconfig(kubeconfig, &choice).await?, context))
-    };
-    config.await.map_err(|error| {
-        let why = match error {
-            // The parser quotes the lines around a mistake, and one of them may be the token.
-            KubeconfigError::Parse(_) => "it is not a valid kubeconfig".into(),
-            KubeconfigError::ReadConfig(cause, _) => cause.to_string(),
-            other => other.to_string(),
-        };
-        Error::Kubeconfig { place, why }
-    })
 }

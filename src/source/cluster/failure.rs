@@ -8,6 +8,8 @@ use std::time::Duration;
 pub enum Failure {
     #[error("the API server rejected the credentials (401 Unauthorized); run `oc login` again, or renew the token")]
     Unauthorized,
+    #[error("the kubeconfig has no credentials, and the API server wants some (403); run `oc login`")]
+    LoggedOut,
     #[error("access is forbidden (403); grant list and watch, as the ClusterRole in deploy/rbac does")]
     Forbidden,
     #[error(
@@ -40,13 +42,15 @@ impl Failure {
         }
     }
 
-    pub fn loss(&self) -> Loss {
-        Loss { forbidden: *self == Self::Forbidden, why: self.to_string() }
+    /// Credentials that are no longer accepted forbid everything, which the essential kinds stand for.
+    pub fn loss(&self, kind: Kind) -> Loss {
+        let is_rejected = kind.is_essential() && matches!(self, Self::Unauthorized | Self::LoggedOut);
+        Loss { forbidden: *self == Self::Forbidden || is_rejected, why: self.to_string() }
     }
 
     /// Waiting will not mend it: the credentials are wrong, or the cluster is not OpenShift.
     pub fn is_misconfiguration(&self, kind: Kind) -> bool {
-        kind.is_essential() && matches!(self, Self::Unauthorized | Self::NotFound)
+        kind.is_essential() && matches!(self, Self::Unauthorized | Self::LoggedOut | Self::NotFound)
     }
 }
 

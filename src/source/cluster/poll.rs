@@ -14,13 +14,12 @@ const FOR_EACH_OBJECT: Duration = Duration::from_millis(60);
 const LONGEST_PAUSE: Duration = Duration::from_mins(5);
 
 /// Never returns. `turns` bounds the requests that all polls have open at once.
-pub(super) async fn poll(mut connection: Connection, outbox: Outbox, turns: Arc<Semaphore>) {
+pub(super) async fn poll(connection: Connection, outbox: Outbox, turns: Arc<Semaphore>) {
     let mut pause = Duration::ZERO;
     loop {
         let turn = turns.acquire().await;
         let listing = connection.list(&outbox.query).await;
         drop(turn);
-        let needs_new_connection = listing.as_ref().is_err_and(|failure| *failure != Failure::Forbidden);
         pause = match &listing {
             Ok(listing) => FOR_EACH_OBJECT.saturating_mul(listing.changes.len().try_into().unwrap_or(u32::MAX)),
             // It is often meant, and each refusal is a line in the audit log.
@@ -36,8 +35,5 @@ pub(super) async fn poll(mut connection: Connection, outbox: Outbox, turns: Arc<
             Err(failure) => outbox.send(Update::Failed(failure)).await,
         }
         tokio::time::sleep(pause).await;
-        if needs_new_connection {
-            connection.reopen().await;
-        }
     }
 }

@@ -31,7 +31,7 @@ impl Connection {
         let mut parameters = list_parameters(query);
         let mut changes = Vec::new();
         loop {
-            let page = Page::new(self.send(endpoint(scope).list(&parameters)).await?);
+            let page = Page::new(self.send(scope, endpoint(scope).list(&parameters)).await?);
             let items = page.read_list(|item| {
                 let wanted = Object::from_json(scope.kind, item).map(|object| query.trim(object)).transpose();
                 changes.extend(wanted.map(Change::from));
@@ -47,7 +47,7 @@ impl Connection {
 
     /// An object that does not exist is an empty listing.
     async fn get(&self, scope: &Scope, name: &str) -> Result<Listing, Failure> {
-        let mut page = match self.send(endpoint(scope).get(name, &GetParams::default())).await {
+        let mut page = match self.send(scope, endpoint(scope).get(name, &GetParams::default())).await {
             Err(Failure::NotFound) => return Ok(Listing::default()),
             answer => Page::new(answer?),
         };
@@ -56,18 +56,40 @@ impl Connection {
         Ok(Listing { changes: vec![Object::from_json(scope.kind, object.get()).into()], ..Listing::default() })
     }
 
-    pub(super) async fn open_watch(&self, scope: &Scope, resource_version: &str) -> Result<Body, Failure> {
-        let seconds = self.options.watch_timeout.as_secs().try_into().unwrap_or(u32::MAX);
-        self.send(endpoint(scope).watch(&WatchParams::default().timeout(seconds), resource_version)).await
+    /// Asks etcd itself for an object that does not exist. Watches come from a cache, which outlives etcd.
+    pub(super) async fn probe(&self, scope: &Scope) -> Result<(), Failure> {
+        let parameters =
+            ListParams::default().limit(1).fields(concat!("metadata.name=", env!("CARGO_PKG_NAME"), "-probe"));
+        let page = Page::new(self.send(scope, endpoint(scope).list(&parameters)).await?);
+        timeout(self.options.request_timeout, page.read_list(|_| {})).await.map_err(|_| Failure::Silent)?.map(drop)
     }
 
-    async fn send(&self, request: Result<http::Request<Vec<u8>>, kube::core::request::Error>) -> Result<Body, Failure> {
+    pub(super) async fn open_watch(
+        &self,
+        scope: &Scope,
+        resource_version: &str,
+        length: Duration,
+    ) -> Result<Body, Failure> {
+        let seconds = length.as_secs().try_into().unwrap_or(u32::MAX);
+        self.send(scope, endpoint(scope).watch(&WatchParams::default().timeout(seconds), resource_version)).await
+    }
+
+    async fn send(
+        &self,
+        scope: &Scope,
+        request: Result<http::Request<Vec<u8>>, kube::core::request::Error>,
+    ) -> Result<Body, Failure> {
         let request = request.map_err(|_| Failure::Garbled)?.map(Body::from);
+        let session = self.session().clone();
         let response =
-            timeout(self.options.request_timeout, self.client.send(request)).await.map_err(|_| Failure::Silent)?;
+            timeout(self.options.request_timeout, session.client.send(request)).await.map_err(|_| Failure::Silent)?;
         let response = response.map_err(|error| Failure::Unreachable(failure::describe(&error)))?;
         if response.status().is_success() {
             return Ok(response.into_body());
+        }
+        // Behind `oc proxy` there are no credentials either, and then a lesser kind may well be forbidden.
+        if response.status() == http::StatusCode::FORBIDDEN && session.is_anonymous && scope.kind.is_essential() {
+            return Err(Failure::LoggedOut);
         }
         let retry_after =
             response.headers().get(http::header::RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());

@@ -74,14 +74,10 @@ impl Supervisor {
     }
 
     /// Starts what is missing and stops what is no longer wanted.
-    pub async fn run(&mut self, wanted: &BTreeSet<Query>) {
+    pub fn run(&mut self, wanted: &BTreeSet<Query>) {
         self.running.extract_if(.., |query, _| !wanted.contains(query)).for_each(|(_, task)| task.abort());
 
         let missing: Vec<_> = wanted.iter().filter(|query| !self.running.contains_key(query)).collect();
-        if missing.iter().any(|query| !query.is_watched()) {
-            // Months may have passed since the start, and the token with them.
-            self.connection.reopen().await;
-        }
         for query in missing {
             let (connection, outbox) =
                 (self.connection.clone(), Outbox { query: query.clone(), sender: self.sender.clone() });

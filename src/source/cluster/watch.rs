@@ -1,7 +1,7 @@
 //! Keeps one query in sight, and says when it is not.
 //!
 //! kube's `watcher` cannot tell a quiet cluster from a dead connection. Here the server is asked to end each watch
-//! after a while, so a watch that outlives that is dead.
+//! after a while, so a watch that outlives that is dead. Between two watches a cheap read shows that etcd still answers.
 
 use super::connection::Connection;
 use super::failure::Failure;
@@ -16,6 +16,8 @@ use tokio::time::{Instant, sleep, timeout_at};
 
 /// A watch proves nothing until it has stayed open this long, which is also the floor between two of them.
 const PROVEN_AFTER: Duration = Duration::from_secs(1);
+/// After a watch that never ended, the next is this short, and proves nothing until it ends or speaks.
+const TRIAL: Duration = Duration::from_secs(2);
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
 const LONGEST_PAUSE: Duration = Duration::from_secs(16);
 const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(30);
@@ -24,7 +26,15 @@ const LARGEST_EVENT: usize = 16 << 20;
 /// Continues from the first listing's resource version, if there is one. Never returns.
 pub(super) async fn watch(connection: Connection, outbox: Outbox, resource_version: Option<String>) {
     let in_sight = resource_version.is_some();
-    let mut watcher = Watcher { connection, outbox, resource_version, in_sight, failures: 0 };
+    let mut watcher = Watcher {
+        connection,
+        outbox,
+        resource_version,
+        in_sight,
+        failures: 0,
+        is_on_trial: false,
+        read_at: Instant::now(),
+    };
     if !in_sight {
         sleep(FIRST_PAUSE).await;
     }
@@ -42,6 +52,9 @@ struct Watcher {
     in_sight: bool,
     /// Since the last watch that was proven.
     failures: u32,
+    is_on_trial: bool,
+    /// When etcd last answered.
+    read_at: Instant,
 }
 
 #[derive(Deserialize)]
@@ -53,28 +66,42 @@ struct Event<'a> {
 
 impl Watcher {
     async fn list_and_watch(&mut self) -> Result<(), Failure> {
+        let (scope, options) = (self.outbox.query.scope.clone(), self.connection.options.clone());
         if self.resource_version.is_none() {
             let listing = self.connection.list(&self.outbox.query).await?;
-            self.resource_version = Some(listing.resource_version);
+            (self.resource_version, self.read_at) = (Some(listing.resource_version), Instant::now());
             self.outbox.send(Update::Listing(listing.changes)).await;
+        } else if self.read_at.elapsed() >= options.watch_timeout / 2 {
+            self.connection.probe(&scope).await?;
+            self.read_at = Instant::now();
         }
+        let length = if self.is_on_trial { TRIAL } else { options.watch_timeout };
         let resume_from = self.resource_version.as_deref().unwrap_or_default();
-        let mut body = self.connection.open_watch(&self.outbox.query.scope, resume_from).await?;
+        let mut body = self.connection.open_watch(&scope, resume_from, length).await?;
         let opened = Instant::now();
-        let dead_at = opened + self.connection.options.watch_timeout + self.connection.options.request_timeout;
-        let (mut proven, mut pending) = (false, Vec::new());
+        let (mut proven, mut ended, mut pending) = (false, false, Vec::new());
         loop {
-            if !proven && opened.elapsed() >= PROVEN_AFTER {
+            let may_be_proven = !proven && !self.is_on_trial;
+            if may_be_proven && opened.elapsed() >= PROVEN_AFTER {
                 (proven, self.in_sight, self.failures) = (true, true, 0);
-                self.outbox.send(Update::Events(vec![Change::Synced(self.outbox.query.scope.clone())])).await;
+                self.outbox.send(Update::Events(vec![Change::Synced(scope.clone())])).await;
+                continue;
             }
-            match timeout_at(if proven { dead_at } else { opened + PROVEN_AFTER }, body.frame()).await {
-                Err(_) if proven => return Err(Failure::Silent),
-                Err(_) => {}
-                Ok(None) if proven => return Ok(()),
-                Ok(None | Some(Err(_))) => return Err(Failure::Interrupted),
+            if ended {
+                return if proven { Ok(()) } else { Err(Failure::Interrupted) };
+            }
+            let patience = if may_be_proven { PROVEN_AFTER } else { length + options.request_timeout };
+            match timeout_at(opened + patience, body.frame()).await {
+                Err(_) if may_be_proven => continue,
+                Err(_) => {
+                    self.is_on_trial = true;
+                    return Err(Failure::Silent);
+                }
+                Ok(Some(Err(_))) => return Err(Failure::Interrupted),
+                Ok(None) => ended = true,
                 Ok(Some(Ok(frame))) => self.receive(&mut pending, &frame.into_data().unwrap_or_default()).await?,
             }
+            self.is_on_trial = false;
         }
     }
 
@@ -130,11 +157,11 @@ impl Watcher {
         self.failures += 1;
         if !routine {
             self.in_sight = false;
-            self.outbox.send(Update::Failed(failure)).await;
+            self.outbox.send(Update::Failed(failure.clone())).await;
         }
         sleep(backoff.mul_f64(1.0 + fastrand::f64() / 4.0).max(asked)).await;
         if !routine {
-            self.connection.reopen().await;
+            self.connection.renew(&failure).await;
         }
     }
 }

@@ -1,0 +1,187 @@
+//! What `wait` waits for, and when it is over.
+
+use crate::cli::exit::Exit;
+use crate::cli::flags;
+use crate::model::Report;
+use crate::model::report::{Freshness, Phase, Verdict};
+use crate::prose;
+use crate::resource::version;
+use jiff::{SignedDuration, Timestamp};
+
+#[derive(clap::Args)]
+pub struct Goal {
+    /// Wait for an upgrade to this version, even if it has not begun
+    #[arg(long, env = "UPGRADE_EXPORTER_EXPECT", value_name = "VERSION", value_parser = expected)]
+    expect: Option<String>,
+    /// Succeed when the control plane is done, without waiting for workers
+    #[arg(long, env = "UPGRADE_EXPORTER_CONTROL_PLANE_ONLY", value_parser = clap::builder::FalseyValueParser::new())]
+    control_plane_only: bool,
+    /// Afterwards the release's operators and the pools must stay healthy this long; as long unhealthy is a failure
+    #[arg(long, env = "UPGRADE_EXPORTER_HEALTHY_FOR", value_name = "DURATION", value_parser = flags::duration)]
+    healthy_for: Option<SignedDuration>,
+    /// Fail when only paused pools remain
+    #[arg(long, env = "UPGRADE_EXPORTER_FAIL_ON_PAUSED", value_parser = clap::builder::FalseyValueParser::new())]
+    fail_on_paused: bool,
+    /// Wait for an upgrade to begin, and give up if none has after this long
+    #[arg(long, env = "UPGRADE_EXPORTER_START_TIMEOUT", value_name = "DURATION", value_parser = flags::positive_duration)]
+    start_timeout: Option<SignedDuration>,
+    /// How long a release may stay refused; the cluster keeps retrying
+    #[arg(long, env = "UPGRADE_EXPORTER_REFUSED_AFTER", value_name = "DURATION")]
+    #[arg(default_value = "10m", value_parser = flags::duration)]
+    refused_after: SignedDuration,
+}
+
+/// It may also be a pull spec.
+fn expected(text: &str) -> Result<String, std::convert::Infallible> {
+    Ok(flags::release(text).unwrap_or_else(|_| text.to_owned()))
+}
+
+#[derive(Clone, Copy, PartialEq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    Complete,
+    Paused,
+    Unhealthy,
+    Stalled,
+    Refused,
+    NotStarted,
+    TimedOut,
+    Forbidden,
+}
+
+pub struct Ending {
+    pub outcome: Outcome,
+    pub exit: Exit,
+    pub message: String,
+}
+
+/// What has been seen since `wait` began.
+#[derive(Default)]
+pub struct Seen {
+    first_at: Option<Timestamp>,
+    last_at: Option<Timestamp>,
+    first_release: Option<String>,
+    has_begun: bool,
+    healthy_since: Option<Timestamp>,
+    /// Added up, so that an operator that flaps cannot keep it waiting for ever.
+    unhealthy_for: SignedDuration,
+}
+
+fn ending(outcome: Outcome, exit: Exit, message: impl Into<String>) -> Ending {
+    Ending { outcome, exit, message: message.into() }
+}
+
+impl Goal {
+    pub fn judge(&self, report: &Report, seen: &mut Seen) -> Option<Ending> {
+        let waited = report.at.duration_since(*seen.first_at.get_or_insert(report.at));
+        let step = report.at.duration_since(seen.last_at.replace(report.at).unwrap_or(report.at));
+        let healthy_since = seen.healthy_since.take();
+        let sees_enough = match report.freshness {
+            Freshness::Current => true,
+            Freshness::ControlPlaneOnly => self.control_plane_only,
+            Freshness::Stale => false,
+        };
+        if !sees_enough {
+            let message = format!(
+                "Cannot tell: reading {} is forbidden, or the credentials are no longer accepted. Grant list and watch \
+                 on it, or log in again.",
+                report.forbidden?
+            );
+            return Some(ending(Outcome::Forbidden, Exit::Unknown, message));
+        }
+
+        self.note_start(report, seen);
+        if let Some(limit) = self.start_timeout.filter(|_| !seen.has_begun) {
+            let message = format!("Timed out: no upgrade{} began within {}.", self.to(), prose::duration(limit));
+            return self
+                .failure(report)
+                .or((waited >= limit).then(|| ending(Outcome::NotStarted, Exit::TimedOut, message)));
+        }
+        let Some(mut done) = self.success(report) else { return self.failure(report) };
+        let Some(length) = self.healthy_for.filter(|_| done.exit == Exit::Success) else { return Some(done) };
+        if report.unhealthy.is_empty() {
+            let since = *seen.healthy_since.insert(healthy_since.unwrap_or(report.at));
+            done.message += &format!(" It has been healthy for {}.", prose::duration(length));
+            (report.at.duration_since(since) >= length).then_some(done)
+        } else {
+            seen.unhealthy_for += step;
+            (seen.unhealthy_for >= length).then(|| ending(Outcome::Unhealthy, Exit::Stuck, done.message))
+        }
+    }
+
+    fn to(&self) -> String {
+        self.expect.as_ref().map(|expect| format!(" to {expect}")).unwrap_or_default()
+    }
+
+    /// A request is not a start, and nor are pools that an earlier upgrade left paused.
+    fn note_start(&self, report: &Report, seen: &mut Seen) {
+        let release = if report.phase == Some(Phase::Requested) { &report.from } else { &report.target };
+        let Some(release) = release else { return };
+        let is_moving =
+            matches!(report.phase, Some(Phase::ControlPlane | Phase::Workers)) && report.verdict != Verdict::Paused;
+        seen.has_begun |= match &self.expect {
+            Some(expect) => expect == release,
+            None => seen.first_release.get_or_insert_with(|| release.clone()) != release || is_moving,
+        };
+    }
+
+    fn success(&self, report: &Report) -> Option<Ending> {
+        let target = report.target.as_deref()?;
+        let is_the_goal = match &self.expect {
+            Some(expect) => expect == target,
+            None => report.request.is_none(),
+        };
+        let but = match &report.unhealthy[..] {
+            [] => String::new(),
+            names => format!(" But these are unhealthy: {}.", prose::names(names, 10)),
+        };
+        let complete = |message: String| ending(Outcome::Complete, Exit::Success, message + &but);
+        if !is_the_goal {
+            None
+        } else if self.control_plane_only {
+            (report.control_plane_progress == Some(1.0)).then(|| complete(format!("The control plane is at {target}.")))
+        } else if report.phase == Some(Phase::Idle) {
+            Some(complete(format!("Complete: the cluster is at {target}.")))
+        } else if report.verdict != Verdict::Paused {
+            None
+        } else if self.fail_on_paused {
+            Some(ending(
+                Outcome::Paused,
+                Exit::Stuck,
+                format!("Not complete: paused pools are not yet at {target}.{but}"),
+            ))
+        } else {
+            let message = format!("Complete, except for paused pools, which are not yet at {target}.{but}");
+            Some(ending(Outcome::Paused, Exit::Success, message))
+        }
+    }
+
+    fn failure(&self, report: &Report) -> Option<Ending> {
+        if report.verdict == Verdict::Stalled && self.may_expect(report.target.as_deref()) {
+            return Some(ending(Outcome::Stalled, Exit::Stuck, "The upgrade has stalled."));
+        }
+        let request = report.request.as_ref().filter(|request| request.refused)?;
+        // A refused retarget leaves the running update alone, and that is the one to follow unless told otherwise.
+        let is_the_goal = self.may_expect(request.release.as_deref())
+            && (self.expect.is_some() || report.phase != Some(Phase::ControlPlane));
+        let has_lasted = report.at.duration_since(report.refused_at?) >= self.refused_after;
+        (is_the_goal && has_lasted).then(|| ending(Outcome::Refused, Exit::Stuck, "The release was refused."))
+    }
+
+    /// A release that was asked for by image has no version until it is accepted.
+    fn may_expect(&self, release: Option<&str>) -> bool {
+        let release = release.unwrap_or_default();
+        self.expect.as_ref().is_none_or(|expect| expect == release) || version::parse(release).is_none()
+    }
+
+    pub fn timed_out(&self, report: &Report) -> Ending {
+        let message = match self.success(report).filter(|_| self.healthy_for.is_some()) {
+            Some(done) => format!("Timed out before it had been healthy for long enough. {}", done.message),
+            None if self.expect.is_some() && report.target != self.expect => {
+                format!("Timed out: no upgrade{} has begun.", self.to())
+            }
+            None => "Timed out before the upgrade ended.".into(),
+        };
+        ending(Outcome::TimedOut, Exit::TimedOut, message)
+    }
+}

@@ -1,0 +1,146 @@
+//! Several clusters in one table, worst first.
+
+use super::document::{Document, Table, Tone};
+use super::{preflight, summary};
+use crate::model::Report;
+use crate::model::readiness::{Answer, Readiness};
+use crate::model::report::{Phase, Verdict};
+use crate::prose::{self, percent};
+use std::cmp::Reverse;
+
+/// It has a report or an error.
+#[derive(serde::Serialize)]
+pub struct Row<T> {
+    pub context: String,
+    pub error: Option<String>,
+    pub report: Option<T>,
+}
+
+#[derive(serde::Serialize)]
+pub struct Fleet<T> {
+    /// Worst first.
+    clusters: Vec<Row<T>>,
+}
+
+impl<T> Row<T> {
+    /// Without the remedy, which is in the list below the table.
+    fn short_error(&self) -> String {
+        let error = self.error.as_deref().and_then(|error| error.split("; ").next()).unwrap_or_default();
+        prose::excerpt(error.rsplit_once(": the ").map_or(error, |(_, why)| why), 70)
+    }
+}
+
+impl Row<Report> {
+    pub fn verdict(&self) -> Verdict {
+        self.report.as_ref().map_or(Verdict::Unknown, |report| report.verdict)
+    }
+}
+
+impl Row<Readiness> {
+    pub fn answer(&self) -> Answer {
+        self.report.as_ref().map_or(Answer::Unknown, |report| report.readiness)
+    }
+}
+
+impl<T> Fleet<T> {
+    pub fn worst(&self) -> Option<&Row<T>> {
+        self.clusters.first()
+    }
+
+    /// Opens with how many clusters have each `word`, and ends with the errors in full.
+    fn framed(&self, tone: Tone, word: impl Fn(&Row<T>) -> &'static str, table: Table) -> Document {
+        let mut document = Document::default();
+        let alike = self.clusters.chunk_by(|a, b| word(a) == word(b));
+        let counts = Vec::from_iter(alike.map(|rows| format!("{} {}", rows.len(), word(&rows[0]))));
+        document.line(tone, prose::count(self.clusters.len(), "cluster"), format!(": {}", counts.join(", ")));
+        document.table(table);
+        let errors = self.clusters.iter().filter_map(|row| Some(format!("{}: {}", row.context, row.error.as_ref()?)));
+        let errors: Vec<_> = errors.collect();
+        if !errors.is_empty() {
+            document.heading("Could not be read");
+        }
+        errors.into_iter().for_each(|error| document.item(error, None));
+        document
+    }
+}
+
+impl Fleet<Report> {
+    pub fn of_reports(mut clusters: Vec<Row<Report>>) -> Self {
+        const WORST_FIRST: [Verdict; 6] =
+            [Verdict::Stalled, Verdict::Refused, Verdict::Unknown, Verdict::Slow, Verdict::Paused, Verdict::Ok];
+        clusters.sort_by_cached_key(|row| {
+            let quiet = row
+                .report
+                .as_ref()
+                .and_then(|report| Some(report.at.duration_since(report.last_progress_at?).as_mins()));
+            (WORST_FIRST.iter().position(|verdict| *verdict == row.verdict()), Reverse(quiet), row.context.clone())
+        });
+        Self { clusters }
+    }
+
+    pub fn document(&self) -> Document {
+        let cells = |row: &Row<Report>| {
+            let (name, verdict) = (row.context.clone(), row.verdict().as_str().to_owned());
+            let Some(report) = &row.report else {
+                return [name, String::new(), String::new(), verdict, String::new(), row.short_error()];
+            };
+            let done = report.progress.filter(|_| report.phase != Some(Phase::Idle)).map(percent).unwrap_or_default();
+            let quiet =
+                report.last_progress_at.filter(|_| report.is_upgrading()).map(|time| summary::ago(report, time));
+            [name, versions(report), done, verdict, quiet.unwrap_or_default(), cause(report)]
+        };
+        let heading = ["Cluster", "Versions", "Done", "Verdict", "No progress", "Cause"];
+        let tone = self.worst().map_or(Tone::Plain, |row| summary::tone(row.verdict()));
+        self.framed(tone, |row| row.verdict().as_str(), Table::of(heading, self.clusters.iter().map(cells)))
+    }
+}
+
+impl Fleet<Readiness> {
+    pub fn of_readiness(mut clusters: Vec<Row<Readiness>>) -> Self {
+        const WORST_FIRST: [Answer; 3] = [Answer::Blocked, Answer::Unknown, Answer::Ready];
+        clusters.sort_by_cached_key(|row| {
+            (WORST_FIRST.iter().position(|answer| *answer == row.answer()), row.context.clone())
+        });
+        Self { clusters }
+    }
+
+    pub fn document(&self) -> Document {
+        let cells = |row: &Row<Readiness>| {
+            let (name, answer) = (row.context.clone(), row.answer().as_str().to_owned());
+            let Some(report) = &row.report else {
+                return [name, String::new(), answer, String::new(), row.short_error()];
+            };
+            let likely = report.forecast.as_ref().map(|forecast| prose::seconds(forecast.likely_seconds));
+            let doubt = || report.doubt.as_deref()?.split([';', ',']).next().map(str::to_owned);
+            let why = Some(preflight::problems(report)).filter(|problems| !problems.is_empty()).or_else(doubt);
+            [name, report.from.clone().unwrap_or_default(), answer, likely.unwrap_or_default(), why.unwrap_or_default()]
+        };
+        let table =
+            Table::of(["Cluster", "Version", "Readiness", "Forecast", "Cause"], self.clusters.iter().map(cells));
+        let tone = self.worst().map_or(Tone::Plain, |row| preflight::tone(row.answer()));
+        let mut document = self.framed(tone, |row| row.answer().as_str(), table);
+        document.gap();
+        document.line(
+            Tone::Plain,
+            "",
+            "`preflight --context NAME` gives one cluster's remedies, and what was not checked.",
+        );
+        document
+    }
+}
+
+fn versions(report: &Report) -> String {
+    let target = report.target.clone().unwrap_or_default();
+    match report.from.as_ref().filter(|_| report.is_upgrading()) {
+        Some(from) => format!("{from} → {target}"),
+        None => target,
+    }
+}
+
+fn cause(report: &Report) -> String {
+    match report.cause().or(report.threat()) {
+        Some(cause) => format!("{} {}", cause.kind.as_str(), cause.subject),
+        None if report.verdict == Verdict::Unknown => summary::verdict_reason(report),
+        None => String::new(),
+    }
+}
