@@ -1,12 +1,13 @@
 //! Speed and memory, on a real API server. docs/performance.md has the method and the figures.
 //!
-//! `cargo bench -- serve pods budgets events rollout status archive pastes` picks parts; `CAPTURE=DIR` uses a real cluster's objects.
+//! `cargo bench -- serve pods budgets events rollout contexts status archive pastes` picks parts; `CAPTURE=DIR` uses a real cluster's objects.
 
 #[path = "../../tests/it"]
 #[allow(dead_code, unused_macros, reason = "the benchmark uses a part of the tests' support")]
 mod it {
     pub mod support;
 }
+mod contexts;
 mod files;
 mod measure;
 mod objects;
@@ -17,12 +18,13 @@ use it::support;
 
 fn main() {
     let chosen: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let parts: [(&str, fn()); 9] = [
+    let parts: [(&str, fn()); 10] = [
         ("serve", serving::by_size),
         ("pods", serving::many_pods),
         ("budgets", serving::many_budgets),
         ("events", serving::many_events),
         ("rollout", rollout::by_nodes_and_pools),
+        ("contexts", contexts::a_hundred),
         ("status", files::status),
         ("archive", files::archive),
         ("archive", files::archive_of_pods),

@@ -33,6 +33,6 @@ pub fn run_measured(command: &mut std::process::Command) -> (Duration, f64) {
         peak = memory(child.id(), "VmHWM").unwrap_or(peak);
         std::thread::sleep(Duration::from_millis(2));
     }
-    assert!(matches!(child.wait().unwrap().code(), Some(0 | 3)), "{command:?}");
+    assert!(matches!(child.wait().unwrap().code(), Some(0 | 3 | 5)), "{command:?}");
     (start.elapsed(), peak)
 }

@@ -2,6 +2,8 @@
 
 mod causes;
 mod commands;
+mod connection;
+mod contexts;
 mod faults;
 mod mocked_faults;
 mod paging;

@@ -80,3 +80,25 @@ fn slow_idle_and_oversized_requests_cannot_starve_a_scrape() {
         assert!(closed && !answer.contains("200 OK"), "{answer}");
     }
 }
+
+/// In a network of its own, where every address is a loopback one.
+#[test]
+fn a_bare_port_means_both_families_even_where_the_system_default_does_not() {
+    use crate::support::process::{command, not_run, succeed};
+    need!("unshare", "ip", "curl");
+    let isolated = |script: &str| {
+        let mut unshare = command("unshare");
+        unshare.args(["-rn", "sh", "-ec", &format!("ip link set lo up; {script}"), crate::support::exporter::BINARY]);
+        unshare
+    };
+    if !isolated("").status().unwrap().success() {
+        return not_run("this machine does not allow a network namespace");
+    }
+    for (setting, hosts) in [("bindv6only", "127.0.0.1 [::1]"), ("conf/all/disable_ipv6", "127.0.0.1")] {
+        let script = format!(
+            r#"echo 1 > /proc/sys/net/ipv6/{setting}; "$0" demo --listen :10187 > /dev/null 2>&1 & trap "kill $!" EXIT
+               set -f; for host in {hosts}; do curl -gsS --noproxy '*' --retry 9 --retry-connrefused "http://$host:10187/healthz"; done"#
+        );
+        assert_eq!(succeed(&mut isolated(&script)), "ok\n".repeat(hosts.split(' ').count()), "{setting}");
+    }
+}

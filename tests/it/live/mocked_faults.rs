@@ -17,6 +17,7 @@ enum Fault {
     ClosesAtOnce,
     Throttles,
     SecondPageBreaks,
+    MuteWatches,
 }
 
 struct State {
@@ -33,13 +34,17 @@ struct Mock {
 
 impl Mock {
     fn start() -> Self {
+        Self::with_flags(&[])
+    }
+
+    fn with_flags(flags: &[&str]) -> Self {
         let cluster = Cluster::now_at(20).stick_on_ingress().clone();
         let state = Arc::new(Mutex::new(State { cluster, fault: None, requests: Vec::new() }));
         let shared = Arc::clone(&state);
         let url = serve(move |target, _, stream| answer(&shared, target, stream));
         let folder = tempfile::tempdir().unwrap();
         let kubeconfig = write_kubeconfig(&folder.path().join("kubeconfig"), &json!({"server": url}), "token");
-        let exporter = Exporter::start(["serve", "--kubeconfig", kubeconfig.to_str().unwrap()]);
+        let exporter = Exporter::start([&["serve", "--kubeconfig", kubeconfig.to_str().unwrap()], flags].concat());
         exporter.reaches("control_plane ok ingress");
         Self { state, exporter, _folder: folder }
     }
@@ -66,7 +71,7 @@ impl Mock {
 }
 
 fn answer(state: &Mutex<State>, target: &str, stream: &mut std::net::TcpStream) {
-    let (path, query) = target.split_once('?').unwrap();
+    let (path, query) = target.split_once('?').unwrap_or((target, ""));
     let is_struck = path.ends_with("clusteroperators");
     let fault = || state.lock().unwrap().fault.filter(|_| is_struck);
     if is_struck {
@@ -79,10 +84,15 @@ fn answer(state: &Mutex<State>, target: &str, stream: &mut std::net::TcpStream) 
         (true, Some(Fault::GoneAsStatus | Fault::SecondPageBreaks)) => respond(stream, 410, "", "gone"),
         (true, Some(Fault::GoneAsEvent)) => respond(stream, 200, "", &error(410)),
         (true, Some(Fault::TimeoutAsEvent)) => respond(stream, 200, "", &error(504)),
+        (true, Some(Fault::MuteWatches)) => {
+            respond(stream, 200, "", "");
+            std::thread::sleep(Duration::from_secs(60));
+        }
         (true, _) => {
             respond(stream, 200, "", "");
             let opened = Instant::now();
-            while fault().is_none() && opened.elapsed() < Duration::from_secs(45) {
+            let asked = query.split('&').find_map(|pair| pair.strip_prefix("timeoutSeconds=")?.parse().ok());
+            while fault().is_none() && opened.elapsed() < Duration::from_secs(asked.unwrap()) {
                 std::thread::sleep(Duration::from_millis(50));
             }
         }
@@ -94,7 +104,11 @@ fn answer(state: &Mutex<State>, target: &str, stream: &mut std::net::TcpStream) 
             let of_kind =
                 |object: &&Value| path.ends_with(&format!("/{}s", object["kind"].as_str().unwrap().to_lowercase()));
             let objects: Vec<_> = state.cluster.objects.iter().filter(of_kind).collect();
-            let (items, next) = if second_page { (&objects[1..], "") } else { (&objects[..1], "more") };
+            let (items, next) = if second_page || objects.is_empty() {
+                (objects.get(1..).unwrap_or_default(), "")
+            } else {
+                (&objects[..1], "more")
+            };
             respond(
                 stream,
                 200,
@@ -134,4 +148,15 @@ fn an_interrupted_relist_drops_nothing_and_keeps_nothing_deleted() {
 fn too_many_requests_is_honoured() {
     let requests = Mock::start().strike_and_recover(Fault::Throttles);
     assert!(requests.windows(2).all(|pair| pair[1] - pair[0] >= Duration::from_secs(3)), "{requests:?}");
+}
+
+#[test]
+fn a_server_that_lists_but_whose_watches_never_speak_or_end_is_out_of_sight_until_they_do() {
+    let mock = Mock::with_flags(&["--watch-timeout", "2s", "--request-timeout", "2s"]);
+    let is_up = || mock.exporter.source_up("clusteroperators") == Some(1.0);
+    mock.state.lock().unwrap().fault = Some(Fault::MuteWatches);
+    within(30, "sight is lost", || !is_up());
+    throughout(8, "no new watch is taken for proof", || !is_up());
+    mock.state.lock().unwrap().fault = None;
+    within(35, "sight is back", is_up);
 }

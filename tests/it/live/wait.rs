@@ -2,7 +2,7 @@
 
 use crate::support::api_server::{ADMIN_TOKEN, ApiServer};
 use crate::support::cluster::{Cluster, NEW};
-use crate::support::exporter::binary;
+use crate::support::exporter::{binary, run};
 use crate::support::process::{Process, throughout, within};
 
 fn wait(server: &ApiServer, flags: &[&str]) -> Process {
@@ -82,4 +82,56 @@ fn it_fails_on_a_refusal_while_the_release_before_still_rolls() {
         assert_ends(wait(&server, flags), 3, "The release was refused.");
     }
     assert_ends(wait(&server, &["--expect", NEW, "--timeout", "2s"]), 4, "Timed out before");
+}
+
+#[test]
+fn it_says_when_a_complete_cluster_is_broken_and_can_be_told_to_insist_on_health() {
+    need!("etcd", "kube-apiserver");
+    let mut cluster = Cluster::now_at(70);
+    cluster.reach_workers(60).finish("worker-0", 65).finish("worker-1", 66).add_operator("vendor", "v1");
+    let mut server = ApiServer::holding(cluster.set("ingress", "Available", "False", 67).degraded("vendor", "", 67));
+    let kubeconfig = server.kubeconfig("admin", ADMIN_TOKEN);
+    let finish = |flags: &[&str]| run([&["wait", "--kubeconfig", kubeconfig.to_str().unwrap()], flags].concat(), "");
+    let lenient = finish(&["--expect", "v4.20.2"]);
+    let last_line = "Complete: the cluster is at 4.20.2. But these are unhealthy: ingress.";
+    assert_eq!((lenient.code, lenient.stdout.lines().last()), (0, Some(last_line)));
+
+    let strict = finish(&["--healthy-for", "2s", "-o", "json"]);
+    let ending: serde_json::Value = serde_json::from_str(&strict.stdout).unwrap();
+    assert!(
+        strict.code == 3 && ending["outcome"] == "unhealthy" && ending["report"]["unhealthy"][0] == "ingress",
+        "{ending}"
+    );
+
+    let mut patient = wait(&server, &["--healthy-for", "8s"]);
+    within(30, "it has seen the cluster", || patient.log().contains("idle"));
+    server.apply(cluster.set("ingress", "Available", "True", 70));
+    throughout(3, "health has to last", || patient.exit_status().is_none());
+    assert_ends(patient, 0, "It has been healthy for 8s.");
+}
+
+#[test]
+fn it_can_insist_on_a_start_and_on_every_pool() {
+    need!("etcd", "kube-apiserver");
+    let mut cluster = Cluster::now_at(10);
+    let mut server = ApiServer::holding(&cluster);
+    assert_ends(wait(&server, &["--start-timeout", "2s"]), 4, "no upgrade began within 2s");
+    let started = wait(&server, &["--start-timeout", "5m", "--fail-on-paused"]);
+    within(30, "it has seen the cluster", || started.log().contains("idle"));
+    server.apply(cluster.request(NEW));
+    assert_ends(wait(&server, &["--start-timeout", "2s", "--expect", NEW]), 4, "no upgrade to 4.20.2 began");
+    server.apply(cluster.pause("worker", true, 0).reach_workers(9));
+    assert_ends(started, 3, "Not complete: paused pools");
+}
+
+#[test]
+fn a_revoked_token_ends_it() {
+    need!("etcd", "kube-apiserver", "kubectl");
+    let server = ApiServer::holding(Cluster::now_at(10).reach_workers(9));
+    let kubeconfig = server.kubeconfig("account", &server.account_token());
+    let waiting = Process::spawn(binary().args(["wait", "--watch-timeout", "2s"]).env("KUBECONFIG", &kubeconfig));
+    within(30, "it has seen the cluster", || waiting.log().contains("workers"));
+    server.kubectl(&["delete", "serviceaccount", "-n", "upgrade-exporter", "openshift-upgrade-exporter"]);
+    within(45, "the token is rejected", || waiting.log().contains("401"));
+    assert_ends(waiting, 5, "log in again");
 }

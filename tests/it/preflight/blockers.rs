@@ -105,7 +105,7 @@ fn a_node_that_is_out_stalls_its_pool_only_if_it_takes_the_last_slot() {
         c.ready("worker-0", "Unknown", -60)
     });
     assert_says(NEW, "ready: advice node_unavailable worker-0, advice no_spare_node worker", |c| {
-        c.cordon("worker-0", -2)
+        c.ready("worker-0", "False", -2)
     });
     assert_says(NEW, "ready: advice node_unavailable worker-0, advice pool_paused worker", |c| {
         c.cordon("worker-0", -60).pause("worker", true, -60)

@@ -19,7 +19,7 @@ static STARTING: Mutex<()> = Mutex::new(());
 
 pub struct ApiServer {
     pub process: Option<Process>,
-    _etcd: Process,
+    pub etcd: Process,
     pub folder: tempfile::TempDir,
     pub etcd_url: String,
     pub port: u16,
@@ -59,8 +59,7 @@ impl ApiServer {
             &format!("--listen-peer-urls={peer_url}"),
         ]));
         let agent = http::agent(Some(&ca));
-        let mut server =
-            Self { process: None, _etcd: etcd, folder, etcd_url, port: free_port(), agent, applied: Vec::new() };
+        let mut server = Self { process: None, etcd, folder, etcd_url, port: free_port(), agent, applied: Vec::new() };
         server.start();
         server.add_namespace("shop");
         server
@@ -184,8 +183,12 @@ impl ApiServer {
 
     /// Writing the same `name` again replaces the file in one step, as the kubelet does with a Secret.
     pub fn kubeconfig(&self, name: &str, token: &str) -> PathBuf {
-        let cluster = json!({"server": format!("https://127.0.0.1:{}", self.port), "certificate-authority": self.folder.path().join("ca.crt")});
-        write_kubeconfig(&self.folder.path().join(name), &cluster, token)
+        write_kubeconfig(&self.folder.path().join(name), &self.address(), token)
+    }
+
+    /// As a kubeconfig has it.
+    pub fn address(&self) -> Value {
+        json!({"server": format!("https://127.0.0.1:{}", self.port), "certificate-authority": self.folder.path().join("ca.crt")})
     }
 
     pub fn kubectl(&self, arguments: &[&str]) -> String {
@@ -227,6 +230,22 @@ pub fn write_kubeconfig(path: &Path, cluster: &Value, token: &str) -> PathBuf {
     std::fs::write(path.with_extension("new"), config.to_string()).unwrap();
     std::fs::rename(path.with_extension("new"), path).unwrap();
     path.into()
+}
+
+/// Each context is its name, its cluster and its user. The first is the current one.
+pub fn write_contexts(path: &Path, contexts: &[(String, Value, Value)]) -> String {
+    let first_alike = |(_, cluster, user): &(String, Value, Value)| {
+        contexts.iter().find(|other| (&other.1, &other.2) == (cluster, user)).unwrap().0.clone()
+    };
+    let context = |each: &(String, Value, Value)| json!({"name": each.0, "context": {"cluster": first_alike(each), "user": first_alike(each), "namespace": each.0}});
+    let config = json!({
+        "apiVersion": "v1", "kind": "Config", "current-context": contexts[0].0,
+        "clusters": Value::from_iter(contexts.iter().map(|(name, cluster, _)| json!({"name": name, "cluster": cluster}))),
+        "users": Value::from_iter(contexts.iter().map(|(name, _, user)| json!({"name": name, "user": user}))),
+        "contexts": Value::from_iter(contexts.iter().map(context)),
+    });
+    std::fs::write(path, config.to_string()).unwrap();
+    path.to_str().unwrap().to_owned()
 }
 
 fn path_of(object: &Value) -> String {
