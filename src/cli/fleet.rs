@@ -63,7 +63,13 @@ impl FleetFlags {
     }
 
     async fn look_at(&self, found: &Found, options: Options, monitor: &Monitor) -> anyhow::Result<()> {
-        let look = async { Ok(live::look_once(monitor, Connection::open_from(found, options).await?).await?) };
+        let look = async {
+            match live::look_once(monitor, Connection::open_from(found, options).await?).await {
+                // The row already says which cluster it is.
+                Err(live::Error::Unreadable { failure, .. }) => Err(failure.into()),
+                outcome => Ok(outcome?),
+            }
+        };
         match tokio::time::timeout(self.deadline.unsigned_abs(), look).await {
             Ok(outcome) => outcome,
             // Only the evidence below the verdict is missing.

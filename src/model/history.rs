@@ -10,8 +10,7 @@ mod timeline;
 mod unrecorded;
 mod waits;
 
-pub use account::{Account, Gap, Outcome, Span, Stall};
-pub use timeline::Event;
+pub use account::{Account, Event, Gap, Outcome, Span, Stall};
 
 use super::facts::{Changed, Facts};
 use super::status::Status;

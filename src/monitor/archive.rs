@@ -3,6 +3,7 @@
 //! Nothing is written at rest, so that months of it cannot push the last upgrade out.
 
 use crate::model::Tracker;
+use crate::resource::Kind;
 use crate::snapshot::{Batch, Change, Snapshot};
 use crate::source::recording::{self, Folder, Input, Writer};
 use jiff::{SignedDuration, Timestamp};
@@ -21,8 +22,8 @@ pub struct Archive {
     /// The file that has every batch so far.
     file: Option<OpenFile>,
     failed_at: Option<Timestamp>,
-    /// An empty folder gets one listing at once, which shows that the volume works.
-    is_empty: bool,
+    /// A folder with no whole recording gets one listing even at rest, which shows that the volume works.
+    needs_listing: bool,
 }
 
 struct OpenFile {
@@ -39,7 +40,7 @@ impl Archive {
     /// Fails only if another exporter has the folder.
     pub fn open(path: &Path, limit: u64) -> io::Result<Self> {
         let mut archive =
-            Self { path: path.to_owned(), limit, folder: None, file: None, failed_at: None, is_empty: true };
+            Self { path: path.to_owned(), limit, folder: None, file: None, failed_at: None, needs_listing: true };
         match Folder::open(path, limit) {
             Ok(folder) => archive.folder = Some(folder),
             Err(error) if error.kind() == io::ErrorKind::WouldBlock => return Err(error),
@@ -57,7 +58,7 @@ impl Archive {
         let folder = self.folder.as_ref()?;
         let path = folder.newest().ok()??;
         let (mut last, horizon) = (None, Timestamp::now() + CLOCKS_DIFFER_BY);
-        let read = || -> Result<(), Box<dyn std::error::Error>> {
+        let mut read = || -> Result<(), Box<dyn std::error::Error>> {
             for batch in Input::File(path.clone()).batches()? {
                 let batch = batch?;
                 if batch.at > horizon {
@@ -69,9 +70,9 @@ impl Archive {
             Ok(())
         };
         let is_whole =
-            { read }().inspect_err(|error| tracing::error!("{error}; going on from there, in a new file")).is_ok();
-        self.is_empty = !is_whole || last.is_none();
-        if !self.is_empty && tracker.open_chapter().is_some() {
+            read().inspect_err(|error| tracing::error!("{error}; going on from there, in a new file")).is_ok();
+        self.needs_listing = !is_whole || last.is_none();
+        if !self.needs_listing && tracker.open_chapter().is_some() {
             let (chapter, full_at) = (tracker.chapter(), folder.largest_file());
             let writer = Writer::resume(&path).inspect_err(|error| tracing::error!("{}: {error}", path.display()));
             self.file = writer.ok().map(|writer| OpenFile { path: path.clone(), writer, chapter, full_at, room: 0 });
@@ -113,8 +114,8 @@ impl Archive {
                 return Ok(());
             }
         }
-        let has_cluster = tracker.snapshot().has_any(crate::resource::Kind::ClusterVersion);
-        if tracker.open_chapter().is_none() && !((self.is_empty || self.failed_at.is_some()) && has_cluster) {
+        let has_cluster = tracker.snapshot().has_any(Kind::ClusterVersion);
+        if tracker.open_chapter().is_none() && !((self.needs_listing || self.failed_at.is_some()) && has_cluster) {
             return Ok(());
         }
 
@@ -123,7 +124,7 @@ impl Archive {
         let (path, mut writer) = folder.begin_file(at, tracker.standing(at).target.as_deref())?;
         // An empty file would be taken for the newest recording.
         writer.write(&listing).inspect_err(|_| drop(std::fs::remove_file(&path)))?;
-        self.is_empty = false;
+        self.needs_listing = false;
         let full_at = folder.largest_file().max(2 * writer.size());
         self.file = tracker.open_chapter().map(|chapter| OpenFile { path, writer, chapter, full_at, room });
         Ok(())

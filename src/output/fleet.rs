@@ -25,8 +25,7 @@ pub struct Fleet<T> {
 impl<T> Row<T> {
     /// Without the remedy, which is in the list below the table.
     fn short_error(&self) -> String {
-        let error = self.error.as_deref().and_then(|error| error.split("; ").next()).unwrap_or_default();
-        prose::excerpt(error.rsplit_once(": the ").map_or(error, |(_, why)| why), 70)
+        prose::excerpt(self.error.as_deref().and_then(|error| error.split("; ").next()).unwrap_or_default(), 80)
     }
 }
 

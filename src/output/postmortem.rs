@@ -5,12 +5,11 @@ use super::summary::{self, clock_time};
 use crate::model::history::{Account, Gap, Outcome, Span, Stall};
 use crate::model::report::{Cluster, Verdict};
 use crate::prose::{self, seconds};
-use jiff::SignedDuration;
 use std::cmp::Reverse;
 
 const MOST_LISTED: usize = 5;
-/// Watching that began within this of the start has missed nothing.
-const PROMPTLY: SignedDuration = SignedDuration::from_mins(2);
+/// Watching that began within this many seconds of the start has missed nothing.
+const PROMPTLY: i64 = 120;
 
 pub fn document(account: &Account, cluster: &Cluster, simulated: bool) -> Document {
     let mut document = Document::default();
@@ -120,10 +119,9 @@ fn stall(document: &mut Document, stall: &Stall) {
 }
 
 fn gaps(account: &Account) -> Vec<String> {
-    let missed = account.watched_from.zip(account.started_at).map(|(watched, started)| watched.duration_since(started));
-    let missed = missed.filter(|missed| *missed > PROMPTLY);
+    let missed = Some(account.missed_at_start()).filter(|missed| *missed > PROMPTLY);
     let mut lines =
-        Vec::from_iter(missed.map(|missed| format!("the first {}: it was not yet watched", prose::duration(missed))));
+        Vec::from_iter(missed.map(|missed| format!("the first {}: it was not yet watched", seconds(missed))));
     let mut longest: Vec<&Gap> = account.gaps.iter().collect();
     longest.sort_by_key(|gap| Reverse(gap.seconds));
     let shorter = longest.split_off(longest.len().min(MOST_LISTED));

@@ -130,6 +130,11 @@ impl Account {
         }
     }
 
+    /// How many seconds it had run when it was first seen.
+    pub fn missed_at_start(&self) -> i64 {
+        length(self.started_at, self.watched_from).unwrap_or_default()
+    }
+
     /// Works out every length from its times.
     pub(super) fn measure(&mut self) {
         let until = self.until;

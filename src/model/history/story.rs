@@ -230,9 +230,7 @@ impl Story {
     pub fn account(&self) -> Account {
         let mut account = Account { slowest_nodes: self.trips.slowest(self.account.until), ..self.account.clone() };
         account.measure();
-        let missed = account.watched_from.zip(account.started_at).map(|(watched, began)| watched.duration_since(began));
-        let unseen =
-            missed.unwrap_or_default().as_secs().max(0) + account.gaps.iter().map(|gap| gap.seconds).sum::<i64>();
+        let unseen = account.missed_at_start() + account.gaps.iter().map(|gap| gap.seconds).sum::<i64>();
         for operator in &mut account.operators {
             self.waits.correct(operator, unseen, self.is_open().then_some(account.until));
         }

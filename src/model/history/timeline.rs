@@ -1,8 +1,6 @@
 //! An account's events in order. Blips, single operators and single nodes are left out.
 
-pub use super::account::Event;
-
-use super::account::{Account, EventKind, Outcome};
+use super::account::{Account, Event, EventKind, Outcome};
 use crate::model::status::verdict::Verdict;
 use crate::prose;
 

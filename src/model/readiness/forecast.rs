@@ -3,7 +3,7 @@
 use super::pace;
 use crate::model::facts::Facts;
 use crate::model::status::estimate::USUAL;
-use crate::model::status::past::past_upgrades;
+use crate::model::status::past::{median_length, past_upgrades};
 use crate::model::status::shares::Shares;
 use crate::prose;
 use crate::resource::pool::MASTER;
@@ -137,15 +137,13 @@ impl Forecast {
 }
 
 fn control_plane(facts: &Facts) -> (Range, String) {
-    let past = past_upgrades(facts.upgrade.history()).into_iter().map(|past| past.seconds);
-    let mut lengths: Vec<i64> = past.filter(|length| *length <= LONGEST_USUAL).collect();
-    lengths.sort_unstable();
-    let (likely, source) = match lengths[..] {
-        [] => {
-            ((USUAL * Shares::of(facts).stretch()) as i64, "usual for its size; it has no past upgrade to go by".into())
-        }
-        [only] => (only, "as in its one past upgrade".into()),
-        _ => (lengths[(lengths.len() - 1) / 2], format!("the median of its last {} upgrades", lengths.len())),
+    let mut past = past_upgrades(facts.upgrade.history());
+    past.retain(|past| past.seconds <= LONGEST_USUAL);
+    let likely = median_length(&past).unwrap_or((USUAL * Shares::of(facts).stretch()) as i64);
+    let source = match past.len() {
+        0 => "usual for its size; it has no past upgrade to go by".into(),
+        1 => "as in its one past upgrade".into(),
+        count => format!("the median of its last {count} upgrades"),
     };
     (Range::around(likely), format!("Control plane: {} ({source}).", prose::seconds(likely)))
 }

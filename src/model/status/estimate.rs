@@ -4,7 +4,7 @@
 //! still while nothing moves, and does not count down through a stall.
 
 use super::clocks::pool_progress;
-use super::past::past_upgrades;
+use super::past::{median_length, past_upgrades};
 use super::percent::share_done;
 use super::shares::Shares;
 use super::situation::Situation;
@@ -48,11 +48,8 @@ pub fn time_left(situation: &Situation, done: f64, last_progress: Timestamp) -> 
 
 /// The more is done, the more this upgrade's own pace counts.
 fn control_plane_length(situation: &Situation, elapsed: f64, done: f64) -> f64 {
-    let mut lengths: Vec<i64> =
-        past_upgrades(situation.facts.upgrade.history()).iter().map(|past| past.seconds).collect();
-    lengths.sort_unstable();
-    let median = lengths.get(lengths.len().saturating_sub(1) / 2);
-    let prior = median.map_or(USUAL * Shares::of(situation.facts).stretch(), |length| *length as f64);
+    let median = median_length(&past_upgrades(situation.facts.upgrade.history()));
+    let prior = median.map_or(USUAL * Shares::of(situation.facts).stretch(), |length| length as f64);
     if done < PACE_SHOWS_FROM {
         return prior;
     }

@@ -17,6 +17,13 @@ pub struct PastUpgrade {
     pub seconds: i64,
 }
 
+/// The lower of the middle two, as stalls make the longer ones longer.
+pub fn median_length<'a>(upgrades: impl IntoIterator<Item = &'a PastUpgrade>) -> Option<i64> {
+    let mut lengths: Vec<i64> = upgrades.into_iter().map(|past| past.seconds).collect();
+    lengths.sort_unstable();
+    lengths.get(lengths.len().saturating_sub(1) / 2).copied()
+}
+
 /// Completed upgrades, newest first. The oldest Completed entry is the install, or has lost its predecessor to pruning.
 pub fn past_upgrades(history: &[HistoryEntry]) -> Vec<PastUpgrade> {
     let completed: Vec<_> = history.iter().filter(|entry| entry.is_completed()).collect();

@@ -36,8 +36,8 @@ fn one_table_has_the_worst_first_and_a_row_for_each_cluster_that_cannot_be_read(
         "",
         "CLUSTER VERSIONS DONE VERDICT NO PROGRESS CAUSE",
         "prod-west 4.19.14 → 4.20.2 39% stalled 1h5",
-        "dead - - unknown - API server cannot be reached",
-        "logged-out - - unknown - kubeconfig has no credentials",
+        "dead - - unknown - the API server cannot be reached",
+        "logged-out - - unknown - the kubeconfig has no credentials",
         "mute - - unknown - no answer within 6s",
         "prod-east 4.19.14 - ok - -",
     ];
