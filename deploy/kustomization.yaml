@@ -11,7 +11,18 @@ resources:
 images:
   - name: openshift-upgrade-exporter
     newName: registry.example.com/openshift-upgrade-exporter
-    newTag: 0.1.0
+    newTag: 0.2.0
+
+# Every flag can be set in the environment. These suit a large bare-metal cluster.
+# patches:
+#   - target: {kind: Deployment}
+#     patch: |
+#       - op: add
+#         path: /spec/template/spec/containers/0/env
+#         value:
+#           - {name: UPGRADE_EXPORTER_CLUSTER_NAME, value: prod-east}
+#           - {name: UPGRADE_EXPORTER_SLOW_AFTER, value: "worker=1h,network=2h"}
+#           - {name: UPGRADE_EXPORTER_STALL_AFTER, value: "worker=90m,network=3h"}
 
 # docs/deployment.md describes these.
 components:

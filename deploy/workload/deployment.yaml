@@ -48,11 +48,13 @@ spec:
             httpGet: {path: /readyz, port: https, scheme: HTTPS}
             periodSeconds: 5
             timeoutSeconds: 5
-          # Enough for 2,000 nodes: see docs/performance.md.
+          # The request covers 2,000 nodes, and the limit over four times that: see docs/performance.md.
           resources:
             requests:
               cpu: 10m
               memory: 32Mi
+            limits:
+              memory: 128Mi
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true

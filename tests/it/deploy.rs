@@ -196,6 +196,24 @@ fn every_variant_applies_strictly_and_runs_under_its_own_account() {
 }
 
 #[test]
+fn the_example_of_thresholds_takes_effect_once_uncommented() {
+    need!("kubectl");
+    let (folder, shipped) = (copy_with(&[]), read("deploy/kustomization.yaml"));
+    let uncommented = shipped.replace("# patches:", "patches:").replace("\n#   ", "\n  ");
+    std::fs::write(folder.path().join("kustomization.yaml"), uncommented).unwrap();
+    let rendered = succeed(crate::support::process::command("kubectl").arg("kustomize").arg(folder.path()));
+    let objects: Vec<Value> = serde_saphyr::from_multiple(&rendered).unwrap();
+    let variables = items(&first(&objects, "Deployment")["spec"]["template"]["spec"]["containers"][0]["env"]);
+
+    let mut cluster = Cluster::new();
+    std::fs::write(folder.path().join("dump"), cluster.reach_workers(60).list().to_string()).unwrap();
+    let mut status = binary();
+    status.envs(variables.iter().map(|each| (text(&each["name"]), text(&each["value"]))));
+    let report = succeed(status.args(["status", "dump", "--at", &cluster.time(110)]).current_dir(&folder));
+    assert!(report.contains("stalled after 1h30m") && report.contains("prod-east"), "{report}");
+}
+
+#[test]
 fn the_acm_allowlist_is_what_the_rules_and_the_fleet_dashboard_use() {
     let used = metric_names(&(json!(crate::alerts::rules()).to_string() + &read("dashboards/fleet.json")));
     assert_eq!(acm_allowlist(), Vec::from_iter(used));

@@ -19,5 +19,6 @@ mod pastes;
 mod postmortem;
 mod preflight;
 mod recordings;
+mod release;
 mod server;
 mod terminal;

@@ -32,7 +32,12 @@ pub fn available(programs: &[&str]) -> bool {
 /// Writes past the test harness, which would capture `eprintln!`.
 pub fn not_run(why: &str) {
     let test = std::thread::current().name().unwrap_or("a test").to_owned();
-    std::io::stderr().write_all(format!("\n*** NOT RUN: {test}: {why}\n").as_bytes()).unwrap();
+    let line = format!("*** NOT RUN: {test}: {why}\n");
+    std::io::stderr().write_all(format!("\n{line}").as_bytes()).unwrap();
+    // scripts/test ends with this list.
+    if let Some(path) = std::env::var_os("NOT_RUN_LOG") {
+        std::fs::File::options().append(true).open(path).unwrap().write_all(line.as_bytes()).unwrap();
+    }
 }
 
 pub fn command(program: &str) -> Command {
