@@ -9,9 +9,10 @@ use std::process::{Command, Stdio};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_openshift-upgrade-exporter");
 
-/// With an empty environment, so that no test can reach the developer's own cluster.
+/// With an empty environment, so that no test can reach the developer's own cluster. `EXPORTER_BINARY` names
+/// another build, such as a release's.
 pub fn binary() -> Command {
-    let mut command = Command::new(BINARY);
+    let mut command = Command::new(std::env::var_os("EXPORTER_BINARY").unwrap_or(BINARY.into()));
     command.env_clear().env("HOME", "/nonexistent");
     command
 }
