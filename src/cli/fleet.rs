@@ -21,7 +21,7 @@ pub struct FleetFlags {
     #[arg(long, conflicts_with = "paths")]
     all_contexts: bool,
     /// How many clusters to look at at once
-    #[arg(long, env = "UPGRADE_EXPORTER_CONCURRENCY", value_name = "NUMBER", default_value = "32")]
+    #[arg(long, env = "UPGRADE_EXPORTER_CONCURRENCY", value_name = "NUMBER", default_value = "48")]
     concurrency: NonZeroUsize,
     /// How long each cluster may take
     #[arg(long, env = "UPGRADE_EXPORTER_DEADLINE", value_name = "DURATION")]

@@ -14,6 +14,7 @@ mod members;
 mod omitted;
 mod paste;
 mod segments;
+mod waiting_pods;
 
 pub use collection::Input;
 pub use dating::Dated;

@@ -80,6 +80,13 @@ fn it_is_never_ready_without_the_evidence() {
 }
 
 #[test]
+fn an_object_that_cannot_be_decoded_is_named_even_when_something_else_blocks() {
+    let mut cluster = troubled();
+    cluster.object("PodDisruptionBudget", "db")["status"]["expectedPods"] = "one".into();
+    assert!(preflight(&cluster, &[]).stdout.contains("could not be decoded: PodDisruptionBudget shop/db."));
+}
+
+#[test]
 fn a_paste_can_show_what_blocks() {
     let paste = "$ oc adm upgrade\nCluster version is 4.19.14\n\nUpgradeable=False\n\n  Reason: AdminAckRequired\n  \
                  Message: APIs go away.\n\n$ oc get co\netcd 4.19.14 True False True 9d A member is unhealthy\n";

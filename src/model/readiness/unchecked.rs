@@ -5,6 +5,7 @@ use super::{budgets, webhooks};
 use crate::model::diagnosis::permissions::has_only_the_platforms;
 use crate::model::facts::Facts;
 use crate::model::status::Status;
+use crate::prose;
 use crate::resource::Kind;
 use crate::resource::condition::Type;
 use crate::snapshot::{Scope, Sight, Snapshot};
@@ -19,7 +20,6 @@ pub fn doubt(status: &Status, snapshot: &Snapshot, question: &Question, is_judge
         Some(_) => false,
         None => facts.coverage.live,
     };
-    let malformed = snapshot.malformed.keys().find(|(kind, _)| *kind != Kind::Pod);
     let doubt = if !is_judged {
         "an upgrade is in flight, and readiness can be judged only at rest; `status` says how that one is doing"
     } else if facts.visibility.lost_since(&[]).is_some() {
@@ -32,8 +32,8 @@ pub fn doubt(status: &Status, snapshot: &Snapshot, question: &Question, is_judge
         "the pools are out of sight, so the last upgrade may not have ended"
     } else if facts.request.is_some() {
         "a release has been asked for, and may start at any moment"
-    } else if let Some((kind, key)) = malformed {
-        return Some(format!("{} {key} could not be decoded", kind.name()));
+    } else if malformed(snapshot).next().is_some() {
+        "some objects could not be decoded"
     } else if awaits_budgets {
         "the disruption budgets have not been listed"
     } else if question.window.is_some() && facts.pools.is_empty() && !facts.is_hosted() {
@@ -79,6 +79,13 @@ pub fn all(facts: &Facts, snapshot: &Snapshot, question: &Question) -> Vec<Strin
         let why = "there is no answer from an update service, as is normal for a disconnected cluster";
         unchecked.push(format!("Whether the release is recommended: {why}."));
     }
+    let malformed = prose::names(malformed(snapshot), 5);
+    unchecked.extend((!malformed.is_empty()).then(|| format!("What could not be decoded: {malformed}.")));
     unchecked.push(NEVER.into());
     unchecked
+}
+
+fn malformed(snapshot: &Snapshot) -> impl Iterator<Item = String> {
+    let in_use = snapshot.malformed.keys().filter(|(kind, _)| *kind != Kind::Pod);
+    in_use.map(|(kind, key)| format!("{} {key}", kind.name()))
 }

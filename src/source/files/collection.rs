@@ -6,7 +6,8 @@ use super::error::Error;
 use super::omitted::Omitted;
 use super::paste::{self, clue::Clue};
 use super::segments::{self, Segment, Segments};
-use crate::resource::{Eviction, Kind, Need, Object, Pod, cluster_version};
+use super::waiting_pods::WaitingPods;
+use crate::resource::{Eviction, Kind, Need, Object, cluster_version};
 use crate::snapshot::{self, Batch, Change, Origin, Scope};
 use jiff::Timestamp;
 use std::collections::BTreeMap;
@@ -29,6 +30,7 @@ pub struct Collection {
     items: BTreeMap<(Kind, String), Item>,
     /// From other text, with the documents of the watched kinds in their places among it.
     clues: Vec<Clue>,
+    waiting_pods: WaitingPods,
     /// Even if none of them could matter.
     had_pods: bool,
     /// The cluster's ID, and the file that gave it.
@@ -112,6 +114,7 @@ impl Collection {
             self.claim(id, file)?;
         }
         other.items.into_values().for_each(|item| self.insert(item));
+        self.waiting_pods.merge(other.waiting_pods);
         self.clues.extend(other.clues);
         self.had_pods |= other.had_pods;
         self.gather_times.extend(other.gather_times);
@@ -203,10 +206,8 @@ impl Collection {
 
     /// Pods that were read before their nodes are sifted here.
     fn into_changes(self) -> impl Iterator<Item = Change> {
-        let is_picked = |name: &str| self.is_picked(name).unwrap_or(false);
-        let matters = |item: &Item| !matches!(&item.object, Ok(Object::Pod(pod)) if !can_matter(pod, is_picked(&pod.spec.node_name)));
-        let kept: Vec<bool> = self.items.values().map(matters).collect();
-        self.items.into_values().zip(kept).filter(|(_, is_kept)| *is_kept).map(|(item, _)| Change::from(item.object))
+        let draining = self.waiting_pods.on_nodes(|name| self.is_picked(name) == Some(true));
+        draining.into_iter().map(Change::Put).chain(self.items.into_values().map(|item| Change::from(item.object)))
     }
 
     /// `None` if the node has not been read.
@@ -237,19 +238,21 @@ impl Collection {
         if known_version.zip(item.resource_version).is_some_and(|(known, new)| new < known) {
             return;
         }
-        self.had_pods |= key.0 == Kind::Pod;
-        match &item.object {
-            Ok(Object::Pod(pod)) if !can_matter(pod, self.is_picked(&pod.spec.node_name).unwrap_or(true)) => {
-                self.items.remove(&key)
+        if let Ok(Object::Pod(pod)) = &item.object {
+            self.had_pods = true;
+            self.items.remove(&key);
+            self.waiting_pods.remove(&key.1);
+            // A large cluster has tens of thousands of pods, and nearly all are well and on nodes that nobody drains.
+            match self.is_picked(&pod.spec.node_name) {
+                _ if pod.is_unready() => {}
+                _ if !pod.holds_drains() => return,
+                None => return self.waiting_pods.put(&key.1, pod),
+                Some(false) => return,
+                Some(true) => {}
             }
-            _ => self.items.insert(key, item),
-        };
+        }
+        self.items.insert(key, item);
     }
-}
-
-/// A large cluster has tens of thousands of pods, and nearly all are well and on nodes that nobody drains.
-fn can_matter(pod: &Pod, node_is_picked: bool) -> bool {
-    pod.is_unready() || (node_is_picked && pod.holds_drains())
 }
 
 /// Any Kubernetes cluster has nodes and pods.
