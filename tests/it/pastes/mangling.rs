@@ -66,3 +66,10 @@ fn rows_of_one_length_behind_a_logs_times_are_not_joined() {
     let logged = status(&each_line(paste, |line| format!("Mar 01 12:00:00.5 {line}")));
     assert_eq!((logged.standing().as_str(), &logged), ("workers paused", &status(paste)));
 }
+
+#[test]
+fn a_remark_as_wide_as_a_terminal_is_not_joined_to_the_row_below_it() {
+    let row = "worker Degraded 25% (1/4) 3 Available, 1 Degraded\n";
+    let remark = format!("Here {}it is", "so ".repeat(30));
+    assert_eq!((remark.len(), status(&format!("{remark}\n{row}")).pools().as_str()), (100, "worker 1/4"));
+}

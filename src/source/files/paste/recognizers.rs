@@ -48,3 +48,13 @@ pub fn starts_output(line: &str) -> bool {
     let knows = |place| ALL[..OF_TABLES].iter().any(|recognize| recognize(place, &mut Context::default()).is_some());
     words.at(0).is_some_and(knows)
 }
+
+/// The place of the first word of `line` that any recogniser knows.
+pub fn first_known(line: &str) -> Option<usize> {
+    let words = Words::of(&line[..line.floor_char_boundary(WIDEST_CELLS)]);
+    let knows = |place| {
+        let mut context = Context::default();
+        ALL.iter().any(|recognize| recognize(place, &mut context).is_some()) || !context.into_clues().is_empty()
+    };
+    (0..).map_while(|index| words.at(index)).position(knows)
+}

@@ -28,7 +28,14 @@ fn starts_output(line: &str) -> bool {
 }
 
 fn is_cut(width: usize, line: &str, next: &str) -> bool {
-    line.chars().count() == width && !next.is_empty() && !next.starts_with("```")
+    line.chars().count() == width && !next.is_empty() && !next.starts_with("```") && !introduces(line, next)
+}
+
+/// Someone's remark may be just as long by chance, and its last word would become part of the first name below it.
+fn introduces(line: &str, next: &str) -> bool {
+    line.starts_with(char::is_uppercase)
+        && recognizers::first_known(next) == Some(0)
+        && recognizers::first_known(line).is_none()
 }
 
 /// Prose around the output is not cut and may be longer, so the longest line says nothing.
