@@ -21,7 +21,7 @@ pub use report::Report;
 pub use status::thresholds::Thresholds;
 
 use crate::resource::Object;
-use crate::snapshot::{Batch, Change, Query, Snapshot, Subject};
+use crate::snapshot::{Batch, Change, Query, Snapshot, Touched};
 use details::Details;
 use facts::Facts;
 use history::{Account, History};
@@ -70,7 +70,7 @@ impl Tracker {
         }
 
         let touched = self.snapshot.apply(batch);
-        if touched.contains(&Subject::Everything) {
+        if touched.contains(&Touched::Everything) {
             self.ledger = Ledger::default();
         }
         let changed = self.facts.update(&self.snapshot, touched);
@@ -142,7 +142,7 @@ impl Tracker {
     #[cfg(test)]
     pub fn facts_are_whole(&self) -> bool {
         let mut afresh = Facts::default();
-        afresh.update(&self.snapshot, [Subject::Everything].into());
+        afresh.update(&self.snapshot, [Touched::Everything].into());
         afresh == self.facts
     }
 

@@ -6,10 +6,10 @@ mod query;
 mod sight;
 mod store;
 
-pub use change::{Batch, Change, Subject};
+pub use change::{Batch, Change, Touched};
 pub use coverage::{Coverage, Origin, has_most_operators};
 pub use query::{Query, Scope, Selector};
-pub use sight::{Loss, Seen, Sight};
+pub use sight::{Loss, Sight};
 pub use store::Objects;
 
 use crate::resource::{Kind, Malformed, Need, Variant};
@@ -37,9 +37,9 @@ pub struct Undecodable {
 }
 
 impl Snapshot {
-    pub fn objects<R: Variant>(&self) -> Seen<Objects<'_, R>> {
-        let objects = self.store.typed();
-        if self.losses(R::KIND).next().is_some() { Seen::Stale(objects) } else { Seen::Current(objects) }
+    /// As last seen, also while their kind is out of sight.
+    pub fn objects<R: Variant>(&self) -> Objects<'_, R> {
+        self.store.typed()
     }
 
     pub fn contains(&self, kind: Kind, key: &str) -> bool {
@@ -87,10 +87,10 @@ impl Snapshot {
     }
 
     /// Returns what the batch touched, so that the layers above need not look at the rest.
-    pub fn apply(&mut self, Batch { at, changes }: Batch) -> BTreeSet<Subject> {
+    pub fn apply(&mut self, Batch { at, changes }: Batch) -> BTreeSet<Touched> {
         let mut touched = BTreeSet::new();
         for change in changes {
-            touched.insert(change.subject());
+            touched.insert(change.touches());
             self.apply_one(at, change);
         }
         self.began_at.get_or_insert(at);
@@ -157,7 +157,7 @@ impl Snapshot {
         let mut touched = BTreeSet::new();
         let mut news = Vec::new();
         for change in changes {
-            let subject = change.subject();
+            let subject = change.touches();
             if touched.contains(&subject) || self.is_news(&change) {
                 touched.insert(subject);
                 news.push(change);
@@ -172,7 +172,7 @@ impl Snapshot {
         let malformed = self.malformed.keys().filter(|(kind, key)| scope.may_cover(*kind, key));
         let mut gone: BTreeSet<&String> = held.map(|(key, _)| key).chain(malformed.map(|(_, key)| key)).collect();
         for change in &listing {
-            if let Subject::Object(_, key) = change.subject() {
+            if let Touched::Object(_, key) = change.touches() {
                 gone.remove(&key);
             }
         }

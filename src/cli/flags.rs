@@ -129,11 +129,10 @@ pub fn duration(text: &str) -> Result<SignedDuration, String> {
     let parsed = humantime::parse_duration(text).map_err(|error| format!("{error}; write it like 45m or 1h30m"))?;
     // humantime reads `45M` as 45 months, which would silently switch a threshold off.
     let within_reason = parsed.as_secs() <= 366 * 24 * 3600 && !text.contains('M');
-    parsed
-        .try_into()
-        .ok()
-        .filter(|_| within_reason)
-        .ok_or("that is months or years; minutes are written like 45m".into())
+    match parsed.try_into() {
+        Ok(duration) if within_reason => Ok(duration),
+        _ => Err("that is months or years; minutes are written like 45m".into()),
+    }
 }
 
 pub fn positive_duration(text: &str) -> Result<SignedDuration, String> {

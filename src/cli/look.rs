@@ -25,24 +25,24 @@ pub struct InputFlags {
     pub at: Option<Timestamp>,
 }
 
-pub struct Look {
+pub struct Reading {
     pub monitor: Monitor,
     /// What was in the files and was not read.
     pub notes: Vec<String>,
 }
 
 impl InputFlags {
-    pub fn look(self, cluster: ClusterFlags, tracker: Tracker) -> anyhow::Result<Look> {
+    pub fn look(self, cluster: ClusterFlags, tracker: Tracker) -> anyhow::Result<Reading> {
         if !self.paths.is_empty() {
             return self.read_files(cluster.name.cluster_name, tracker);
         }
         let monitor = Monitor::new(tracker);
         self.at.inspect(|at| monitor.pin_time(*at, TimeSource::Given));
         block_on(async { Ok(live::look_once(&monitor, cluster.connect().await?).await?) })?;
-        Ok(Look { monitor, notes: Vec::new() })
+        Ok(Reading { monitor, notes: Vec::new() })
     }
 
-    fn read_files(self, name: Option<String>, mut tracker: Tracker) -> anyhow::Result<Look> {
+    fn read_files(self, name: Option<String>, mut tracker: Tracker) -> anyhow::Result<Reading> {
         let style = ProgressStyle::with_template("Reading {wide_bar} {bytes} of {total_bytes}, {eta} to go")?;
         // indicatif draws on stderr, and only if that is a terminal.
         let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
@@ -68,6 +68,6 @@ impl InputFlags {
             Dated::NewestTime => TimeSource::NewestTime,
         };
         monitor.pin_time(at, source);
-        Ok(Look { monitor, notes: input.notes })
+        Ok(Reading { monitor, notes: input.notes })
     }
 }

@@ -97,8 +97,9 @@ fn reports(
     for batch in batches {
         let batch = batch?;
         // Months may lie between two upgrades of a folder.
-        if matches!(batch.changes.first(), Some(Change::Start(_))) && tracker.open_chapter().is_none() {
-            due = due.filter(|_| batch.at.duration_since(last).as_hours() < 24);
+        let starts_anew = matches!(batch.changes.first(), Some(Change::Start(_))) && tracker.open_chapter().is_none();
+        if starts_anew && batch.at.duration_since(last).as_hours() >= 24 {
+            due = None;
         }
         let due: &mut Timestamp = due.get_or_insert(batch.at);
         while *due < batch.at {

@@ -9,7 +9,7 @@ use crate::model::Tracker;
 use crate::monitor::{Monitor, live};
 use crate::output::{summary, text};
 use crate::prose::{self, printable};
-use goal::{Ending, Goal, Seen};
+use goal::{Ending, Goal, Observed};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use jiff::SignedDuration;
 use serde_json::json;
@@ -79,7 +79,7 @@ impl Wait {
 }
 
 async fn reach(goal: &Goal, monitor: &Monitor, bar: &ProgressBar, output: Format) -> anyhow::Result<Ending> {
-    let (mut shown, mut seen) = (None, Seen::default());
+    let (mut shown, mut seen) = (None, Observed::default());
     loop {
         tokio::time::sleep(Duration::from_millis(250)).await;
         let report = monitor.report();

@@ -236,7 +236,7 @@ fn source(situation: &Situation, snapshot: &Snapshot, kind: Kind) -> Option<repo
     if !snapshot.coverage().live {
         return None;
     }
-    let (state, lost_at) = match (snapshot.sight(&Scope::all(kind)), situation.facts.visibility.gap(kind)) {
+    let (state, lost_at) = match (snapshot.sight(&Scope::all(kind)), situation.facts.visibility.unseen(kind)) {
         (Some(Sight::Current { .. }), _) => (SourceState::Up, None),
         (Some(Sight::Lost { since, loss, .. }), _) if loss.forbidden => (SourceState::Forbidden, Some(*since)),
         (Some(Sight::Lost { since, .. }), _) => (SourceState::Down, Some(*since)),

@@ -19,7 +19,7 @@ pub mod visibility;
 
 use crate::resource::pool::MASTER;
 use crate::resource::{Kind, Need, Node, Pool};
-use crate::snapshot::{Coverage, Snapshot, Subject};
+use crate::snapshot::{Coverage, Snapshot, Touched};
 use machine_config::MachineConfig;
 use membership::Membership;
 use operators::Operators;
@@ -56,25 +56,25 @@ pub struct Changed {
 }
 
 impl Facts {
-    pub fn update(&mut self, snapshot: &Snapshot, touched: BTreeSet<Subject>) -> Changed {
+    pub fn update(&mut self, snapshot: &Snapshot, touched: BTreeSet<Touched>) -> Changed {
         let mut changed = Changed::default();
         let objects_before = self.object_count();
         for subject in touched {
             match subject {
-                Subject::Object(Kind::Pool, name) => self.update_pool(snapshot, name, &mut changed),
-                Subject::Object(Kind::Node, name) => changed.nodes.push(name),
-                Subject::Object(kind, _) => changed.control_plane |= kind.is_essential(),
-                Subject::Sight(scope) => changed.control_plane |= scope.kind.need() != Need::Optional,
-                Subject::Name => {}
-                Subject::Everything => {
-                    let pools = snapshot.objects::<Pool>().even_if_stale();
+                Touched::Object(Kind::Pool, name) => self.update_pool(snapshot, name, &mut changed),
+                Touched::Object(Kind::Node, name) => changed.nodes.push(name),
+                Touched::Object(kind, _) => changed.control_plane |= kind.is_essential(),
+                Touched::Sight(scope) => changed.control_plane |= scope.kind.need() != Need::Optional,
+                Touched::Name => {}
+                Touched::Everything => {
+                    let pools = snapshot.objects::<Pool>();
                     self.pools = pools.iter().map(|pool| (pool.metadata.name.clone(), Arc::clone(pool))).collect();
                     (changed.control_plane, changed.membership) = (true, true);
                 }
             }
         }
 
-        let nodes = snapshot.objects::<Node>().even_if_stale();
+        let nodes = snapshot.objects::<Node>();
         if changed.membership {
             self.nodes = Membership::of(nodes.iter(), &self.pools);
         } else {
@@ -99,7 +99,7 @@ impl Facts {
     }
 
     fn update_pool(&mut self, snapshot: &Snapshot, name: String, changed: &mut Changed) {
-        let new = snapshot.objects::<Pool>().even_if_stale().get(&name);
+        let new = snapshot.objects::<Pool>().get(&name);
         let old = match new {
             Some(pool) => self.pools.insert(name.clone(), Arc::clone(pool)),
             None => self.pools.remove(&name),

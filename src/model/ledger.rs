@@ -93,7 +93,7 @@ impl Ledger {
 
         let visibility = &facts.visibility;
         let dating = |look| Dating { look, now, started: facts.upgrade.started, continues: facts.coverage.continues };
-        if let Some(look) = self.looks.request.take(visibility.gap(Kind::ClusterVersion).map(|gap| gap.since)) {
+        if let Some(look) = self.looks.request.take(visibility.unseen(Kind::ClusterVersion).map(|gap| gap.since)) {
             self.observe_request(facts, Dating { started: None, ..dating(look) });
         }
         if let Some(look) = self.looks.control_plane.take(visibility.lost_since(&[]))
@@ -157,7 +157,7 @@ impl Ledger {
         let conditions = Some(PoolConditions {
             state: facts.upgrade.state,
             rollout: self.rollout,
-            nodes_in_sight: facts.visibility.gap(Kind::Node).is_none(),
+            nodes_in_sight: facts.visibility.unseen(Kind::Node).is_none(),
             masters_rendered: facts.pools.get(MASTER).is_some_and(|pool| pool.is_rolling_out()),
         });
         if dating.look == Look::Watching && !changed.membership && conditions == self.pools_read_under {

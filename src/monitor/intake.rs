@@ -30,7 +30,7 @@ pub fn begin(state: &mut State, origin: Origin, name: Option<String>, updates: V
 
 /// Whether the snapshot comes from a recording, and nothing shows that to be of another cluster.
 fn is_resumed(snapshot: &Snapshot, updates: &[(Query, Update)]) -> bool {
-    let Some(known) = snapshot.objects::<ClusterVersion>().even_if_stale().iter().next() else { return false };
+    let Some(known) = snapshot.objects::<ClusterVersion>().iter().next() else { return false };
     let listings = updates
         .iter()
         .filter_map(|(_, update)| if let Update::Listing(changes) = update { Some(changes) } else { None });

@@ -83,10 +83,9 @@ impl Fleet<Report> {
             let Some(report) = &row.report else {
                 return [name, String::new(), String::new(), verdict, String::new(), row.short_error()];
             };
-            let done = report.progress.filter(|_| report.phase != Some(Phase::Idle)).map(percent).unwrap_or_default();
-            let quiet =
-                report.last_progress_at.filter(|_| report.is_upgrading()).map(|time| summary::ago(report, time));
-            [name, versions(report), done, verdict, quiet.unwrap_or_default(), cause(report)]
+            let done = if report.phase == Some(Phase::Idle) { None } else { report.progress.map(percent) };
+            let quiet = if report.is_upgrading() { summary::since_progress(report) } else { None };
+            [name, versions(report), done.unwrap_or_default(), verdict, quiet.unwrap_or_default(), cause(report)]
         };
         let heading = ["Cluster", "Versions", "Done", "Verdict", "No progress", "Cause"];
         let tone = self.worst().map_or(Tone::Plain, |row| summary::tone(row.verdict()));
@@ -130,9 +129,9 @@ impl Fleet<Readiness> {
 
 fn versions(report: &Report) -> String {
     let target = report.target.clone().unwrap_or_default();
-    match report.from.as_ref().filter(|_| report.is_upgrading()) {
-        Some(from) => format!("{from} → {target}"),
-        None => target,
+    match &report.from {
+        Some(from) if report.is_upgrading() => format!("{from} → {target}"),
+        _ => target,
     }
 }
 

@@ -52,7 +52,7 @@ pub fn render(report: &Report, health: &Health, playback: Option<Playback>) -> S
                     (headline::render(report))
                     // While all is well, blips come and go; below the picture they do not push it about.
                     @if report.verdict != Verdict::Ok { (findings(report)) }
-                    @if let Some(next) = report.readiness.as_ref().filter(|_| report.request.is_none()) {
+                    @if let (None, Some(next)) = (&report.request, &report.readiness) {
                         (readiness::render(next))
                     }
                     (picture::render(report))

@@ -22,6 +22,10 @@ pub fn lasting(report: &Report, since: Option<Timestamp>) -> String {
     prose::lasting(since.map(|since| report.at.duration_since(since)), report.at_source == TimeSource::NewestTime)
 }
 
+pub fn since_progress(report: &Report) -> Option<String> {
+    report.last_progress_at.map(|time| ago(report, time))
+}
+
 pub fn time_left(report: &Report) -> Option<String> {
     report.estimated_completion_at.map(|end| duration(end.duration_since(report.at)))
 }

@@ -93,7 +93,7 @@ impl Pool {
             },
             None => None,
         };
-        wanted.filter(|_| self.metadata.name != ARBITER).unwrap_or(1).max(1)
+        if self.metadata.name == ARBITER { 1 } else { wanted.unwrap_or(1).max(1) }
     }
 
     /// The most specific condition that says the pool is degraded; `Degraded` itself often has no text.

@@ -24,7 +24,7 @@ pub enum Change {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Subject {
+pub enum Touched {
     Everything,
     Name,
     Object(Kind, String),
@@ -32,16 +32,16 @@ pub enum Subject {
 }
 
 impl Change {
-    pub fn subject(&self) -> Subject {
+    pub fn touches(&self) -> Touched {
         match self {
-            Self::Start(_) => Subject::Everything,
-            Self::Named(_) => Subject::Name,
-            Self::Put(object) => Subject::Object(object.kind(), object.key()),
+            Self::Start(_) => Touched::Everything,
+            Self::Named(_) => Touched::Name,
+            Self::Put(object) => Touched::Object(object.kind(), object.key()),
             Self::Delete(kind, key) | Self::Malformed(Malformed { kind, key, .. }) => {
-                Subject::Object(*kind, key.clone())
+                Touched::Object(*kind, key.clone())
             }
             Self::Lost(scope, _) | Self::Absent(scope) | Self::Synced(scope) | Self::Dropped(scope) => {
-                Subject::Sight(scope.clone())
+                Touched::Sight(scope.clone())
             }
         }
     }

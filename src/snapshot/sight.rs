@@ -31,24 +31,3 @@ pub enum Sight {
         since: Timestamp,
     },
 }
-
-/// Objects, with whether they can be relied on. A reader has to say that stale ones will do.
-pub enum Seen<T> {
-    Current(T),
-    Stale(T),
-}
-
-impl<T> Seen<T> {
-    pub fn current(self) -> Option<T> {
-        match self {
-            Self::Current(objects) => Some(objects),
-            Self::Stale(_) => None,
-        }
-    }
-
-    pub fn even_if_stale(self) -> T {
-        match self {
-            Self::Current(objects) | Self::Stale(objects) => objects,
-        }
-    }
-}

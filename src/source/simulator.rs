@@ -14,7 +14,7 @@ pub mod plan;
 pub mod pods;
 mod pool;
 mod scenario;
-mod stage;
+mod scene;
 mod standing;
 mod truth;
 mod version_operator;
@@ -54,7 +54,7 @@ pub fn simulate(plan: Plan, begin: Timestamp) -> Timeline {
     while now <= end.min(LONGEST_RUN) {
         world.tick(now);
         let is_api_up = world.is_api_up();
-        let view = observer.observe(&mut world.stage.api, is_api_up);
+        let view = observer.observe(&mut world.scene.api, is_api_up);
         let moment = truth::Moment::of(&world, view);
         end = end.max(runs_until(&world, moment));
         truth.push(moment);
@@ -65,18 +65,18 @@ pub fn simulate(plan: Plan, begin: Timestamp) -> Timeline {
 
 /// The run goes on until nothing more will happen, and then long enough to show how it ended.
 fn runs_until(world: &World, moment: truth::Moment) -> api::Seconds {
-    let stage = &world.stage;
-    let is_for_good = stage.plan.repair_after.is_none() && !world.has_plans();
-    match (moment.stuck_since, stage.fault_struck_at) {
-        _ if !stage.plan.is_requested => AT_REST_FOR,
-        (Some(since), _) if is_for_good => since + stage.plan.stuck_for,
+    let scene = &world.scene;
+    let is_for_good = scene.plan.repair_after.is_none() && !world.has_plans();
+    match (moment.stuck_since, scene.fault_struck_at) {
+        _ if !scene.plan.is_requested => AT_REST_FOR,
+        (Some(since), _) if is_for_good => since + scene.plan.stuck_for,
         (None, Some(refused))
             if is_for_good && world.version_operator.attempts == 0 && world.version_operator.has_request() =>
         {
             refused + REFUSED_FOR
         }
         _ if !moment.has_work && !world.has_plans() => 0,
-        _ if moment.is_unfinished && moment.control_plane_is_done && stage.plan.pause.is_some() => {
+        _ if moment.is_unfinished && moment.control_plane_is_done && scene.plan.pause.is_some() => {
             moment.at + PAUSED_FOR
         }
         _ => moment.at + FINISHED_FOR,

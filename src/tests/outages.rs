@@ -4,7 +4,7 @@ use super::support::{after, epoch, seeded};
 use crate::model::Tracker;
 use crate::model::report::{Phase, TimeSource, Verdict};
 use crate::resource::Kind;
-use crate::snapshot::{Batch, Change, Loss, Scope, Subject};
+use crate::snapshot::{Batch, Change, Loss, Scope, Touched};
 use crate::source::simulator::{Scenario, simulate};
 use clap::ValueEnum;
 use jiff::{SignedDuration, Timestamp};
@@ -21,7 +21,7 @@ fn losing(batches: Vec<Batch>, kind: Kind, outage: &Range<Timestamp>) -> Vec<Bat
     for mut batch in batches {
         if outage.contains(&batch.at) {
             missed.extend(
-                batch.changes.extract_if(.., |change| matches!(change.subject(), Subject::Object(of, _) if of == kind)),
+                batch.changes.extract_if(.., |change| matches!(change.touches(), Touched::Object(of, _) if of == kind)),
             );
         }
         seen.push(batch);

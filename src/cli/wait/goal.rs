@@ -57,7 +57,7 @@ pub struct Ending {
 
 /// What has been seen since `wait` began.
 #[derive(Default)]
-pub struct Seen {
+pub struct Observed {
     first_at: Option<Timestamp>,
     last_at: Option<Timestamp>,
     first_release: Option<String>,
@@ -72,7 +72,7 @@ fn ending(outcome: Outcome, exit: Exit, message: impl Into<String>) -> Ending {
 }
 
 impl Goal {
-    pub fn judge(&self, report: &Report, seen: &mut Seen) -> Option<Ending> {
+    pub fn judge(&self, report: &Report, seen: &mut Observed) -> Option<Ending> {
         let waited = report.at.duration_since(*seen.first_at.get_or_insert(report.at));
         let step = report.at.duration_since(seen.last_at.replace(report.at).unwrap_or(report.at));
         let healthy_since = seen.healthy_since.take();
@@ -91,14 +91,16 @@ impl Goal {
         }
 
         self.note_start(report, seen);
-        if let Some(limit) = self.start_timeout.filter(|_| !seen.has_begun) {
+        if !seen.has_begun
+            && let Some(limit) = self.start_timeout
+        {
             let message = format!("Timed out: no upgrade{} began within {}.", self.to(), prose::duration(limit));
             return self
                 .failure(report)
                 .or((waited >= limit).then(|| ending(Outcome::NotStarted, Exit::TimedOut, message)));
         }
         let Some(mut done) = self.success(report) else { return self.failure(report) };
-        let Some(length) = self.healthy_for.filter(|_| done.exit == Exit::Success) else { return Some(done) };
+        let (Exit::Success, Some(length)) = (done.exit, self.healthy_for) else { return Some(done) };
         if report.unhealthy.is_empty() {
             let since = *seen.healthy_since.insert(healthy_since.unwrap_or(report.at));
             done.message += &format!(" It has been healthy for {}.", prose::duration(length));
@@ -114,7 +116,7 @@ impl Goal {
     }
 
     /// A request is not a start, and nor are pools that an earlier upgrade left paused.
-    fn note_start(&self, report: &Report, seen: &mut Seen) {
+    fn note_start(&self, report: &Report, seen: &mut Observed) {
         let release = if report.phase == Some(Phase::Requested) { &report.from } else { &report.target };
         let Some(release) = release else { return };
         let is_moving =
@@ -175,12 +177,14 @@ impl Goal {
     }
 
     pub fn timed_out(&self, report: &Report) -> Ending {
-        let message = match self.success(report).filter(|_| self.healthy_for.is_some()) {
-            Some(done) => format!("Timed out before it had been healthy for long enough. {}", done.message),
-            None if self.expect.is_some() && report.target != self.expect => {
+        let message = match self.success(report) {
+            Some(done) if self.healthy_for.is_some() => {
+                format!("Timed out before it had been healthy for long enough. {}", done.message)
+            }
+            _ if self.expect.is_some() && report.target != self.expect => {
                 format!("Timed out: no upgrade{} has begun.", self.to())
             }
-            None => "Timed out before the upgrade ended.".into(),
+            _ => "Timed out before the upgrade ended.".into(),
         };
         ending(Outcome::TimedOut, Exit::TimedOut, message)
     }

@@ -14,7 +14,7 @@ use crate::resource::{Budget, Pod};
 use crate::snapshot::Snapshot;
 
 pub fn findings(situation: &Situation, drain: &Drain, snapshot: &Snapshot) -> Vec<Finding> {
-    let budgets = snapshot.objects::<Budget>().even_if_stale();
+    let budgets = snapshot.objects::<Budget>();
     let mut findings = Vec::new();
     for pod in drain.pods.iter().filter(|pod| pod.needs_eviction()) {
         let covering: Vec<_> =
@@ -46,7 +46,7 @@ fn refusal(situation: &Situation, budget: &Budget, pod: &Pod, snapshot: &Snapsho
 
     let (healthy, required) = (budget.status.current_healthy, budget.status.desired_healthy);
     let at_zero = format!("it allows no disruption ({healthy} healthy, {required} required)");
-    let replicas = snapshot.objects::<Pod>().even_if_stale().iter().filter(|replica| budget.covers(replica));
+    let replicas = snapshot.objects::<Pod>().iter().filter(|replica| budget.covers(replica));
     let mut sick = replicas.filter_map(|replica| Some((replica, Ailment::of(situation, replica)?)));
     let Some((replica, ailment)) = sick.next() else { return finding(Trouble::BudgetAtZero, budget, pod, &at_zero) };
     let mut why = format!("{at_zero}, because replica {} {}", replica.metadata.name, ailment.words);

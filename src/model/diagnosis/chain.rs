@@ -17,7 +17,7 @@ pub fn threat(findings: &[Finding], verdict: Verdict) -> Option<&Finding> {
     let stands_in_the_way = |finding: &&Finding| {
         finding.kind == FindingKind::DrainBlocked || (finding.blocking && !finding.kind.may_pass_by_itself())
     };
-    findings.iter().filter(|_| verdict == Verdict::Ok).find(stands_in_the_way)
+    if verdict == Verdict::Ok { findings.iter().find(stands_in_the_way) } else { None }
 }
 
 /// Neighbouring links of one kind hold the upgrade side by side.

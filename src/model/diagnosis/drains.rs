@@ -57,7 +57,7 @@ pub fn long_drains<'a>(status: &Status<'a>, snapshot: &'a Snapshot) -> Vec<Drain
 
 fn pods_by_node(snapshot: &Snapshot) -> BTreeMap<&str, Vec<&Pod>> {
     let mut by_node: BTreeMap<&str, Vec<&Pod>> = BTreeMap::new();
-    for pod in snapshot.objects::<Pod>().even_if_stale().iter().filter(|pod| pod.holds_drains()) {
+    for pod in snapshot.objects::<Pod>().iter().filter(|pod| pod.holds_drains()) {
         by_node.entry(&pod.spec.node_name).or_default().push(pod);
     }
     by_node
@@ -66,7 +66,7 @@ fn pods_by_node(snapshot: &Snapshot) -> BTreeMap<&str, Vec<&Pod>> {
 /// Each answer leads to the next: a node's pods, the budgets of their namespaces, and the unready pods beside a budget
 /// that refuses.
 pub fn scopes(drains: &[Drain], snapshot: &Snapshot) -> Vec<Scope> {
-    let budgets = snapshot.objects::<Budget>().even_if_stale();
+    let budgets = snapshot.objects::<Budget>();
     let mut scopes = Vec::new();
     for drain in drains.iter().take(MOST_NODES_LISTED) {
         scopes.push(Scope::pods_on(drain.node));
@@ -82,6 +82,6 @@ pub fn scopes(drains: &[Drain], snapshot: &Snapshot) -> Vec<Scope> {
 
 /// The labels that pods must keep for the budgets in sight to be matched to them.
 pub fn selected_labels(snapshot: &Snapshot) -> BTreeSet<String> {
-    let selectors = snapshot.objects::<Budget>().even_if_stale().iter().flat_map(|budget| &budget.spec.selector);
+    let selectors = snapshot.objects::<Budget>().iter().flat_map(|budget| &budget.spec.selector);
     selectors.flat_map(|selector| selector.keys()).map(str::to_owned).collect()
 }

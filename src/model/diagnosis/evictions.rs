@@ -66,7 +66,7 @@ pub fn unmigrated(drain: &Drain) -> Vec<Finding> {
 
 /// `is_alone` says that no other drain is long, so that refusals without a node must be this one's.
 pub fn logged(drain: &Drain, is_alone: bool, snapshot: &Snapshot) -> Vec<Finding> {
-    let evictions = snapshot.objects::<Eviction>().even_if_stale();
+    let evictions = snapshot.objects::<Eviction>();
     let newest = evictions.iter().filter_map(|eviction| eviction.last_tried).max();
     let is_current = |eviction: &Eviction| {
         eviction

@@ -28,8 +28,10 @@ pub fn nodes(status: &Status) -> Vec<Finding> {
             return ledger.pools.get(pool).is_none().then(|| nodes::failure(node).blocking(is_awaited));
         }
         let holds_masters = node.is_master() && (node.is_down() || status.awaited.has(MACHINE_CONFIG));
-        let is_covered = status.awaited.pools.iter().any(|awaited| awaited.name() == pool);
-        let message = format!("Node {} is {}.", node.metadata.name, node.unavailability().filter(|_| !is_covered)?);
+        if status.awaited.pools.iter().any(|awaited| awaited.name() == pool) {
+            return None;
+        }
+        let message = format!("Node {} is {}.", node.metadata.name, node.unavailability()?);
         Some(
             nodes::out_of_service(node, message)
                 .blocking(holds_masters || (nodes_are_awaited && status.awaited.pools.is_empty())),
@@ -40,7 +42,7 @@ pub fn nodes(status: &Status) -> Vec<Finding> {
 
 /// The failing pods of a table. One whose namespace is known holds the upgrade only if it is a suspect's.
 pub fn pods(status: &Status, suspects: &[Suspect], snapshot: &Snapshot) -> Vec<Finding> {
-    let rows = snapshot.objects::<Pod>().even_if_stale().iter().filter(|pod| pod.owner(UNKNOWN_OWNER).is_some());
+    let rows = snapshot.objects::<Pod>().iter().filter(|pod| pod.owner(UNKNOWN_OWNER).is_some());
     let leads = rows.filter(|pod| status.may_be_stuck() && !is_bystander(pod)).filter_map(|pod| {
         let ailment = Ailment::of(&status.situation, pod)?;
         let owner = Home::owning(&pod.metadata.namespace, &pod.metadata.name).map(|home| home.operator);

@@ -33,7 +33,7 @@ pub fn query(status: &Status) -> Option<Query> {
 }
 
 pub fn heartbeat<'a>(status: &Status, snapshot: &'a Snapshot) -> Heartbeat<'a> {
-    let lease = snapshot.objects::<Lease>().even_if_stale().get(&api::key(NAMESPACE, NAME));
+    let lease = snapshot.objects::<Lease>().get(&api::key(NAMESPACE, NAME));
     let Some((lease, renewed)) = lease.and_then(|lease| Some((lease, lease.spec.renew_time?))) else {
         return Heartbeat::Unseen;
     };

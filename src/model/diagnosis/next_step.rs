@@ -56,7 +56,7 @@ fn after_operator(name: &str, facts: &Facts, snapshot: &Snapshot) -> Option<Stri
         let (namespace, pod) = (&pod.metadata.namespace, &pod.metadata.name);
         namespace.is_empty() || Home::owning(namespace, pod).is_some_and(|home| home.operator == name)
     };
-    let has_its_pods = snapshot.objects::<Pod>().even_if_stale().iter().any(|pod| is_its_own(pod));
+    let has_its_pods = snapshot.objects::<Pod>().iter().any(|pod| is_its_own(pod));
     Some(if has_its_pods { commands::log_of_operator(name) } else { commands::pods_of_operator(name) })
 }
 

@@ -40,12 +40,12 @@ pub fn failure(node: &Node) -> Finding {
     // A pasted log shows a drain that fails an hour before its node turns Degraded.
     let is_from_a_log =
         ["error when evicting", "Drain failed"].iter().any(|words| annotations.reason.starts_with(words));
-    let finding = match eviction.filter(|_| is_from_a_log) {
-        Some(FailedEviction { namespace, pod, .. }) => {
+    let finding = match eviction {
+        Some(FailedEviction { namespace, pod, .. }) if is_from_a_log => {
             let (subject, message) = (key(&namespace, &pod), format!("{who} cannot be drained{why}."));
             Finding::new(FindingKind::DrainBlocked, Trouble::EvictionRefused, &subject, message, next)
         }
-        None => {
+        _ => {
             let message = format!("{who} is {}{why}.", annotations.state.as_str());
             Finding::new(FindingKind::NodeDegraded, reason, name, message, next)
         }

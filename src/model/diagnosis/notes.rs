@@ -28,7 +28,7 @@ pub fn all(status: &Status, snapshot: &Snapshot) -> Vec<String> {
 pub fn unused_thresholds(status: &Status) -> Vec<String> {
     let facts = status.situation.facts;
     let pools_are_known =
-        facts.visibility.gap(Kind::Pool).is_none() && (facts.coverage.live || !facts.pools.is_empty());
+        facts.visibility.unseen(Kind::Pool).is_none() && (facts.coverage.live || !facts.pools.is_empty());
     let operators_are_known = facts.coverage.all_operators && !facts.operators.all.is_empty();
     let may_exist = |subject: Subject| match subject {
         Subject::Operator(name) => !operators_are_known || name == VERSION || facts.operators.get(name).is_some(),
@@ -62,7 +62,7 @@ fn lost(snapshot: &Snapshot) -> Vec<String> {
 }
 
 fn no_pool_api(status: &Status, snapshot: &Snapshot) -> Option<&'static str> {
-    let is_expected = status.situation.facts.visibility.gap(Kind::Pool).is_some();
+    let is_expected = status.situation.facts.visibility.unseen(Kind::Pool).is_some();
     match snapshot.sight(&Scope::all(Kind::Pool)) {
         Some(Sight::Lost { .. }) => None,
         Some(Sight::Absent { .. }) if is_expected => Some(

@@ -46,8 +46,9 @@ pub fn findings(status: &Status, snapshot: &Snapshot) -> Vec<Finding> {
 /// It is known from the start, and holds the upgrade once the operator's turn comes.
 fn unmanaged(status: &Status, operator: &Operator) -> Option<Finding> {
     let (name, upgrade) = (operator.name(), &status.situation.facts.upgrade);
-    let home = Home::of(name).filter(|_| operator.lagging && status.is(Phase::ControlPlane))?;
-    if !upgrade.is_unmanaged("Deployment", &home.namespace(), home.deployment) {
+    let home = Home::of(name)?;
+    let has_yet_to_update = operator.lagging && status.is(Phase::ControlPlane);
+    if !has_yet_to_update || !upgrade.is_unmanaged("Deployment", &home.namespace(), home.deployment) {
         return None;
     }
     let message = format!(

@@ -63,8 +63,8 @@ fn for_a_drain(snapshot: &Snapshot, drains: &[Drain]) -> Option<String> {
 }
 
 pub fn has_only_the_platforms(snapshot: &Snapshot) -> bool {
-    let of_pods = snapshot.objects::<Pod>().even_if_stale().iter().map(|pod| &pod.metadata.namespace);
-    let of_budgets = snapshot.objects::<Budget>().even_if_stale().iter().map(|budget| &budget.metadata.namespace);
+    let of_pods = snapshot.objects::<Pod>().iter().map(|pod| &pod.metadata.namespace);
+    let of_budgets = snapshot.objects::<Budget>().iter().map(|budget| &budget.metadata.namespace);
     let mut namespaces = of_pods.chain(of_budgets).peekable();
     let is_the_platforms =
         |name: &String| name == "default" || name.starts_with("openshift") || name.starts_with("kube-");

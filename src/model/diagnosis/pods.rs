@@ -27,7 +27,7 @@ pub fn findings(status: &Status, suspect: &Suspect, snapshot: &Snapshot) -> Vec<
     let (situation, facts) = (&status.situation, status.situation.facts);
     let Some(home) = Home::of(suspect.name) else { return Vec::new() };
     let (mut findings, mut ailing) = (Vec::new(), Vec::new());
-    for pod in snapshot.objects::<Pod>().even_if_stale().iter().filter(|pod| pod.is_unready()) {
+    for pod in snapshot.objects::<Pod>().iter().filter(|pod| pod.is_unready()) {
         if !is_part_of(home, pod) || is_beside_the_rollout(status, pod) {
             continue;
         }

@@ -77,7 +77,7 @@ impl Operators {
             let (level, lagging) = (levels.level(name), counted && is_behind);
             Operator { object: Arc::clone(object), level, counted, lagging, unfinished: lagging, version_is_unknown }
         };
-        let all: Vec<_> = snapshot.objects().even_if_stale().iter().map(read).collect();
+        let all: Vec<_> = snapshot.objects().iter().map(read).collect();
         let named = named.into_iter().map(str::to_owned).collect();
         let mut operators = Self { all, levels, named, frontier: None, turn: None };
 

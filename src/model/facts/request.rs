@@ -18,7 +18,7 @@ pub struct Request {
 }
 
 pub(super) fn read(snapshot: &Snapshot) -> (Upgrade, Option<Request>) {
-    let versions = snapshot.objects::<ClusterVersion>().even_if_stale();
+    let versions = snapshot.objects::<ClusterVersion>();
     let Some(cluster_version) = versions.get(cluster_version::NAME).or(versions.iter().next()) else {
         if snapshot.coverage().live {
             return (Upgrade::default(), None);
@@ -98,7 +98,7 @@ fn is_downloading(conditions: &Conditions) -> bool {
 }
 
 fn has_moved(upgrade: &Upgrade, snapshot: &Snapshot) -> bool {
-    let operators = snapshot.objects::<ClusterOperator>().even_if_stale();
+    let operators = snapshot.objects::<ClusterOperator>();
     !upgrade.keeps_version() && operators.iter().any(|operator| upgrade.is_target(operator.version()))
 }
 

@@ -78,12 +78,12 @@ impl Upgrade {
     /// Without a history, the newest release that an operator is on or names is the target, and any other means an
     /// update. So do masters on different kubelets. `cluster_version` has only conditions.
     pub(super) fn inferred_from(snapshot: &Snapshot, cluster_version: Option<&Arc<ClusterVersion>>) -> Self {
-        let of_release = snapshot.objects::<ClusterOperator>().even_if_stale().iter().filter(|operator| {
+        let of_release = snapshot.objects::<ClusterOperator>().iter().filter(|operator| {
             operator.has_release_mark() || Levels::of(None).known(&operator.metadata.name).is_some()
         });
         let mut versions: BTreeSet<&str> = of_release.clone().filter_map(|operator| operator.version()).collect();
         let named = of_release.clone().filter_map(|operator| operator.target()).next();
-        let masters = snapshot.objects::<Node>().even_if_stale().iter().filter(|node| node.is_master());
+        let masters = snapshot.objects::<Node>().iter().filter(|node| node.is_master());
         let kubelets: BTreeSet<_> =
             masters.filter_map(|node| non_empty(&node.status.node_info.kubelet_version)).collect();
         let masters_differ = kubelets.len() > 1;

@@ -1,13 +1,13 @@
 //! Which of the watched kinds are out of sight.
 
 use super::levels::MACHINE_CONFIG;
-use crate::resource::{Kind, Node, Pool, cluster_version};
+use crate::resource::{Kind, cluster_version};
 use crate::snapshot::{Scope, Sight, Snapshot};
 use jiff::Timestamp;
 
 /// A kind that the cluster has, and that cannot be read.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Gap {
+pub struct Unseen {
     pub kind: Kind,
     pub since: Timestamp,
     pub seen_before: bool,
@@ -18,7 +18,7 @@ pub struct Gap {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Visibility {
-    pub gaps: Vec<Gap>,
+    pub unseen: Vec<Unseen>,
     /// When the last of the essential kinds came into sight.
     pub essentials_since: Option<Timestamp>,
     /// The pools' own counts are then newer than the nodes.
@@ -31,43 +31,43 @@ impl Visibility {
             Some(Sight::Current { since }) => Some(*since),
             _ => None,
         };
+        let is_lost = |kind| snapshot.losses(kind).next().is_some();
         Self {
-            gaps: Kind::watched().filter_map(|kind| gap(snapshot, kind)).collect(),
+            unseen: Kind::watched().filter_map(|kind| unseen(snapshot, kind)).collect(),
             essentials_since: Kind::watched().filter(|kind| kind.is_essential()).filter_map(current_since).max(),
-            only_nodes_are_stale: snapshot.objects::<Node>().current().is_none()
-                && snapshot.objects::<Pool>().current().is_some(),
+            only_nodes_are_stale: is_lost(Kind::Node) && !is_lost(Kind::Pool),
         }
     }
 
-    pub fn gap(&self, kind: Kind) -> Option<&Gap> {
-        self.gaps.iter().find(|gap| gap.kind == kind)
+    pub fn unseen(&self, kind: Kind) -> Option<&Unseen> {
+        self.unseen.iter().find(|unseen| unseen.kind == kind)
     }
 
     /// Since when an essential kind, or one of `others`, has been out of sight.
     pub fn lost_since(&self, others: &[Kind]) -> Option<Timestamp> {
-        let gaps = self.gaps.iter().filter(|gap| gap.kind.is_essential() || others.contains(&gap.kind));
-        gaps.map(|gap| gap.since).min()
+        let needed = self.unseen.iter().filter(|unseen| unseen.kind.is_essential() || others.contains(&unseen.kind));
+        needed.map(|unseen| unseen.since).min()
     }
 }
 
-fn gap(snapshot: &Snapshot, kind: Kind) -> Option<Gap> {
+fn unseen(snapshot: &Snapshot, kind: Kind) -> Option<Unseen> {
     if kind == Kind::Pool && is_hosted(snapshot) {
         return None;
     }
     let began = snapshot.began_at?;
-    let unseen = Gap { kind, since: began, seen_before: false, forbidden: false, may_return: true };
+    let unseen = Unseen { kind, since: began, seen_before: false, forbidden: false, may_return: true };
     match snapshot.sight(&Scope::all(kind)) {
         Some(Sight::Lost { since, loss, seen_before }) => {
             let forbidden = loss.forbidden;
-            Some(Gap { kind, since: *since, seen_before: *seen_before, forbidden, may_return: !forbidden })
+            Some(Unseen { kind, since: *since, seen_before: *seen_before, forbidden, may_return: !forbidden })
         }
-        Some(Sight::Absent { since }) if kind == Kind::Pool => Some(Gap { since: *since, ..unseen }),
+        Some(Sight::Absent { since }) if kind == Kind::Pool => Some(Unseen { since: *since, ..unseen }),
         _ if kind == Kind::ClusterVersion => {
             let undecodable = snapshot.malformed.get(&(kind, cluster_version::NAME.to_owned()))?;
-            Some(Gap { since: undecodable.since, seen_before: snapshot.has_any(kind), ..unseen })
+            Some(Unseen { since: undecodable.since, seen_before: snapshot.has_any(kind), ..unseen })
         }
         _ if snapshot.has_any(kind) || !snapshot.coverage().live => None,
-        _ if kind == Kind::Pool => Some(Gap { may_return: false, ..unseen }),
+        _ if kind == Kind::Pool => Some(Unseen { may_return: false, ..unseen }),
         None if kind.is_essential() => Some(unseen),
         _ => None,
     }

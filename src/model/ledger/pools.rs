@@ -59,7 +59,7 @@ impl Pools {
         if !pool.facts.unfinished || facts.upgrade.is_installing() {
             return false;
         }
-        if facts.visibility.gap(Kind::Node).is_some() && facts.nodes.iter().next().is_some() {
+        if facts.visibility.unseen(Kind::Node).is_some() && facts.nodes.iter().next().is_some() {
             // The nodes that owed when last seen may have moved here since.
             return facts.nodes.groups().any(|group| self.is_old(&group.configuration));
         }

@@ -33,7 +33,7 @@ pub fn findings(situation: &Situation, snapshot: &Snapshot) -> Vec<Finding> {
     let update_drains = !facts.is_hosted() && facts.pool(MASTER).is_none_or(|masters| masters.total != 1);
     let mut by_selector = HashMap::new();
     let mut findings = Vec::new();
-    for budget in snapshot.objects::<Budget>().even_if_stale().iter() {
+    for budget in snapshot.objects::<Budget>().iter() {
         let has_pods = budget.status.expected_pods.is_some_and(|expected| expected > 0);
         let selector = (&budget.metadata.namespace, &budget.spec.selector);
         let twin = if has_pods && budget.design().is_none() { by_selector.insert(selector, budget) } else { None };

@@ -131,7 +131,7 @@ impl Forecast {
             Some(Setting { pool: pool.name.clone(), max_unavailable: pool.nodes.div_ceil(waves) })
         };
         let too_slow = self.pools.iter().filter(|pool| pool.likely_seconds > for_pools);
-        let settings = too_slow.map(setting).collect::<Option<_>>().filter(|_| self.control_plane_seconds <= seconds);
+        let settings = if self.control_plane_seconds <= seconds { too_slow.map(setting).collect() } else { None };
         Window { seconds, fits: self.likely_seconds <= seconds, would_fit_with: settings.unwrap_or_default() }
     }
 }

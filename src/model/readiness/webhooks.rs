@@ -15,7 +15,7 @@ pub fn scope() -> Scope {
 
 pub fn findings(situation: &Situation, snapshot: &Snapshot) -> Vec<Finding> {
     let mut findings: Vec<Finding> = Vec::new();
-    let servers = snapshot.objects::<KubeApiServer>().even_if_stale();
+    let servers = snapshot.objects::<KubeApiServer>();
     for condition in servers.iter().flat_map(|server| server.webhook_errors()) {
         let may_pass = is_recent(situation, condition.last_transition_time, situation.thresholds.failing_after);
         let lines = condition.message.lines().filter_map(|line| line.split_once(": "));

@@ -160,7 +160,7 @@ fn masters_progress(situation: &Situation, awaited: &Awaited) -> NodeProgress {
 fn is_late(situation: &Situation, kind: Kind) -> bool {
     let (coverage, visibility) = (situation.facts.coverage, &situation.facts.visibility);
     coverage.continues
-        && visibility.gap(kind).is_some_and(|gap| gap.may_return && Some(gap.since) <= visibility.essentials_since)
+        && visibility.unseen(kind).is_some_and(|gap| gap.may_return && Some(gap.since) <= visibility.essentials_since)
 }
 
 fn doubted_limit(situation: &Situation, awaited: &Awaited) -> Option<SignedDuration> {
@@ -179,7 +179,7 @@ fn doubted_limit(situation: &Situation, awaited: &Awaited) -> Option<SignedDurat
 fn pool(situation: &Situation, pool: &PoolRecord) -> Clock {
     let (thresholds, subject) = (situation.thresholds, Subject::Pool(pool.name()));
     let limit = match thresholds.stall.set_for(subject) {
-        None if situation.facts.visibility.gap(Kind::Node).is_some() => unseen_limit(situation),
+        None if situation.facts.visibility.unseen(Kind::Node).is_some() => unseen_limit(situation),
         length => Limit::new(length.unwrap_or(thresholds.stall.general()), LimitReason::Ordinary),
     };
     let failing = failing::pool(situation, pool).map(|since| {

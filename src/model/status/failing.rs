@@ -49,7 +49,7 @@ pub fn pool(situation: &Situation, pool: &PoolRecord) -> Option<Timestamp> {
 
 /// machine-config goes Degraded on slow but healthy masters, so once they roll, only a pool can show a failure.
 fn machine_config(situation: &Situation, awaited: &Awaited, machine_config: &Operator) -> Option<Timestamp> {
-    if situation.facts.visibility.gap(Kind::Pool).is_some() {
+    if situation.facts.visibility.unseen(Kind::Pool).is_some() {
         return None;
     }
     let masters = situation.ledger.pools.get(MASTER)?;

@@ -29,7 +29,7 @@ pub enum Workers {
 /// Of a cluster whose control plane is on the target.
 pub fn workers(situation: &Situation) -> Workers {
     let (facts, ledger) = (situation.facts, situation.ledger);
-    if facts.visibility.gap(Kind::Pool).is_some() && nodes_show_rest(situation) {
+    if facts.visibility.unseen(Kind::Pool).is_some() && nodes_show_rest(situation) {
         return Workers::FinishedByNodes;
     }
     let mut pending = ledger.pools.iter().filter(|pool| pool.pending).peekable();
@@ -38,7 +38,7 @@ pub fn workers(situation: &Situation) -> Workers {
     }
 
     // Only its nodes can tie a rollout that began later, such as a canary pool's, to the upgrade.
-    let nodes_are_late = facts.visibility.gap(Kind::Node).is_some_and(|gap| gap.may_return && !gap.seen_before);
+    let nodes_are_late = facts.visibility.unseen(Kind::Node).is_some_and(|gap| gap.may_return && !gap.seen_before);
     if !ledger.has_seen_pools() || (nodes_are_late && ledger.pools.iter().any(|pool| pool.facts.unfinished)) {
         return Workers::Unknown;
     }

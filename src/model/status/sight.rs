@@ -2,7 +2,7 @@
 
 use super::rest::Workers;
 use super::situation::Situation;
-use crate::model::facts::visibility::Gap;
+use crate::model::facts::visibility::Unseen;
 use crate::model::words::public_enum;
 use crate::resource::Kind;
 use jiff::{SignedDuration, Timestamp};
@@ -24,7 +24,7 @@ public_enum!(
 );
 
 /// The kinds that the verdict needs and that are out of sight.
-pub struct Blindness(Vec<Gap>);
+pub struct Blindness(Vec<Unseen>);
 
 impl Blindness {
     pub fn of(situation: &Situation, workers: Option<Workers>) -> Self {
@@ -32,13 +32,13 @@ impl Blindness {
         let just_back =
             situation.facts.coverage.continues && !situation.has_lasted(visibility.essentials_since, LATE_KINDS_GET);
         let pools_decide = workers.is_some_and(|workers| workers != Workers::FinishedByNodes);
-        let is_needed = |gap: &&Gap| {
+        let is_needed = |gap: &&Unseen| {
             gap.kind.is_essential()
                 || (gap.may_return && just_back)
                 || (gap.kind == Kind::Pool && pools_decide)
                 || workers == Some(Workers::Unknown)
         };
-        Self(visibility.gaps.iter().filter(is_needed).copied().collect())
+        Self(visibility.unseen.iter().filter(is_needed).copied().collect())
     }
 
     pub fn since(&self) -> Option<Timestamp> {
@@ -62,7 +62,7 @@ impl Blindness {
 
     /// A needed kind that waiting will not bring back.
     pub fn forbidden(&self, situation: &Situation) -> Option<Kind> {
-        let for_good = |gap: &&Gap| gap.forbidden && situation.has_lasted(Some(gap.since), FORBIDDEN_FOR_GOOD_AFTER);
+        let for_good = |gap: &&Unseen| gap.forbidden && situation.has_lasted(Some(gap.since), FORBIDDEN_FOR_GOOD_AFTER);
         self.0.iter().find(for_good).map(|gap| gap.kind)
     }
 }

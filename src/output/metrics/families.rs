@@ -110,7 +110,10 @@ pub static FAMILIES: &[Family] = &[
         labels: &["state"],
         help: "How many operators are updated, awaited, queued and ignored.",
         samples: |s| {
-            let states = OperatorState::ALL.iter().filter(|_| !s.report.operators.is_empty());
+            if s.report.operators.is_empty() {
+                return Vec::new();
+            }
+            let states = OperatorState::ALL.iter();
             states.map(|state| sample([state.as_str()], s.report.operators_in(*state).count() as f64)).collect()
         },
     },

@@ -12,7 +12,7 @@ pub fn render(report: &Report) -> Markup {
     let (Some(first), Some(last)) = (report.samples.first(), report.samples.last()) else { return html! {} };
     let axis = Axis { start: first.at, end: if report.is_upgrading() { report.at } else { last.at } };
     let grid: String = axis.ticks().map(|tick| format!("M{:.1} 0V100", axis.place(tick))).collect();
-    let last_progress = report.last_progress_at.filter(|_| report.is_upgrading());
+    let last_progress = if report.is_upgrading() { report.last_progress_at } else { None };
     let time = |sample: &Sample| sample.at.strftime("%b %-d %H:%M");
     let (begun, reached) = (percent(first.progress), percent(last.progress));
     let words = format!("Progress went from {begun} on {} to {reached} on {} UTC.", time(first), time(last));

@@ -10,7 +10,7 @@ use maud::{Markup, html};
 
 /// Of an upgrade or an install that has begun.
 pub fn progress(report: &Report) -> Option<f64> {
-    report.progress.filter(|_| has_begun(report))
+    if has_begun(report) { report.progress } else { None }
 }
 
 fn has_begun(report: &Report) -> bool {

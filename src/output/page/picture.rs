@@ -95,7 +95,7 @@ fn pool(report: &Report, pool: &Pool) -> Markup {
                 }
                 span.quiet {
                     (pool.updated) " of " (pool.total) " updated"
-                    @if let Some(took) = took(pool.started_at, pool.finished_at).filter(|_| report.is_upgrading()) {
+                    @if report.is_upgrading() && let Some(took) = took(pool.started_at, pool.finished_at) {
                         ", took " (took)
                     }
                 }

@@ -15,8 +15,8 @@ const THINNEST: f64 = 0.4;
 
 pub fn render(account: &Account) -> Markup {
     let has_bars = account.watched_from.is_some() || account.stages.iter().any(|stage| stage.seconds.is_some());
-    let Some(start) = account.timeline.first().map(|event| event.at).filter(|_| has_bars) else { return html! {} };
-    let axis = Axis { start, end: account.until };
+    let (true, Some(first)) = (has_bars, account.timeline.first()) else { return html! {} };
+    let axis = Axis { start: first.at, end: account.until };
     let has_begun = |span: &&Span| span.seconds.is_some();
     let stalls = html! { @for stall in &account.stalls { (bar(&axis, "stall", stall.since, stall.until)) } };
     let gaps = html! { @for gap in &account.gaps { (bar(&axis, "gap", gap.since, gap.until)) } };
@@ -56,7 +56,7 @@ pub fn render(account: &Account) -> Markup {
 
 fn span(axis: &Axis, class: &str, name: &str, span: &Span) -> Markup {
     let state = if span.done { "done" } else { "active" };
-    let since = span.started_at.filter(|_| span.seconds.is_some());
+    let since = if span.seconds.is_some() { span.started_at } else { None };
     row(
         class,
         name,

@@ -192,7 +192,8 @@ impl Collection {
         is_paste: bool,
     ) -> Evidence<'_> {
         let watched = self.items.iter().filter(|((kind, _), _)| kind.need() != Need::Optional).map(|(_, item)| item);
-        let in_text = self.clues.iter().filter(|_| is_paste).filter_map(Clue::time);
+        let clues = if is_paste { &self.clues[..] } else { &[] };
+        let in_text = clues.iter().filter_map(Clue::time);
         Evidence {
             given,
             gather_times: &self.gather_times,

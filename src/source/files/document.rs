@@ -101,7 +101,11 @@ impl Document {
                 .as_str()
                 .filter(|id| kind == Kind::ClusterVersion && !id.is_empty())
                 .map(str::to_owned),
-            heartbeat: newest(&value["status"]["conditions"], &["lastHeartbeatTime"]).filter(|_| kind == Kind::Node),
+            heartbeat: if kind == Kind::Node {
+                newest(&value["status"]["conditions"], &["lastHeartbeatTime"])
+            } else {
+                None
+            },
             newest_time: newest(
                 &value,
                 &["lastTransitionTime", "startedTime", "completionTime", "creationTimestamp", "timeAdded"],

@@ -125,7 +125,7 @@ fn starts_json(text: &str) -> bool {
 }
 
 fn past(margin: usize, line: &str) -> Option<&str> {
-    line.get(margin..).filter(|_| indent(line) >= margin)
+    if indent(line) >= margin { line.get(margin..) } else { None }
 }
 
 fn starts_yaml_list(line: &str, margin: usize) -> bool {

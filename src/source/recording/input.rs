@@ -81,7 +81,7 @@ fn joined(files: Vec<PathBuf>) -> impl Iterator<Item = Batch> {
     let mut latest: Option<Timestamp> = None;
     let numbered = files.into_iter().flat_map(|file| until_damage(&file).enumerate());
     numbered.flat_map(move |(index, batch)| {
-        let between = latest.filter(|_| index == 0).map(|at| Batch::blind(at, Loss::not_running()));
+        let between = if index == 0 { latest.map(|at| Batch::blind(at, Loss::not_running())) } else { None };
         let at = *latest.insert(latest.map_or(batch.at, |latest| latest.max(batch.at)));
         between.into_iter().chain([Batch { at, ..batch }])
     })

@@ -5,7 +5,7 @@ use super::node::{Activity, Configuration, Node};
 use super::operator::Operator;
 use super::plan::PoolPlan;
 use super::pool::Pool;
-use super::stage::{Part, Stage};
+use super::scene::{Part, Scene};
 use crate::resource::Kind;
 
 /// The machine-config operator first updates its own daemons.
@@ -27,8 +27,8 @@ pub struct Machines {
 }
 
 impl Machines {
-    pub fn new(stage: &Stage) -> Self {
-        let (plan, release) = (&stage.plan, stage.plan.release.from());
+    pub fn new(scene: &Scene) -> Self {
+        let (plan, release) = (&scene.plan, scene.plan.release.from());
         let masters = PoolPlan { name: "master", size: plan.masters, max_unavailable: 1 };
         let (mut pools, mut nodes) = (Vec::new(), Vec::new());
         for &PoolPlan { name, size, max_unavailable } in [&masters].into_iter().chain(&plan.pools) {
@@ -55,15 +55,15 @@ impl Machines {
         self.pools.iter_mut().find(|pool| pool.name == name)
     }
 
-    pub fn tick(&mut self, stage: &mut Stage) {
-        self.nodes.iter_mut().for_each(|node| node.tick(stage));
-        self.pools.iter_mut().for_each(|pool| pool.tick(&mut self.nodes, stage));
-        self.nodes.iter_mut().for_each(|node| node.publish(stage));
+    pub fn tick(&mut self, scene: &mut Scene) {
+        self.nodes.iter_mut().for_each(|node| node.tick(scene));
+        self.pools.iter_mut().for_each(|pool| pool.tick(&mut self.nodes, scene));
+        self.nodes.iter_mut().for_each(|node| node.publish(scene));
     }
 
     /// It waits for the masters, and for any pool that is degraded.
-    pub fn run_operator(&mut self, operator: &mut Operator, stage: &mut Stage) {
-        let now = stage.now();
+    pub fn run_operator(&mut self, operator: &mut Operator, scene: &mut Scene) {
+        let now = scene.now();
         operator.degraded_by = None;
         let Some(release) = operator.working_on().map(str::to_owned) else { return };
         let began = self.work.take().filter(|(known, _)| *known == release).map_or(now, |(_, began)| began);
@@ -74,11 +74,11 @@ impl Machines {
         if self.rendered.0 != release {
             self.rendered = (release, now);
             self.render();
-            self.pools.iter().for_each(|pool| stage.advance(Part::Pool(pool.name)));
+            self.pools.iter().for_each(|pool| scene.advance(Part::Pool(pool.name)));
         } else if self.pools[0].is_updated() && !self.pools.iter().any(Pool::is_degraded) {
             self.work = None;
-            operator.finish(stage);
-        } else if now >= self.rendered.1 + PATIENCE_PER_MASTER * stage.plan.masters as Seconds {
+            operator.finish(scene);
+        } else if now >= self.rendered.1 + PATIENCE_PER_MASTER * scene.plan.masters as Seconds {
             operator.degraded_by = Some("RequiredPoolsFailed: timed out waiting for the pools");
         }
     }
@@ -92,24 +92,24 @@ impl Machines {
         self.pools.iter_mut().for_each(|pool| pool.render(&self.rendered.0, self.generation));
     }
 
-    pub fn make_canary_pool(&mut self, stage: &mut Stage) {
+    pub fn make_canary_pool(&mut self, scene: &mut Scene) {
         let target = Configuration::render("canary", &self.rendered.0, self.generation);
-        self.pools.push(Pool::new("canary", 1, target, stage.now()));
+        self.pools.push(Pool::new("canary", 1, target, scene.now()));
         let workers = self.nodes.iter_mut().filter(|node| node.pool() == "worker");
         workers.take(CANARY_NODES).for_each(|node| node.move_to("canary"));
-        stage.advance(Part::Pool("canary"));
+        scene.advance(Part::Pool("canary"));
     }
 
-    pub fn add_spot_node(&mut self, stage: &mut Stage) {
+    pub fn add_spot_node(&mut self, scene: &mut Scene) {
         let Some(pool) = self.pools.iter().find(|pool| pool.name == "worker") else { return };
         let name = format!("spot-{}", self.spot_nodes_made);
-        self.nodes.push(Node::joining(name.clone(), "worker", pool.configuration_for_new_nodes(), stage.now()));
-        self.spot_nodes.push((name, stage.now() + stage.random.i64(5..30) * MINUTE));
+        self.nodes.push(Node::joining(name.clone(), "worker", pool.configuration_for_new_nodes(), scene.now()));
+        self.spot_nodes.push((name, scene.now() + scene.random.i64(5..30) * MINUTE));
         self.spot_nodes_made += 1;
     }
 
-    pub fn remove_spot_nodes(&mut self, stage: &mut Stage) {
-        let now = stage.now();
+    pub fn remove_spot_nodes(&mut self, scene: &mut Scene) {
+        let now = scene.now();
         for node in self.nodes.iter_mut().filter(|node| node.activity() == Activity::Idle) {
             if self.spot_nodes.iter().any(|(name, leaves_at)| *name == node.name && now >= *leaves_at) {
                 node.leave(now);
@@ -117,7 +117,7 @@ impl Machines {
         }
         for node in self.nodes.extract_if(.., |node| node.has_left(now)) {
             self.spot_nodes.retain(|(name, _)| *name != node.name);
-            stage.api.delete(Kind::Node, &node.name);
+            scene.api.delete(Kind::Node, &node.name);
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::api::{Conditions, HOUR, LONG_AGO, MINUTE, Seconds, Shown};
 use super::plan::{Blocker, Fault};
 use super::pods::{self, Temporary};
-use super::stage::{Part, Stage};
+use super::scene::{Part, Scene};
 use crate::resource::Kind;
 use serde_json::json;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -138,59 +138,59 @@ impl Node {
         self.begin(Activity::Leaving, now, 2 * MINUTE);
     }
 
-    pub fn pick(&mut self, target: &Configuration, stage: &mut Stage) {
-        let pace = stage.plan.pace;
-        self.length = stage.varied(if self.pool() == "master" { pace.master } else { pace.worker } as f64);
-        self.has_long_drain = pace.long_drains > 0 && stage.plan.masters > 1 && stage.random.usize(..6) == 0;
+    pub fn pick(&mut self, target: &Configuration, scene: &mut Scene) {
+        let pace = scene.plan.pace;
+        self.length = scene.varied(if self.pool() == "master" { pace.master } else { pace.worker } as f64);
+        self.has_long_drain = pace.long_drains > 0 && scene.plan.masters > 1 && scene.random.usize(..6) == 0;
         self.status.desired = target.clone();
-        self.status.cordoned_at = Some(stage.now());
+        self.status.cordoned_at = Some(scene.now());
         self.begin(
             Activity::Draining,
-            stage.now(),
+            scene.now(),
             self.length / 4 + if self.has_long_drain { pace.long_drains } else { 0 },
         );
-        stage.advance(Part::Pool(self.pool()));
+        scene.advance(Part::Pool(self.pool()));
     }
 
     fn begin(&mut self, activity: Activity, now: Seconds, length: Seconds) {
         (self.status.activity, self.activity_began, self.activity_ends) = (activity, now, now + length);
     }
 
-    pub fn tick(&mut self, stage: &mut Stage) {
-        let now = stage.now();
-        self.is_stuck = self.suffer(stage);
+    pub fn tick(&mut self, scene: &mut Scene) {
+        let now = scene.now();
+        self.is_stuck = self.suffer(scene);
         if !self.is_stuck && now >= self.activity_ends {
-            self.move_on(stage);
+            self.move_on(scene);
         }
         let is_down = match self.activity() {
             Activity::Joining => now < self.activity_ends - MINUTE,
             Activity::Leaving => now >= self.activity_ends - MINUTE,
             activity => activity == Activity::Rebooting || now < self.blip_until,
         };
-        if matches!(stage.fault(), Some(Fault::DeadWorker(name)) if *name == self.name) {
+        if matches!(scene.fault(), Some(Fault::DeadWorker(name)) if *name == self.name) {
             self.status.conditions.set_status("Ready", "Unknown", "", LONG_AGO);
         } else {
             self.status.conditions.set_status("Ready", if is_down { "Unknown" } else { "True" }, "", now);
         }
-        self.show_pods(stage);
+        self.show_pods(scene);
     }
 
     /// Returns whether the fault holds this node where it is.
-    fn suffer(&mut self, stage: &mut Stage) -> bool {
-        let fault = stage.fault();
+    fn suffer(&mut self, scene: &mut Scene) -> bool {
+        let fault = scene.fault();
         if self.activity() == Activity::Idle {
             let is_cordoned = matches!(fault, Some(Fault::CordonedNode(name)) if *name == self.name);
             self.status.cordoned_at = is_cordoned.then_some(LONG_AGO);
         }
         let (is_stuck, failure) = match (fault, self.activity()) {
             (Some(Fault::BlockedDrain(name, _)), Activity::Draining) if *name == self.name => {
-                let has_given_up = stage.now() >= self.activity_began + HOUR;
+                let has_given_up = scene.now() >= self.activity_began + HOUR;
                 (true, has_given_up.then(|| format!("failed to drain node: {name} after 1 hour")))
             }
             (Some(Fault::NodeUpdateFails(name)), Activity::Writing) if *name == self.name => {
                 (true, Some("failed to update OS: error pulling the image".into()))
             }
-            (Some(Fault::NodeUpdateFails(name)), Activity::Idle) if *name == self.name && stage.plan.fault_is_old => {
+            (Some(Fault::NodeUpdateFails(name)), Activity::Idle) if *name == self.name && scene.plan.fault_is_old => {
                 (true, Some("unexpected on-disk state".into()))
             }
             (Some(Fault::NodeNeverReturns(name)), Activity::Rebooting) => (*name == self.name, None),
@@ -198,15 +198,15 @@ impl Node {
         };
         self.status.failure = failure;
         if is_stuck {
-            stage.obstruct(Part::Pool(self.pool()));
+            scene.obstruct(Part::Pool(self.pool()));
         }
         is_stuck
     }
 
-    fn move_on(&mut self, stage: &mut Stage) {
+    fn move_on(&mut self, scene: &mut Scene) {
         let (next, share) = match self.activity() {
             Activity::Idle | Activity::Leaving => return,
-            Activity::Joining => return self.begin(Activity::Idle, stage.now(), 0),
+            Activity::Joining => return self.begin(Activity::Idle, scene.now(), 0),
             Activity::Draining => (Activity::Writing, 0.15),
             Activity::Writing => (Activity::Rebooting, 0.45),
             Activity::Rebooting => (Activity::Starting, 0.15),
@@ -218,31 +218,31 @@ impl Node {
             Activity::Idle => (status.current, status.cordoned_at) = (status.desired.clone(), None),
             _ => {}
         }
-        self.begin(next, stage.now(), (self.length as f64 * share) as Seconds);
-        stage.advance(Part::Pool(self.pool()));
+        self.begin(next, scene.now(), (self.length as f64 * share) as Seconds);
+        scene.advance(Part::Pool(self.pool()));
     }
 
     /// What the exporter finds when it lists the pods of a node that has been draining for a while.
-    fn show_pods(&mut self, stage: &mut Stage) {
-        let is_listed = self.activity() == Activity::Draining && stage.now() >= self.activity_began + LISTED_AFTER;
+    fn show_pods(&mut self, scene: &mut Scene) {
+        let is_listed = self.activity() == Activity::Draining && scene.now() >= self.activity_began + LISTED_AFTER;
         let (node, began) = (&self.name, self.activity_began);
-        let blocker = match stage.fault() {
+        let blocker = match scene.fault() {
             Some(Fault::BlockedDrain(_, blocker)) if is_listed && self.is_stuck => Some(*blocker),
             _ => None,
         };
-        self.blocking_pods.show(blocker.is_some(), &mut stage.api, |api| {
+        self.blocking_pods.show(blocker.is_some(), &mut scene.api, |api| {
             pods::holding_drain(pods::BLOCKING_APPLICATION, node, began, blocker.unwrap_or(Blocker::Budget), api)
         });
-        self.slow_pods.show(is_listed && self.has_long_drain && !self.is_stuck, &mut stage.api, |api| {
+        self.slow_pods.show(is_listed && self.has_long_drain && !self.is_stuck, &mut scene.api, |api| {
             pods::holding_drain(&format!("shop/{node}"), node, began, Blocker::Budget, api)
         });
     }
 
-    pub fn publish(&mut self, stage: &mut Stage) {
+    pub fn publish(&mut self, scene: &mut Scene) {
         if !self.shown.has_changed(&self.status) {
             return;
         }
-        let (status, api, release) = (&self.status, &mut stage.api, stage.plan.release);
+        let (status, api, release) = (&self.status, &mut scene.api, scene.plan.release);
         let role = |name: &str| (format!("node-role.kubernetes.io/{name}"), "");
         // A node of a custom pool is a worker too.
         let roles = [status.pool, if status.pool == "master" { "master" } else { "worker" }];

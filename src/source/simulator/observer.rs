@@ -3,7 +3,7 @@
 use super::api::{Api, MINUTE, Seconds};
 use super::plan::{BlindSpot, Plan};
 use crate::resource::Kind;
-use crate::snapshot::{Batch, Change, Loss, Origin, Scope, Sight, Snapshot, Subject};
+use crate::snapshot::{Batch, Change, Loss, Origin, Scope, Sight, Snapshot, Touched};
 
 const BOOKMARK_EVERY: Seconds = 2 * MINUTE;
 
@@ -54,7 +54,7 @@ impl Observer {
             } else if kind == Kind::Pool && !self.has_pool_api {
                 changes.push(Change::Absent(scope));
             } else if matches!(seen.sight(&scope), Some(Sight::Current { .. })) {
-                let is_of_kind = |change: &&Change| matches!(change.subject(), Subject::Object(of, _) if of == kind);
+                let is_of_kind = |change: &&Change| matches!(change.touches(), Touched::Object(of, _) if of == kind);
                 changes.extend(events.iter().filter(is_of_kind).cloned());
             } else {
                 changes.extend(seen.reconcile(&scope, api.list(kind)));

@@ -4,7 +4,7 @@ use super::api::{Conditions, LONG_AGO, MINUTE, Seconds, Shown, TICK};
 use super::payload::{Component, Style};
 use super::plan::{Fault, PodFault};
 use super::pods::{self, Site, Temporary};
-use super::stage::{Part, Stage};
+use super::scene::{Part, Scene};
 use crate::resource::Kind;
 use serde_json::json;
 
@@ -111,14 +111,14 @@ impl Operator {
     }
 
     /// The cluster-version operator has applied its manifests of `release`.
-    pub fn apply(&mut self, release: &str, stage: &mut Stage) {
+    pub fn apply(&mut self, release: &str, scene: &mut Scene) {
         let is_flipping = self.regresses_to.is_some() && self.status.operand == release;
         // A rollback has nothing to roll out here, and the old fault would be a real one.
         self.has_old_fault &= !self.is_at(release);
         if self.is_at(release) || self.working_on() == Some(release) || is_flipping {
             return;
         }
-        let (pace, nodes) = (stage.plan.pace, stage.plan.nodes());
+        let (pace, nodes) = (scene.plan.pace, scene.plan.nodes());
         let usual = match self.component.style {
             Style::Network => pace.network as f64,
             Style::Dns => pace.network as f64 * 0.3,
@@ -127,43 +127,43 @@ impl Operator {
         (self.regresses_to, self.status.last_seen) = (None, None);
         self.job = Some(Job {
             target: release.into(),
-            length: stage.varied(usual).max(TICK),
+            length: scene.varied(usual).max(TICK),
             worked: 0,
             nodes,
             steps_done: 0,
         });
         // Any other operator's turn comes the moment that the level below finishes.
         if self.component.style == Style::MachineConfig {
-            stage.advance(Part::ControlPlane);
+            scene.advance(Part::ControlPlane);
         }
     }
 
-    pub fn finish(&mut self, stage: &mut Stage) {
+    pub fn finish(&mut self, scene: &mut Scene) {
         let Some(job) = self.job.take() else { return };
-        if stage.fault() == Some(&Fault::VersionRegression(self.component.name)) && self.status.version != job.target {
-            self.regresses_to = Some((self.status.version.clone(), stage.now()));
+        if scene.fault() == Some(&Fault::VersionRegression(self.component.name)) && self.status.version != job.target {
+            self.regresses_to = Some((self.status.version.clone(), scene.now()));
         }
         self.status =
             Status { version: job.target.clone(), operand: job.target, last_seen: None, ..self.status.clone() };
         self.has_old_fault = false;
-        stage.advance(Part::ControlPlane);
+        scene.advance(Part::ControlPlane);
     }
 
-    pub fn tick(&mut self, nodes: usize, stage: &mut Stage) {
-        let stopped_by = self.stopped_by(stage);
+    pub fn tick(&mut self, nodes: usize, scene: &mut Scene) {
+        let stopped_by = self.stopped_by(scene);
         if stopped_by.is_some() {
-            stage.obstruct(Part::ControlPlane);
+            scene.obstruct(Part::ControlPlane);
         } else if self.component.style != Style::MachineConfig {
-            self.work(stage);
+            self.work(scene);
         }
-        self.stopped_at = stopped_by.as_ref().and(self.stopped_at.or(Some(stage.now())));
-        self.flip(stage);
-        self.show_pod(stopped_by.as_ref(), stage);
-        self.report(stopped_by.as_ref(), nodes, stage);
+        self.stopped_at = stopped_by.as_ref().and(self.stopped_at.or(Some(scene.now())));
+        self.flip(scene);
+        self.show_pod(stopped_by.as_ref(), scene);
+        self.report(stopped_by.as_ref(), nodes, scene);
     }
 
-    fn stopped_by(&self, stage: &Stage) -> Option<Fault> {
-        let (job, fault) = (self.job.as_ref()?, stage.fault()?);
+    fn stopped_by(&self, scene: &Scene) -> Option<Fault> {
+        let (job, fault) = (self.job.as_ref()?, scene.fault()?);
         let (name, after_share) = match fault {
             Fault::SilentOperator(name)
             | Fault::DegradedOperator(name)
@@ -180,19 +180,19 @@ impl Operator {
         (*name == self.component.name && is_moving && job.share() >= after_share).then(|| fault.clone())
     }
 
-    fn work(&mut self, stage: &mut Stage) {
+    fn work(&mut self, scene: &mut Scene) {
         let style = self.component.style;
         let Some(job) = &mut self.job else { return };
         job.worked += TICK;
         if job.worked >= job.length {
-            return self.finish(stage);
+            return self.finish(scene);
         }
         if style == Style::ApiServer && job.share() >= OPERATOR_UPDATED && self.status.version != job.target {
             self.status.version.clone_from(&job.target);
-            stage.advance(Part::ControlPlane);
+            scene.advance(Part::ControlPlane);
         }
         let (workload, steps_done) = match style {
-            Style::StaticPods | Style::ApiServer => ("", steps(stage.plan.masters.max(1), job.share())),
+            Style::StaticPods | Style::ApiServer => ("", steps(scene.plan.masters.max(1), job.share())),
             Style::Dns => ("", job.daemon_set_steps(job.share())),
             Style::Network if job.share() < PREPULL => {
                 ("ovnkube-upgrades-prepuller", job.daemon_set_steps(job.share() / PREPULL))
@@ -203,52 +203,52 @@ impl Operator {
         if style == Style::Network
             && (steps_done != job.steps_done || self.status.last_seen.is_none_or(|(seen, _)| seen != workload))
         {
-            self.status.last_seen = Some((workload, stage.now()));
-            stage.advance(Part::ControlPlane);
+            self.status.last_seen = Some((workload, scene.now()));
+            scene.advance(Part::ControlPlane);
         } else if steps_done != job.steps_done {
-            stage.advance(Part::ControlPlane);
+            scene.advance(Part::ControlPlane);
         }
         job.steps_done = steps_done;
     }
 
-    fn flip(&mut self, stage: &mut Stage) {
+    fn flip(&mut self, scene: &mut Scene) {
         let Some((old, since)) = &self.regresses_to else { return };
-        if stage.fault().is_none() {
+        if scene.fault().is_none() {
             self.status.version.clone_from(&self.status.operand);
             self.regresses_to = None;
             return;
         }
-        stage.obstruct(Part::ControlPlane);
-        let flips = (stage.now() - since) / FLIPS_EVERY;
+        scene.obstruct(Part::ControlPlane);
+        let flips = (scene.now() - since) / FLIPS_EVERY;
         self.status.version = if flips % 2 == 1 { old.clone() } else { self.status.operand.clone() };
     }
 
     /// In a healthy rollout too, a new pod may wait for room for a few minutes.
-    fn show_pod(&mut self, stopped_by: Option<&Fault>, stage: &mut Stage) {
+    fn show_pod(&mut self, stopped_by: Option<&Fault>, scene: &mut Scene) {
         let Some(site) = Site::of(self.component.name) else { return };
         let waits_for_room =
-            stage.plan.blips && self.job.as_ref().is_some_and(|job| (1..3 * MINUTE).contains(&job.worked));
+            scene.plan.blips && self.job.as_ref().is_some_and(|job| (1..3 * MINUTE).contains(&job.worked));
         let pod = match stopped_by {
             Some(Fault::OperandFails(_, fault)) => Some((site.operand_pod.to_owned(), *fault)),
             Some(Fault::OperatorImageMissing(_)) => Some((site.operator_pod(), PodFault::ImageMissing)),
             None if waits_for_room => Some((site.operand_pod.to_owned(), PodFault::Unschedulable)),
             _ => None,
         };
-        self.unready_pod.show(pod.is_some(), &mut stage.api, |api| {
+        self.unready_pod.show(pod.is_some(), &mut scene.api, |api| {
             Vec::from_iter(pod.map(|(key, fault)| (Kind::Pod, pods::failing(&key, fault, api))))
         });
     }
 
-    fn report(&mut self, stopped_by: Option<&Fault>, nodes: usize, stage: &mut Stage) {
-        let now = stage.now();
+    fn report(&mut self, stopped_by: Option<&Fault>, nodes: usize, scene: &mut Scene) {
+        let now = scene.now();
         self.blip = self.blip.filter(|blip| now < blip.until);
         let has_not_begun = matches!(
             stopped_by,
             Some(Fault::SilentOperator(_) | Fault::OperatorImageMissing(_) | Fault::UnmanagedOperator(_))
         );
         let is_silent = self.component.style == Style::Quiet || has_not_begun;
-        let work = self.job.as_ref().filter(|_| !is_silent).map(|job| self.work_message(job, nodes, stage));
-        let wait = self.absent_node.and_then(|absence| self.node_message(absence, nodes, stage));
+        let work = if is_silent { None } else { self.job.as_ref().map(|job| self.work_message(job, nodes, scene)) };
+        let wait = self.absent_node.and_then(|absence| self.node_message(absence, nodes, scene));
         let progressing = Vec::from_iter(work.into_iter().chain(wait)).join("\n");
 
         let degraded = match (stopped_by, self.blip) {
@@ -269,11 +269,11 @@ impl Operator {
             if is_unavailable { "NoPods: no pod is answering" } else { "" },
             now,
         );
-        self.publish(stage);
+        self.publish(scene);
     }
 
-    fn work_message(&self, job: &Job, nodes: usize, stage: &Stage) -> String {
-        let (masters, done) = (stage.plan.masters.max(1), job.steps_done);
+    fn work_message(&self, job: &Job, nodes: usize, scene: &Scene) -> String {
+        let (masters, done) = (scene.plan.masters.max(1), job.steps_done);
         // Nodes that have joined since the rollout began have the new pods.
         let old_pods = job.nodes - job.nodes * done / job.nodes.clamp(1, DAEMON_SET_STEPS);
         let updated = nodes.saturating_sub(old_pods);
@@ -289,18 +289,18 @@ impl Operator {
                     "Deploying: deployment/apiserver.openshift-apiserver: {done}/{masters} pods have been updated to the latest generation"
                 )
             }
-            (Style::Dns, _) if stage.plan.release.dns_counts_pods() => dns_count(updated, nodes),
+            (Style::Dns, _) if scene.plan.release.dns_counts_pods() => dns_count(updated, nodes),
             (Style::Network, Some((workload, _))) => daemon_set_count(workload, updated, nodes),
             _ => format!("Working towards {}", job.target),
         }
     }
 
-    fn node_message(&self, absence: Absence, nodes: usize, stage: &Stage) -> Option<String> {
+    fn node_message(&self, absence: Absence, nodes: usize, scene: &Scene) -> Option<String> {
         let is_new = absence == Absence::Joining;
         match self.component.style {
             Style::Network if is_new => Some(daemon_set_count("multus", nodes - 1, nodes)),
             Style::Network => Some("DaemonSet \"/openshift-multus/multus\" is not available (awaiting 1 nodes)".into()),
-            Style::Dns if is_new && self.job.is_none() && stage.plan.release.dns_counts_pods() => {
+            Style::Dns if is_new && self.job.is_none() && scene.plan.release.dns_counts_pods() => {
                 Some(dns_count(nodes - 1, nodes))
             }
             Style::Dns => Some(format!("Have {} available DNS pods, want {nodes}.", nodes - 1)),
@@ -309,7 +309,7 @@ impl Operator {
         }
     }
 
-    fn publish(&mut self, stage: &mut Stage) {
+    fn publish(&mut self, scene: &mut Scene) {
         if !self.shown.has_changed(&self.status) {
             return;
         }
@@ -320,14 +320,14 @@ impl Operator {
         }
         let mut operator = json!({
             "metadata": {"name": name},
-            "status": {"versions": versions, "conditions": status.conditions.to_json(&stage.api)},
+            "status": {"versions": versions, "conditions": status.conditions.to_json(&scene.api)},
         });
         if let Some((workload, changed)) = status.last_seen {
-            let state = json!({"DaemonsetStates": [{"Name": workload, "LastChangeTime": stage.api.time(changed)}]});
+            let state = json!({"DaemonsetStates": [{"Name": workload, "LastChangeTime": scene.api.time(changed)}]});
             operator["metadata"]["annotations"] =
                 json!({"network.operator.openshift.io/last-seen-state": state.to_string()});
         }
-        stage.api.put(Kind::ClusterOperator, operator);
+        scene.api.put(Kind::ClusterOperator, operator);
     }
 }
 

@@ -3,7 +3,7 @@
 use super::api::{Conditions, LONG_AGO, Seconds, Shown};
 use super::node::{Activity, Configuration, Node};
 use super::plan::Fault;
-use super::stage::{Part, Stage};
+use super::scene::{Part, Scene};
 use crate::resource::Kind;
 use serde_json::json;
 
@@ -61,35 +61,35 @@ impl Pool {
         self.status.conditions.holds("Degraded")
     }
 
-    pub fn tick(&mut self, nodes: &mut [Node], stage: &mut Stage) {
+    pub fn tick(&mut self, nodes: &mut [Node], scene: &mut Scene) {
         let mut members: Vec<_> = nodes.iter_mut().filter(|node| node.pool() == self.name).collect();
         let target = self.status.target.clone();
         let owes_release = members.iter().any(|node| node.configuration().release != target.release);
-        let build_fails = owes_release && stage.fault() == Some(&Fault::ImageBuildFails(self.name));
-        let is_paused_by_mistake = self.name == "master" && stage.fault() == Some(&Fault::PausedMasters);
+        let build_fails = owes_release && scene.fault() == Some(&Fault::ImageBuildFails(self.name));
+        let is_paused_by_mistake = self.name == "master" && scene.fault() == Some(&Fault::PausedMasters);
         let is_paused = self.is_paused_on_purpose || is_paused_by_mistake;
         if self.status.paused && !is_paused {
-            stage.advance(Part::Pool(self.name));
+            scene.advance(Part::Pool(self.name));
         }
         self.status.paused = is_paused;
 
         let has_cordoned_node = |name: &String| members.iter().any(|node| node.name == *name);
-        let is_cordoned = matches!(stage.fault(), Some(Fault::CordonedNode(name)) if has_cordoned_node(name));
+        let is_cordoned = matches!(scene.fault(), Some(Fault::CordonedNode(name)) if has_cordoned_node(name));
         // machine-config waits for the masters' whole configuration, not only for its release.
         let has_work = members.iter().any(|node| *node.configuration() != target);
         if is_cordoned || build_fails || (has_work && is_paused_by_mistake) {
-            stage.obstruct(Part::Pool(self.name));
+            scene.obstruct(Part::Pool(self.name));
         }
         if !is_paused && !build_fails {
             let free = self.max_unavailable.saturating_sub(members.iter().filter(|node| !node.is_available()).count());
             let queued = members.iter_mut().filter(|node| node.is_available() && *node.configuration() != target);
-            queued.take(free).for_each(|node| node.pick(&target, stage));
+            queued.take(free).for_each(|node| node.pick(&target, scene));
         }
-        self.report(&members, build_fails, stage);
+        self.report(&members, build_fails, scene);
     }
 
-    fn report(&mut self, members: &[&mut Node], build_fails: bool, stage: &mut Stage) {
-        let (status, now) = (&mut self.status, stage.now());
+    fn report(&mut self, members: &[&mut Node], build_fails: bool, scene: &mut Scene) {
+        let (status, now) = (&mut self.status, scene.now());
         let is_updated = |node: &Node| {
             matches!(node.activity(), Activity::Idle | Activity::Leaving) && *node.configuration() == status.target
         };
@@ -108,7 +108,7 @@ impl Pool {
         conditions.set("Updating", updating, paused, now);
         conditions.set("NodeDegraded", status.degraded > 0, "", now);
         conditions.set("Degraded", status.degraded > 0 || build_fails, "", now);
-        if stage.plan.fault == Some(Fault::ImageBuildFails(self.name)) {
+        if scene.plan.fault == Some(Fault::ImageBuildFails(self.name)) {
             conditions.set(
                 "ImageBuildDegraded",
                 build_fails,
@@ -116,10 +116,10 @@ impl Pool {
                 now,
             );
         }
-        self.publish(stage);
+        self.publish(scene);
     }
 
-    fn publish(&mut self, stage: &mut Stage) {
+    fn publish(&mut self, scene: &mut Scene) {
         if !self.shown.has_changed(&self.status) {
             return;
         }
@@ -137,9 +137,9 @@ impl Pool {
                 "machineCount": status.total,
                 "updatedMachineCount": status.updated,
                 "degradedMachineCount": status.degraded,
-                "conditions": status.conditions.to_json(&stage.api),
+                "conditions": status.conditions.to_json(&scene.api),
             },
         });
-        stage.api.put(Kind::Pool, pool);
+        scene.api.put(Kind::Pool, pool);
     }
 }

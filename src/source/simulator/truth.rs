@@ -5,7 +5,7 @@ use super::node::Activity;
 use super::observer::View;
 use super::payload::MACHINE_CONFIG;
 use super::pool::Pool;
-use super::stage::Part;
+use super::scene::Part;
 use super::world::World;
 
 /// The truth of one tick.
@@ -34,7 +34,7 @@ impl Moment {
         let mut behind = managed.filter(|node| node.configuration().release != version_operator.release);
         let is_paused = |pool| machines.pools.iter().any(|each| each.name == pool && each.is_paused_on_purpose);
         Self {
-            at: world.stage.now(),
+            at: world.scene.now(),
             view,
             control_plane_is_done,
             is_unfinished: !control_plane_is_done || behind.clone().next().is_some(),
@@ -54,7 +54,7 @@ impl Moment {
 
 /// The pool of workers that a cordoned node keeps from a configuration which it has yet to take.
 fn stuck_workers(world: &World) -> Option<&'static str> {
-    let is_stuck = |pool: &&Pool| world.stage.obstructed == Some(Part::Pool(pool.name)) && pool.name != "master";
+    let is_stuck = |pool: &&Pool| world.scene.obstructed == Some(Part::Pool(pool.name)) && pool.name != "master";
     let pool = world.machines.pools.iter().find(is_stuck)?;
     let mut members = world.machines.nodes.iter().filter(|node| node.pool() == pool.name);
     members.any(|node| node.configuration() != pool.target()).then_some(pool.name)
@@ -65,22 +65,22 @@ fn stuck_since(
     control_plane_is_done: bool,
     is_paused: impl Fn(&'static str) -> bool,
 ) -> Option<Seconds> {
-    let (stage, machines) = (&world.stage, &world.machines);
+    let (scene, machines) = (&world.scene, &world.machines);
     let machine_config = world.operators.iter().find(|operator| operator.component.name == MACHINE_CONFIG);
     let masters_roll = machine_config.is_some_and(|operator| operator.working_on().is_some());
-    let of_masters = if masters_roll { stage.last_progress(Part::Pool("master")) } else { Seconds::MIN };
-    let of_control_plane = stage.last_progress(Part::ControlPlane).max(of_masters);
+    let of_masters = if masters_roll { scene.last_progress(Part::Pool("master")) } else { Seconds::MIN };
+    let of_control_plane = scene.last_progress(Part::ControlPlane).max(of_masters);
     // Before 4.11, a retarget replaces the upgrade as soon as it is asked for.
-    if !stage.plan.release.has_release_accepted() && world.version_operator.is_downloading(stage.now()) {
+    if !scene.plan.release.has_release_accepted() && world.version_operator.is_downloading(scene.now()) {
         return None;
     }
-    let Part::Pool(name) = stage.obstructed? else { return Some(of_control_plane) };
+    let Part::Pool(name) = scene.obstructed? else { return Some(of_control_plane) };
 
     let release = &world.version_operator.release;
     let owes = machines.nodes.iter().any(|node| node.pool() == name && node.configuration().release != *release);
     let is_degraded = machines.pools.iter().any(|pool| pool.name == name && pool.is_degraded());
     if control_plane_is_done {
-        (owes && !is_paused(name)).then(|| stage.last_progress(Part::Pool(name)))
+        (owes && !is_paused(name)).then(|| scene.last_progress(Part::Pool(name)))
     } else if masters_roll && (name == "master" || (is_degraded && machines.pools[0].is_updated())) {
         Some(of_control_plane)
     } else {

@@ -4,7 +4,7 @@ use super::api::{Conditions, DAY, LONG_AGO, MINUTE, Seconds, Shown, TICK};
 use super::operator::Operator;
 use super::plan::Fault;
 use super::pods::{self, Site, Temporary};
-use super::stage::{Part, Stage};
+use super::scene::{Part, Scene};
 use crate::resource::Kind;
 use serde_json::json;
 
@@ -56,10 +56,10 @@ pub struct VersionOperator {
 }
 
 impl VersionOperator {
-    pub fn new(stage: &Stage) -> Self {
-        let release = stage.plan.release;
+    pub fn new(scene: &Scene) -> Self {
+        let release = scene.plan.release;
         let earlier = |patch| format!("4.{}.{patch}", release.minor - 2);
-        let [last, second, third] = stage.plan.past;
+        let [last, second, third] = scene.plan.past;
         let past = [
             (release.from(), 21, last),
             (earlier(22), 62, second),
@@ -75,7 +75,7 @@ impl VersionOperator {
         let mut status = Status { desired: release.from(), history: history.into(), ..Status::default() };
         status.conditions.set("Progressing", false, &format!("Cluster version is {}", release.from()), LONG_AGO);
         status.conditions.set("Failing", false, "", LONG_AGO);
-        if stage.plan.ack_is_due {
+        if scene.plan.ack_is_due {
             let why =
                 "AdminAckRequired: The next minor release removes APIs, which an administrator has to acknowledge.";
             status.conditions.set("Upgradeable", false, why, LONG_AGO);
@@ -109,42 +109,42 @@ impl VersionOperator {
         self.request.as_ref().is_some_and(|request| now < request.at + DOWNLOAD_TAKES)
     }
 
-    pub fn tick(&mut self, operators: &mut [Operator], stage: &mut Stage) {
-        self.is_dead &= stage.fault().is_some();
+    pub fn tick(&mut self, operators: &mut [Operator], scene: &mut Scene) {
+        self.is_dead &= scene.fault().is_some();
         if self.is_dead {
             if operators.iter().all(|operator| operator.working_on().is_none()) {
-                stage.obstruct(Part::ControlPlane);
+                scene.obstruct(Part::ControlPlane);
             }
         } else {
             if self.completed_at.is_none() {
-                self.apply(operators, stage);
+                self.apply(operators, scene);
             }
-            self.consider_request(stage);
+            self.consider_request(scene);
         }
-        self.status.unmanaged = match stage.fault() {
+        self.status.unmanaged = match scene.fault() {
             Some(Fault::UnmanagedOperator(name)) => Site::of(name).map(|site| site.deployment),
             _ => None,
         };
-        let has_lease = stage.plan.release.has_lease() && stage.plan.masters > 0;
-        self.lease.show(self.is_dead && has_lease, &mut stage.api, |api| {
+        let has_lease = scene.plan.release.has_lease() && scene.plan.masters > 0;
+        self.lease.show(self.is_dead && has_lease, &mut scene.api, |api| {
             let spec = json!({"holderIdentity": "master-0_5f2c", "renewTime": api.time(api.now)});
             vec![(Kind::Lease, json!({"metadata": pods::metadata("openshift-cluster-version/version"), "spec": spec}))]
         });
-        self.publish(stage);
+        self.publish(scene);
     }
 
-    fn consider_request(&mut self, stage: &mut Stage) {
+    fn consider_request(&mut self, scene: &mut Scene) {
         let Some(request) = &self.request else { return };
-        let (now, release) = (stage.now(), self.status.desired.clone());
+        let (now, release) = (scene.now(), self.status.desired.clone());
         let is_downloading = self.is_downloading(now);
-        let lacks_ack = stage.plan.ack_is_due && !stage.plan.release.is_patch;
-        let is_refused = !is_downloading && (request.is_refused || lacks_ack || stage.fault() == Some(&Fault::Refused));
+        let lacks_ack = scene.plan.ack_is_due && !scene.plan.release.is_patch;
+        let is_refused = !is_downloading && (request.is_refused || lacks_ack || scene.fault() == Some(&Fault::Refused));
         if is_refused && !request.is_refused {
-            stage.fault_struck_at.get_or_insert(now);
+            scene.fault_struck_at.get_or_insert(now);
         }
 
         let conditions = &mut self.status.conditions;
-        match (stage.plan.release.has_release_accepted(), is_downloading, is_refused) {
+        match (scene.plan.release.has_release_accepted(), is_downloading, is_refused) {
             (true, true, _) => {
                 conditions.set_status("ReleaseAccepted", "Unknown", "RetrievePayload: Retrieving payload", now)
             }
@@ -170,7 +170,7 @@ impl VersionOperator {
             (false, ..) => {}
         }
         let is_accepted = !is_downloading && !is_refused;
-        if is_accepted || !stage.plan.release.has_release_accepted() {
+        if is_accepted || !scene.plan.release.has_release_accepted() {
             self.open_entry(&release, now);
         }
         if is_accepted {
@@ -178,7 +178,7 @@ impl VersionOperator {
             self.status.conditions.set("Failing", false, "", now);
             (self.release, self.request, self.completed_at, self.operators_done_at) = (release, None, None, None);
             self.attempts += 1;
-            stage.advance(Part::ControlPlane);
+            scene.advance(Part::ControlPlane);
         }
     }
 
@@ -192,21 +192,21 @@ impl VersionOperator {
     }
 
     /// One pass, which ends at the first run level that is not in order. That may be a level of victims.
-    fn apply(&mut self, operators: &mut [Operator], stage: &mut Stage) {
-        if self.request.is_some() && !stage.plan.release.has_release_accepted() {
+    fn apply(&mut self, operators: &mut [Operator], scene: &mut Scene) {
+        if self.request.is_some() && !scene.plan.release.has_release_accepted() {
             return;
         }
-        let (now, release, total) = (stage.now(), self.release.clone(), operators.len());
+        let (now, release, total) = (scene.now(), self.release.clone(), operators.len());
         let mut passed = 0;
         for level in operators.chunk_by_mut(|a, b| a.component.level == b.component.level) {
             let number = level[0].component.level;
-            if stage.fault() == Some(&Fault::ManifestFails(number)) {
-                return self.fail_manifest(stage);
+            if scene.fault() == Some(&Fault::ManifestFails(number)) {
+                return self.fail_manifest(scene);
             }
-            level.iter_mut().for_each(|operator| operator.apply(&release, stage));
+            level.iter_mut().for_each(|operator| operator.apply(&release, scene));
             let awaited: Vec<_> =
                 level.iter().filter(|operator| !operator.is_at(&release) || !operator.is_healthy()).collect();
-            if let Some(Fault::OperatorImageMissing(name)) = stage.fault()
+            if let Some(Fault::OperatorImageMissing(name)) = scene.fault()
                 && awaited.iter().any(|operator| operator.stopped_at.is_some_and(|at| now >= at + PROGRESS_DEADLINE))
                 && let Some(site) = Site::of(name)
             {
@@ -214,7 +214,7 @@ impl VersionOperator {
             }
             if !awaited.is_empty() {
                 self.wait_for(&awaited, MANIFESTS * (passed + 2) / (total + 6), now);
-                self.is_dead = stage.fault() == Some(&Fault::VersionOperatorDies(number));
+                self.is_dead = scene.fault() == Some(&Fault::VersionOperatorDies(number));
                 return;
             }
             passed += level.len();
@@ -241,10 +241,10 @@ impl VersionOperator {
         self.status.conditions.set("Failing", failing, why, now);
     }
 
-    fn fail_manifest(&mut self, stage: &mut Stage) {
-        stage.obstruct(Part::ControlPlane);
-        let now = stage.now();
-        let is_about_to_retry = (now - stage.fault_struck_at.unwrap_or(now) + TICK) % RETRIES_EVERY == 0;
+    fn fail_manifest(&mut self, scene: &mut Scene) {
+        scene.obstruct(Part::ControlPlane);
+        let now = scene.now();
+        let is_about_to_retry = (now - scene.fault_struck_at.unwrap_or(now) + TICK) % RETRIES_EVERY == 0;
         let why = "UpdatePayloadResourceForbidden: Could not update role \"openshift-monitoring/reader\" (412 of 923)";
         let message = format!("Unable to apply {}: the server is rejecting updates", self.release);
         self.status.conditions.set("Progressing", true, &message, now);
@@ -259,11 +259,11 @@ impl VersionOperator {
         self.status.conditions.set("Failing", true, &why, now);
     }
 
-    fn publish(&mut self, stage: &mut Stage) {
+    fn publish(&mut self, scene: &mut Scene) {
         if !self.shown.has_changed(&self.status) {
             return;
         }
-        let api = &mut stage.api;
+        let api = &mut scene.api;
         let image = |version: &str| format!("registry.example.com/release:{version}");
         let release = |version: &str| json!({"version": version, "image": image(version)});
         let history = self.status.history.iter().map(|entry| {

@@ -7,7 +7,7 @@ use super::operator::{Absence, Blip, Operator};
 use super::payload::{self, Component, MACHINE_CONFIG, Style};
 use super::plan::{Fault, Plan, REQUESTED_AT, SecondRequest};
 use super::pods;
-use super::stage::Stage;
+use super::scene::Scene;
 use super::standing;
 use super::version_operator::VersionOperator;
 use crate::resource::Kind;
@@ -20,7 +20,7 @@ const NODE_JOINS_EVERY: Seconds = 12 * MINUTE;
 const INERTIA: Seconds = 2 * MINUTE;
 
 pub struct World {
-    pub stage: Stage,
+    pub scene: Scene,
     pub version_operator: VersionOperator,
     pub operators: Vec<Operator>,
     third_party: Option<Operator>,
@@ -42,15 +42,15 @@ impl World {
         let operator = |component: Component| Operator::new(component, &from, is_degraded(component.name));
         let third_party = Component { name: "vendor-addons", level: 0, minutes: 0.0, style: Style::Quiet };
         let operators = payload::components(&plan).into_iter().map(operator).collect();
-        let mut stage = Stage::new(Api::new(begin), plan);
-        standing::put_budgets(&stage.plan, &mut stage.api);
+        let mut scene = Scene::new(Api::new(begin), plan);
+        standing::put_budgets(&scene.plan, &mut scene.api);
         if old_faults {
-            stage.api.put(Kind::Pod, pods::catalog_pod(&stage.api));
+            scene.api.put(Kind::Pod, pods::catalog_pod(&scene.api));
         }
         Self {
-            version_operator: VersionOperator::new(&stage),
-            machines: Machines::new(&stage),
-            stage,
+            version_operator: VersionOperator::new(&scene),
+            machines: Machines::new(&scene),
+            scene,
             operators,
             third_party: old_faults.then(|| Operator::new(third_party, "v2.7", true)),
             first_completed_at: None,
@@ -60,20 +60,20 @@ impl World {
     }
 
     pub fn tick(&mut self, now: Seconds) {
-        (self.stage.api.now, self.stage.obstructed) = (now, None);
+        (self.scene.api.now, self.scene.obstructed) = (now, None);
         self.people_act();
         self.chance_acts();
 
-        let stage = &mut self.stage;
+        let scene = &mut self.scene;
         if let Some(machine_config) = self.operators.iter_mut().find(|each| each.component.name == MACHINE_CONFIG) {
-            self.machines.run_operator(machine_config, stage);
+            self.machines.run_operator(machine_config, scene);
         }
-        self.machines.tick(stage);
+        self.machines.tick(scene);
         self.operators_notice_nodes();
 
-        let (stage, nodes) = (&mut self.stage, self.machines.nodes.len());
-        self.operators.iter_mut().chain(&mut self.third_party).for_each(|operator| operator.tick(nodes, stage));
-        self.version_operator.tick(&mut self.operators, stage);
+        let (scene, nodes) = (&mut self.scene, self.machines.nodes.len());
+        self.operators.iter_mut().chain(&mut self.third_party).for_each(|operator| operator.tick(nodes, scene));
+        self.version_operator.tick(&mut self.operators, scene);
         if self.version_operator.attempts > 0 {
             self.first_completed_at = self.first_completed_at.or(self.version_operator.completed_at);
         }
@@ -81,12 +81,12 @@ impl World {
 
     /// A single node takes the API server down with it.
     pub fn is_api_up(&self) -> bool {
-        self.stage.plan.masters != 1 || self.machines.nodes[0].activity() != Activity::Rebooting
+        self.scene.plan.masters != 1 || self.machines.nodes[0].activity() != Activity::Rebooting
     }
 
     /// Whether anybody still means to do something.
     pub fn has_plans(&self) -> bool {
-        let (plan, now) = (&self.stage.plan, self.stage.now());
+        let (plan, now) = (&self.scene.plan, self.scene.now());
         let mut delays = vec![0];
         delays.extend(plan.pause.iter().flat_map(|pause| [pause.canary_after, pause.unpaused_after]).flatten());
         let mut times = vec![REQUESTED_AT];
@@ -100,7 +100,7 @@ impl World {
     }
 
     fn people_act(&mut self) {
-        let (now, plan) = (self.stage.now(), self.stage.plan.clone());
+        let (now, plan) = (self.scene.now(), self.scene.plan.clone());
         let since_completion = self.first_completed_at.map(|completed| now - completed);
         let version_operator = &mut self.version_operator;
         if now == REQUESTED_AT && plan.is_requested {
@@ -121,9 +121,9 @@ impl World {
         if plan.second_configuration_at == Some(now) {
             self.machines.apply_machine_config();
         }
-        let Some(pause) = plan.pause.filter(|_| since_completion.is_some()) else { return };
+        let (Some(pause), Some(_)) = (plan.pause, since_completion) else { return };
         if pause.canary_after == since_completion {
-            self.machines.make_canary_pool(&mut self.stage);
+            self.machines.make_canary_pool(&mut self.scene);
         }
         if let Some(workers) = self.machines.pool("worker")
             && pause.unpaused_after == since_completion
@@ -133,39 +133,39 @@ impl World {
     }
 
     fn chance_acts(&mut self) {
-        let (now, blips) = (self.stage.now(), self.stage.plan.blips);
+        let (now, blips) = (self.scene.now(), self.scene.plan.blips);
         if blips && now >= self.next_blip_from && self.happens(OPERATOR_BLIPS_EVERY) {
-            let random = &mut self.stage.random;
+            let random = &mut self.scene.random;
             let blip = Blip { until: now + random.i64(1..=8) * MINUTE, is_unavailable: random.bool() };
             let index = random.usize(..self.operators.len());
             self.operators[index].blip = Some(blip);
             self.next_blip_from = blip.until + 3 * MINUTE;
         }
-        if blips && self.stage.plan.masters != 1 && self.happens(NODE_BLIPS_EVERY) {
-            let index = self.stage.random.usize(..self.machines.nodes.len());
+        if blips && self.scene.plan.masters != 1 && self.happens(NODE_BLIPS_EVERY) {
+            let index = self.scene.random.usize(..self.machines.nodes.len());
             let node = &mut self.machines.nodes[index];
             // Before 4.11 nothing tells a blip in a drain from the reboot after it.
-            let shows_drain = node.activity() == Activity::Draining && self.stage.plan.release.has_drain_annotations();
+            let shows_drain = node.activity() == Activity::Draining && self.scene.plan.release.has_drain_annotations();
             if node.activity() == Activity::Idle || shows_drain {
                 node.blip_until = now + MINUTE;
             }
         }
-        if self.stage.plan.churn {
+        if self.scene.plan.churn {
             if self.happens(NODE_JOINS_EVERY) {
-                self.machines.add_spot_node(&mut self.stage);
+                self.machines.add_spot_node(&mut self.scene);
             }
-            self.machines.remove_spot_nodes(&mut self.stage);
+            self.machines.remove_spot_nodes(&mut self.scene);
         }
     }
 
     /// True about once in `every`.
     fn happens(&mut self, every: Seconds) -> bool {
-        self.stage.random.i64(0..every) < TICK
+        self.scene.random.i64(0..every) < TICK
     }
 
     /// Daemon sets wait for nodes that are away, and a master that is away makes victims of the static-pod operators.
     fn operators_notice_nodes(&mut self) {
-        let (now, nodes) = (self.stage.now(), &self.machines.nodes);
+        let (now, nodes) = (self.scene.now(), &self.machines.nodes);
         let is_joining = nodes.iter().any(|node| node.activity() == Activity::Joining);
         let is_away = is_joining || nodes.iter().any(|node| !node.is_ready());
         let master_is_down = nodes.iter().any(|node| node.pool() == "master" && !node.is_ready());

@@ -6,7 +6,7 @@ use crate::resource::{Kind, Object, Pod};
 use jiff::{SignedDuration, Timestamp};
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub enum Subject {
+pub enum Topic {
     /// The text does not say. What it says may tell.
     #[default]
     Unknown,
@@ -18,7 +18,7 @@ pub enum Subject {
     Node(String),
 }
 
-impl Subject {
+impl Topic {
     pub fn of(kind: Option<Kind>, name: &str) -> Self {
         match kind {
             Some(Kind::ClusterVersion) => Self::Version,
@@ -36,9 +36,9 @@ pub enum Clue {
     /// A whole object, from a YAML or JSON document among the text.
     Whole(Object),
     /// Its time may be given as an age. Any of its fields may be missing.
-    Condition(Subject, Condition, Option<SignedDuration>),
+    Condition(Topic, Condition, Option<SignedDuration>),
     /// A command asked for it in full. That alone does not show that it exists.
-    Described(Subject),
+    Described(Topic),
     Version(VersionClue),
     /// Empty if the operator reports none.
     OperatorVersion {

@@ -1,7 +1,7 @@
 //! What the text so far says about the words to come: whose fields they are, and which message they continue.
 
-use super::clue::{Clue, Subject};
-use super::words::{Gap, Place};
+use super::clue::{Clue, Topic};
+use super::words::{Place, Spacing};
 use crate::resource::cluster_version::HistoryEntry;
 use crate::resource::condition::Condition;
 
@@ -35,7 +35,7 @@ pub enum Section {
 /// It lasts until the next command or heading.
 #[derive(Default)]
 pub struct Output {
-    pub subject: Subject,
+    pub topic: Topic,
     pub namespace: String,
     pub heading: Heading,
     pub section: Section,
@@ -93,7 +93,7 @@ impl Context {
         self.end_text();
         let in_hand = self.open_condition.map(|index| &self.clues[index]);
         if !matches!(in_hand, Some(Clue::Condition(_, condition, _)) if !has_it(condition)) {
-            self.say(Clue::Condition(self.output.subject.clone(), Condition::default(), None));
+            self.say(Clue::Condition(self.output.topic.clone(), Condition::default(), None));
         }
         let index = *self.open_condition.get_or_insert(self.clues.len() - 1);
         let Clue::Condition(_, condition, _) = &mut self.clues[index] else {
@@ -124,7 +124,7 @@ impl Context {
         let has_begun =
             self.open_text.and_then(|index| self.clues[index].text_mut()).is_some_and(|text| !text.is_empty());
         let is_ellipsis = word.starts_with("...") || matches!(word, "…" | "···" | "[...]");
-        if place.gap(0) == Gap::Paragraph || (is_remark && (has_begun || !self.is_in_field())) || is_ellipsis {
+        if place.spacing(0) == Spacing::Paragraph || (is_remark && (has_begun || !self.is_in_field())) || is_ellipsis {
             self.end_text();
         }
     }

@@ -5,7 +5,7 @@ mod nodes;
 mod operators;
 mod version;
 
-use super::clue::{Clue, PoolClue, Subject};
+use super::clue::{Clue, PoolClue, Topic};
 use super::voices;
 use crate::resource::api::Resource;
 use crate::resource::condition::{Condition, Status, Type};
@@ -24,7 +24,7 @@ struct Merge {
     pools: BTreeMap<String, Pool>,
     /// The pools that are said to owe the update.
     in_debt: Vec<String>,
-    described: Vec<Subject>,
+    described: Vec<Topic>,
     nodes: Nodes,
     pods: BTreeMap<String, Pod>,
     unschedulable: Option<String>,
@@ -41,10 +41,10 @@ pub fn objects(clues: Vec<Clue>, at: Timestamp, notes: &mut Vec<String>) -> Vec<
     let version = version.finish(&operators.releases(), notes);
     let has_more = version.is_some() || !pools.is_empty() || !nodes.is_empty();
     operators.complete(version.as_ref(), has_more, notes);
-    for subject in described {
-        match subject {
-            Subject::Operator(name) => operators.note_described(&name),
-            Subject::Pool(name) => _ = pools.entry(name).and_modify(|pool| pool.status.was_described = true),
+    for topic in described {
+        match topic {
+            Topic::Operator(name) => operators.note_described(&name),
+            Topic::Pool(name) => _ = pools.entry(name).and_modify(|pool| pool.status.was_described = true),
             _ => {}
         }
     }
@@ -67,12 +67,12 @@ impl Merge {
             Clue::Whole(Object::Pool(pool)) => _ = self.pools.insert(pool.key(), Arc::unwrap_or_clone(pool)),
             Clue::Whole(Object::Node(node)) => self.nodes.put(Arc::unwrap_or_clone(node)),
             Clue::Whole(_) => {}
-            Clue::Condition(subject, mut condition, age) => {
+            Clue::Condition(topic, mut condition, age) => {
                 let from_age = age.and_then(|age| at.checked_sub(age).ok());
                 condition.last_transition_time = condition.last_transition_time.or(from_age);
-                self.add_condition(subject, condition);
+                self.add_condition(topic, condition);
             }
-            Clue::Described(subject) => self.described.push(subject),
+            Clue::Described(topic) => self.described.push(topic),
             Clue::Version(clue) => self.version.add(clue, at),
             Clue::OperatorVersion { operator, version } => self.operators.set_version(&operator, version),
             Clue::AmbiguousRow { operator } => self.operators.note_ambiguous(operator),
@@ -84,12 +84,12 @@ impl Merge {
     }
 
     /// What the text left out of a condition, its message may tell.
-    fn add_condition(&mut self, mut subject: Subject, mut condition: Condition) {
+    fn add_condition(&mut self, mut topic: Topic, mut condition: Condition) {
         let voice = voices::of(&condition.message);
         if let Some(voice) = &voice {
             // `oc adm upgrade` is often followed by another's message, with no command between.
-            if subject == Subject::Unknown || (subject == Subject::Version && condition.r#type == Type::Unset) {
-                subject = voice.subject.clone();
+            if topic == Topic::Unknown || (topic == Topic::Version && condition.r#type == Type::Unset) {
+                topic = voice.topic.clone();
             }
             if condition.r#type == Type::Unset {
                 condition.r#type = voice.r#type;
@@ -101,16 +101,16 @@ impl Merge {
         if matches!(condition.r#type, Type::Unset | Type::Other) || condition.status == Status::Unset {
             return;
         }
-        match subject {
-            Subject::Version => self.version.set_condition(condition),
-            Subject::Unknown if matches!(condition.r#type, Type::Failing | Type::ReleaseAccepted) => {
+        match topic {
+            Topic::Version => self.version.set_condition(condition),
+            Topic::Unknown if matches!(condition.r#type, Type::Failing | Type::ReleaseAccepted) => {
                 self.version.set_condition(condition);
             }
-            Subject::Operator(name) => self.operators.set_condition(&name, condition),
-            Subject::Pool(name) => conditions::set(&mut self.pool(&name).status.conditions, condition),
-            Subject::Node(name) => self.nodes.set_condition(&name, condition),
-            Subject::Unknown if voice.is_some() => self.operators.note_unclaimed(condition),
-            Subject::Unknown | Subject::Foreign => {}
+            Topic::Operator(name) => self.operators.set_condition(&name, condition),
+            Topic::Pool(name) => conditions::set(&mut self.pool(&name).status.conditions, condition),
+            Topic::Node(name) => self.nodes.set_condition(&name, condition),
+            Topic::Unknown if voice.is_some() => self.operators.note_unclaimed(condition),
+            Topic::Unknown | Topic::Foreign => {}
         }
     }
 

@@ -1,6 +1,6 @@
 //! Whose a message is, and of which condition, by how it begins.
 
-use super::clue::Subject;
+use super::clue::Topic;
 use crate::resource::condition::Type;
 use crate::resource::{mentions, progressing};
 
@@ -9,7 +9,7 @@ const MACHINE_CONFIG: &str = "machine-config";
 /// The message is of the condition's bad state.
 pub struct Voice {
     /// `Unknown` is some operator.
-    pub subject: Subject,
+    pub topic: Topic,
     pub r#type: Type,
 }
 
@@ -62,7 +62,7 @@ const OPERANDS: &[(&str, &str)] = &[
 
 pub fn of(message: &str) -> Option<Voice> {
     let voice = |operator: Option<&str>, r#type| {
-        Some(Voice { subject: operator.map_or(Subject::Version, |name| Subject::Operator(name.into())), r#type })
+        Some(Voice { topic: operator.map_or(Topic::Version, |name| Topic::Operator(name.into())), r#type })
     };
     let begins = |openings: &[&str]| openings.iter().any(|opening| message.starts_with(opening));
     let start = &message[..message.floor_char_boundary(300)];
@@ -78,7 +78,7 @@ pub fn of(message: &str) -> Option<Voice> {
     } else if begins(&["DaemonSet \"", "Deployment \""]) && start.split(' ').nth(1)?.contains("openshift-") {
         voice(Some("network"), if start.contains("not making progress") { Type::Degraded } else { Type::Progressing })
     } else if begins(&["failed calling webhook \"", "admission webhook \""]) {
-        Some(Voice { subject: Subject::Unknown, r#type: Type::Degraded })
+        Some(Voice { topic: Topic::Unknown, r#type: Type::Degraded })
     } else {
         of_controller(start)
     }
@@ -99,5 +99,5 @@ fn of_controller(message: &str) -> Option<Voice> {
     let r#type = [Type::Degraded, Type::Available, Type::Progressing].into_iter().find(is_its_end)?;
     let by_controller = CONTROLLERS.iter().find(|(opening, _)| controller.starts_with(opening));
     let operator = by_controller.or_else(|| OPERANDS.iter().find(|(operand, _)| message.contains(operand)));
-    Some(Voice { subject: operator.map_or(Subject::Unknown, |(_, name)| Subject::Operator((*name).into())), r#type })
+    Some(Voice { topic: operator.map_or(Topic::Unknown, |(_, name)| Topic::Operator((*name).into())), r#type })
 }

@@ -13,7 +13,7 @@ thread_local! {
 }
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub enum Gap {
+pub enum Spacing {
     Space,
     Line,
     Paragraph,
@@ -23,7 +23,7 @@ struct Word {
     start: usize,
     length: usize,
     column: usize,
-    gap: Gap,
+    spacing: Spacing,
 }
 
 pub struct Words {
@@ -34,15 +34,15 @@ pub struct Words {
 
 impl Words {
     pub fn of(text: &str) -> Self {
-        let (mut all, mut gap) = (Self { text: String::new(), words: Vec::new() }, Gap::Line);
+        let (mut all, mut spacing) = (Self { text: String::new(), words: Vec::new() }, Spacing::Line);
         for line in text.lines() {
             for word in line.split_whitespace() {
                 let column = word.as_ptr().addr() - line.as_ptr().addr();
-                all.words.push(Word { start: all.text.len(), length: word.len(), column, gap });
+                all.words.push(Word { start: all.text.len(), length: word.len(), column, spacing });
                 all.text.extend([word, " "]);
-                gap = Gap::Space;
+                spacing = Spacing::Space;
             }
-            gap = if gap == Gap::Space { Gap::Line } else { Gap::Paragraph };
+            spacing = if spacing == Spacing::Space { Spacing::Line } else { Spacing::Paragraph };
         }
         all
     }
@@ -81,12 +81,12 @@ impl<'a> Place<'a> {
     }
 
     /// What comes before the word.
-    pub fn gap(self, offset: usize) -> Gap {
-        self.get(offset).map_or(Gap::Paragraph, |word| word.gap)
+    pub fn spacing(self, offset: usize) -> Spacing {
+        self.get(offset).map_or(Spacing::Paragraph, |word| word.spacing)
     }
 
     pub fn starts_line(self, offset: usize) -> bool {
-        self.gap(offset) > Gap::Space
+        self.spacing(offset) > Spacing::Space
     }
 
     pub fn column(self, offset: usize) -> usize {

@@ -5,6 +5,7 @@ use crate::resource::condition::{Condition, Type};
 use crate::resource::node::DaemonState;
 use crate::resource::{Node, Object, Pool, UNNAMED, mentions};
 use crate::source::files::paste::clue::NodeClue;
+use itertools::Itertools;
 use std::collections::BTreeMap;
 
 #[derive(Default)]
@@ -71,9 +72,9 @@ impl Nodes {
         if let Some(reason) = self.unclaimed.take() {
             self.place(reason);
         }
-        let mut degraded_pools =
+        let degraded_pools =
             pools.values().filter(|pool| pool.fault().is_some() || pool.status.degraded_machine_count > 0);
-        let only_degraded_pool = degraded_pools.next().filter(|_| degraded_pools.next().is_none());
+        let only_degraded_pool = degraded_pools.exactly_one().ok();
         for node in
             self.all.values_mut().filter(|node| node.is_degraded() && node.metadata.labels.iter().next().is_none())
         {
@@ -87,8 +88,7 @@ impl Nodes {
     /// A failure without a name adds to the only node that is known to fail, or else to the only one that is cordoned.
     fn place(&mut self, reason: String) {
         let only = |test: fn(&Node) -> bool| {
-            let mut names = self.all.iter().filter(|(_, node)| test(node)).map(|(name, _)| name.clone());
-            names.next().filter(|_| names.next().is_none())
+            self.all.iter().filter(|(_, node)| test(node)).map(|(name, _)| name.clone()).exactly_one().ok()
         };
         let name = only(Node::is_degraded).or(only(Node::is_cordoned)).unwrap_or(UNNAMED.into());
         let node = self.node(&name);

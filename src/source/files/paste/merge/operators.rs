@@ -5,6 +5,7 @@ use crate::prose;
 use crate::resource::cluster_operator::Version;
 use crate::resource::condition::{Condition, Type};
 use crate::resource::{ClusterOperator, ClusterVersion, Object, UNNAMED, mentions, progressing};
+use itertools::Itertools;
 use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Default)]
@@ -114,7 +115,9 @@ impl Operators {
         for (name, said) in
             about_operators.into_iter().flatten().flat_map(|each| mentions::troubled_operators(&each.message))
         {
-            if let Some(release) = at_rest_on.filter(|_| !self.all.contains_key(&name)) {
+            if let Some(release) = at_rest_on
+                && !self.all.contains_key(&name)
+            {
                 self.set_version(&name, release.clone());
             }
             let conditions = &mut self.operator(&name).status.conditions;
@@ -127,9 +130,8 @@ impl Operators {
     /// A message without a name adds to the only operator that is in trouble.
     fn place(&mut self, condition: Condition, has_more: bool, notes: &mut Vec<String>) {
         let is_alone = self.all.is_empty() && !has_more;
-        let mut troubled = self.all.values_mut().filter(|each| each.is_unhealthy() || each.progressing().is_some());
-        let only = troubled.next().filter(|_| troubled.next().is_none());
-        let Some(operator) = only else {
+        let troubled = self.all.values_mut().filter(|each| each.is_unhealthy() || each.progressing().is_some());
+        let Ok(operator) = troubled.exactly_one() else {
             if is_alone {
                 self.set_condition(UNNAMED, condition);
             } else {

@@ -7,6 +7,7 @@ use crate::resource::cluster_version::{HistoryEntry, NAME, Release, UpdateState}
 use crate::resource::condition::{Condition, Type};
 use crate::resource::{ClusterVersion, mentions, non_empty, progressing, version};
 use crate::source::files::paste::clue::VersionClue;
+use itertools::Itertools;
 use jiff::Timestamp;
 
 #[derive(Default)]
@@ -176,7 +177,7 @@ impl Version {
         let is_cut = progressing.is_none_or(|condition| condition.message.ends_with(&newest.version));
         let mut moved = releases.of_api_server.iter().chain(&releases.targets);
         let whole = moved.find(|release| Some(*release) != self.from.as_ref() && release.starts_with(&newest.version));
-        if let Some(whole) = whole.filter(|_| is_cut) {
+        if is_cut && let Some(whole) = whole {
             newest.version.clone_from(whole);
         }
     }
@@ -208,6 +209,6 @@ fn is_alike(release: &str, other: &str) -> bool {
 }
 
 fn only_earlier(target: &str, releases: &Releases) -> Option<String> {
-    let mut earlier = releases.reported.iter().filter(|release| *release != target && is_alike(release, target));
-    earlier.next().filter(|_| earlier.next().is_none()).cloned()
+    let earlier = releases.reported.iter().filter(|release| *release != target && is_alike(release, target));
+    earlier.exactly_one().ok().cloned()
 }

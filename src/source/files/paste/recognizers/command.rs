@@ -1,7 +1,7 @@
 //! A prompt, or a command. It ends the output before it, and may say which object the next is of.
 
 use crate::resource::Kind;
-use crate::source::files::paste::clue::{Clue, Subject};
+use crate::source::files::paste::clue::{Clue, Topic};
 use crate::source::files::paste::context::{Context, Output};
 use crate::source::files::paste::words::{Place, is_name};
 
@@ -16,7 +16,7 @@ pub fn recognize(place: Place, context: &mut Context) -> Option<usize> {
     let has_verb = matches!(place.word(1), "get" | "describe" | "adm" | "logs") || place.word(1).starts_with('-');
     if matches!(program, "oc" | "oc.exe" | "kubectl") && has_verb {
         context.begin_output(output_of(place));
-        context.say(Clue::Described(context.output.subject.clone()));
+        context.say(Clue::Described(context.output.topic.clone()));
     } else if is_prompt(place.word(0)) || (matches!(place.word(0), "$" | "#" | "❯") && !context.is_in_field()) {
         context.begin_output(Output::default());
     } else {
@@ -48,12 +48,12 @@ fn output_of(place: Place) -> Output {
         output.namespace.clear();
     }
     let name = plain.get(2).copied().filter(|name| is_name(name)).unwrap_or_default();
-    output.subject = match plain[..] {
-        ["adm", "upgrade", ..] => Subject::Version,
+    output.topic = match plain[..] {
+        ["adm", "upgrade", ..] => Topic::Version,
         ["get" | "describe", resource, ..] if shows_fields && !resource.contains(',') => {
-            Subject::of(kind(resource), name)
+            Topic::of(kind(resource), name)
         }
-        _ => Subject::Unknown,
+        _ => Topic::Unknown,
     };
     output
 }

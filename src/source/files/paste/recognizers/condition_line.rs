@@ -2,7 +2,7 @@
 //! `Ready True DATE DATE` in `oc describe node`.
 
 use crate::resource::condition::{Condition, Status, Type};
-use crate::source::files::paste::clue::Subject;
+use crate::source::files::paste::clue::Topic;
 use crate::source::files::paste::context::Context;
 use crate::source::files::paste::words::{Place, flag, time};
 
@@ -14,7 +14,9 @@ const OF_OTHERS: [&str; 7] =
 const WORDS_IN_A_DATE: usize = 6;
 
 pub fn recognize(place: Place, context: &mut Context) -> Option<usize> {
-    if let Some(condition) = of_described_node(place).filter(|_| matches!(context.output.subject, Subject::Node(_))) {
+    if matches!(context.output.topic, Topic::Node(_))
+        && let Some(condition) = of_described_node(place)
+    {
         *context.condition(|_| true) = condition;
         return Some(2 + 2 * WORDS_IN_A_DATE);
     }
@@ -31,7 +33,7 @@ pub fn recognize(place: Place, context: &mut Context) -> Option<usize> {
 
     // Upgradeable is the one of these that operators have too.
     if OF_VERSION.contains(&name) && name != "Upgradeable" {
-        context.output.subject = Subject::Version;
+        context.output.topic = Topic::Version;
     }
     let condition = context.condition(|_| true);
     *condition = Condition { r#type: Type::named(name), status, last_transition_time: since, ..Condition::default() };
@@ -59,8 +61,10 @@ fn type_and_status<'a>(place: Place<'a>) -> Option<(&'a str, Status, usize)> {
 
 /// The first date is the heartbeat's.
 fn of_described_node(place: Place) -> Option<Condition> {
-    let status =
-        flag(place.word(1)).filter(|_| matches!(place.word(0), "Ready" | "DiskPressure" | "NetworkUnavailable"))?;
+    if !matches!(place.word(0), "Ready" | "DiskPressure" | "NetworkUnavailable") {
+        return None;
+    }
+    let status = flag(place.word(1))?;
     let date: Vec<_> = (0..WORDS_IN_A_DATE).map(|offset| place.word(2 + WORDS_IN_A_DATE + offset)).collect();
     let last_transition_time = Some(jiff::fmt::rfc2822::parse(&date.join(" ")).ok()?.timestamp());
     Some(Condition { r#type: Type::named(place.word(0)), status, last_transition_time, ..Condition::default() })

@@ -4,7 +4,7 @@ use super::field_of_kind;
 use crate::resource::Kind;
 use crate::resource::cluster_version::HistoryEntry;
 use crate::resource::condition::{Status, Type};
-use crate::source::files::paste::clue::{Clue, Subject, VersionClue};
+use crate::source::files::paste::clue::{Clue, Topic, VersionClue};
 use crate::source::files::paste::context::{Context, Section};
 use crate::source::files::paste::words::{Place, flag, is_name, time};
 
@@ -75,19 +75,19 @@ fn of_condition(key: &str, value: Place, may_be_prose: bool, context: &mut Conte
 /// Owners and related objects have names and kinds too. An object's own are told by what follows them.
 fn of_identity(key: &str, value: Place, context: &mut Context) -> Option<usize> {
     let (word, next, output) = (value.value(0), value.word(1), &mut context.output);
-    let subject_of = |kind: &str, name: &str| Subject::of(Kind::from_type(None, kind), name);
+    let subject_of = |kind: &str, name: &str| Topic::of(Kind::from_type(None, kind), name);
     match (key, &output.section) {
         ("kind", _) if next.trim_start_matches('"').starts_with("metadata") => {
-            (output.subject, output.section) = (subject_of(word, ""), Section::Metadata(word.into()));
+            (output.topic, output.section) = (subject_of(word, ""), Section::Metadata(word.into()));
         }
         ("kind", Section::Described(name)) => {
-            (output.subject, output.section) = (subject_of(word, name), Section::Other);
-            context.say(Clue::Described(context.output.subject.clone()));
+            (output.topic, output.section) = (subject_of(word, name), Section::Other);
+            context.say(Clue::Described(context.output.topic.clone()));
         }
         ("name", Section::Metadata(kind)) if is_name(word) => {
-            (output.subject, output.section) = (subject_of(kind, word), Section::Other);
+            (output.topic, output.section) = (subject_of(kind, word), Section::Other);
         }
-        ("name", _) if is_name(word) && next == "Roles:" => output.subject = Subject::Node(word.into()),
+        ("name", _) if is_name(word) && next == "Roles:" => output.topic = Topic::Node(word.into()),
         ("name", _) if is_name(word) && [next, value.word(2)].iter().any(|key| matches!(*key, "Labels:" | "API")) => {
             output.section = Section::Described(word.into());
         }
@@ -102,7 +102,7 @@ fn of_section(key: &str, value: Place, context: &mut Context) -> Option<usize> {
     context.output.section = match key {
         "versions" => Section::Versions(false),
         "desiredupdate" => Section::DesiredUpdate,
-        "history" if matches!(context.output.subject, Subject::Version | Subject::Unknown) => {
+        "history" if matches!(context.output.topic, Topic::Version | Topic::Unknown) => {
             context.say(Clue::Version(VersionClue::HistoryBegins));
             Section::History(HistoryEntry::default())
         }

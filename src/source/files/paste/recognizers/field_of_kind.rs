@@ -1,7 +1,7 @@
 //! The fields that only one kind has. `key` is the field's letters in lower case, so both spellings read alike.
 
 use crate::resource::cluster_version::UpdateState;
-use crate::source::files::paste::clue::{Clue, NodeClue, PoolClue, Subject, VersionClue};
+use crate::source::files::paste::clue::{Clue, NodeClue, PoolClue, Topic, VersionClue};
 use crate::source::files::paste::context::{Context, Section};
 use crate::source::files::paste::words::{Place, is_version, time};
 
@@ -14,8 +14,8 @@ pub fn recognize(key: &str, value: Place, context: &mut Context) -> Option<usize
         return Some(0);
     }
     let (word, output) = (value.value(0), &mut context.output);
-    let clue = match (key, &output.subject, &mut output.section) {
-        ("version", Subject::Operator(operator), Section::Versions(true)) if is_version(word) => {
+    let clue = match (key, &output.topic, &mut output.section) {
+        ("version", Topic::Operator(operator), Section::Versions(true)) if is_version(word) => {
             Some(Clue::OperatorVersion { operator: operator.clone(), version: word.into() })
         }
         ("version", _, Section::DesiredUpdate) if is_version(word) => {
@@ -38,8 +38,8 @@ pub fn recognize(key: &str, value: Place, context: &mut Context) -> Option<usize
         }
         // They must not be taken for the count that their last two words name.
         ("readymachinecount" | "unavailablemachinecount", ..) => None,
-        (_, Subject::Pool(pool), _) => Some(Clue::Pool(pool.clone(), of_pool(key, word)?)),
-        (_, Subject::Node(node), _) => Some(Clue::Node(node.clone(), of_node(key, word)?)),
+        (_, Topic::Pool(pool), _) => Some(Clue::Pool(pool.clone(), of_pool(key, word)?)),
+        (_, Topic::Node(node), _) => Some(Clue::Node(node.clone(), of_node(key, word)?)),
         _ => return None,
     };
     context.interrupt();
@@ -68,7 +68,7 @@ fn of_node(key: &str, word: &str) -> Option<NodeClue> {
 
 /// They are often pasted alone, from `grep`.
 fn annotation_of_node(annotation: &str, word: &str, context: &mut Context) {
-    let node = if let Subject::Node(node) = &context.output.subject { node.clone() } else { String::new() };
+    let node = if let Topic::Node(node) = &context.output.topic { node.clone() } else { String::new() };
     let failure = Clue::Node(node, NodeClue::Failure(String::new()));
     match annotation {
         // An empty value leaves the next key in its place.

@@ -1,7 +1,7 @@
 //! The summary that `oc adm must-gather` prints.
 
 use crate::resource::condition::{Condition, Type};
-use crate::source::files::paste::clue::{Clue, Subject, VersionClue};
+use crate::source::files::paste::clue::{Clue, Topic, VersionClue};
 use crate::source::files::paste::context::Context;
 use crate::source::files::paste::words::{Place, is_version, name_of};
 use jiff::SignedDuration;
@@ -52,6 +52,6 @@ fn of_operator(place: Place, context: &mut Context) -> Option<usize> {
     ];
     let (used, r#type, holds) =
         states.into_iter().find_map(|(words, r#type, holds)| Some((says(words)?, r#type, holds)))?;
-    context.say_with_text(Clue::Condition(Subject::Operator(name.into()), Condition::new(r#type, holds, None), None));
+    context.say_with_text(Clue::Condition(Topic::Operator(name.into()), Condition::new(r#type, holds, None), None));
     Some(1 + used)
 }

@@ -14,7 +14,7 @@ pub fn recognize(place: Place, context: &mut Context) -> Option<usize> {
         context.say_with_text(Clue::Unschedulable(String::new()));
     } else {
         voices::of(place.text().trim_start_matches(['"', '\'']))?;
-        context.say_with_text(Clue::Condition(context.output.subject.clone(), Condition::default(), None));
+        context.say_with_text(Clue::Condition(context.output.topic.clone(), Condition::default(), None));
     }
     context.pass_over(place);
     Some(1)

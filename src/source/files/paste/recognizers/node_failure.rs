@@ -1,7 +1,7 @@
 //! Why a node's update fails: as its pool quotes it, or from the machine-config daemon's or controller's log.
 
 use crate::resource::non_empty;
-use crate::source::files::paste::clue::{Clue, NodeClue, Subject};
+use crate::source::files::paste::clue::{Clue, NodeClue, Topic};
 use crate::source::files::paste::context::Context;
 use crate::source::files::paste::words::{Place, is_name};
 
@@ -23,7 +23,7 @@ pub fn recognize(place: Place, context: &mut Context) -> Option<usize> {
         ("", place.text().trim_start_matches('[').starts_with("error when evicting pod").then_some(0)?)
     };
 
-    if let (Subject::Pool(pool), Some(node)) = (context.output.subject.clone(), non_empty(node)) {
+    if let (Topic::Pool(pool), Some(node)) = (context.output.topic.clone(), non_empty(node)) {
         context.overhear(Clue::Node(node.into(), NodeClue::Roles(vec![pool])));
     }
     context.quote(Clue::Node(node.into(), NodeClue::Failure(String::new())));

@@ -1,7 +1,7 @@
 //! `worker-2 Ready,SchedulingDisabled worker 143d v1.18.3`
 
 use crate::resource::condition::{Condition, Type};
-use crate::source::files::paste::clue::{Clue, NodeClue, Subject};
+use crate::source::files::paste::clue::{Clue, NodeClue, Topic};
 use crate::source::files::paste::context::Context;
 use crate::source::files::paste::words::{Place, is_age, name_of};
 
@@ -13,7 +13,7 @@ pub fn recognize(place: Place, context: &mut Context) -> Option<usize> {
     }
     let name = name_of("node", place.word(0))?;
     context.say(Clue::Condition(
-        Subject::Node(name.into()),
+        Topic::Node(name.into()),
         Condition::new(Type::Ready, readiness == "Ready", None),
         None,
     ));

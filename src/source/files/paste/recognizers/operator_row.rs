@@ -1,7 +1,7 @@
 //! `ingress 4.19.14 True True True 9d MESSAGE`. Any cell but the name may be empty.
 
 use crate::resource::condition::{Condition, Status, Type};
-use crate::source::files::paste::clue::{Clue, Subject};
+use crate::source::files::paste::clue::{Clue, Topic};
 use crate::source::files::paste::context::{Context, Heading};
 use crate::source::files::paste::words::{Place, age, count, flag, is_age, is_version, name_of};
 
@@ -79,7 +79,7 @@ fn say_conditions(context: &mut Context, name: &str, statuses: [Status; 3], sinc
     for cell @ (r#type, status) in cells {
         let age = if r#type == Type::Available { age(since) } else { None };
         let clue =
-            Clue::Condition(Subject::Operator(name.into()), Condition { r#type, status, ..Condition::default() }, age);
+            Clue::Condition(Topic::Operator(name.into()), Condition { r#type, status, ..Condition::default() }, age);
         if badness(&cell) > 0 { context.say_with_text(clue) } else { context.say(clue) }
     }
 }

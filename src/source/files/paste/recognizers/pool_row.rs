@@ -1,7 +1,7 @@
 //! `worker rendered-worker-5f6d False True True 3 0 0 1 144d`. Before 4.3 there are no counts.
 
 use crate::resource::condition::{Condition, Status, Type};
-use crate::source::files::paste::clue::{Clue, PoolClue, Subject};
+use crate::source::files::paste::clue::{Clue, PoolClue, Topic};
 use crate::source::files::paste::context::Context;
 use crate::source::files::paste::words::{Place, is_age, name_of};
 
@@ -19,7 +19,7 @@ pub fn recognize(place: Place, context: &mut Context) -> Option<usize> {
 
     for (r#type, status) in [Type::Updated, Type::Updating, Type::Degraded].into_iter().zip(&flags) {
         let condition = Condition { r#type, status: *status, ..Condition::default() };
-        context.say(Clue::Condition(Subject::Pool(name.into()), condition, None));
+        context.say(Clue::Condition(Topic::Pool(name.into()), condition, None));
     }
     // A layered pool that has failed is neither Updated nor Updating either.
     let mut clues = vec![PoolClue::Paused(flags == [Status::False; 3])];

@@ -2,7 +2,7 @@
 
 use crate::resource::condition::{Condition, Type};
 use crate::resource::pool::MASTER;
-use crate::source::files::paste::clue::{Clue, NodeClue, PoolClue, Subject, VersionClue};
+use crate::source::files::paste::clue::{Clue, NodeClue, PoolClue, Topic, VersionClue};
 use crate::source::files::paste::context::{Context, Output};
 use crate::source::files::paste::words::{Place, age, is_name, is_version, time};
 
@@ -20,7 +20,7 @@ fn title(place: Place, context: &mut Context) -> Option<usize> {
         _ => (MASTER, place.starts_with("Control Plane Node")?),
     };
     let heading = place.after(used).starts_with("NAME ASSESSMENT PHASE VERSION EST MESSAGE")?;
-    context.begin_output(Output { subject: Subject::Pool(pool.into()), ..Output::default() });
+    context.begin_output(Output { topic: Topic::Pool(pool.into()), ..Output::default() });
     Some(used + heading)
 }
 
@@ -51,7 +51,7 @@ fn updating_operators(place: Place, context: &mut Context) -> Option<usize> {
     let names: Vec<_> = list.split(", ").collect();
     for name in names.iter().filter(|name| is_name(name)) {
         context.say(Clue::Condition(
-            Subject::Operator((*name).into()),
+            Topic::Operator((*name).into()),
             Condition::new(Type::Progressing, true, None),
             None,
         ));
@@ -69,7 +69,7 @@ fn health(place: Place, context: &mut Context) -> Option<usize> {
     };
     condition.reason = place.word(5).strip_prefix('(')?.split(')').next()?.into();
     context.say(Clue::Condition(
-        Subject::Operator(Some(place.word(2)).filter(|name| is_name(name))?.into()),
+        Topic::Operator(Some(place.word(2)).filter(|name| is_name(name))?.into()),
         condition,
         None,
     ));
@@ -97,7 +97,7 @@ fn pool(place: Place, context: &mut Context) -> Option<usize> {
 
 /// `NAME Degraded Draining 4.16.0 ? MESSAGE`
 fn node(place: Place, context: &mut Context) -> Option<usize> {
-    let Subject::Pool(pool) = context.output.subject.clone() else { return None };
+    let Topic::Pool(pool) = context.output.topic.clone() else { return None };
     let (name, assessment, version) = (place.word(0), place.word(1), place.word(3));
     let assessments = ["Degraded", "Unavailable", "Progressing", "Outdated", "Excluded", "Completed"];
     if !assessments.contains(&assessment) || !is_name(name) || !(is_version(version) || version == "?") {
@@ -108,7 +108,7 @@ fn node(place: Place, context: &mut Context) -> Option<usize> {
     if assessment == "Degraded" {
         context.say_with_text(Clue::Node(name.into(), NodeClue::Failure(String::new())));
     } else if says("Not ready") {
-        context.say(Clue::Condition(Subject::Node(name.into()), Condition::new(Type::Ready, false, None), None));
+        context.say(Clue::Condition(Topic::Node(name.into()), Condition::new(Type::Ready, false, None), None));
     } else if says("Node is marked unschedulable") {
         context.say(Clue::Node(name.into(), NodeClue::Cordoned(true)));
     }

@@ -1,7 +1,7 @@
 //! The ClusterVersion's own sentences, wherever they stand.
 
 use crate::resource::{progressing, version};
-use crate::source::files::paste::clue::{Clue, Subject, VersionClue};
+use crate::source::files::paste::clue::{Clue, Topic, VersionClue};
 use crate::source::files::paste::context::Context;
 use crate::source::files::paste::voices;
 use crate::source::files::paste::words::Place;
@@ -25,9 +25,9 @@ pub fn recognize(place: Place, context: &mut Context) -> Option<usize> {
     // machine-config has the same openings, and only what follows the release tells them apart.
     let is_its_own = !sentence.ends_with(release);
     let is_anothers = match context.speaker() {
-        Some(Clue::Condition(subject, ..)) => !matches!(subject, Subject::Version | Subject::Unknown),
+        Some(Clue::Condition(topic, ..)) => !matches!(topic, Topic::Version | Topic::Unknown),
         Some(_) => true,
-        None => matches!(context.output.subject, Subject::Operator(_)),
+        None => matches!(context.output.topic, Topic::Operator(_)),
     };
     if !is_its_own && (is_anothers || voices::of(text).is_some()) {
         return None;

@@ -11,7 +11,7 @@ pub enum Part {
     Pool(&'static str),
 }
 
-pub struct Stage {
+pub struct Scene {
     pub api: Api,
     pub plan: Plan,
     pub random: fastrand::Rng,
@@ -22,7 +22,7 @@ pub struct Stage {
     pub obstructed: Option<Part>,
 }
 
-impl Stage {
+impl Scene {
     pub fn new(api: Api, plan: Plan) -> Self {
         let random = fastrand::Rng::with_seed(plan.seed.unwrap_or_default());
         Self { api, plan, random, progress: BTreeMap::new(), fault_struck_at: None, obstructed: None }
@@ -49,7 +49,7 @@ impl Stage {
     /// The plan's fault, unless it has been mended.
     pub fn fault(&self) -> Option<&Fault> {
         let mended_at = self.fault_struck_at.zip(self.plan.repair_after).map(|(struck, after)| struck + after);
-        self.plan.fault.as_ref().filter(|_| mended_at.is_none_or(|mended| self.api.now < mended))
+        if mended_at.is_some_and(|mended| self.api.now >= mended) { None } else { self.plan.fault.as_ref() }
     }
 
     pub fn obstruct(&mut self, part: Part) {
