@@ -1,7 +1,7 @@
 //! From changes to a [`Report`] or a [`Readiness`]. No I/O, and no clock of its own. docs/model.md has the rules.
 //!
 //! ```text
-//! snapshot ─► facts ─► ledger ─► status ─► diagnosis ─► history, readiness ─► report
+//! snapshot ─► facts ─► journal ─► status ─► diagnosis ─► episodes ─► history, readiness ─► report
 //! ```
 //!
 //! Each layer imports only those to its left.
@@ -9,37 +9,44 @@
 mod assemble;
 pub mod details;
 mod diagnosis;
+mod episodes;
 mod facts;
 pub mod history;
-mod ledger;
+mod journal;
+mod memory;
+mod pace;
 pub mod readiness;
 pub mod report;
 mod status;
+mod thresholds;
 mod words;
 
 pub use report::Report;
-pub use status::thresholds::Thresholds;
+pub use thresholds::Thresholds;
 
-use crate::resource::Object;
-use crate::snapshot::{Batch, Change, Query, Snapshot, Touched};
+use crate::snapshot::{Batch, Query, Snapshot, Touched};
 use details::Details;
+use episodes::Episodes;
 use facts::Facts;
-use history::{Account, History};
-use jiff::Timestamp;
-use ledger::Ledger;
+use history::Account;
+use jiff::{SignedDuration, Timestamp};
+use memory::Memory;
 use readiness::{Question, Readiness};
-use report::{Standing, TimeSource};
+use report::{Phase, Standing, TimeSource};
 use status::Status;
 use status::situation::Situation;
 use std::collections::BTreeSet;
+
+/// A recording may spread its first listing over several instants, though none that the exporter writes does.
+const LISTING_TAKES: SignedDuration = SignedDuration::from_secs(2);
 
 /// Folds batches into the layers. Reports change nothing, so a replay gives what the live run gave.
 #[derive(Clone, Debug, Default)]
 pub struct Tracker {
     snapshot: Snapshot,
     facts: Facts,
-    ledger: Ledger,
-    history: History,
+    memory: Memory,
+    last_batch_at: Option<Timestamp>,
     thresholds: Thresholds,
     question: Question,
 }
@@ -55,57 +62,83 @@ impl Tracker {
 
     pub fn apply(&mut self, batch: Batch) {
         let at = batch.at;
-        let mut history = std::mem::take(&mut self.history);
-        if let Some(since) = self.ledger.last_batch_at {
-            // What was true in the quiet time up to now must outlast whatever the batch changes.
-            let status = self.status(at, TimeSource::Now);
-            if self.facts.coverage.continues {
-                history.pass_time(&status, &self.snapshot, |time| self.status(time, TimeSource::Now));
-            }
-            if batch.changes.iter().any(may_reset_ledger) {
-                history.keep_times(&status);
-            }
-            let answers = assemble::answers(&status, since);
-            self.ledger.held.hold(answers);
-        }
+        self.remember_answers(at);
+        self.last_batch_at = Some(at);
 
         let touched = self.snapshot.apply(batch);
-        if touched.contains(&Touched::Everything) {
-            self.ledger = Ledger::default();
-        }
+        let has_restarted = touched.contains(&Touched::Everything);
         let changed = self.facts.update(&self.snapshot, touched);
-        self.ledger.observe(&self.facts, &changed, at);
-
-        // One look is judged only when its report says what its time is worth.
-        if self.facts.coverage.continues {
-            history.note_nodes(&self.facts, &changed, at);
-            history.note(&self.status(at, TimeSource::Now), &self.snapshot);
+        let is_listing = self.snapshot.began_at.is_some_and(|began| at.duration_since(began) < LISTING_TAKES);
+        if has_restarted {
+            self.memory.restart();
+        } else if is_listing && changed.has_new_objects {
+            self.memory.journal.look_again();
+            self.memory.episodes.let_go();
         }
-        self.history = history;
+        self.memory.observe(&self.facts, &changed, &self.thresholds, at);
+        if let Some(phase) = status::phase(&self.situation(at, TimeSource::Now), &self.memory.stalls()) {
+            self.memory.follow(phase, at);
+        }
+    }
+
+    /// What was said in the quiet time up to `now` must outlast whatever the next batch changes.
+    fn remember_answers(&mut self, now: Timestamp) {
+        let Some(since) = self.last_batch_at else { return };
+        let status = self.status(now, TimeSource::Now);
+        let (episodes, percent) = (self.episodes(&status), status.percent());
+        let sample = status.sample(percent, since);
+        let is_measured = matches!(status.phase, Some(Phase::Installing | Phase::ControlPlane | Phase::Workers));
+
+        self.memory.episodes = episodes;
+        let chart = &mut self.memory.journal.chart;
+        if is_measured {
+            chart.highest_overall = percent.overall.unwrap_or(chart.highest_overall);
+            chart.highest_control_plane = percent.control_plane.unwrap_or(chart.highest_control_plane);
+        }
+        sample.into_iter().for_each(|sample| chart.add(sample));
+    }
+
+    /// With the quiet time since the last batch.
+    fn episodes(&self, status: &Status) -> Episodes {
+        let mut episodes = self.memory.episodes.clone();
+        if let (true, Some(since)) = (self.memory.is_watching(), self.last_batch_at) {
+            episodes.observe(status, &self.snapshot, since.min(status.now));
+        }
+        episodes
     }
 
     pub fn report(&self, now: Timestamp, time_source: TimeSource) -> Report {
-        let (status, mut history) = (self.status(now, time_source), self.history.clone());
-        history.pass_time(&status, &self.snapshot, |time| self.status(time, time_source));
-        history.keep_times(&status);
-        assemble::report(&status, &self.snapshot, &history, &self.question)
+        let status = self.status(now, time_source);
+        let latest = self.memory.account(&self.episodes(&status), now);
+        let accounts = assemble::Accounts {
+            last_upgrade: history::last_upgrade(
+                &status,
+                latest.iter().cloned().chain(self.memory.earlier_accounts(now)),
+            ),
+            this_upgrade: if self.memory.is_watching() { latest } else { None },
+        };
+        assemble::report(&status, &self.snapshot, accounts, self.last_batch_at, &self.question)
     }
 
     /// Counts the upgrades and requests that have been seen.
-    pub fn chapter(&self) -> u64 {
-        self.history.chapter
+    pub fn upgrades_seen(&self) -> u64 {
+        self.memory.watches
     }
 
     /// The same, while the last of them goes on.
-    pub fn open_chapter(&self) -> Option<u64> {
-        self.history.is_open().then_some(self.history.chapter)
+    pub fn open_upgrade(&self) -> Option<u64> {
+        self.memory.is_watching().then_some(self.memory.watches)
     }
 
-    /// The accounts of the chapter before this one, and of this one up to the last batch.
-    pub fn accounts(&self) -> [Option<Account>; 2] {
-        let mut history = self.history.clone();
-        self.ledger.last_batch_at.inspect(|at| history.keep_times(&self.status(*at, TimeSource::Now)));
-        [history.previous(), history.current()]
+    /// Of the last upgrade or request that was seen, up to the last batch.
+    pub fn latest_account(&self) -> Option<Account> {
+        let now = self.last_batch_at?;
+        self.memory.account(&self.episodes(&self.status(now, TimeSource::Now)), now)
+    }
+
+    /// Of the one before it.
+    pub fn previous_account(&self) -> Option<Account> {
+        self.memory.earlier_accounts(self.last_batch_at?).next()
     }
 
     pub fn readiness(&self, now: Timestamp, time_source: TimeSource) -> Readiness {
@@ -146,17 +179,12 @@ impl Tracker {
         afresh == self.facts
     }
 
-    fn status(&self, now: Timestamp, time_source: TimeSource) -> Status<'_> {
-        Status::of(Situation {
-            facts: &self.facts,
-            ledger: &self.ledger,
-            thresholds: &self.thresholds,
-            now,
-            time_source,
-        })
+    fn situation(&self, now: Timestamp, time_source: TimeSource) -> Situation<'_> {
+        let (facts, journal, thresholds) = (&self.facts, &self.memory.journal, &self.thresholds);
+        Situation { facts, journal, thresholds, now, time_source, is_as_last_seen: false }
     }
-}
 
-fn may_reset_ledger(change: &Change) -> bool {
-    matches!(change, Change::Start(_) | Change::Put(Object::ClusterVersion(_)))
+    fn status(&self, now: Timestamp, time_source: TimeSource) -> Status<'_> {
+        Status::of(self.situation(now, time_source), self.memory.stalls())
+    }
 }

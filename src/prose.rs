@@ -21,8 +21,9 @@ pub fn seconds(seconds: i64) -> String {
 }
 
 /// ` for 12m`, or nothing. An age `is_lower_bound` if it counts up to the input's newest time, and not to its real one.
-pub fn lasting(age: Option<SignedDuration>, is_lower_bound: bool) -> String {
+pub fn lasting(age: Option<SignedDuration>, is_lower_bound: bool, is_as_last_seen: bool) -> String {
     match age {
+        Some(age) if is_as_last_seen => format!(" for {} when last seen", duration(age)),
         Some(age) if !is_lower_bound => format!(" for {}", duration(age)),
         Some(age) if age.as_mins() > 0 => format!(" for at least {}", duration(age)),
         _ => String::new(),

@@ -97,7 +97,7 @@ fn reports(
     for batch in batches {
         let batch = batch?;
         // Months may lie between two upgrades of a folder.
-        let starts_anew = matches!(batch.changes.first(), Some(Change::Start(_))) && tracker.open_chapter().is_none();
+        let starts_anew = matches!(batch.changes.first(), Some(Change::Start(_))) && tracker.open_upgrade().is_none();
         if starts_anew && batch.at.duration_since(last).as_hours() >= 24 {
             due = None;
         }
@@ -127,19 +127,17 @@ fn postmortems(
             .extend(Option::map(account, |account| postmortem::document(&account, &report.cluster, report.simulated)));
     };
     let outcome = batches.try_for_each(|batch| {
-        let (batch, chapter) = (batch?, tracker.chapter());
+        let (batch, upgrade) = (batch?, tracker.upgrades_seen());
         let at = *last.insert(batch.at);
         tracker.apply(batch);
-        if tracker.chapter() != chapter {
-            let [ended, _] = tracker.accounts();
-            tell(&tracker, at, ended);
+        if tracker.upgrades_seen() != upgrade {
+            tell(&tracker, at, tracker.previous_account());
         }
         Ok(())
     });
     let Some(last) = last else { return outcome };
     terminal::warn(&tracker.warnings(last));
-    let [_, current] = tracker.accounts();
-    tell(&tracker, last, current);
+    tell(&tracker, last, tracker.latest_account());
     if documents.is_empty() {
         terminal::print("No upgrade ran in this recording. At its end:\n\n")?;
         documents.push(text::document(&tracker.report(last, TimeSource::Recording)));

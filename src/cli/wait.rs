@@ -86,7 +86,7 @@ async fn reach(goal: &Goal, monitor: &Monitor, bar: &ProgressBar, output: Format
         let state = Some((report.standing(), report.progress.map(prose::percent)));
         if !bar.is_hidden() {
             bar.set_position((report.progress.unwrap_or(0.0) * 1000.0) as u64);
-            let left = summary::time_left(&report).map(|left| format!("~{left} to go "));
+            let left = summary::time_left(&report).map(|left| format!("{left} to go "));
             bar.set_message(format!("{}{}", left.unwrap_or_default(), summary::one_line(&report)));
         } else if state != shown && report.phase.is_some() {
             let line = format!("{:.0}  {}\n", report.at, summary::one_line(&report));

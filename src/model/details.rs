@@ -1,9 +1,9 @@
 //! Every node and every whole message. They grow with the cluster, so a report has them only on request.
 
 use super::facts::membership::Member;
-use super::facts::node::Step;
+use super::facts::node::Activity;
 use super::status::Status;
-use super::status::node_state::NodeState;
+use super::status::nodes::NodeState;
 use super::words::whole_seconds;
 use crate::resource::condition::{Condition, Type};
 use crate::resource::{Kind, cluster_version, non_empty};
@@ -22,7 +22,7 @@ pub struct Node {
     pub name: String,
     pub pool: Option<String>,
     pub state: NodeState,
-    pub step: Option<Step>,
+    pub step: Option<Activity>,
     /// Of its step, or else of its being unavailable.
     #[serde(serialize_with = "whole_seconds")]
     pub since: Option<Timestamp>,
@@ -57,13 +57,13 @@ fn owned(text: &str) -> Option<String> {
 
 fn node(status: &Status, member: &Member) -> Node {
     let (situation, node) = (&status.situation, &member.node);
-    let in_flight = situation.ledger.nodes.get(&node.metadata.name).and_then(|record| record.in_flight);
+    let trip = situation.journal.nodes.trip(&node.metadata.name);
     Node {
         name: node.metadata.name.clone(),
         pool: owned(&member.pool),
         state: NodeState::of(situation, status.phase, member),
-        step: in_flight.map(|in_flight| in_flight.step),
-        since: situation.past(in_flight.map_or(node.unavailable_since(), |in_flight| in_flight.since)),
+        step: trip.map(|trip| trip.activity),
+        since: situation.past(trip.map_or(node.unavailable_since(), |trip| trip.activity_since)),
         unavailable: node.unavailability(),
         kubelet: owned(&node.status.node_info.kubelet_version),
         configuration: owned(&node.metadata.annotations.current_config),

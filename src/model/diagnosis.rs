@@ -30,7 +30,8 @@ pub mod wording;
 pub use notes::unused_thresholds;
 
 use super::status::Status;
-use super::status::verdict::Verdict;
+use super::status::clock::Verdict;
+use super::status::estimate::Estimate;
 use crate::prose;
 use crate::resource::Kind;
 use crate::snapshot::{Query, Scope, Snapshot};
@@ -60,6 +61,7 @@ impl Diagnosis {
         findings.extend(leads::pods(status, &suspects, snapshot));
         findings.extend(suspects.iter().flat_map(|suspect| below_operator(status, suspect, snapshot)));
         findings.extend(leads::nodes(status));
+        findings.extend(nodes::unmanaged(&status.situation));
         findings.extend(malformed(snapshot));
         let mut findings = ordered(findings);
         for finding in &mut findings {
@@ -95,9 +97,10 @@ impl Diagnosis {
         chain::cause(&self.findings, verdict).is_some_and(|cause| verdict == Verdict::Unknown || may_be_a_victim(cause))
     }
 
-    /// Whether something is known to stand in the way, so that no pace says when the upgrade will end.
-    pub fn has_blocker(&self) -> bool {
-        self.findings.iter().any(|finding| finding.blocking && !finding.kind.may_pass_by_itself())
+    /// No pace says when an upgrade will end that something is known to stand in the way of.
+    pub fn estimate(&self, status: &Status) -> Option<Estimate> {
+        let has_blocker = self.findings.iter().any(|finding| finding.blocking && !finding.kind.may_pass_by_itself());
+        if has_blocker { None } else { Estimate::of(status) }
     }
 }
 
@@ -115,15 +118,19 @@ pub fn queries(status: &Status, snapshot: &Snapshot) -> BTreeSet<Query> {
 }
 
 fn below_drain(status: &Status, drain: &Drain, is_alone: bool, snapshot: &Snapshot) -> Vec<Finding> {
-    let mut findings = budgets::findings(&status.situation, drain, snapshot);
+    let situation = &status.situation.as_last_seen(&[Kind::Node]);
+    let mut findings = budgets::findings(situation, drain, snapshot);
     if findings.is_empty() {
         findings = evictions::unmigrated(drain);
     }
     if findings.is_empty() {
         findings = evictions::logged(drain, is_alone, snapshot);
     }
-    findings.extend(evictions::terminating(&status.situation, drain));
-    findings.into_iter().map(|finding| finding.since(drain.since).blocking(drain.holds_upgrade)).collect()
+    findings.extend(evictions::terminating(situation, drain));
+    findings
+        .into_iter()
+        .map(|finding| finding.since(drain.since).in_pool(drain.pool).blocking(drain.holds_upgrade))
+        .collect()
 }
 
 /// A pod's own status says more than a message about it, so it comes first.

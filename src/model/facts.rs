@@ -14,6 +14,7 @@ pub mod node;
 pub mod operators;
 pub mod pool;
 pub mod request;
+pub mod source;
 pub mod upgrade;
 pub mod visibility;
 
@@ -42,6 +43,8 @@ pub struct Facts {
     pub machine_config: MachineConfig,
     pub pools: BTreeMap<String, Arc<Pool>>,
     pub nodes: Membership,
+    /// By the name of their pool.
+    pub counts: BTreeMap<String, PoolFacts>,
 }
 
 /// What an update read again.
@@ -51,6 +54,7 @@ pub struct Changed {
     pub has_new_objects: bool,
     /// Any node may be in another pool now.
     pub membership: bool,
+    /// All of them, if either of the above has changed.
     pub pools: BTreeSet<String>,
     pub nodes: Vec<String>,
 }
@@ -90,6 +94,10 @@ impl Facts {
             self.operators = Operators::read(snapshot, &self.upgrade);
             self.machine_config = MachineConfig::read(&self.upgrade, &self.operators, self.pools.get(MASTER));
         }
+        if changed.control_plane || changed.membership {
+            changed.pools.extend(self.pools.keys().chain(self.counts.keys()).cloned());
+        }
+        changed.pools.iter().for_each(|name| self.count(name));
         changed.has_new_objects = self.object_count() > objects_before;
         changed
     }
@@ -110,20 +118,28 @@ impl Facts {
         changed.pools.insert(name);
     }
 
-    pub fn pool(&self, name: &str) -> Option<PoolFacts> {
-        let pool = self.pools.get(name)?;
+    fn count(&mut self, name: &str) {
+        let Some(pool) = self.pools.get(name) else {
+            self.counts.remove(name);
+            return;
+        };
         let census = self.nodes.census(name);
         // A dump may hold only some of the nodes.
         let has_every_node = self.coverage.continues || census.total >= pool.status.machine_count;
         let by_nodes =
             has_every_node && census.has_daemons() && pool.target().is_some() && !self.visibility.only_nodes_are_stale;
-        Some(if by_nodes { PoolFacts::from_nodes(pool, census) } else { PoolFacts::from_status(pool) })
+        let counts = if by_nodes { PoolFacts::from_nodes(pool, census) } else { PoolFacts::from_status(pool) };
+        self.counts.insert(name.to_owned(), counts);
+    }
+
+    pub fn pool(&self, name: &str) -> Option<&PoolFacts> {
+        self.counts.get(name)
     }
 
     pub fn unhealthy(&self) -> Vec<String> {
         let operators = self.operators.counted().filter(|operator| operator.object.is_unhealthy());
-        let pools = self.pools.keys().filter(|name| self.pool(name).is_some_and(|pool| pool.is_degraded()));
-        operators.map(|operator| operator.name().to_owned()).chain(pools.map(|name| format!("pool {name}"))).collect()
+        let pools = self.counts.values().filter(|pool| pool.is_degraded()).map(|pool| format!("pool {}", pool.name()));
+        operators.map(|operator| operator.name().to_owned()).chain(pools).collect()
     }
 
     /// Its control plane, with the cluster-version operator, runs in another cluster, and it has no pool API.

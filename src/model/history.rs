@@ -1,118 +1,82 @@
-//! The story of an upgrade: its stalls with their causes, the gaps in sight, and how long each part took.
-//!
-//! It only remembers what the layers before it said, and outlives the ledger, which a restart empties.
+//! The account of an upgrade: its stalls with their causes, the gaps in sight, and how long each part took. It is a
+//! function of the journal and the episodes.
 
 mod account;
-mod nodes;
 mod spans;
-mod story;
 mod timeline;
-mod unrecorded;
-mod waits;
+mod unwatched;
 
 pub use account::{Account, Event, Gap, Outcome, Span, Stall};
 
-use super::facts::{Changed, Facts};
+use super::episodes::{Episode, Episodes};
+use super::journal::Journal;
+use super::journal::when::Period;
 use super::status::Status;
 use super::status::phase::Phase;
-use super::status::verdict::Verdict;
-use crate::snapshot::Snapshot;
+use account::length;
 use jiff::Timestamp;
-use story::Story;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, Default)]
-pub struct History {
-    current: Option<Story>,
-    previous: Option<Story>,
-    /// The last moment that was noted.
-    noted: Option<(Timestamp, Verdict)>,
-    /// How many stories have begun.
-    pub chapter: u64,
+/// Where the watching of one upgrade began and ended. It runs from the first request to the last node.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Watch {
+    pub since: Timestamp,
+    /// The releases that were asked for, and when.
+    pub requests: Vec<(Option<String>, Timestamp)>,
+    /// It has got past the request. Until then, the journal is that of the upgrade before.
+    pub is_applied: bool,
+    pub end: Option<(Outcome, Timestamp)>,
 }
 
-impl History {
-    /// Notes the quiet time up to `present`, in which verdicts change by the clock alone.
-    pub(super) fn pass_time<'a>(
-        &mut self,
-        present: &Status,
-        snapshot: &Snapshot,
-        status_at: impl Fn(Timestamp) -> Status<'a>,
-    ) {
-        let now = present.situation.now;
-        while let Some((since, verdict)) = self.noted.filter(|(_, verdict)| *verdict != present.judgement.verdict) {
-            let Some(changed) = first_second(since, now, |time| status_at(time).judgement.verdict != verdict) else {
-                break;
-            };
-            self.note(&status_at(changed), snapshot);
-        }
-        if let Some(story) = self.open_story() {
-            story.waits.count(present);
-        }
-        self.note(present, snapshot);
+/// `now` is the last moment that is known of an upgrade that has not ended.
+pub(super) fn account(watch: &Watch, journal: &Journal, episodes: &Episodes, now: Timestamp) -> Account {
+    let (outcome, until) = watch.end.unwrap_or((Outcome::Unfinished, now));
+    let closed = |period: Period| Period { until: period.until.or(watch.end.map(|(_, at)| at)), ..period };
+    let upgrade = &journal.upgrade;
+    let mut account = Account { outcome, watched_from: Some(watch.since), ..Account::new(until) };
+    if watch.is_applied {
+        (account.from, account.target) = (upgrade.from.clone(), upgrade.target.clone());
+        (account.started_at, account.control_plane_finished_at) = (upgrade.started, upgrade.completed);
+        spans::add(&mut account, journal, episodes);
+    } else {
+        (account.from, account.target) =
+            (upgrade.target.clone(), watch.requests.last().and_then(|(release, _)| release.clone()));
     }
+    account.verdict = episodes.verdict.unwrap_or(account.verdict);
 
-    pub(super) fn note(&mut self, status: &Status, snapshot: &Snapshot) {
-        self.noted = Some((status.situation.now, status.judgement.verdict));
-        if self.current.as_ref().is_some_and(|story| story.is_open() && !story.is_about(status)) {
-            self.current.iter_mut().for_each(|story| story.give_way(status));
-        }
-        let is_upgrading = matches!(status.phase, Some(Phase::Requested | Phase::ControlPlane | Phase::Workers));
-        if is_upgrading && !self.current.as_ref().is_some_and(|story| story.goes_on_in(status)) {
-            self.previous = self.current.replace(Story::begin(status));
-            self.chapter += 1;
-        }
-        if let Some(story) = self.current.as_mut().filter(|story| story.is_open() || is_upgrading) {
-            story.note(status, snapshot);
-        }
+    let stalls = episodes.all.iter().filter(|episode| episode.is_stall());
+    account.stalls = stalls.map(|episode| stall(episode, closed(episode.period), until)).collect();
+    account.stalls.sort_by_key(|stall| stall.since);
+    for gap in journal.gaps.iter().filter(|gap| gap.period.since < until || watch.end.is_none()) {
+        let Period { since, until: ended } = closed(gap.period);
+        let seconds = length(Some(since), ended.or(Some(until))).unwrap_or_default();
+        account.gaps.push(Gap { since, until: ended, seconds, why: gap.why.clone() });
     }
-
-    pub(super) fn note_nodes(&mut self, facts: &Facts, changed: &Changed, now: Timestamp) {
-        if let Some(story) = self.open_story() {
-            story.trips.observe(facts, changed, now);
-        }
-    }
-
-    /// The ledger forgets its times at a restart and at a new upgrade, so they are copied before either.
-    pub(super) fn keep_times(&mut self, status: &Status) {
-        if let Some(story) = self.open_story() {
-            story.keep_times(status);
-        }
-    }
-
-    fn open_story(&mut self) -> Option<&mut Story> {
-        self.current.as_mut().filter(|story| story.is_open())
-    }
-
-    pub fn is_open(&self) -> bool {
-        self.current.as_ref().is_some_and(Story::is_open)
-    }
-
-    pub(super) fn current(&self) -> Option<Account> {
-        self.current.as_ref().map(Story::account)
-    }
-
-    pub(super) fn previous(&self) -> Option<Account> {
-        self.previous.as_ref().map(Story::account)
-    }
-
-    /// Of the upgrade that brought a cluster at rest to its release.
-    pub(super) fn last_upgrade(&self, status: &Status) -> Option<Account> {
-        let mut stories = self.current.iter().chain(&self.previous);
-        let told = stories.find(|story| story.has_finished(&status.situation.facts.upgrade));
-        told.map(Story::account).or_else(|| unrecorded::account(status))
-    }
+    account.measure();
+    account.timeline = timeline::of_watch(watch, journal, episodes);
+    timeline::complete(&mut account);
+    account
 }
 
-/// The first whole second after `since`, and up to `until`, from which `holds`.
-fn first_second(since: Timestamp, until: Timestamp, holds: impl Fn(Timestamp) -> bool) -> Option<Timestamp> {
-    let time = |second| Timestamp::from_second(second).unwrap_or(until);
-    let (mut before, mut after) = (since.as_second(), until.as_second());
-    if before >= after || !holds(time(after)) {
+/// Of the upgrade that brought a cluster at rest to its release: one of those that were `watched`, if it is among them.
+pub(super) fn last_upgrade(status: &Status, mut watched: impl Iterator<Item = Account>) -> Option<Account> {
+    if !status.is(Phase::Idle) {
         return None;
     }
-    while after - before > 1 {
-        let middle = before.midpoint(after);
-        if holds(time(middle)) { after = middle } else { before = middle }
+    let started = status.situation.facts.upgrade.started;
+    watched
+        .find(|account| account.outcome == Outcome::Finished && account.started_at == started)
+        .or_else(|| unwatched::account(status))
+}
+
+fn stall(episode: &Episode, period: Period, until: Timestamp) -> Stall {
+    let cause = episode.cause();
+    Stall {
+        verdict: episode.verdict,
+        since: period.since,
+        until: period.until,
+        seconds: length(Some(period.since), period.until.or(Some(until))).unwrap_or_default(),
+        waiting_on: cause.map(|cause| cause.waiting_on.clone()).unwrap_or_default(),
+        cause: cause.and_then(|cause| cause.finding.clone()),
     }
-    Some(time(after))
 }

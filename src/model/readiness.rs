@@ -8,7 +8,6 @@ mod finding;
 mod forecast;
 mod machines;
 mod operators;
-mod pace;
 mod question;
 mod refusals;
 mod target;
@@ -22,6 +21,7 @@ pub use question::{Ignore, Question};
 use super::facts::cluster::Cluster;
 use super::status::Status;
 use super::status::phase::Phase;
+use super::status::pool::Pool;
 use super::status::situation::TimeSource;
 use super::words::{public_enum, whole_seconds};
 use crate::resource::Kind;
@@ -59,10 +59,10 @@ impl Readiness {
         let (facts, is_judged) = (situation.facts, !is_in_flight(status));
         let findings = if is_judged { findings(status, snapshot, question) } else { Vec::new() };
         let (ignored, findings) = findings.into_iter().partition(|finding| question.ignores(finding));
-        let forecast = if is_judged { Forecast::of(facts) } else { None };
+        let forecast = if is_judged { Forecast::of(status) } else { None };
         let mut readiness = Self {
             cluster: Cluster::of(facts, snapshot),
-            at: situation.now,
+            at: status.now,
             at_source: situation.shown_time_source(),
             simulated: facts.coverage.simulated,
             readiness: Answer::Ready,
@@ -100,10 +100,10 @@ impl Readiness {
 /// An upgrade makes operators unhealthy and cordons nodes, so nothing can be judged while one runs. Paused pools do not
 /// count: a control-plane-only update goes on to its second release with them.
 fn is_in_flight(status: &Status) -> bool {
-    let mut pools = status.situation.ledger.pools.iter().filter(|pool| pool.pending).peekable();
+    let has_pending_pools = Pool::all(&status.situation).any(|pool| pool.record.pending);
     match status.phase {
         Some(Phase::Installing | Phase::ControlPlane) => true,
-        Some(Phase::Workers) => pools.peek().is_none() || !pools.all(|pool| pool.is_set_aside()),
+        Some(Phase::Workers) => !has_pending_pools || !status.awaited.pools.is_empty(),
         Some(Phase::Idle | Phase::Requested) | None => false,
     }
 }

@@ -3,29 +3,29 @@
 pub use super::diagnosis::finding::{Finding, FindingKind};
 pub use super::diagnosis::link::{Link, LinkKind};
 pub use super::facts::cluster::Cluster;
-pub use super::facts::node::Step;
+pub use super::facts::node::Activity;
+pub use super::facts::source::{Source, SourceState};
 pub use super::facts::upgrade::UpdateKind;
-pub use super::ledger::held::Sample;
-pub use super::status::clock::LimitReason;
-pub use super::status::node_state::NodeState;
-pub use super::status::past::PastUpgrade;
+pub use super::journal::chart::Sample;
+pub use super::pace::past::PastUpgrade;
+pub use super::status::clock::{LimitReason, Verdict};
+pub use super::status::estimate::Between;
+pub use super::status::nodes::{NodeInFlight, NodeState};
+pub use super::status::operators::{OperatorState, Stuck};
 pub use super::status::phase::Phase;
 pub use super::status::sight::Freshness;
 pub use super::status::situation::TimeSource;
 pub use super::status::stages::{Stage, StageState};
-pub use super::status::verdict::{Reason, Verdict};
+pub use super::status::verdict::Reason;
 pub use crate::resource::rollout::Rollout;
 
 use super::details::Details;
 use super::diagnosis::chain;
 use super::history::{Account, Event};
 use super::readiness::Readiness;
-use super::words::{public_enum, whole_seconds};
+use super::words::whole_seconds;
 use jiff::Timestamp;
 use serde::Serialize;
-
-public_enum!(OperatorState { Updated = "updated", Awaited = "awaited", Queued = "queued", Ignored = "ignored" });
-public_enum!(SourceState { Up = "up", Down = "down", Forbidden = "forbidden", Absent = "absent" });
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -56,8 +56,12 @@ pub struct Report {
     pub started_at: Option<Timestamp>,
     #[serde(serialize_with = "whole_seconds")]
     pub last_progress_at: Option<Timestamp>,
+    /// Only if its time is not certain.
+    pub last_progress_between: Option<Between>,
     #[serde(serialize_with = "whole_seconds")]
     pub estimated_completion_at: Option<Timestamp>,
+    /// Only until a node has been timed.
+    pub estimated_completion_between: Option<Between>,
     #[serde(serialize_with = "whole_seconds")]
     pub refused_at: Option<Timestamp>,
     pub waiting_on: Vec<String>,
@@ -90,6 +94,11 @@ pub struct Report {
     pub readiness: Option<Readiness>,
     #[serde(skip)]
     pub samples: Vec<Sample>,
+    /// When the operators, and the nodes, were last in sight, if they are not now. Their durations end there.
+    #[serde(skip)]
+    pub operators_seen_at: Option<Timestamp>,
+    #[serde(skip)]
+    pub nodes_seen_at: Option<Timestamp>,
 }
 
 /// What makes a change worth a line in a log. It is far cheaper to work out than a report.
@@ -131,16 +140,6 @@ pub struct Operator {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Stuck {
-    pub condition: &'static str,
-    #[serde(serialize_with = "whole_seconds")]
-    pub since: Option<Timestamp>,
-    pub seconds: Option<i64>,
-    pub reason: Option<String>,
-    pub message: Option<String>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Pool {
     pub name: String,
@@ -159,25 +158,6 @@ pub struct Pool {
     pub finished_at: Option<Timestamp>,
     /// The longest in flight first.
     pub in_flight: Vec<NodeInFlight>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct NodeInFlight {
-    pub name: String,
-    pub step: Step,
-    #[serde(serialize_with = "whole_seconds")]
-    pub since: Option<Timestamp>,
-    pub degraded: bool,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Source {
-    pub resource: &'static str,
-    pub state: SourceState,
-    #[serde(serialize_with = "whole_seconds")]
-    pub lost_at: Option<Timestamp>,
-    pub malformed: usize,
 }
 
 impl Report {

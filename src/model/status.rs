@@ -1,56 +1,69 @@
 //! The answers: the phase, what is awaited, the verdict with its reason and limit, the percentage and the estimate.
-//! They are worked out afresh from the facts and the ledger, and hold no prose.
+//! They are worked out afresh from the facts and the journal, and hold no prose.
 
 pub mod awaited;
 pub mod clock;
-pub mod clocks;
+mod clocks;
 pub mod estimate;
 pub mod failing;
-pub mod finished;
 mod message;
-pub mod node_state;
-pub mod past;
+pub mod nodes;
+pub mod operators;
 pub mod percent;
 pub mod phase;
+pub mod pool;
 mod rest;
-pub mod shares;
 pub mod sight;
 pub mod situation;
 pub mod stages;
-pub mod thresholds;
 pub mod verdict;
 mod victims;
 
 use super::facts::upgrade::UpdateKind;
-use super::ledger::held::ClockName;
-use super::ledger::pool::PoolRecord;
+use super::journal::chart::Sample;
+use super::pace::Pace;
+use crate::resource::cluster_version::HistoryEntry;
+use crate::resource::progressing;
 use awaited::Awaited;
+use clock::{ClockName, Stalls, Verdict};
 use jiff::Timestamp;
 use percent::Percent;
 use phase::Phase;
+use pool::Pool;
+use rest::Workers;
 use sight::Blindness;
 use situation::Situation;
-use verdict::{Judgement, Verdict};
+use verdict::Judgement;
 
 pub struct Status<'a> {
+    pub now: Timestamp,
+    /// As last seen.
     pub situation: Situation<'a>,
     pub phase: Option<Phase>,
     pub awaited: Awaited<'a>,
     pub blindness: Blindness,
-    pub judgement: Judgement,
+    pub judgement: Judgement<'a>,
+    stalls: Stalls,
+}
+
+/// The phase alone, which is far cheaper than a status.
+pub fn phase(situation: &Situation, stalls: &Stalls) -> Option<Phase> {
+    phase::of(situation, workers(situation, stalls))
+}
+
+fn workers(situation: &Situation, stalls: &Stalls) -> Option<Workers> {
+    situation.facts.upgrade.is_applied().then(|| rest::workers(situation, stalls))
 }
 
 impl<'a> Status<'a> {
-    pub fn of(situation: Situation<'a>) -> Self {
-        let workers = situation.facts.upgrade.is_applied().then(|| rest::workers(&situation));
+    pub fn of(present: Situation<'a>, stalls: Stalls) -> Self {
+        let situation = present.as_last_seen(&[]);
+        let workers = workers(&situation, &stalls);
         let phase = phase::of(&situation, workers);
-        // Out of sight, nothing grows old: a fault is not seen to last, nor a message to stay unchanged.
-        let last_seen =
-            situation.facts.visibility.lost_since(&[]).map_or(situation.now, |lost| lost.min(situation.now));
-        let awaited = Awaited::of(&Situation { now: last_seen, ..situation }, phase);
-        let blindness = Blindness::of(&situation, workers);
-        let judgement = verdict::judge(&situation, phase, workers, &awaited, &blindness);
-        Self { situation, phase, awaited, blindness, judgement }
+        let awaited = Awaited::of(&situation, phase, &stalls);
+        let blindness = Blindness::of(&present, workers);
+        let judgement = verdict::judge(&situation, phase, workers, &awaited, &blindness, &stalls);
+        Self { now: present.now, situation, phase, awaited, blindness, judgement, stalls }
     }
 
     pub fn is(&self, phase: Phase) -> bool {
@@ -70,22 +83,37 @@ impl<'a> Status<'a> {
 
     /// Whether something that is awaited has a fault that counts.
     pub fn is_failing(&self) -> bool {
-        self.judgement.clocks.iter().any(|(clock, _)| clock.is_failing())
+        self.judgement.readings.iter().any(|reading| reading.clock.is_failing())
+    }
+
+    /// Whether the journal's times are of the release that the answers are about, and can be trusted.
+    pub fn has_times(&self) -> bool {
+        self.situation.facts.can_date_progress() && !matches!(self.phase, Some(Phase::Requested | Phase::Installing))
     }
 
     pub fn percent(&self) -> Percent {
         percent::measure(&self.situation, self.phase, &self.awaited)
     }
 
-    /// There is none for an upgrade that is not known to be moving, or whose end hangs on a fault.
-    pub fn estimated_completion(&self) -> Option<Timestamp> {
-        let situation = &self.situation;
-        let is_moving = matches!(self.judgement.verdict, Verdict::Ok | Verdict::Slow) && !situation.time_is_a_guess();
-        if !is_moving || self.is_failing() || !(self.is(Phase::ControlPlane) || self.is(Phase::Workers)) {
-            return None;
-        }
-        let left = estimate::time_left(situation, self.percent().control_plane?, self.judgement.last_progress?)?;
-        situation.now.checked_add(left).ok()
+    /// Whether operators were left out of the input, so that the truth may be higher.
+    pub fn percent_is_lower_bound(&self) -> bool {
+        !self.situation.facts.coverage.all_operators
+            && matches!(self.phase, Some(Phase::ControlPlane | Phase::Installing))
+    }
+
+    /// The present point of the chart. An upgrade that was over at first sight has no chart.
+    pub fn sample(&self, percent: Percent, at: Timestamp) -> Option<Sample> {
+        let is_charted = match self.phase? {
+            Phase::ControlPlane | Phase::Workers => true,
+            Phase::Idle => !self.situation.journal.chart.samples.is_empty(),
+            Phase::Installing | Phase::Requested => false,
+        };
+        let reported = progressing::reported_progress(self.situation.facts.upgrade.message());
+        is_charted.then_some(Sample { at, progress: percent.overall?, reported })
+    }
+
+    pub fn pace(&self) -> Pace<'_> {
+        Pace::new(self.situation.facts, self.situation.journal, &self.stalls.of_control_plane)
     }
 
     /// The release that the answers are about.
@@ -95,6 +123,27 @@ impl<'a> Status<'a> {
             Some(request) if self.is(Phase::Requested) => request.release.as_deref(),
             _ => facts.upgrade.target.as_deref(),
         }
+    }
+
+    /// The release that the cluster was on before it.
+    pub fn from(&self) -> Option<&'a str> {
+        let upgrade = &self.situation.facts.upgrade;
+        if self.is(Phase::Requested) { upgrade.target.as_deref() } else { upgrade.from.as_deref() }
+    }
+
+    pub fn started_at(&self) -> Option<Timestamp> {
+        let facts = self.situation.facts;
+        self.situation.past(match self.phase? {
+            Phase::Idle => None,
+            Phase::Requested => facts.request.as_ref()?.since,
+            Phase::Installing | Phase::ControlPlane | Phase::Workers => facts.upgrade.started,
+        })
+    }
+
+    /// History calls an upgrade Completed while its workers are still on their way.
+    pub fn finished_history(&self) -> &'a [HistoryEntry] {
+        let history = self.situation.facts.upgrade.history();
+        if self.is(Phase::Workers) { history.get(1..).unwrap_or_default() } else { history }
     }
 
     pub fn update_kind(&self) -> Option<UpdateKind> {
@@ -108,25 +157,21 @@ impl<'a> Status<'a> {
     }
 
     /// The nodes of `pool` that have taken that release.
-    pub fn updated_in(&self, pool: &PoolRecord) -> u32 {
+    pub fn updated_in(&self, pool: Pool) -> u32 {
         if self.is(Phase::Requested) { 0 } else { pool.updated() }
     }
 
     /// The awaited pools that the verdict is about. When some have stopped, those that still move are not.
     pub fn pools_concerned(&self) -> Vec<&'a str> {
         let judgement = &self.judgement;
-        let at_fault = judgement.clocks.iter().filter(|(_, verdict)| *verdict == judgement.verdict);
-        let at_fault: Vec<_> = at_fault.map(|(clock, _)| &clock.name).collect();
+        let is_at_fault = |pool: &&str| {
+            let mut worst = judgement.readings.iter().filter(|reading| reading.verdict == judgement.verdict);
+            worst.any(|reading| matches!(&reading.clock.name, ClockName::Pool(name) if name == pool))
+        };
         let mut pools: Vec<_> = self.awaited.pools.iter().map(|pool| pool.name()).collect();
-        if self.is(Phase::Workers) && judgement.verdict.is_slow_or_stalled() && !at_fault.is_empty() {
-            pools.retain(|pool| at_fault.iter().any(|clock| matches!(clock, ClockName::Pool(name) if name == pool)));
+        if judgement.verdict.is_slow_or_stalled() && pools.iter().any(is_at_fault) {
+            pools.retain(is_at_fault);
         }
         pools
-    }
-
-    /// The clocks that are stalled now, each with its last progress.
-    pub fn stalls(&self) -> Vec<(ClockName, Timestamp)> {
-        let stalled = self.judgement.clocks.iter().filter(|(_, verdict)| *verdict == Verdict::Stalled);
-        stalled.filter_map(|(clock, _)| Some((clock.name.clone(), clock.latest_progress()?))).collect()
     }
 }

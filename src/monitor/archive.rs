@@ -29,7 +29,7 @@ pub struct Archive {
 struct OpenFile {
     path: PathBuf,
     writer: Writer,
-    chapter: u64,
+    upgrade: u64,
     /// Its size at which the next file begins.
     full_at: u64,
     /// What may be written before the folder is measured again.
@@ -72,10 +72,10 @@ impl Archive {
         let is_whole =
             read().inspect_err(|error| tracing::error!("{error}; going on from there, in a new file")).is_ok();
         self.needs_listing = !is_whole || last.is_none();
-        if !self.needs_listing && tracker.open_chapter().is_some() {
-            let (chapter, full_at) = (tracker.chapter(), folder.largest_file());
+        if !self.needs_listing && tracker.open_upgrade().is_some() {
+            let (upgrade, full_at) = (tracker.upgrades_seen(), folder.largest_file());
             let writer = Writer::resume(&path).inspect_err(|error| tracing::error!("{}: {error}", path.display()));
-            self.file = writer.ok().map(|writer| OpenFile { path: path.clone(), writer, chapter, full_at, room: 0 });
+            self.file = writer.ok().map(|writer| OpenFile { path: path.clone(), writer, upgrade, full_at, room: 0 });
         }
         last.inspect(
             |last| tracing::info!(file = %path.display(), "resumed from the recording, which ends at {last:.0}"),
@@ -106,16 +106,16 @@ impl Archive {
             None => self.folder.insert(Folder::open(&self.path, self.limit)?),
         };
         if let Some(mut file) = self.file.take() {
-            let is_its_own = file.chapter == tracker.chapter();
+            let is_its_own = file.upgrade == tracker.upgrades_seen();
             let bookmark = || recording::lines(&Batch { at, changes: Vec::new() }, tracker.snapshot());
             file.write(folder, &if is_its_own { lines } else { bookmark() })?;
-            if is_its_own && tracker.open_chapter().is_some() && file.writer.size() < file.full_at {
+            if is_its_own && tracker.open_upgrade().is_some() && file.writer.size() < file.full_at {
                 self.file = Some(file);
                 return Ok(());
             }
         }
         let has_cluster = tracker.snapshot().has_any(Kind::ClusterVersion);
-        if tracker.open_chapter().is_none() && !((self.needs_listing || self.failed_at.is_some()) && has_cluster) {
+        if tracker.open_upgrade().is_none() && !((self.needs_listing || self.failed_at.is_some()) && has_cluster) {
             return Ok(());
         }
 
@@ -126,7 +126,7 @@ impl Archive {
         writer.write(&listing).inspect_err(|_| drop(std::fs::remove_file(&path)))?;
         self.needs_listing = false;
         let full_at = folder.largest_file().max(2 * writer.size());
-        self.file = tracker.open_chapter().map(|chapter| OpenFile { path, writer, chapter, full_at, room });
+        self.file = tracker.open_upgrade().map(|upgrade| OpenFile { path, writer, upgrade, full_at, room });
         Ok(())
     }
 

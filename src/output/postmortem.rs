@@ -77,7 +77,7 @@ fn outcome(account: &Account) -> String {
 
 /// Such as `2 stalls cost 1h10m`.
 pub fn stalls(account: &Account) -> Option<String> {
-    let cost = seconds(account.stalls.iter().map(|stall| stall.seconds).sum());
+    let cost = seconds(account.stalled_seconds);
     (!account.stalls.is_empty()).then(|| format!("{} cost {cost}", prose::count(account.stalls.len(), "stall")))
 }
 

@@ -17,17 +17,29 @@ pub fn ago(report: &Report, time: Timestamp) -> String {
     duration(report.at.duration_since(time))
 }
 
-/// ` for 12m`, or nothing.
-pub fn lasting(report: &Report, since: Option<Timestamp>) -> String {
-    prose::lasting(since.map(|since| report.at.duration_since(since)), report.at_source == TimeSource::NewestTime)
+/// ` for 12m`, or nothing. `seen_at` is when its subject went out of sight, if it has.
+pub fn lasting(report: &Report, since: Option<Timestamp>, seen_at: Option<Timestamp>) -> String {
+    let age = since.map(|since| seen_at.unwrap_or(report.at).duration_since(since));
+    prose::lasting(age, report.at_source == TimeSource::NewestTime, seen_at.is_some())
 }
 
+/// Such as `12m`, or `at most 12m` if the time is not certain.
 pub fn since_progress(report: &Report) -> Option<String> {
-    report.last_progress_at.map(|time| ago(report, time))
+    let time = report.last_progress_at?;
+    let bound = match report.last_progress_between {
+        Some(between) if between.earliest == time => "at most ",
+        Some(_) => "at least ",
+        None => "",
+    };
+    Some(format!("{bound}{}", ago(report, time)))
 }
 
+/// Such as `about 1h10m`, or until a node has been timed `50m to 3h00m`.
 pub fn time_left(report: &Report) -> Option<String> {
-    report.estimated_completion_at.map(|end| duration(end.duration_since(report.at)))
+    let left = |end: Timestamp| duration(end.duration_since(report.at));
+    let range =
+        report.estimated_completion_between.map(|end| format!("{} to {}", left(end.earliest), left(end.latest)));
+    range.or(report.estimated_completion_at.map(|end| format!("about {}", left(end))))
 }
 
 pub fn clock_time(time: Timestamp) -> String {
@@ -105,22 +117,30 @@ pub fn tone(verdict: Verdict) -> Tone {
 
 /// Goes after the verdict's name.
 pub fn verdict_reason(report: &Report) -> String {
-    let quiet = report.last_progress_at.map_or("an unknown time".into(), |time| ago(report, time));
+    let quiet = since_progress(report).unwrap_or("an unknown time".into());
     match report.verdict_reason {
         Reason::AtRest => "the cluster is at rest".into(),
         Reason::ControlPlaneAtRest => "the control plane is at rest; the input does not show the nodes".into(),
         Reason::Installing => "an install is never judged stalled".into(),
         Reason::Moving => {
-            let end = time_left(report).map(|left| format!("; about {left} to go"));
+            let end = time_left(report).map(|left| format!("; {left} to go"));
             format!("last progress {quiet} ago{}", end.unwrap_or_default())
         }
         Reason::TooRecent => "too recent to be stuck".into(),
+        Reason::NoProgress if report.operators_seen_at.is_some() => {
+            format!("no progress{}", lasting(report, report.last_progress_at, report.operators_seen_at))
+        }
         Reason::NoProgress => format!("no progress for {quiet}"),
+        Reason::StuckNodes => format!("a node is stuck while others move; last progress {quiet} ago"),
+        Reason::JustWoken => "nothing has moved since a long outage, in which the cluster may have been asleep".into(),
         Reason::DegradedNodes => format!("degraded nodes cannot finish; last progress {quiet} ago"),
         Reason::Overdue => "overdue or failing; the input does not show since when".into(),
         Reason::Refused => "the cluster did not accept the release".into(),
         Reason::OnlyPausedPools => "only paused pools remain".into(),
         Reason::OutOfSight => "the cluster, or a part of it, is out of sight".into(),
+        Reason::Undated if report.last_progress_between.is_some() => {
+            format!("it may or may not be stuck; last progress {quiet} ago")
+        }
         Reason::Undated => "the input cannot show whether it is stuck".into(),
     }
 }
@@ -217,7 +237,7 @@ pub fn faults(report: &Report) -> Vec<Fault<'_>> {
             "Degraded" | "Failing" => stuck.condition,
             _ => return None,
         };
-        let lasting = lasting(report, stuck.since);
+        let lasting = lasting(report, stuck.since, report.operators_seen_at);
         let code = stuck.reason.as_ref().map(|reason| format!(" ({})", prose::excerpt(reason, prose::LONGEST_CODE)));
         Some(Fault { name, words: format!("{name} {state}{lasting}{}", code.unwrap_or_default()), stuck })
     });

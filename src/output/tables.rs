@@ -4,7 +4,7 @@ use super::document::Table;
 use super::summary::{ago, updated_nodes};
 use crate::model::Report;
 use crate::model::details::{Details, Node};
-use crate::model::report::{NodeState, Operator, Pool, Step, Stuck};
+use crate::model::report::{Activity, NodeState, Operator, Pool, Stuck};
 use crate::prose;
 use jiff::Timestamp;
 
@@ -40,7 +40,7 @@ pub fn pools(report: &Report, details: &Details) -> Table {
             format!("{}{}", pool.name, if pool.paused { " (paused)" } else { "" }),
             updated_nodes(pool),
             count(|node| node.state == NodeState::Updating),
-            count(|node| node.step == Some(Step::Draining)),
+            count(|node| node.step == Some(Activity::Draining)),
             pool.degraded.to_string(),
             count(|node| node.unavailable.is_some()),
             pool.max_unavailable.to_string(),
@@ -57,7 +57,7 @@ pub fn nodes(report: &Report, details: &Details) -> Table {
             node.name.clone(),
             node.pool.clone().unwrap_or_default(),
             node.state.as_str().into(),
-            node.step.map(Step::as_str).unwrap_or_default().into(),
+            node.step.map(Activity::as_str).unwrap_or_default().into(),
             node.unavailable.unwrap_or_default().into(),
             age(report, node.since),
             node.kubelet.clone().unwrap_or_default(),

@@ -67,7 +67,7 @@ fn details(document: &mut Document, report: &Report, details: &Details) {
     document.table(tables::pools(report, details));
     document.table(tables::nodes(report, details));
     for Message { kind, name, condition, reason, since, message } in &details.messages {
-        let lasting = summary::lasting(report, *since);
+        let lasting = summary::lasting(report, *since, report.operators_seen_at);
         let code = reason.as_ref().map(|reason| format!(" ({reason})")).unwrap_or_default();
         document.gap();
         document.line(Tone::Strong, format!("{kind} {name}"), format!(": {condition}{lasting}{code}"));
@@ -118,7 +118,12 @@ fn pools(document: &mut Document, report: &Report) {
     let in_flight: Vec<_> = report.pools.iter().flat_map(|pool| &pool.in_flight).collect();
     let nodes = in_flight.iter().take(MOST_LISTED).map(|node| {
         let degraded = if node.degraded { ", degraded" } else { "" };
-        format!("{} {}{}{degraded}", node.name, node.step.as_str(), summary::lasting(report, node.since))
+        format!(
+            "{} {}{}{degraded}",
+            node.name,
+            node.step.as_str(),
+            summary::lasting(report, node.since, report.nodes_seen_at)
+        )
     });
     document.fields("In flight", nodes);
     if in_flight.len() > MOST_LISTED {

@@ -3,16 +3,20 @@
 use super::imports::{self, Sources};
 
 /// Each may import only those before it.
-const LAYERS: [&str; 14] = [
+const LAYERS: [&str; 18] = [
     "prose",
     "resource",
     "snapshot",
     "model::words",
     "model::facts",
-    "model::ledger",
+    "model::thresholds",
+    "model::journal",
+    "model::pace",
     "model::status",
     "model::diagnosis",
+    "model::episodes",
     "model::history",
+    "model::memory",
     "model::readiness",
     "model",
     "output",
@@ -83,7 +87,7 @@ fn each_layer_imports_only_those_before_it() {
 fn sources_do_not_know_the_model_and_outputs_know_only_the_report() {
     assert_never_imports("source", &["model", "output", "monitor"]);
     assert_never_imports("model", &["source", "cli"]);
-    let insides = ["model::facts", "model::ledger", "model::status", "model::diagnosis"];
+    let insides = ["model::facts", "model::journal", "model::status", "model::diagnosis"];
     assert_never_imports("output", &[&["source", "snapshot"], &insides[..]].concat());
 }
 

@@ -9,18 +9,17 @@ use super::wording::lasting;
 use crate::model::facts::membership::Member;
 use crate::model::status::Status;
 use crate::model::status::phase::Phase;
-use crate::model::status::thresholds::Subject;
 use crate::resource::api::Resource;
 use crate::resource::condition::Type;
 use crate::resource::pool::MASTER;
-use crate::resource::{Pod, mentions};
+use crate::resource::{Kind, Pod, mentions};
 
 /// While machine-config is under way, the pools' findings cover the masters.
 pub fn masters(status: &Status) -> Vec<Finding> {
     let situation = &status.situation;
     let has_victim = status.is(Phase::ControlPlane)
         && situation.facts.operators.counted().any(|operator| operator.object.misses_a_master());
-    if !has_victim || situation.ledger.rollout.is_under_way() {
+    if !has_victim || situation.journal.machine_config.is_under_way() {
         return Vec::new();
     }
     let masters = long_absent(status).filter(|member| member.pool == MASTER);
@@ -34,7 +33,7 @@ pub fn under_daemon_sets(status: &Status, suspect: &Suspect) -> Vec<Finding> {
         return Vec::new();
     }
     // Nodes that have only just gone may be counted by the daemon set, or not yet.
-    let explained = long_absent(status).count()..=status.situation.facts.nodes.down().count();
+    let explained = long_absent(status).count()..=down(status).count();
     let is_the_cause = awaited.iter().any(|pods| explained.contains(pods));
     let effect = if is_the_cause {
         format!("keeps a daemon set of {} from finishing", suspect.name)
@@ -62,24 +61,31 @@ pub fn named(status: &Status, suspect: &Suspect) -> Vec<Finding> {
     findings.collect()
 }
 
+/// Windows nodes run none of the platform's daemon sets.
+fn down<'a>(status: &Status<'a>) -> impl Iterator<Item = &'a Member> + use<'a> {
+    status.situation.facts.nodes.down().filter(|member| !member.node.is_windows())
+}
+
 fn long_absent<'a>(status: &Status<'a>) -> impl Iterator<Item = &'a Member> {
-    status.situation.facts.nodes.down().filter(|member| is_long_absent(status, member))
+    down(status).filter(|member| is_long_absent(status, member))
 }
 
 /// A node that an upgrade's pool has in hand is that pool's finding.
 fn is_long_absent(status: &Status, Member { node, pool }: &Member) -> bool {
-    let situation = &status.situation;
+    let situation = &status.situation.as_last_seen(&[Kind::Node]);
     let is_pools_concern = node.is_picked() && status.awaited.pools.iter().any(|awaited| awaited.name() == pool);
-    let normal =
-        if node.is_picked() { situation.thresholds.slow.of(Subject::Pool(pool)) } else { COMES_OR_GOES_WITHIN };
-    let is_recent = situation.age(node.status.conditions.changed(Type::Ready)).is_some_and(|age| age < normal);
+    let normal = if node.is_picked() { situation.thresholds.slow.of_pool(pool) } else { COMES_OR_GOES_WITHIN };
+    let is_recent = situation.is_younger(node.status.conditions.changed(Type::Ready), normal);
     !is_recent && !is_pools_concern && !situation.facts.visibility.only_nodes_are_stale
 }
 
 fn finding(status: &Status, member: &Member, effect: &str) -> Finding {
     let (name, since) = (&member.node.metadata.name, member.node.status.conditions.changed(Type::Ready));
     let role = if member.pool == MASTER { "Master" } else { "Node" };
-    let message = format!("{role} {name} has been NotReady{}, which {effect}.", lasting(&status.situation, since));
+    let message = format!(
+        "{role} {name} has been NotReady{}, which {effect}.",
+        lasting(&status.situation.as_last_seen(&[Kind::Node]), since)
+    );
     Finding::new(FindingKind::NodeUnavailable, Trouble::NotReady, name, message, commands::describe_node(name))
         .on_node(name)
         .since(since)

@@ -3,8 +3,9 @@
 use super::finding::{Finding, FindingKind};
 use super::link::{Link, LinkKind};
 use crate::model::status::Status;
+use crate::model::status::clock::Verdict;
 use crate::model::status::phase::Phase;
-use crate::model::status::verdict::Verdict;
+use crate::model::status::pool::Pool;
 use std::collections::BTreeSet;
 
 /// The deepest finding about what the upgrade waits on, unless all is well.
@@ -35,7 +36,7 @@ pub fn of(status: &Status, findings: &[Finding]) -> Vec<Link> {
 fn awaited(status: &Status) -> Vec<Link> {
     let mut links: Vec<_> = status.awaited.operators.iter().map(|name| Link::new(LinkKind::Operator, name)).collect();
     if status.judgement.verdict == Verdict::Paused {
-        let paused = status.situation.ledger.pools.iter().filter(|pool| pool.pending);
+        let paused = Pool::all(&status.situation).filter(|pool| pool.record.pending);
         links.extend(paused.map(|pool| Link::new(LinkKind::Pool, pool.name())));
     }
     links.extend(status.pools_concerned().iter().map(|name| Link::new(LinkKind::Pool, name)));

@@ -1,10 +1,9 @@
 //! The drains that are taking long, and what to list to explain them.
 
 use crate::model::facts::membership::Member;
-use crate::model::facts::node::Step;
+use crate::model::facts::node::Activity;
 use crate::model::status::Status;
-use crate::model::status::clocks::pool_progress;
-use crate::model::status::thresholds::Subject;
+use crate::model::status::pool::Pool;
 use crate::resource::{Budget, Kind, Pod};
 use crate::snapshot::{Scope, Snapshot};
 use jiff::Timestamp;
@@ -15,6 +14,7 @@ const MOST_NODES_LISTED: usize = 10;
 
 pub struct Drain<'a> {
     pub node: &'a str,
+    pub pool: &'a str,
     pub since: Option<Timestamp>,
     /// The pods on the node that it has yet to be rid of.
     pub pods: Vec<&'a Pod>,
@@ -27,27 +27,27 @@ pub struct Drain<'a> {
 ///
 /// An outage leaves the last evidence standing, as it does the stall that it explains.
 pub fn long_drains<'a>(status: &Status<'a>, snapshot: &'a Snapshot) -> Vec<Drain<'a>> {
-    let situation = &status.situation;
-    let (facts, ledger, thresholds) = (situation.facts, situation.ledger, situation.thresholds);
+    let situation = &status.situation.as_last_seen(&[Kind::Node]);
+    let (facts, thresholds) = (situation.facts, situation.thresholds);
     if facts.visibility.only_nodes_are_stale {
         return Vec::new();
     }
     let (mut pods, concerned) = (pods_by_node(snapshot), status.pools_concerned());
     let long_drain = |Member { node, pool }: &'a Member| {
         let name = node.metadata.name.as_str();
-        let in_flight = ledger.nodes.get(name)?.in_flight.filter(|each| each.step == Step::Draining)?;
+        let trip = situation.journal.nodes.trip(name).filter(|trip| trip.activity == Activity::Draining)?;
+        let its_pool = Pool::named(situation, pool);
         // An undated drain is at least as old as its pool's last progress.
-        let since = in_flight.since.or_else(|| pool_progress(situation, ledger.pools.get(pool)?).last);
+        let since = trip.activity_since.or_else(|| its_pool?.last_moved());
         let has_outlasted = |limit| node.is_degraded() || situation.has_lasted(since, limit);
-        // In a pool that has failed on another node, a drain may only be taking its usual time.
-        let holds_its_pool =
-            facts.nodes.census(pool).degraded.is_empty() || has_outlasted(thresholds.stall.of(Subject::Pool(pool)));
         has_outlasted(thresholds.drain).then(|| Drain {
             node: name,
+            pool,
             since,
             pods: pods.remove(name).unwrap_or_default(),
-            is_slow: has_outlasted(thresholds.slow.of(Subject::Pool(pool))),
-            holds_upgrade: holds_its_pool && concerned.contains(&pool.as_str()),
+            is_slow: has_outlasted(thresholds.slow.of_pool(pool)),
+            holds_upgrade: concerned.contains(&pool.as_str())
+                && its_pool.is_some_and(|pool| pool.may_wait_for(situation, name)),
         })
     };
     let mut drains: Vec<_> = facts.nodes.picked().filter_map(long_drain).collect();

@@ -30,6 +30,7 @@ public_enum!(
         OperatorSlow = "operator_slow",
         PoolSlow = "pool_slow",
         VersionOperatorSilent = "version_operator_silent",
+        NodeUnmanaged = "node_unmanaged",
         StatusDisagrees = "status_disagrees",
         PreviousIncomplete = "previous_incomplete",
         ObjectMalformed = "object_malformed",
@@ -43,7 +44,7 @@ impl FindingKind {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Finding {
     pub kind: FindingKind,
@@ -61,6 +62,9 @@ pub struct Finding {
     /// When what it describes began.
     #[serde(serialize_with = "whole_seconds")]
     pub since: Option<Timestamp>,
+    /// The pool that it holds up, if any.
+    #[serde(skip)]
+    pub pool: Option<String>,
     /// Its part of the chain, below operators and pools.
     #[serde(skip)]
     pub path: Vec<Link>,
@@ -86,6 +90,7 @@ impl Finding {
             operator: None,
             node: None,
             since: None,
+            pool: None,
             path: Vec::new(),
         }
     }
@@ -111,6 +116,10 @@ impl Finding {
 
     pub(super) fn explaining(self, operator: &str) -> Self {
         Self { operator: Some(operator.to_owned()), ..self }
+    }
+
+    pub(super) fn in_pool(self, pool: &str) -> Self {
+        Self { pool: Some(pool.to_owned()), ..self }
     }
 
     pub(super) fn on_node(self, node: &str) -> Self {

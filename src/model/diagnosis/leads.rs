@@ -16,7 +16,7 @@ use crate::snapshot::Snapshot;
 
 /// The nodes that no pool's findings cover.
 pub fn nodes(status: &Status) -> Vec<Finding> {
-    let (facts, ledger) = (status.situation.facts, status.situation.ledger);
+    let facts = status.situation.facts;
     if facts.coverage.times || !status.may_be_stuck() {
         return Vec::new();
     }
@@ -25,7 +25,7 @@ pub fn nodes(status: &Status) -> Vec<Finding> {
     let lead = |Member { node, pool }: &Member| {
         if node.is_degraded() {
             let is_awaited = nodes_are_awaited || status.awaited.has(MACHINE_CONFIG);
-            return ledger.pools.get(pool).is_none().then(|| nodes::failure(node).blocking(is_awaited));
+            return facts.pool(pool).is_none().then(|| nodes::failure(node).blocking(is_awaited));
         }
         let holds_masters = node.is_master() && (node.is_down() || status.awaited.has(MACHINE_CONFIG));
         if status.awaited.pools.iter().any(|awaited| awaited.name() == pool) {

@@ -1,8 +1,8 @@
 //! The cluster-version operator's heartbeat. It renews its Lease every 26 seconds, or every 60 on a single node.
 
 use crate::model::status::Status;
+use crate::model::status::clock::Verdict;
 use crate::model::status::phase::Phase;
-use crate::model::status::verdict::Verdict;
 use crate::resource::{Kind, Lease, api};
 use crate::snapshot::{Query, Scope, Sight, Snapshot};
 use jiff::SignedDuration;

@@ -4,11 +4,10 @@ use super::commands;
 use super::finding::{Finding, FindingKind, MOST_OF_A_KIND};
 use super::trouble::Trouble;
 use super::wording::{after_colon, lasting};
-use crate::model::facts::node::Step;
-use crate::model::ledger::pool::PoolRecord;
-use crate::model::status::clocks::pool_progress;
+use crate::model::facts::node::{Activity, has_failed_drain};
+use crate::model::status::pool::Pool;
 use crate::model::status::situation::Situation;
-use crate::model::status::thresholds::Subject;
+use crate::prose;
 use crate::resource::api::key;
 use crate::resource::condition::Type;
 use crate::resource::mentions::{self, FailedEviction};
@@ -20,9 +19,21 @@ const STEP_IS_LONG_AFTER: SignedDuration = SignedDuration::from_mins(10);
 /// A node that is joining, leaving or just back is unavailable for less than this, and is no suspect.
 pub const COMES_OR_GOES_WITHIN: SignedDuration = SignedDuration::from_mins(10);
 
-pub fn degraded(situation: &Situation, pool: &PoolRecord) -> Vec<Finding> {
-    let nodes = situation.facts.nodes.census(pool.name()).degraded.values().take(MOST_OF_A_KIND);
-    nodes.map(|node| failure(node).blocking(true)).collect()
+pub fn degraded<'a>(situation: &Situation<'a>, pool: Pool<'a>) -> Vec<Finding> {
+    pool.failed_nodes(situation).take(MOST_OF_A_KIND).map(|node| failure(node).blocking(true)).collect()
+}
+
+/// Every pool calls itself Updated without them.
+pub fn unmanaged(situation: &Situation) -> Vec<Finding> {
+    let finding = |(name, pools): (&str, Vec<&str>)| {
+        let (message, next) = (in_several_pools(name, &pools), commands::describe_node(name));
+        Finding::new(FindingKind::NodeUnmanaged, Trouble::SeveralPools, name, message, next).on_node(name)
+    };
+    situation.facts.nodes.contested(&situation.facts.pools).into_iter().map(finding).collect()
+}
+
+pub fn in_several_pools(node: &str, pools: &[&str]) -> String {
+    format!("Node {node} matches pools {}, so none of them updates it.", prose::names(pools, 3))
 }
 
 /// Of a node whose update has failed.
@@ -32,7 +43,7 @@ pub fn failure(node: &Node) -> Finding {
     let (reason, next) = match &eviction {
         Some(eviction) => (Trouble::DrainFailed, commands::budgets_in(&eviction.namespace)),
         None if name == UNNAMED => (Trouble::UpdateFailed, commands::NODE_STATES.into()),
-        None if annotations.reason.contains("failed to drain") => (Trouble::DrainFailed, commands::pods_on(name)),
+        None if has_failed_drain(node) => (Trouble::DrainFailed, commands::pods_on(name)),
         None => (Trouble::UpdateFailed, commands::daemon_logs(name)),
     };
     let (who, why) =
@@ -54,23 +65,22 @@ pub fn failure(node: &Node) -> Finding {
 }
 
 /// One cordoned node can stop a pool with nothing Degraded. The longest out comes first.
-pub fn unavailable(situation: &Situation, pool: &PoolRecord) -> Vec<Finding> {
+pub fn unavailable(situation: &Situation, pool: Pool) -> Vec<Finding> {
     let census = situation.facts.nodes.census(pool.name());
     let slots = pool.facts.max_unavailable as usize;
     let all_taken = census.unavailable.len() + census.picked.len() >= slots || census.picked.is_empty();
     if !pool.facts.by_nodes || !all_taken {
         return Vec::new();
     }
-    let pool_moved = pool_progress(situation, pool).last;
     let mut nodes: Vec<_> = census.unavailable.iter().collect();
     // Of nodes whose cordons have no time, one that has only just gone NotReady is the likelier to be leaving.
     nodes.sort_by_key(|(_, node)| node.status.conditions.changed(Type::Ready));
     let findings = nodes.into_iter().filter_map(|(name, node)| {
-        let since = node.unavailable_since().or(situation.ledger.nodes.get(name)?.out_since);
-        if situation.age(since.or(pool_moved)).is_some_and(|age| age < COMES_OR_GOES_WITHIN) {
+        let since = node.unavailable_since().or(situation.journal.nodes.get(name)?.out_since);
+        if situation.is_younger(since.or(pool.last_moved()), COMES_OR_GOES_WITHIN) {
             return None;
         }
-        let effect = if pool.pending {
+        let effect = if pool.record.pending {
             format!("counts against pool {}'s maxUnavailable of {slots}", pool.name())
         } else {
             format!("keeps pool {} from calling itself Updated, although every node is", pool.name())
@@ -96,7 +106,7 @@ fn longest_first(findings: impl Iterator<Item = Finding>) -> Vec<Finding> {
 }
 
 /// A table shows which node is out, but not whether the update took it out.
-pub fn out_in_a_paste(situation: &Situation, pool: &PoolRecord) -> Vec<Finding> {
+pub fn out_in_a_paste(situation: &Situation, pool: Pool) -> Vec<Finding> {
     let findings = situation.facts.nodes.census(pool.name()).unavailable.iter().filter_map(|(name, node)| {
         let message = format!(
             "Node {name} of pool {} is {}; it may be the one that the pool waits for.",
@@ -109,29 +119,31 @@ pub fn out_in_a_paste(situation: &Situation, pool: &PoolRecord) -> Vec<Finding> 
 }
 
 /// `is_at_fault` says that the pool holds a slow or stalled upgrade.
-pub fn slow(situation: &Situation, pool: &PoolRecord, is_at_fault: bool) -> Vec<Finding> {
-    let slow_after = situation.thresholds.slow.of(Subject::Pool(pool.name()));
-    let pool_moved = pool_progress(situation, pool).last;
-    let has_stopped = is_at_fault && situation.has_lasted(pool_moved, slow_after.min(STEP_IS_LONG_AFTER));
+pub fn slow<'a>(situation: &Situation<'a>, pool: Pool<'a>, is_at_fault: bool) -> Vec<Finding> {
+    let slow_after = situation.thresholds.slow.of_pool(pool.name());
+    let has_stopped = is_at_fault && situation.has_lasted(pool.last_moved(), slow_after.min(STEP_IS_LONG_AFTER));
     let long_after = if has_stopped { slow_after.min(STEP_IS_LONG_AFTER) } else { slow_after };
-    let picked = situation.facts.nodes.census(pool.name()).picked.iter().filter(|(_, node)| !node.is_degraded());
-    let findings = picked.filter_map(|(name, _)| {
-        let in_flight = situation.ledger.nodes.get(name)?.in_flight?;
-        if !situation.has_lasted(in_flight.since.or(pool_moved), long_after) {
+    let stuck: Vec<_> = pool.stuck_nodes(situation).map(|(name, _)| name).collect();
+    let failed: Vec<_> = pool.failed_nodes(situation).map(|node| &node.metadata.name).collect();
+    let picked = situation.facts.nodes.census(pool.name()).picked.keys().filter(|name| !failed.contains(name));
+    let findings = picked.filter_map(|name| {
+        let (trip, is_stuck) = (situation.journal.nodes.trip(name)?, stuck.contains(&name.as_str()));
+        if !is_stuck && !situation.has_lasted(trip.activity_since.or(pool.last_moved()), long_after) {
             return None;
         }
-        let (step, lasting) = (in_flight.step.as_str(), lasting(situation, in_flight.since));
-        let (reason, next) = match in_flight.step {
-            Step::Draining => (Trouble::Draining, commands::pods_on(name)),
-            Step::Rebooting => (Trouble::Rebooting, commands::describe_node(name)),
-            Step::Updating => (Trouble::Updating, commands::daemon_logs(name)),
+        let holds_pool = is_stuck || (has_stopped && stuck.is_empty() && failed.is_empty());
+        let (step, lasting) = (trip.activity.as_str(), lasting(situation, trip.activity_since));
+        let (reason, next) = match trip.activity {
+            Activity::Draining => (Trouble::Draining, commands::pods_on(name)),
+            Activity::Rebooting => (Trouble::Rebooting, commands::describe_node(name)),
+            Activity::Updating => (Trouble::Updating, commands::daemon_logs(name)),
         };
         let message = format!("Node {name} of pool {} has been {step}{lasting}.", pool.name());
         Some(
             Finding::new(FindingKind::NodeSlow, reason, name, message, next)
                 .on_node(name)
-                .since(in_flight.since)
-                .blocking(has_stopped),
+                .since(trip.activity_since)
+                .blocking(holds_pool),
         )
     });
     longest_first(findings)

@@ -5,7 +5,7 @@ use crate::model::facts::levels::{MACHINE_CONFIG, VERSION};
 use crate::model::facts::membership::Member;
 use crate::model::status::Status;
 use crate::model::status::phase::Phase;
-use crate::model::status::thresholds::Subject;
+use crate::model::status::pool::Pool;
 use crate::model::status::verdict::Reason;
 use crate::prose;
 use crate::resource::Kind;
@@ -30,10 +30,8 @@ pub fn unused_thresholds(status: &Status) -> Vec<String> {
     let pools_are_known =
         facts.visibility.unseen(Kind::Pool).is_none() && (facts.coverage.live || !facts.pools.is_empty());
     let operators_are_known = facts.coverage.all_operators && !facts.operators.all.is_empty();
-    let may_exist = |subject: Subject| match subject {
-        Subject::Operator(name) => !operators_are_known || name == VERSION || facts.operators.get(name).is_some(),
-        Subject::Pool(name) => !pools_are_known || facts.pools.contains_key(name),
-    };
+    let may_be_operator = |name: &str| !operators_are_known || name == VERSION || facts.operators.get(name).is_some();
+    let may_be_pool = |name: &str| !pools_are_known || facts.pools.contains_key(name);
     let lists = if facts.is_hosted() { "`oc get co`" } else { "`oc get co` and `oc get mcp`" };
     let warning = |name| {
         format!(
@@ -41,7 +39,7 @@ pub fn unused_thresholds(status: &Status) -> Vec<String> {
              Check the name against {lists}."
         )
     };
-    status.situation.thresholds.unmatched(may_exist).into_iter().map(warning).collect()
+    status.situation.thresholds.unmatched(may_be_operator, may_be_pool).into_iter().map(warning).collect()
 }
 
 /// One note for each cause: an outage takes every resource at once.
@@ -123,8 +121,7 @@ fn left_out(status: &Status) -> Vec<&'static str> {
     if facts.pools.is_empty() && pools_matter {
         notes.push("The input has no MachineConfigPools, so it cannot show whether nodes are still updating. Add `oc get mcp`.");
     }
-    if !facts.coverage.times && status.situation.ledger.pools.iter().any(|pool| pool.facts.unfinished && !pool.pending)
-    {
+    if !facts.coverage.times && Pool::all(&status.situation).any(|pool| pool.facts.unfinished && !pool.record.pending) {
         notes.push(if facts.nodes.groups().all(|group| group.kubelet.is_empty()) {
             "A pool is unfinished. Only kubelet versions (`oc get nodes`) can tie that to an upgrade."
         } else {
@@ -138,7 +135,7 @@ fn left_out(status: &Status) -> Vec<&'static str> {
 fn undated(status: &Status) -> Vec<&'static str> {
     let (situation, facts) = (&status.situation, status.situation.facts);
     let mut notes = Vec::new();
-    if facts.coverage.times && situation.ledger.pools.iter().any(|pool| pool.rolling && !pool.facts.by_nodes) {
+    if facts.coverage.times && Pool::all(situation).any(|pool| pool.record.rolling && !pool.facts.by_nodes) {
         notes.push("Without every Node, pools are judged by their own counts, which name no node and carry no times.");
     }
     if status.is(Phase::ControlPlane) && facts.upgrade.is_invisible_in_versions() {
@@ -146,7 +143,7 @@ fn undated(status: &Status) -> Vec<&'static str> {
     }
     if status.is(Phase::Requested)
         && status.judgement.reason == Reason::Undated
-        && status.judgement.last_progress.is_none()
+        && status.judgement.last_progress().is_none()
     {
         notes.push(
             "Nothing dates the request. The cluster-version operator answers within minutes; if it has not, check \

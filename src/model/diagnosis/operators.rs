@@ -6,9 +6,10 @@ use super::trouble::Trouble;
 use super::wording::{coded_explanation, lasting};
 use super::{suspects, version_operator};
 use crate::model::facts::homes::Home;
+use crate::model::facts::levels::MACHINE_CONFIG;
 use crate::model::facts::operators::Operator;
-use crate::model::status::Status;
 use crate::model::status::phase::Phase;
+use crate::model::status::{Status, failing};
 use crate::prose;
 use crate::resource::UNNAMED;
 use crate::resource::condition::{Condition, Type};
@@ -21,15 +22,20 @@ pub fn findings(status: &Status, snapshot: &Snapshot) -> Vec<Finding> {
     for operator in &in_question {
         let has_regressed = findings.iter().any(|finding| finding.subject == operator.name());
         if let Some(finding) = unhealthy(status, operator) {
-            findings
-                .push(finding.blocking(operator.unfinished || !suspects::is_victim(status, operator, &in_question)));
+            let is_victim = !operator.unfinished && suspects::is_victim(status, operator, &in_question);
+            let is_routine = operator.name() == MACHINE_CONFIG && !troubled && failing::masters_roll(&status.situation);
+            findings.push(finding.blocking(!is_victim && !is_routine));
         } else if troubled && !has_regressed {
             findings
                 .push(slow(status, operator).blocking(!waits_for_version || operator.object.progressing().is_some()));
         }
     }
     let operators = &status.situation.facts.operators;
-    for name in operators.named.iter().filter(|name| troubled && operators.get(name).is_none()) {
+    let deleted =
+        status.situation.journal.control_plane.deleted().map(|(name, _)| name).filter(|name| status.awaited.has(name));
+    let missing =
+        operators.named.iter().map(String::as_str).chain(deleted).filter(|name| operators.get(name).is_none());
+    for name in if troubled { missing.collect() } else { Vec::new() } {
         let message = format!("The upgrade waits on {name}, of which nothing else is known.");
         // If no operator was left out, there is no such object to describe.
         let next = if status.situation.facts.coverage.all_operators {
@@ -66,7 +72,7 @@ fn regressed(status: &Status) -> Vec<Finding> {
     if !status.is(Phase::ControlPlane) && !status.is(Phase::Workers) {
         return Vec::new();
     }
-    let regressions = status.situation.ledger.control_plane.regressions.recent(status.situation.now);
+    let regressions = status.situation.journal.control_plane.regressions.recent(status.situation.now);
     let findings = regressions.map(|(name, regression)| {
         let message = format!(
             "{name} reached the target and then went back to {} ({}). An old pod of it may still be running.",

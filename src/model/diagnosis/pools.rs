@@ -6,49 +6,53 @@ use super::link::LinkKind;
 use super::trouble::Trouble;
 use super::wording::explanation;
 use super::{named, nodes};
-use crate::model::ledger::pool::PoolRecord;
 use crate::model::status::Status;
+use crate::model::status::clock::Verdict;
 use crate::model::status::phase::Phase;
-use crate::model::status::verdict::Verdict;
+use crate::model::status::pool::Pool;
 use crate::prose;
+use crate::resource::Kind;
 use crate::resource::condition::Type;
 use crate::resource::mentions;
 
 pub fn findings(status: &Status) -> Vec<Finding> {
     let concerned = status.pools_concerned();
-    let pools = status.situation.ledger.pools.iter();
-    let is_suspect = |pool: &PoolRecord| status.is_unplaced() && (pool.facts.unfinished || pool.facts.is_degraded());
+    let pools = Pool::all(&status.situation);
+    let is_suspect = |pool: Pool| status.is_unplaced() && (pool.facts.unfinished || pool.facts.is_degraded());
     pools.flat_map(|pool| of_pool(status, pool, concerned.contains(&pool.name()) || is_suspect(pool))).collect()
 }
 
-fn of_pool(status: &Status, pool: &PoolRecord, is_awaited: bool) -> Vec<Finding> {
-    let (situation, verdict) = (&status.situation, status.judgement.verdict);
+fn of_pool<'a>(status: &Status<'a>, pool: Pool<'a>, is_awaited: bool) -> Vec<Finding> {
+    let (situation, verdict) = (&status.situation.as_last_seen(&[Kind::Node]), status.judgement.verdict);
     let has_stopped = is_awaited && status.may_be_stuck();
-    let holds_upgrade = is_awaited || (verdict == Verdict::Paused && pool.pending);
+    let holds_upgrade = is_awaited || (verdict == Verdict::Paused && pool.record.pending);
     let nodes_are_usable = !situation.facts.visibility.only_nodes_are_stale;
 
     let mut findings = if nodes_are_usable { nodes::degraded(situation, pool) } else { Vec::new() };
-    if findings.is_empty() {
+    if findings.is_empty() && !pool.is_only_recovering(situation) {
         findings.extend(degraded(pool));
     }
     findings.extend(webhooks(status, pool));
     findings.extend(paused(status, pool, holds_upgrade));
-    if (pool.rolling || (is_awaited && pool.is_control_plane())) && !pool.paused && nodes_are_usable {
-        findings.extend(nodes::unavailable(situation, pool));
+    if (pool.record.rolling || (is_awaited && pool.is_control_plane())) && nodes_are_usable {
+        if !pool.record.paused {
+            findings.extend(nodes::unavailable(situation, pool));
+        }
         findings.extend(nodes::slow(situation, pool, has_stopped));
-        if has_stopped && !situation.facts.coverage.times {
+        if has_stopped && !pool.record.paused && !situation.facts.coverage.times {
             findings.extend(nodes::out_in_a_paste(situation, pool));
         }
     }
     if has_stopped && !findings.iter().any(|finding| finding.blocking) {
         findings.push(unexplained(pool, verdict));
     }
+    findings.sort_by_key(|finding| !finding.blocking);
     findings.iter_mut().for_each(|finding| finding.blocking &= holds_upgrade);
-    findings
+    findings.into_iter().map(|finding| finding.in_pool(pool.name())).collect()
 }
 
 /// For a pool whose degraded nodes, if it has any, are not in sight.
-fn degraded(pool: &PoolRecord) -> Option<Finding> {
+fn degraded(pool: Pool) -> Option<Finding> {
     let (name, facts) = (pool.name(), &pool.facts);
     if !facts.is_degraded() {
         return None;
@@ -74,7 +78,7 @@ fn degraded(pool: &PoolRecord) -> Option<Finding> {
 }
 
 /// A pool's fault quotes what its nodes report.
-fn webhooks(status: &Status, pool: &PoolRecord) -> Vec<Finding> {
+fn webhooks(status: &Status, pool: Pool) -> Vec<Finding> {
     let degraded = status.situation.facts.nodes.census(pool.name()).degraded.values().take(MOST_OF_A_KIND);
     let of_nodes = degraded.map(|node| &node.metadata.annotations.reason);
     let messages = of_nodes.chain(pool.facts.object.fault().map(|fault| &fault.message));
@@ -85,12 +89,12 @@ fn webhooks(status: &Status, pool: &PoolRecord) -> Vec<Finding> {
 }
 
 /// Pausing workers is routine, so unpausing is suggested only once the pool is all that is left.
-fn paused(status: &Status, pool: &PoolRecord, holds_upgrade: bool) -> Option<Finding> {
+fn paused(status: &Status, pool: Pool, holds_upgrade: bool) -> Option<Finding> {
     let (name, remaining) = (pool.name(), pool.facts.total - status.updated_in(pool));
-    if !pool.paused || !(pool.pending || pool.facts.unfinished || remaining > 0) {
+    if !pool.record.paused || !(pool.record.pending || pool.facts.unfinished || remaining > 0) {
         return None;
     }
-    let effect = if pool.is_control_plane() && pool.pending {
+    let effect = if pool.is_control_plane() && pool.record.pending {
         "The upgrade cannot complete until it is unpaused."
     } else if status.is(Phase::Idle) {
         "They keep their old configuration until it is unpaused."
@@ -100,12 +104,14 @@ fn paused(status: &Status, pool: &PoolRecord, holds_upgrade: bool) -> Option<Fin
     let nodes = if pool.facts.total == 0 { "nodes".into() } else { prose::count(remaining as usize, "node") };
     let message = format!("Pool {name} is paused with {nodes} yet to update. {effect}");
     let next = if holds_upgrade { commands::unpause(name) } else { commands::describe_pool(name) };
-    Some(Finding::new(FindingKind::PoolPaused, Trouble::Paused, name, message, next).blocking(true))
+    // A pause does not stop a node that is in flight, so the pool is waiting for that one.
+    let waits_for_node = pool.facts.by_nodes && !status.situation.facts.nodes.census(name).picked.is_empty();
+    Some(Finding::new(FindingKind::PoolPaused, Trouble::Paused, name, message, next).blocking(!waits_for_node))
 }
 
-fn unexplained(pool: &PoolRecord, verdict: Verdict) -> Finding {
+fn unexplained(pool: Pool, verdict: Verdict) -> Finding {
     let (name, updated, total) = (pool.name(), pool.updated(), pool.facts.total);
-    let how_far = if !pool.rendered {
+    let how_far = if !pool.record.rendered {
         "has not been given the new release's configuration".into()
     } else if total == 0 {
         "has not finished".into()
@@ -113,7 +119,7 @@ fn unexplained(pool: &PoolRecord, verdict: Verdict) -> Finding {
         format!("has updated {updated} of {total} nodes")
     };
     let why = match verdict {
-        _ if !pool.rendered => "",
+        _ if !pool.record.rendered => "",
         Verdict::Unknown => ", and the input does not show whether it moves",
         _ => ", and no node shows why it stopped",
     };

@@ -26,6 +26,7 @@ public_enum!(Trouble {
     Updating = "updating",
     Rebooting = "rebooting",
     Paused = "paused",
+    SeveralPools = "several_pools",
 
     Unschedulable = "unschedulable",
     ImagePull = "image_pull",

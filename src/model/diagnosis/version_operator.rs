@@ -7,7 +7,7 @@ use super::trouble::Trouble;
 use super::wording::{explanation, lasting};
 use crate::model::facts::homes::Home;
 use crate::model::facts::levels::VERSION;
-use crate::model::ledger::faults::Fault;
+use crate::model::journal::control_plane::VersionFailure;
 use crate::model::status::Status;
 use crate::model::status::awaited::blamed_for;
 use crate::model::status::phase::Phase;
@@ -25,10 +25,10 @@ pub fn findings(status: &Status, snapshot: &Snapshot) -> Option<Finding> {
     let finding = match (lease::heartbeat(status, snapshot), own_failure(status)) {
         (Heartbeat::Expired(lease), _) => expired(status, lease),
         (_, Some(failure)) => {
-            let (lasting, why) = (lasting(&status.situation, failure.since), explanation(&failure.condition));
+            let (lasting, why) = (lasting(&status.situation, failure.fault.since), explanation(&failure.condition));
             let message = format!("The cluster-version operator has been failing{lasting}{why}.");
             Finding::new(FindingKind::VersionOperatorFailing, Trouble::ManifestRejected, VERSION, message, next)
-                .since(failure.since)
+                .since(failure.fault.since)
         }
         (heartbeat, None) => {
             let advice = match heartbeat {
@@ -70,7 +70,7 @@ pub fn is_the_proven_cause(status: &Status, snapshot: &Snapshot) -> bool {
     let is_down = matches!(lease::heartbeat(status, snapshot), Heartbeat::Expired(_));
     status.awaited.has(VERSION)
         || own_failure(status).is_some()
-        || (is_down && !status.situation.ledger.rollout.is_under_way())
+        || (is_down && !status.situation.journal.machine_config.is_under_way())
 }
 
 /// What the ClusterVersion says has failed, if that is the trouble of `operator`, or of `version` itself.
@@ -93,16 +93,16 @@ pub fn blamed(status: &Status) -> Vec<&'static str> {
     failure(status).map(|failure| blamed_for(&status.situation, failure)).unwrap_or_default()
 }
 
-fn own_failure<'a>(status: &Status<'a>) -> Option<&'a Fault> {
+fn own_failure<'a>(status: &Status<'a>) -> Option<&'a VersionFailure> {
     failure(status).filter(|failure| blamed_for(&status.situation, failure).contains(&VERSION))
 }
 
 /// Each retry resets the condition's time, so at first sight a failure looks new. In a stopped upgrade it is not.
-fn failure<'a>(status: &Status<'a>) -> Option<&'a Fault> {
-    let (situation, ledger) = (&status.situation, status.situation.ledger);
+fn failure<'a>(status: &Status<'a>) -> Option<&'a VersionFailure> {
+    let (situation, journal) = (&status.situation, status.situation.journal);
     let has_stopped = (status.is(Phase::ControlPlane) || status.is_unplaced()) && status.may_be_stuck();
-    if has_stopped && !ledger.rollout.is_under_way() {
-        ledger.control_plane.version_failure.at(situation.now)
+    if has_stopped && !journal.machine_config.is_under_way() {
+        journal.control_plane.version_failure_at(situation.now)
     } else {
         status.awaited.version_failure
     }
@@ -110,7 +110,7 @@ fn failure<'a>(status: &Status<'a>) -> Option<&'a Fault> {
 
 fn silence(status: &Status) -> Option<String> {
     let troubled = status.judgement.verdict.is_slow_or_stalled();
-    let quiet = troubled || status.situation.has_lasted(status.judgement.last_progress, SILENT_AFTER);
+    let quiet = troubled || status.situation.has_lasted(status.judgement.last_progress(), SILENT_AFTER);
     match status.phase? {
         Phase::Requested if troubled => {
             Some("The release was asked for, but the cluster-version operator has not begun to apply it.".into())
@@ -130,13 +130,13 @@ fn silence(status: &Status) -> Option<String> {
 
 fn shows_life(status: &Status) -> bool {
     let (situation, awaited) = (&status.situation, &status.awaited);
-    let (facts, ledger) = (situation.facts, situation.ledger);
+    let (facts, journal) = (situation.facts, situation.journal);
     // An operator that the input leaves out may be at work.
     !facts.coverage.all_operators
         || awaited.objects(situation).any(|operator| operator.object.progressing().is_some())
         || !facts.operators.named.is_empty()
         || facts.upgrade.conditions().when_true(Type::Failing).is_some()
-        || ledger.control_plane.version_failure.at(situation.now).is_some()
-        || ledger.control_plane.regressions.recent(situation.now).any(|(name, _)| awaited.has(name))
-        || ledger.rollout.is_under_way()
+        || journal.control_plane.version_failure_at(situation.now).is_some()
+        || journal.control_plane.regressions.recent(situation.now).any(|(name, _)| awaited.has(name))
+        || journal.machine_config.is_under_way()
 }

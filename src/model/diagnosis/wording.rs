@@ -24,7 +24,7 @@ pub fn explanation(condition: &Condition) -> String {
 
 /// ` for 12m`, or nothing.
 pub fn lasting(situation: &Situation, since: Option<Timestamp>) -> String {
-    prose::lasting(situation.age(since), situation.time_is_a_guess())
+    prose::lasting(situation.age(since), situation.time_is_a_guess(), situation.is_as_last_seen)
 }
 
 /// The scheduler ends each message with why it could not preempt anything, which is never the reason.

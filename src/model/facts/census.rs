@@ -1,6 +1,7 @@
 //! A running count of one pool's nodes, so that nothing has to walk the thousands that are not moving.
 
-use super::node::NodeMilestone;
+use super::milestones::Step;
+use super::node;
 use crate::resource::Node;
 use crate::resource::node::DaemonState;
 use std::collections::BTreeMap;
@@ -76,6 +77,6 @@ fn group(node: &Node) -> Group {
         kubelet: node.status.node_info.kubelet_version.clone(),
         done: node.is_done(),
         has_daemon: node.metadata.annotations.state != DaemonState::Unset,
-        rebooted: matches!(NodeMilestone::of(node), Some(NodeMilestone::WentDown | NodeMilestone::CameBack)),
+        rebooted: node.is_picked() && node::step(node) >= Step::WentDown,
     }
 }

@@ -90,6 +90,19 @@ impl Membership {
         self.censuses.values().flat_map(|census| census.picked.keys()).filter_map(|name| self.get(name))
     }
 
+    /// The nodes that match several custom pools, so that none updates them, each with those pools.
+    pub fn contested<'a>(&'a self, pools: &'a Pools) -> Vec<(&'a str, Vec<&'a str>)> {
+        if self.census(NO_POOL).total == 0 {
+            return Vec::new();
+        }
+        let unmanaged = self.iter().filter(|member| member.pool == NO_POOL && !member.node.is_windows());
+        let contested = unmanaged.filter_map(|Member { node, .. }| {
+            let (_, custom) = pool::selecting(&node.metadata.labels, pools.values().map(Arc::as_ref));
+            (custom.len() > 1).then_some((node.metadata.name.as_str(), custom))
+        });
+        contested.collect()
+    }
+
     /// The nodes that are not Ready, in any pool or none.
     pub fn down(&self) -> impl Iterator<Item = &Member> {
         let out = self.censuses.values().flat_map(|census| census.picked.iter().chain(&census.unavailable));

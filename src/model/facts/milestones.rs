@@ -1,134 +1,175 @@
-//! The control plane's milestones. Each is written once here, for watching and for first sight alike. The counts
-//! within an operator's rollout need a memory to be told from noise, and are in `ledger::rollouts`.
-//!
-//! A milestone is a step along a track, and reaching a further step than before is progress. An upgrade has finitely
-//! many tracks and steps, so nothing that repeats can hide a stall.
+//! A milestone is a step that a subject reaches once in an upgrade. There are finitely many, so nothing that repeats
+//! can hide a stall. This file has their shape and the control plane's; `node` and `pool` have their own.
 
+use super::Facts;
 use super::levels::{self, MACHINE_CONFIG};
-use super::machine_config::MachineConfig;
-use super::operators::{Operator, Operators};
-use super::upgrade::Upgrade;
+use super::operators::Operator;
 use crate::resource::condition::Type;
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Track {
-    Started,
-    /// Its steps are run levels: each is reached when that level's turn comes.
-    Turn,
-    MachineConfigBegan,
-    /// An entry of an unfinished operator's `status.versions` is on the target.
-    Version {
-        operator: String,
-        entry: String,
-    },
-    Finished {
-        operator: String,
-    },
+/// One pass of the cluster-version operator takes up to eight minutes, so it acts and speaks this late at most.
+pub const VERSION_OPERATOR_TRAILS_BY: SignedDuration = SignedDuration::from_mins(10);
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Subject {
+    Upgrade,
+    Operator(String),
+    Pool(String),
+    Node(String),
 }
 
-impl Track {
-    pub fn finished(operator: &str) -> Self {
-        Self::Finished { operator: operator.to_owned() }
-    }
+/// In the order in which a subject reaches them. No subject has them all.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Step {
+    Began,
+    /// This run level's turn came.
+    Turn(u8),
+    /// An operator counts more updated pods than before.
+    Counted,
+    /// This many of an unfinished operator's versions are on the target.
+    Versions(usize),
+    Rendered,
+    Picked,
+    Drained,
+    WentDown,
+    CameBack,
+    Finished,
+}
 
-    pub fn operator(&self) -> Option<&str> {
-        match self {
-            Self::Started | Self::Turn | Self::MachineConfigBegan => None,
-            Self::Version { operator, .. } | Self::Finished { operator } => Some(operator),
-        }
-    }
+/// What the cluster itself shows of when a step was reached.
+#[derive(Clone, Copy, Debug)]
+pub enum Evidence {
+    /// A time that nothing resets.
+    At(Timestamp),
+    /// A condition's time, which a later blip resets.
+    Condition(Timestamp),
+    /// The time of something that came later.
+    Before(Timestamp),
+    /// No time, but such a step comes close behind one that has.
+    Prompt,
+    /// No time. It is the last of this many steps, each of which may have been long.
+    AfterSteps(u32),
 }
 
 #[derive(Clone, Debug)]
 pub struct Milestone {
-    pub track: Track,
-    pub step: u32,
-    /// The cluster's own time for it, where there is one that can be trusted.
-    pub at: Option<Timestamp>,
-    /// A higher run level has a time, so this was not the last progress, whatever `at` says. Operators go Progressing
-    /// again for reasons of their own.
-    pub overtaken: bool,
+    pub subject: Subject,
+    pub step: Step,
+    pub evidence: Evidence,
+}
+
+impl Evidence {
+    pub fn at(time: Option<Timestamp>) -> Self {
+        time.map_or(Self::Prompt, Self::At)
+    }
+
+    pub fn condition(time: Option<Timestamp>) -> Self {
+        time.map_or(Self::Prompt, Self::Condition)
+    }
 }
 
 impl Milestone {
-    fn new(track: Track, at: Option<Timestamp>) -> Self {
-        Self { track, step: 0, at, overtaken: false }
+    pub fn of_operator(name: &str, step: Step, evidence: Evidence) -> Self {
+        Self { subject: Subject::Operator(name.to_owned()), step, evidence }
+    }
+
+    pub fn of_pool(name: &str, step: Step, evidence: Evidence) -> Self {
+        Self { subject: Subject::Pool(name.to_owned()), step, evidence }
     }
 }
 
-pub fn reached(upgrade: &Upgrade, operators: &Operators, machine_config: MachineConfig) -> Vec<Milestone> {
-    let finished = operators.counted().filter(|operator| !operator.unfinished);
-    let finished: Vec<_> =
-        finished.map(|operator| (operator, finish_time(operator, upgrade, operators, machine_config))).collect();
-    let began = machine_config.began_at.map(|time| (operators.levels.level(MACHINE_CONFIG), time));
-    let dated = finished.iter().filter_map(|(operator, time)| Some((operator.level, (*time)?)));
-    let furthest = dated.chain(began).max();
-
-    let mut milestones = vec![Milestone::new(Track::Started, start_time(upgrade, operators))];
-    milestones.extend(turn(operators, furthest));
-    if machine_config.at_work {
-        milestones.push(Milestone::new(Track::MachineConfigBegan, machine_config.began_at));
+/// Before ReleaseAccepted, history's start includes any time spent refused. Failing turned False when that ended.
+pub fn start(facts: &Facts) -> Milestone {
+    let (upgrade, conditions) = (&facts.upgrade, facts.upgrade.conditions());
+    let mut time = upgrade.started;
+    if conditions.get(Type::ReleaseAccepted).is_none() && facts.operators.counted().all(|operator| operator.lagging) {
+        time = time.max(conditions.false_since(Type::Failing));
     }
-    for operator in operators.counted().filter(|operator| operator.unfinished) {
-        for entry in operator.object.status.versions.iter().filter(|entry| upgrade.is_target(Some(entry.release()))) {
-            let track = Track::Version { operator: operator.name().to_owned(), entry: entry.name.clone() };
-            milestones.push(Milestone::new(track, None));
-        }
-    }
-    for (operator, time) in finished {
-        let overtaken = furthest.is_some_and(|(level, _)| operator.level < level);
-        let track = Track::finished(operator.name());
-        // A version can move a moment before the operator goes Progressing for its operand. It then finishes twice.
-        let is_awaited = operators.is_named(operator.name()) && !operator.object.is_unhealthy();
-        let step = (time.is_some() && is_awaited && !levels::blinks(operator.name())).into();
-        milestones.push(Milestone { step, overtaken, ..Milestone::new(track, time) });
-    }
-    milestones
+    Milestone { subject: Subject::Upgrade, step: Step::Began, evidence: Evidence::at(time) }
 }
 
-/// Whether the last thing that happened was the end of the longest level, at a time that nothing shows.
-pub fn end_of_networking_is_undated(milestones: &[Milestone], upgrade: &Upgrade, operators: &Operators) -> bool {
-    let is_network = |milestone: &&Milestone| milestone.track == Track::finished("network");
-    let is_undated = milestones.iter().find(is_network).is_some_and(|finish| finish.at.is_none() && !finish.overtaken);
-    is_undated
-        && !upgrade.is_invisible_in_versions()
-        && operators.frontier.is_none_or(|level| level == operators.levels.level(MACHINE_CONFIG))
+/// The furthest step of each operator, and the latest turn that has come.
+pub fn of_control_plane(facts: &Facts) -> Vec<Milestone> {
+    let operators = facts.operators.counted();
+    let finishes = operators.clone().filter_map(|operator| Some((operator.level, finish_time(facts, operator)?)));
+    let began = facts.machine_config.began_at.map(|time| (facts.operators.levels.level(MACHINE_CONFIG), time));
+    let furthest = finishes.chain(began).max();
+    operators.filter_map(|operator| of_operator(facts, operator, furthest)).chain(turn(facts, furthest)).collect()
 }
 
-fn start_time(upgrade: &Upgrade, operators: &Operators) -> Option<Timestamp> {
-    let conditions = upgrade.conditions();
-    // Before ReleaseAccepted, the start includes any time spent refused; Failing turned False when that ended.
-    if conditions.get(Type::ReleaseAccepted).is_none() && operators.counted().all(|operator| operator.lagging) {
-        return upgrade.started.max(conditions.false_since(Type::Failing));
+/// `furthest` is the highest level that has a time, with that time. Lower levels ended before it.
+fn of_operator(facts: &Facts, operator: &Operator, furthest: Option<(u8, Timestamp)>) -> Option<Milestone> {
+    if operator.unfinished {
+        let versions = operator.object.status.versions.iter();
+        let on_target = versions.filter(|entry| facts.upgrade.is_target(Some(entry.release()))).count();
+        return (on_target > 0)
+            .then(|| Milestone::of_operator(operator.name(), Step::Versions(on_target), Evidence::Prompt));
     }
-    upgrade.started
-}
-
-/// A level's turn came when the level below finished, and no later than its operators went Progressing.
-/// `furthest` is the highest level that has a time, with that time.
-fn turn(operators: &Operators, furthest: Option<(u8, Timestamp)>) -> Option<Milestone> {
-    let level = operators.turn?;
-    // A level in which an operator has finished began before that, whatever blinks in it now.
-    let is_under_way = furthest.is_some_and(|(dated_level, _)| dated_level == level);
-    let began = operators.in_turn().filter_map(|operator| operator.object.progressing()?.last_transition_time).max();
-    let finished = furthest.map(|(_, time)| time);
-    let time = if is_under_way { finished } else { began.max(finished) };
-    Some(Milestone { step: level.into(), ..Milestone::new(Track::Turn, time) })
+    let own = finish_time(facts, operator);
+    let evidence = match furthest {
+        Some((level, time)) if operator.level < level && own.is_none_or(|own| own > time) => Evidence::Before(time),
+        _ => Evidence::condition(own),
+    };
+    Some(Milestone::of_operator(operator.name(), Step::Finished, evidence))
 }
 
 /// No field says when a version changed, but most operators stop Progressing at that moment.
-fn finish_time(
-    operator: &Operator,
-    upgrade: &Upgrade,
-    operators: &Operators,
-    machine_config: MachineConfig,
-) -> Option<Timestamp> {
+fn finish_time(facts: &Facts, operator: &Operator) -> Option<Timestamp> {
+    let (upgrade, machine_config) = (&facts.upgrade, facts.machine_config);
     let nodes_untouched = !machine_config.at_work && !machine_config.finished && !upgrade.keeps_version();
     // network and dns blink too, but nothing else can date the end of their level.
-    let ends_networking = levels::is_networking(operator.name()) && !operators.networking_lags() && nodes_untouched;
-    if levels::blinks(operator.name()) && !ends_networking {
+    let ends_networking =
+        levels::is_networking(operator.name()) && !facts.operators.networking_lags() && nodes_untouched;
+    if operator.unfinished || (levels::blinks(operator.name()) && !ends_networking) {
         return None;
     }
     upgrade.since_start(operator.object.status.conditions.false_since(Type::Progressing))
+}
+
+/// A level's turn comes when the levels below are finished and healthy, and the cluster-version operator has left them.
+fn turn(facts: &Facts, furthest: Option<(u8, Timestamp)>) -> Option<Milestone> {
+    let operators = &facts.operators;
+    let level = if facts.machine_config.at_work { operators.levels.level(MACHINE_CONFIG) } else { operators.turn? };
+    let mut below = operators.counted().filter(|operator| operator.level < level);
+    let is_held = below.any(|operator| operator.object.is_unhealthy() || operators.is_named(operator.name()));
+    let has_finisher = furthest.filter(|(dated_level, _)| *dated_level == level && !facts.machine_config.at_work);
+    let evidence = match has_finisher {
+        _ if is_held && !is_under_way(facts) => return None,
+        Some((_, finished)) => Evidence::Before(finished),
+        None => turn_time(facts, level),
+    };
+    Some(Milestone { subject: Subject::Upgrade, step: Step::Turn(level), evidence })
+}
+
+/// Whether the level whose turn it is shows that the cluster-version operator has reached it.
+pub fn is_under_way(facts: &Facts) -> bool {
+    let (upgrade, operators) = (&facts.upgrade, &facts.operators);
+    let has_begun = |operator: &Operator| {
+        let at_work = upgrade.since_start(operator.object.status.conditions.true_since(Type::Progressing)).is_some();
+        // A node that joins brings counts too, but those are nearly complete.
+        let counts_from_the_start = operator.rollouts().iter().any(|rollout| rollout.share() <= 0.5);
+        let has_moved = !operator.lagging && !upgrade.keeps_version();
+        has_moved
+            || operators.is_named(operator.name())
+            || (at_work && (counts_from_the_start || !levels::blinks(operator.name())))
+    };
+    facts.machine_config.at_work
+        || operators.counted().filter(|operator| Some(operator.level) == operators.turn).any(has_begun)
+}
+
+/// Its operators went Progressing then. If the level below held it up, that one's recovery came just before.
+fn turn_time(facts: &Facts, level: u8) -> Evidence {
+    let (upgrade, operators) = (&facts.upgrade, facts.operators.counted());
+    let at_level = operators.clone().filter(|operator| operator.level == level);
+    let began = at_level.filter_map(|operator| operator.object.progressing()?.last_transition_time).max();
+    let previous = operators.clone().map(|operator| operator.level).filter(|other| *other < level).max();
+    let recoveries = operators.filter(|operator| Some(operator.level) == previous).filter_map(Operator::healthy_since);
+    match (upgrade.since_start(began), upgrade.since_start(recoveries.max())) {
+        (Some(began), Some(recovered)) if began.duration_since(recovered).abs() < VERSION_OPERATOR_TRAILS_BY => {
+            Evidence::At(began)
+        }
+        (None, Some(recovered)) => Evidence::Before(recovered),
+        (began, _) => Evidence::condition(began),
+    }
 }

@@ -7,6 +7,7 @@ use crate::resource::condition::Type;
 use crate::resource::rollout::{self, Rollout};
 use crate::resource::{ClusterOperator, mentions, progressing, version};
 use crate::snapshot::Snapshot;
+use jiff::Timestamp;
 use std::sync::Arc;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -26,6 +27,11 @@ pub struct Operator {
 impl Operator {
     pub fn name(&self) -> &str {
         &self.object.metadata.name
+    }
+
+    pub fn healthy_since(&self) -> Option<Timestamp> {
+        let conditions = &self.object.status.conditions;
+        Some(conditions.true_since(Type::Available)?.max(conditions.false_since(Type::Degraded)?))
     }
 
     /// The counts in its Progressing message.
@@ -123,7 +129,7 @@ impl Operators {
         self.named.iter().any(|named| named == name)
     }
 
-    fn lowest_named_level(&self) -> Option<u8> {
+    pub fn lowest_named_level(&self) -> Option<u8> {
         self.named.iter().map(|name| self.levels.level(name)).min()
     }
 

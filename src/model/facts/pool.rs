@@ -5,10 +5,9 @@ use super::upgrade::Upgrade;
 use crate::resource::Pool;
 use crate::resource::condition::Type;
 use jiff::Timestamp;
-use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct PoolFacts {
     pub object: Arc<Pool>,
     /// Whether the counts come from the nodes, rather than from the pool's own status.
@@ -20,7 +19,9 @@ pub struct PoolFacts {
     pub rebooted: u32,
     pub degraded: u32,
     pub max_unavailable: u32,
-    /// Some node has yet to reach the target.
+    /// The nodes that have yet to reach the target.
+    pub behind: u32,
+    /// Some node has, although a paste may not say how many.
     pub unfinished: bool,
 }
 
@@ -29,6 +30,7 @@ impl PoolFacts {
         let on_target = census.count(|group| group.done && Some(group.configuration.as_str()) == pool.target());
         // An autoscaler always has some node joining, which must not keep a pool open.
         let joining = census.count(|group| group.configuration.is_empty());
+        let behind = census.total.saturating_sub(on_target + joining);
         Self {
             object: Arc::clone(pool),
             by_nodes: true,
@@ -37,7 +39,8 @@ impl PoolFacts {
             rebooted: census.count(|group| group.rebooted),
             degraded: census.degraded.len().try_into().unwrap_or(u32::MAX),
             max_unavailable: pool.max_unavailable(census.total),
-            unfinished: on_target + joining < census.total,
+            behind,
+            unfinished: behind > 0,
         }
     }
 
@@ -56,6 +59,7 @@ impl PoolFacts {
             rebooted: 0,
             degraded: status.degraded_machine_count,
             max_unavailable: pool.max_unavailable(total),
+            behind: total - on_target,
             unfinished: on_target < total || uncounted,
         }
     }
@@ -73,16 +77,16 @@ impl PoolFacts {
         self.degraded > 0 || self.object.fault().is_some()
     }
 
-    /// The cluster's own time for the pool's latest milestone: its render, its unpausing, or its end.
-    pub fn last_changed(&self) -> Option<Timestamp> {
+    /// When it last began a rollout or ended one.
+    pub fn updated_changed(&self) -> Option<Timestamp> {
+        self.object.status.conditions.changed(Type::Updated)
+    }
+
+    /// When it was last paused or unpaused, or else began its rollout.
+    pub fn pause_changed(&self) -> Option<Timestamp> {
         let conditions = &self.object.status.conditions;
-        // Updating also turns False when a layered pool fails, which is no progress.
-        let updating = if self.object.spec.paused {
-            conditions.changed(Type::Updating)
-        } else {
-            conditions.true_since(Type::Updating)
-        };
-        conditions.changed(Type::Updated).max(updating)
+        // Updating also turns False when a layered pool fails.
+        if self.object.spec.paused { conditions.changed(Type::Updating) } else { conditions.true_since(Type::Updating) }
     }
 
     /// A rollout that began after the control plane finished is a configuration change, not the upgrade.
@@ -96,19 +100,19 @@ impl PoolFacts {
     /// pool reports itself fully updated, on the old release.
     ///
     /// `Updated` also flips when a node joins or is cordoned. All pools are rendered together, so the masters, which
-    /// rarely come or go, must show a render too. `since_begun` is the time that machine-config has been at work.
-    pub fn looks_rendered(&self, masters: Option<&Self>, since_begun: &RangeInclusive<Timestamp>) -> bool {
+    /// rarely come or go, must show a render too. `turn` is when machine-config's turn came.
+    pub fn looks_rendered(&self, masters: Option<&Self>, turn: Timestamp) -> bool {
         let Some(updated) = self.object.status.conditions.get(Type::Updated) else { return false };
         let Some(changed) = updated.last_transition_time else {
             // Pastes have no times. One updated master proves that this pool was rendered too.
             return updated.is_false() || masters.is_some_and(|masters| masters.unfinished && masters.on_target > 0);
         };
-        let changed_since = since_begun.contains(&changed);
+        let changed_since = changed >= turn;
         let shows_render =
             self.object.is_rolling_out() || if updated.is_true() { changed_since } else { self.unfinished };
         match masters {
             Some(masters) if masters.name() != self.name() => {
-                (shows_render || changed_since) && masters.looks_rendered(None, since_begun)
+                (shows_render || changed_since) && masters.looks_rendered(None, turn)
             }
             _ => shows_render,
         }

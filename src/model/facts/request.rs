@@ -46,11 +46,14 @@ pub(super) fn read(snapshot: &Snapshot) -> (Upgrade, Option<Request>) {
 
 fn in_spec(cluster_version: &ClusterVersion, snapshot: &Snapshot) -> Option<Request> {
     let status = &cluster_version.status;
+    let desired = cluster_version.spec.desired_update.as_ref();
     let invalid = status.conditions.when_true(Type::Invalid);
     let unaccepted = status.conditions.get(Type::ReleaseAccepted).filter(|condition| !condition.is_true());
+    let is_considered = invalid.or(unaccepted).is_some();
+    // The condition answers the request before this one until the cluster-version operator has caught up.
+    let unaccepted = unaccepted.filter(|answer| !desired.is_some_and(|desired| is_about_another(answer, desired)));
     let answer = invalid.or(unaccepted);
-    let desired = cluster_version.spec.desired_update.as_ref();
-    let desired = desired.filter(|desired| is_pending(desired, &status.history, answer.is_some()));
+    let desired = desired.filter(|desired| is_pending(desired, &status.history, is_considered));
     // A paste may show that a request is refused, but not the request.
     let is_refused = invalid.is_some() || unaccepted.is_some_and(Condition::is_false);
     let hidden = is_refused && cluster_version.spec.desired_update.is_none() && !snapshot.coverage().history;
@@ -64,6 +67,15 @@ fn in_spec(cluster_version: &ClusterVersion, snapshot: &Snapshot) -> Option<Requ
         since: answer.and_then(|condition| condition.last_transition_time),
         refusal: invalid.or(unaccepted.filter(|condition| condition.is_false())).cloned(),
     })
+}
+
+/// ReleaseAccepted's message has `version="V" image="I"`.
+fn is_about_another(answer: &Condition, desired: &Release) -> bool {
+    let quoted = |field: &str| non_empty(answer.message.split_once(field)?.1.split_once('"')?.0);
+    match (quoted(" image=\""), non_empty(&desired.image), quoted(" version=\""), non_empty(&desired.version)) {
+        (Some(answered), Some(asked), ..) | (.., Some(answered), Some(asked)) => answered != asked,
+        _ => false,
+    }
 }
 
 /// Whether `desired` is something other than the newest history entry.

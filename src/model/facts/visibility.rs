@@ -19,6 +19,8 @@ pub struct Unseen {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Visibility {
     pub unseen: Vec<Unseen>,
+    /// The first reason that a source gives for any of them.
+    pub why: String,
     /// When the last of the essential kinds came into sight.
     pub essentials_since: Option<Timestamp>,
     /// The pools' own counts are then newer than the nodes.
@@ -31,9 +33,12 @@ impl Visibility {
             Some(Sight::Current { since }) => Some(*since),
             _ => None,
         };
+        let loss = Kind::watched().flat_map(|kind| snapshot.losses(kind)).next();
         let is_lost = |kind| snapshot.losses(kind).next().is_some();
         Self {
             unseen: Kind::watched().filter_map(|kind| unseen(snapshot, kind)).collect(),
+            // The rest is a remedy.
+            why: loss.and_then(|loss| loss.why.split("; ").next()).unwrap_or_default().to_owned(),
             essentials_since: Kind::watched().filter(|kind| kind.is_essential()).filter_map(current_since).max(),
             only_nodes_are_stale: is_lost(Kind::Node) && !is_lost(Kind::Pool),
         }
@@ -41,6 +46,11 @@ impl Visibility {
 
     pub fn unseen(&self, kind: Kind) -> Option<&Unseen> {
         self.unseen.iter().find(|unseen| unseen.kind == kind)
+    }
+
+    /// Whether `kind` is out of sight, and may be back in a moment.
+    pub fn is_late(&self, kind: Kind) -> bool {
+        self.unseen(kind).is_some_and(|unseen| unseen.may_return)
     }
 
     /// Since when an essential kind, or one of `others`, has been out of sight.

@@ -1,7 +1,7 @@
 //! What there is to tell of one upgrade. Its JSON form is a public contract.
 
 use crate::model::diagnosis::finding::Finding;
-use crate::model::status::verdict::Verdict;
+use crate::model::status::clock::Verdict;
 use crate::model::words::{public_enum, whole_seconds};
 use jiff::Timestamp;
 use serde::Serialize;
@@ -46,6 +46,8 @@ pub struct Account {
     #[serde(serialize_with = "whole_seconds")]
     pub watched_from: Option<Timestamp>,
     pub stalls: Vec<Stall>,
+    /// The time in which there was at least one.
+    pub stalled_seconds: i64,
     pub gaps: Vec<Gap>,
     pub stages: Vec<Span>,
     pub operators: Vec<Span>,
@@ -69,7 +71,7 @@ pub struct Stall {
     pub until: Option<Timestamp>,
     pub seconds: i64,
     pub waiting_on: Vec<String>,
-    /// The deepest that was found while it lasted.
+    /// What stood for most of it.
     pub cause: Option<Finding>,
 }
 
@@ -120,6 +122,7 @@ impl Account {
             control_plane_seconds: None,
             watched_from: None,
             stalls: Vec::new(),
+            stalled_seconds: 0,
             gaps: Vec::new(),
             stages: Vec::new(),
             operators: Vec::new(),
@@ -140,11 +143,12 @@ impl Account {
         let until = self.until;
         self.seconds = length(self.started_at, Some(until));
         self.control_plane_seconds = length(self.started_at, self.control_plane_finished_at);
-        for stall in &mut self.stalls {
-            stall.seconds = length(Some(stall.since), stall.until.or(Some(until))).unwrap_or_default();
-        }
-        for gap in &mut self.gaps {
-            gap.seconds = length(Some(gap.since), gap.until.or(Some(until))).unwrap_or_default();
+        // Two pools can stall at once.
+        let mut counted_until = Timestamp::MIN;
+        for stall in &self.stalls {
+            let end = stall.until.unwrap_or(until);
+            self.stalled_seconds += length(Some(stall.since.max(counted_until)), Some(end)).unwrap_or_default();
+            counted_until = counted_until.max(end);
         }
         for span in
             [&mut self.stages, &mut self.operators, &mut self.pools, &mut self.slowest_nodes].into_iter().flatten()
@@ -156,7 +160,7 @@ impl Account {
 
 impl Span {
     pub(super) fn new(name: &str, done: bool, started_at: Option<Timestamp>, finished_at: Option<Timestamp>) -> Self {
-        let finished_at = finished_at.filter(|_| done);
+        let finished_at = if done { finished_at } else { None };
         Self { name: name.to_owned(), within: None, done, started_at, finished_at, seconds: None }
     }
 

@@ -1,50 +1,69 @@
-//! When each stage, operator and pool began and ended.
+//! When each stage, operator and pool began and ended, and the slowest nodes.
 
-use super::account::{Account, Span, length};
-use crate::model::status::phase::Phase;
-use crate::model::status::stages::{self, StageState};
-use crate::model::status::{Status, finished};
+use super::account::{Account, Span};
+use crate::model::episodes::Episodes;
+use crate::model::facts::levels::MACHINE_CONFIG;
+use crate::model::facts::milestones::Subject;
+use crate::model::journal::Journal;
+use crate::model::journal::nodes::MOST_SLOWEST;
+use crate::model::journal::times::Times;
+use crate::model::pace::shares::STAGES;
+use jiff::Timestamp;
+use std::cmp::Reverse;
 
-/// Adds what the ledger knows now. A time that was seen earlier stays, as a restarted ledger has only estimates.
-pub fn keep(account: &mut Account, status: &Status) {
-    let situation = &status.situation;
-    // A request for the next release says nothing of this one.
-    let phase = status.phase.map(|phase| if phase == Phase::Requested { Phase::Idle } else { phase });
-    let level_starts = stages::level_starts(situation);
-    for stage in stages::stages(situation, phase, &status.awaited) {
-        let is_done = stage.state == StageState::Done;
-        merge(&mut account.stages, Span::new(stage.name, is_done, stage.started_at, stage.finished_at));
-        for operator in stage.operators.iter().filter_map(|name| situation.facts.operators.get(name)) {
-            let is_done = finished::has_finished(situation, operator);
-            let (began, ended) =
-                (level_starts.get(&operator.level).copied(), finished::finished_at(situation, operator));
-            merge(&mut account.operators, Span::new(operator.name(), is_done, began, ended).within(stage.name));
+pub fn add(account: &mut Account, journal: &Journal, episodes: &Episodes) {
+    let times = Times::of(journal);
+    for stage in &STAGES {
+        let names = times.operators_in(stage.levels.clone());
+        let operators: Vec<_> =
+            names.map(|name| operator(name, journal, &times, episodes).within(stage.name)).collect();
+        if !operators.is_empty() {
+            let is_done = operators.iter().all(|operator| operator.done);
+            let (began, ended) = (times.levels_began(&stage.levels), times.levels_ended(&stage.levels));
+            account.stages.push(Span::new(stage.name, is_done, began, ended));
+            account.operators.extend(operators);
         }
     }
-    for pool in situation.ledger.pools.iter().filter(|pool| pool.facts.total > 0) {
-        let is_done = !pool.pending && situation.ledger.rollout.has_begun();
-        merge(&mut account.pools, Span::new(pool.name(), is_done, pool.started_at, pool.finished_at));
+    for (name, pool) in journal.pools.iter().filter(|(_, pool)| pool.has_nodes) {
+        let has_begun = journal.machine_config.has_begun();
+        let began = if has_begun { times.pool_began(name) } else { None };
+        account.pools.push(Span::new(name, has_begun && !pool.pending, began, times.pool_finished(name)));
     }
+    account.slowest_nodes = slowest_nodes(journal, account.until);
 }
 
-fn merge(spans: &mut Vec<Span>, new: Span) {
-    let Some(known) = spans.iter_mut().find(|known| known.name == new.name) else { return spans.push(new) };
-    known.started_at = known.started_at.or(new.started_at);
-    known.finished_at = known.finished_at.or(new.finished_at).filter(|_| new.done);
-    known.done = new.done;
+/// An operator can report the new version at once, and then hold the upgrade for hours by being unhealthy.
+fn operator(name: &str, journal: &Journal, times: &Times, episodes: &Episodes) -> Span {
+    let level = journal.control_plane.operators[name].level;
+    let held = episodes
+        .all
+        .iter()
+        .filter(|episode| episode.cause().is_some_and(|cause| cause.waiting_on.iter().any(|awaited| awaited == name)));
+    let has_finished = match name {
+        _ if journal.upgrade.completed.is_some() => true,
+        MACHINE_CONFIG => journal.machine_config.finished,
+        _ if journal.upgrade.is_invisible_in_versions => times.has_had_turn(level + 1),
+        _ => times.has_finished(&Subject::Operator(name.to_owned())),
+    };
+    let is_done =
+        has_finished && (journal.upgrade.completed.is_some() || !held.clone().any(|episode| episode.is_open()));
+    let finished = times.operator_finished(name).max(held.filter_map(|episode| episode.period.until).max());
+    Span::new(name, is_done, times.level_began(level), finished)
 }
 
-/// The time for which an operator held the upgrade belongs to its own stage, and not to the one that had to wait.
-pub fn fit_stages_to_operators(account: &mut Account) {
-    for stage in &mut account.stages {
-        let members = account.operators.iter().filter(|operator| operator.within.as_ref() == Some(&stage.name));
-        let began = members.clone().filter_map(|operator| operator.started_at).min();
-        if stage.done {
-            stage.started_at = stage.started_at.map(|own| began.map_or(own, |began| began.max(own)));
-            stage.finished_at = stage.finished_at.max(members.filter_map(|operator| operator.finished_at).max());
-        } else {
-            stage.started_at = began;
-        }
-        stage.seconds = length(stage.started_at, if stage.done { stage.finished_at } else { Some(account.until) });
-    }
+fn slowest_nodes(journal: &Journal, until: Timestamp) -> Vec<Span> {
+    let finished = journal.nodes.slowest.iter();
+    let finished = finished
+        .map(|trip| Span::new(&trip.node, true, Some(trip.began_at), Some(trip.finished_at)).within(&trip.pool));
+    let mut in_flight: Vec<_> = journal.nodes.trips().filter(|(_, trip)| trip.began_at.is_some()).collect();
+    in_flight.sort_by_key(|(_, trip)| trip.began_at);
+    let in_flight = in_flight.into_iter().take(MOST_SLOWEST);
+    let in_flight = in_flight.map(|(name, trip)| Span::new(name, false, trip.began_at, None).within(&trip.pool));
+
+    let mut spans: Vec<_> = finished.chain(in_flight).collect();
+    spans.sort_by_key(|span| {
+        Reverse(span.started_at.map(|since| span.finished_at.unwrap_or(until).duration_since(since)))
+    });
+    spans.truncate(MOST_SLOWEST);
+    spans
 }

@@ -1,22 +1,47 @@
 //! An account's events in order. Blips, single operators and single nodes are left out.
 
+use super::Watch;
 use super::account::{Account, Event, EventKind, Outcome};
-use crate::model::status::verdict::Verdict;
+use crate::model::episodes::Episodes;
+use crate::model::journal::Journal;
+use crate::model::status::clock::{ClockName, Verdict};
 use crate::prose;
 
 /// An upgrade restarts the API server several times, and each time sight is lost for less than this many seconds.
 const LONGEST_BLINK: i64 = 60;
 
-pub fn verdict_message(verdict: Verdict, awaited: &[String]) -> String {
-    let on = if awaited.is_empty() { String::new() } else { format!(", waiting on {}", prose::names(awaited, 4)) };
-    match verdict {
-        Verdict::Ok => "It was moving again.".into(),
-        Verdict::Slow => format!("It was slow{on}."),
-        Verdict::Stalled => format!("It was stalled{on}."),
-        Verdict::Refused => "The cluster refused it.".into(),
-        Verdict::Paused => "Only paused pools remained.".into(),
-        Verdict::Unknown => "There was no telling how it stood.".into(),
+/// The events that only watching can show.
+pub fn of_watch(watch: &Watch, journal: &Journal, episodes: &Episodes) -> Vec<Event> {
+    let mut events = Vec::new();
+    let mut add = |at, kind, message| events.extend(Option::map(at, |at| Event { at, kind, message }));
+    for (release, at) in &watch.requests {
+        add(Some(*at), EventKind::Requested, format!("{} was asked for.", release.as_deref().unwrap_or("A release")));
     }
+    for episode in &episodes.all {
+        let awaited = prose::names(episode.cause().into_iter().flat_map(|cause| &cause.waiting_on), 4);
+        let on = if awaited.is_empty() { awaited } else { format!(", waiting on {awaited}") };
+        add(episode.slow_at, EventKind::Verdict, format!("It was slow{on}."));
+        let is_refusal = episode.verdict == Verdict::Refused;
+        let declared = if is_refusal { "The cluster refused it.".into() } else { format!("It was stalled{on}.") };
+        add(episode.declared_at, EventKind::Verdict, declared);
+        match &episode.clock {
+            ClockName::Request(_) => {}
+            ClockName::ControlPlane => add(episode.period.until, EventKind::Verdict, "It was moving again.".into()),
+            ClockName::Pool(name) => {
+                add(episode.period.until, EventKind::Verdict, format!("Pool {name} was no longer held up."))
+            }
+        }
+    }
+    for sighting in &episodes.sightings {
+        add(Some(sighting.at), EventKind::Cause, sighting.message.clone());
+    }
+    for (name, pool) in journal.pools.iter() {
+        for pause in if watch.is_applied { &pool.pauses[..] } else { &[] } {
+            add(Some(pause.since.max(watch.since)), EventKind::Verdict, format!("Pool {name} was paused."));
+            add(pause.until, EventKind::Verdict, format!("Pool {name} was unpaused."));
+        }
+    }
+    events
 }
 
 /// Adds the events that the account's times imply.

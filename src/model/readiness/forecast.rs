@@ -1,21 +1,11 @@
 //! How long the next upgrade would take, once nothing blocks it.
 
-use super::pace;
-use crate::model::facts::Facts;
-use crate::model::status::estimate::USUAL;
-use crate::model::status::past::{median_length, past_upgrades};
-use crate::model::status::shares::Shares;
+use crate::model::pace::shares::Shares;
+use crate::model::pace::{Pace, Range, WaveBasis};
+use crate::model::status::Status;
 use crate::prose;
-use crate::resource::pool::MASTER;
 use jiff::SignedDuration;
 use serde::Serialize;
-
-// All lengths in this file are seconds.
-
-/// A past upgrade that took longer had stalled, and says nothing of the cluster's pace.
-const LONGEST_USUAL: i64 = 10 * 3600;
-/// A node takes five minutes or more in a cloud, and its reboot alone over fifteen on bare metal.
-const UNMEASURED_WAVE: Range = Range { low: 5 * 60, likely: 7 * 60, high: 20 * 60 };
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -60,51 +50,37 @@ pub struct Setting {
     pub max_unavailable: u32,
 }
 
-#[derive(Clone, Copy)]
-struct Range {
-    low: i64,
-    likely: i64,
-    high: i64,
-}
-
-impl Range {
-    /// Real clusters' upgrades are within half and twice their median about three times in four.
-    fn around(likely: i64) -> Self {
-        Self { low: likely / 2, likely, high: 2 * likely }
-    }
-}
-
 impl Forecast {
-    pub(super) fn of(facts: &Facts) -> Option<Self> {
+    pub(super) fn of(status: &Status) -> Option<Self> {
+        let (facts, pace) = (status.situation.facts, status.pace());
         facts.upgrade.state?;
-        let (control_plane, mut basis) = control_plane(facts);
-        let until_reboots = |whole: i64| (whole as f64 * Shares::of(facts).before_masters()) as i64;
-        let (measured, mut total, mut pools) = (pace::waves(facts), control_plane, Vec::new());
-        for pool in facts.pools.keys().filter_map(|name| facts.pool(name)) {
+        let control_plane = Range::around(pace.control_plane());
+        let until_reboots = control_plane.times(Shares::of(facts).before_masters());
+        let (mut total, mut basis, mut pools) = (control_plane, control_plane_basis(&pace), Vec::new());
+        for pool in facts.counts.values() {
             if pool.object.is_control_plane() || pool.object.spec.paused || pool.total == 0 {
                 continue;
             }
-            let (name, waves) = (pool.name(), pool.waves() as i64);
-            let (wave, source) = match (measured.get(name), measured.get(MASTER)) {
-                (Some(own), _) => (Range::around(*own), "as in its last rollout"),
-                (None, Some(of_masters)) => (Range::around(*of_masters), "as the masters last took"),
-                (None, None) => (UNMEASURED_WAVE, "assumed"),
-            };
-            total = Range {
-                low: total.low.max(until_reboots(control_plane.low) + waves * wave.low),
-                likely: total.likely.max(until_reboots(control_plane.likely) + waves * wave.likely),
-                high: total.high.max(until_reboots(control_plane.high) + waves * wave.high),
+            let (name, wave) = (pool.name(), pace.wave(pool));
+            let rollout = wave.length.times(pool.waves());
+            total = total.alongside(until_reboots.then(rollout));
+            let source = match wave.basis {
+                WaveBasis::OwnNodes => "as in its last rollout",
+                WaveBasis::Masters => "as the masters last took",
+                WaveBasis::Assumed => "assumed",
             };
             let (nodes, slots) = (prose::count(pool.total as usize, "node"), pool.max_unavailable);
-            basis +=
-                &format!(" Pool {name}: {nodes}, {slots} at a time, {} each ({source}).", prose::seconds(wave.likely));
+            basis += &format!(
+                " Pool {name}: {nodes}, {slots} at a time, {} each ({source}).",
+                prose::seconds(wave.length.likely)
+            );
             pools.push(PoolForecast {
                 name: name.to_owned(),
                 nodes: pool.total,
                 max_unavailable: slots,
-                wave_seconds: wave.likely,
-                measured: measured.contains_key(name),
-                likely_seconds: waves * wave.likely,
+                wave_seconds: wave.length.likely,
+                measured: wave.basis == WaveBasis::OwnNodes,
+                likely_seconds: rollout.likely,
             });
         }
         if facts.pools.is_empty() {
@@ -119,7 +95,7 @@ impl Forecast {
             basis,
             control_plane_seconds: control_plane.likely,
             pools,
-            until_reboots: until_reboots(control_plane.likely),
+            until_reboots: until_reboots.likely,
         })
     }
 
@@ -136,14 +112,11 @@ impl Forecast {
     }
 }
 
-fn control_plane(facts: &Facts) -> (Range, String) {
-    let mut past = past_upgrades(facts.upgrade.history());
-    past.retain(|past| past.seconds <= LONGEST_USUAL);
-    let likely = median_length(&past).unwrap_or((USUAL * Shares::of(facts).stretch()) as i64);
-    let source = match past.len() {
+fn control_plane_basis(pace: &Pace) -> String {
+    let source = match pace.past_lengths().len() {
         0 => "usual for its size; it has no past upgrade to go by".into(),
         1 => "as in its one past upgrade".into(),
-        count => format!("the median of its last {count} upgrades"),
+        count => format!("the median of {count} past upgrades"),
     };
-    (Range::around(likely), format!("Control plane: {} ({source}).", prose::seconds(likely)))
+    format!("Control plane: {} ({source}).", prose::seconds(pace.control_plane()))
 }

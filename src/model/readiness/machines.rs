@@ -2,25 +2,23 @@
 
 use super::finding::{Effect, Finding, Kind, is_recent};
 use crate::model::diagnosis::commands;
-use crate::model::diagnosis::nodes::COMES_OR_GOES_WITHIN;
+use crate::model::diagnosis::nodes::{COMES_OR_GOES_WITHIN, in_several_pools};
 use crate::model::diagnosis::wording::{after_colon, explanation, lasting};
-use crate::model::facts::membership::NO_POOL;
 use crate::model::facts::pool::PoolFacts;
 use crate::model::status::situation::Situation;
-use crate::model::status::thresholds::Subject;
 use crate::prose;
-use crate::resource::{Node, pool};
+use crate::resource::Node;
 use jiff::Timestamp;
 
 pub fn findings(situation: &Situation) -> Vec<Finding> {
     let facts = situation.facts;
     let mut findings = Vec::new();
-    for pool in facts.pools.keys().filter_map(|name| facts.pool(name)) {
-        findings.extend(degraded(situation, &pool));
-        findings.extend(paused(&pool));
-        findings.extend(unavailable(situation, &pool));
-        findings.extend(stuck_in_flight(situation, &pool));
-        findings.extend(advice(situation, &pool));
+    for pool in facts.counts.values() {
+        findings.extend(degraded(situation, pool));
+        findings.extend(paused(pool));
+        findings.extend(unavailable(situation, pool));
+        findings.extend(stuck_in_flight(situation, pool));
+        findings.extend(advice(situation, pool));
     }
     findings.extend(facts.nodes.down().filter_map(|member| down(situation, &member.node)));
     findings.extend(in_two_pools(situation));
@@ -62,7 +60,7 @@ fn paused(pool: &PoolFacts) -> Option<Finding> {
 }
 
 fn out_since(situation: &Situation, node: &Node) -> Option<Timestamp> {
-    node.unavailable_since().or_else(|| situation.ledger.nodes.get(&node.metadata.name)?.out_since)
+    node.unavailable_since().or_else(|| situation.journal.nodes.get(&node.metadata.name)?.out_since)
 }
 
 /// A node that is joining or rebooting is NotReady for a few minutes. A cordon stays until someone lifts it.
@@ -130,12 +128,12 @@ fn down(situation: &Situation, node: &Node) -> Option<Finding> {
 
 /// A configuration change that has stopped on a node holds the pool's slot.
 fn stuck_in_flight(situation: &Situation, pool: &PoolFacts) -> Vec<Finding> {
-    let limit = situation.thresholds.stall.of(Subject::Pool(pool.name()));
+    let limit = situation.thresholds.stall.of_pool(pool.name());
     let picked = situation.facts.nodes.census(pool.name()).picked.iter().filter(|(_, node)| !node.is_degraded());
     let findings = picked.filter_map(|(name, _)| {
-        let in_flight = situation.ledger.nodes.get(name)?.in_flight?;
-        situation.has_lasted(in_flight.since, limit).then(|| {
-            let (step, lasting) = (in_flight.step.as_str(), lasting(situation, in_flight.since));
+        let trip = situation.journal.nodes.trip(name)?;
+        situation.has_lasted(trip.activity_since, limit).then(|| {
+            let (step, lasting) = (trip.activity.as_str(), lasting(situation, trip.activity_since));
             let message = format!("Node {name} has been {step}{lasting}, for a configuration change.");
             let remedy = "Let that change finish first: the update would queue behind it.";
             Finding::new(Kind::NodeSlow, name, Effect::Stalls, message, remedy, commands::describe_node(name))
@@ -173,15 +171,9 @@ fn advice(situation: &Situation, pool: &PoolFacts) -> Vec<Finding> {
 
 fn in_two_pools(situation: &Situation) -> Vec<Finding> {
     let facts = situation.facts;
-    let unmanaged = facts.nodes.iter().filter(|member| member.pool == NO_POOL && !member.node.is_windows());
-    let findings = unmanaged.filter_map(|member| {
-        let (name, pools) = (&member.node.metadata.name, facts.pools.values().map(AsRef::as_ref));
-        let (_, custom) = pool::selecting(&member.node.metadata.labels, pools);
-        (custom.len() > 1).then(|| {
-            let message = format!("Node {name} matches pools {}, so none would update it.", prose::names(custom, 3));
-            let remedy = "Remove all but one of its custom roles.";
-            Finding::new(Kind::NodeUnavailable, name, Effect::Stalls, message, remedy, commands::describe_node(name))
-        })
-    });
-    findings.collect()
+    let finding = |(name, pools): (&str, Vec<&str>)| {
+        let (message, remedy) = (in_several_pools(name, &pools), "Remove all but one of its custom roles.");
+        Finding::new(Kind::NodeUnavailable, name, Effect::Stalls, message, remedy, commands::describe_node(name))
+    };
+    facts.nodes.contested(&facts.pools).into_iter().map(finding).collect()
 }

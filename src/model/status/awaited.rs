@@ -1,34 +1,36 @@
 //! What the upgrade is waiting on.
 
-use super::message;
+use super::clock::Stalls;
 use super::phase::Phase;
+use super::pool::Pool;
 use super::situation::Situation;
+use super::{message, rest};
 use crate::model::facts::homes::Home;
 use crate::model::facts::levels::{MACHINE_CONFIG, VERSION};
 use crate::model::facts::operators::Operator;
-use crate::model::ledger::faults::Fault;
-use crate::model::ledger::pool::PoolRecord;
+use crate::model::journal::control_plane::VersionFailure;
 use crate::resource::condition::Type;
 use crate::resource::mentions::{self, Workload};
 
 #[derive(Default)]
 pub struct Awaited<'a> {
-    /// Sorted. May hold names that have no object: `version`, or a row that a paste left out.
+    /// Sorted. May hold names that have no object: `version`, a deleted one, or a row that a paste left out.
     pub operators: Vec<&'a str>,
-    pub pools: Vec<&'a PoolRecord>,
+    pub pools: Vec<Pool<'a>>,
     /// The cluster-version operator's lasting failure to apply a manifest.
-    pub version_failure: Option<&'a Fault>,
+    pub version_failure: Option<&'a VersionFailure>,
     /// The cluster-version operator still names operators that finished long ago.
     pub message_is_outdated: bool,
 }
 
 impl<'a> Awaited<'a> {
-    pub fn of(situation: &Situation<'a>, phase: Option<Phase>) -> Self {
+    pub fn of(situation: &Situation<'a>, phase: Option<Phase>, stalls: &Stalls) -> Self {
         let mut awaited = match phase {
             Some(Phase::Installing) => Self { operators: in_install(situation), ..Self::default() },
             Some(Phase::ControlPlane) => Self::in_control_plane(situation),
             Some(Phase::Workers) => {
-                let pools = situation.ledger.pools.iter().filter(|pool| pool.pending && !pool.is_set_aside());
+                let pools = Pool::all(situation)
+                    .filter(|pool| pool.record.pending && !rest::is_set_aside(situation, *pool, stalls));
                 Self { pools: pools.collect(), ..Self::default() }
             }
             _ => Self::default(),
@@ -39,8 +41,8 @@ impl<'a> Awaited<'a> {
     }
 
     fn in_control_plane(situation: &Situation<'a>) -> Self {
-        let (facts, ledger) = (situation.facts, situation.ledger);
-        if ledger.rollout.is_under_way() {
+        let (facts, journal) = (situation.facts, situation.journal);
+        if journal.machine_config.is_under_way() {
             // Rebooting masters make victims of etcd, of other operators, and of the cluster-version operator.
             return Self {
                 operators: vec![MACHINE_CONFIG],
@@ -48,20 +50,20 @@ impl<'a> Awaited<'a> {
                 ..Self::default()
             };
         }
-        let version_failure = ledger.control_plane.version_failure.at(situation.now);
+        let version_failure = journal.control_plane.version_failure_at(situation.now);
         if version_failure.is_none() && message::is_outdated(situation) {
             return Self { operators: vec![VERSION], message_is_outdated: true, ..Self::default() };
         }
         let mut operators = at_lowest_level(situation);
-        let version_failure =
-            version_failure.filter(|fault| situation.has_lasted(fault.since, situation.thresholds.failing_after));
+        let version_failure = version_failure
+            .filter(|failure| situation.has_lasted(failure.fault.since, situation.thresholds.failing_after));
         let nothing_else = operators.is_empty() && facts.coverage.all_operators && !facts.operators.all.is_empty();
         match version_failure {
             Some(failure) => operators.extend(blamed_for(situation, failure)),
             None if nothing_else => operators.push(VERSION),
             None => {}
         }
-        let waits_on_pools = ledger.rollout.finished && operators.contains(&MACHINE_CONFIG);
+        let waits_on_pools = journal.machine_config.finished && operators.contains(&MACHINE_CONFIG);
         let pools = if waits_on_pools { holding_machine_config(situation) } else { Vec::new() };
         Self { operators, pools, version_failure, message_is_outdated: false }
     }
@@ -79,7 +81,7 @@ impl<'a> Awaited<'a> {
 
 /// An operator's Deployment that does not roll out is that operator's trouble. Any other failure of the
 /// cluster-version operator is its own.
-pub fn blamed_for(situation: &Situation, failure: &Fault) -> Vec<&'static str> {
+pub fn blamed_for(situation: &Situation, failure: &VersionFailure) -> Vec<&'static str> {
     let message = &failure.condition.message;
     let owner = |workload: Workload| {
         let home = Home::owning(&workload.namespace?, &workload.name)?;
@@ -120,6 +122,7 @@ fn at_lowest_level<'a>(situation: &Situation<'a>) -> Vec<&'a str> {
         awaited.retain(|name| !is_passing(name));
     }
     awaited.extend(unsettled(situation));
+    awaited.extend(situation.journal.control_plane.deleted().map(|(name, _)| name));
 
     let lowest = awaited.iter().map(|name| operators.levels.level(name)).min();
     awaited.retain(|name| Some(operators.levels.level(name)) == lowest);
@@ -130,18 +133,19 @@ fn at_lowest_level<'a>(situation: &Situation<'a>) -> Vec<&'a str> {
 
 /// Operators that went backward stay awaited for a while after they return, unless the upgrade has moved on since.
 fn unsettled<'a>(situation: &Situation<'a>) -> impl Iterator<Item = &'a str> {
-    let (operators, ledger) = (&situation.facts.operators, &situation.ledger.control_plane);
-    let recent = ledger.regressions.recent(situation.now);
-    let unsettled = recent.filter(|(_, regression)| ledger.last_progress <= Some(regression.at)).map(|(name, _)| name);
+    let (operators, journal) = (&situation.facts.operators, &situation.journal.control_plane);
+    let moved = journal.progress.map(|progress| progress.earliest);
+    let recent = journal.regressions.recent(situation.now);
+    let unsettled = recent.filter(move |(_, regression)| moved <= Some(regression.at)).map(|(name, _)| name);
     unsettled.filter(|name| operators.get(name).is_some_and(|operator| operator.counted))
 }
 
 /// machine-config waits for the masters. Once they are done, any degraded pool holds it back.
-fn holding_machine_config<'a>(situation: &Situation<'a>) -> Vec<&'a PoolRecord> {
-    let pools = situation.ledger.pools.iter();
+fn holding_machine_config<'a>(situation: &Situation<'a>) -> Vec<Pool<'a>> {
+    let pools = Pool::all(situation);
     // A master that is updated, but cordoned or not Ready, keeps Updated False.
-    let is_incomplete = |pool: &PoolRecord| pool.facts.object.status.conditions.when_false(Type::Updated).is_some();
+    let is_incomplete = |pool: &Pool| pool.facts.object.status.conditions.when_false(Type::Updated).is_some();
     let required: Vec<_> =
-        pools.clone().filter(|pool| pool.is_control_plane() && (pool.pending || is_incomplete(pool))).collect();
+        pools.clone().filter(|pool| pool.is_control_plane() && (pool.record.pending || is_incomplete(pool))).collect();
     if required.is_empty() { pools.filter(|pool| pool.facts.is_degraded()).collect() } else { required }
 }

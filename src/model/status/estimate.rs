@@ -1,74 +1,100 @@
-//! How long the upgrade has to go: this cluster's past upgrades, blended with the pace of this one.
+//! How long the upgrade has to go: this cluster's pace, blended with that of this upgrade so far.
 //!
 //! It depends on the work that is left and on the times of past progress, and not on the present. So the time left stands
-//! still while nothing moves, and does not count down through a stall.
+//! still while nothing moves. All lengths here are seconds.
 
-use super::clocks::pool_progress;
-use super::past::{median_length, past_upgrades};
-use super::percent::share_done;
-use super::shares::Shares;
-use super::situation::Situation;
-use crate::model::ledger::pool::PoolRecord;
+use super::Status;
+use super::clock::Verdict;
+use super::phase::Phase;
+use super::pool::Pool;
+use crate::model::journal::when::When;
+use crate::model::pace::shares::Shares;
+use crate::model::pace::{Pace, Range, WaveBasis};
+use crate::model::words::whole_seconds;
 use crate::resource::pool::MASTER;
 use jiff::{SignedDuration, Timestamp};
 
-// All lengths in this file are seconds.
-
-/// A small cluster's control plane, if it has no past upgrade: between the medians of two long-lived clusters.
-pub const USUAL: f64 = 75.0 * 60.0;
-/// No node reboots faster; a quicker pace comes from nodes that finished before a pause.
-const QUICKEST_WAVE: f64 = 120.0;
 /// An upgrade that is not over has something left.
-const LEAST_LEFT: f64 = 60.0;
+const LEAST_LEFT: i64 = 60;
 /// Until this much is done, the upgrade's own pace says nothing.
 const PACE_SHOWS_FROM: f64 = 0.1;
+/// If untimed nodes could add more than this, one time for the end would mislead.
+const WIDEST_GUESS: i64 = 3 * 3600;
 
-/// `done` is the share of the control plane that is complete.
-pub fn time_left(situation: &Situation, done: f64, last_progress: Timestamp) -> Option<SignedDuration> {
-    let (upgrade, pools) = (&situation.facts.upgrade, &situation.ledger.pools);
-    let (started, shares) = (situation.past(upgrade.started)?, Shares::of(situation.facts));
-    let whole = match upgrade.completed() {
-        None => control_plane_length(situation, seconds(started, last_progress), done),
-        // A control plane that stalled says nothing of how fast its workers are.
-        Some(completed) => seconds(started, completed).min(2.0 * USUAL * shares.stretch()),
-    };
+#[derive(Default)]
+pub struct Estimate {
+    pub end: Option<Timestamp>,
+    /// Given until a node has been timed.
+    pub range: Option<Between>,
+}
 
-    let masters = pools.get(MASTER).filter(|masters| masters.pending);
-    let masters_left = masters.and_then(|masters| Some(waves_left(masters) * measured_wave(situation, masters)?));
-    let mut left = masters_left.unwrap_or((1.0 - done) * whole);
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+pub struct Between {
+    #[serde(serialize_with = "whole_seconds")]
+    pub earliest: Timestamp,
+    #[serde(serialize_with = "whole_seconds")]
+    pub latest: Timestamp,
+}
 
-    let until_reboots =
-        if situation.ledger.rollout.has_begun() { 0.0 } else { (shares.before_masters() - done).max(0.0) * whole };
-    for pool in pools.iter().filter(|pool| pool.pending && !pool.paused && !pool.is_control_plane()) {
-        let wave = measured_wave(situation, pool).unwrap_or(shares.wave() * whole);
-        left = left.max(until_reboots + waves_left(pool) * wave);
+impl Between {
+    /// Of a time that is not certain, and has bounds.
+    pub fn of(when: When) -> Option<Self> {
+        (!when.is_certain() && when.earliest > When::ANY_TIME)
+            .then_some(Self { earliest: when.earliest, latest: when.latest })
     }
-    SignedDuration::try_from_secs_f64(left.max(LEAST_LEFT).round()).ok()
+}
+
+impl Estimate {
+    /// There is none for an upgrade that is not known to be moving, or whose end hangs on a fault.
+    pub fn of(status: &Status) -> Option<Self> {
+        let (situation, pace) = (&status.situation, status.pace());
+        let is_moving = matches!(status.judgement.verdict, Verdict::Ok | Verdict::Slow) && !situation.time_is_a_guess();
+        if !is_moving || status.is_failing() || !(status.is(Phase::ControlPlane) || status.is(Phase::Workers)) {
+            return None;
+        }
+        let done = status.percent().control_plane?;
+        let whole = Range::around(control_plane_length(status, &pace, done)?);
+        let share_until_reboots = (Shares::of(situation.facts).before_masters() - done).max(0.0);
+        let until_reboots =
+            whole.times(if situation.journal.machine_config.has_begun() { 0.0 } else { share_until_reboots });
+
+        let (mut left, mut guessed) = (whole.times(1.0 - done), None);
+        if let Some(masters) = Pool::named(situation, MASTER).filter(|masters| masters.record.pending)
+            && pace.wave(masters.facts).basis == WaveBasis::OwnNodes
+        {
+            left = until_reboots.then(pace.wave(masters.facts).length.times(waves_left(masters)));
+        }
+        let is_to_roll = |pool: &Pool| pool.record.pending && !pool.record.paused && !pool.is_control_plane();
+        for pool in Pool::all(situation).filter(is_to_roll) {
+            let wave = pace.wave(pool.facts);
+            let rollout = wave.length.times(waves_left(pool));
+            left = left.alongside(until_reboots.then(rollout));
+            if wave.basis != WaveBasis::OwnNodes {
+                guessed = guessed.max(Some(rollout.high - rollout.likely));
+            }
+        }
+
+        let end = |seconds: i64| status.now.checked_add(SignedDuration::from_secs(seconds.max(LEAST_LEFT))).ok();
+        Some(Self {
+            end: if guessed > Some(WIDEST_GUESS) { None } else { end(left.likely) },
+            range: guessed
+                .and(end(left.low).zip(end(left.high)))
+                .map(|(earliest, latest)| Between { earliest, latest }),
+        })
+    }
 }
 
 /// The more is done, the more this upgrade's own pace counts.
-fn control_plane_length(situation: &Situation, elapsed: f64, done: f64) -> f64 {
-    let median = median_length(&past_upgrades(situation.facts.upgrade.history()));
-    let prior = median.map_or(USUAL * Shares::of(situation.facts).stretch(), |length| length as f64);
+fn control_plane_length(status: &Status, pace: &Pace, done: f64) -> Option<i64> {
+    let started = status.situation.past(status.situation.facts.upgrade.started)?;
+    let at_work = pace.time_at_work(started, status.judgement.last_progress()?) as f64;
     if done < PACE_SHOWS_FROM {
-        return prior;
+        return Some(pace.control_plane());
     }
     let trust = done.sqrt();
-    trust * elapsed / done + (1.0 - trust) * prior
+    Some((trust * at_work / done + (1.0 - trust) * pace.control_plane() as f64) as i64)
 }
 
-fn waves_left(pool: &PoolRecord) -> f64 {
-    (1.0 - share_done(pool)) * pool.facts.waves()
-}
-
-/// The pool's own pace, once it has finished a wave.
-fn measured_wave(situation: &Situation, pool: &PoolRecord) -> Option<f64> {
-    let rounds_before = f64::from(pool.updated_before) / f64::from(pool.facts.total.max(1));
-    let waves_done = (rounds_before + share_done(pool)) * pool.facts.waves();
-    let took = seconds(pool.last_milestone?, pool_progress(situation, pool).last?);
-    (waves_done >= 1.0).then(|| (took / waves_done).max(QUICKEST_WAVE))
-}
-
-fn seconds(from: Timestamp, to: Timestamp) -> f64 {
-    to.duration_since(from).as_secs_f64()
+fn waves_left(pool: Pool) -> f64 {
+    (1.0 - pool.share_done()) * pool.facts.waves()
 }

@@ -1,12 +1,12 @@
 //! Since when what is awaited has been visibly failing.
 
 use super::awaited::Awaited;
+use super::pool::Pool;
 use super::situation::Situation;
-use super::victims::is_victim_of_reboot;
+use super::victims::{is_victim_of_reboot, masters_last_moved};
 use crate::model::facts::levels::MACHINE_CONFIG;
 use crate::model::facts::operators::Operator;
-use crate::model::ledger::faults::{self, Fault};
-use crate::model::ledger::pool::PoolRecord;
+use crate::model::journal::faults::Fault;
 use crate::resource::Kind;
 use crate::resource::condition::Type;
 use crate::resource::pool::MASTER;
@@ -18,49 +18,53 @@ pub fn control_plane(situation: &Situation, awaited: &Awaited) -> Option<Timesta
         MACHINE_CONFIG => machine_config(situation, awaited, each),
         _ => operator(situation, each),
     });
-    of_operators.chain(counted(situation, awaited.version_failure)).min()
+    of_operators.chain(counted(situation, awaited.version_failure.map(|failure| failure.fault))).min()
 }
 
 pub fn operator(situation: &Situation, operator: &Operator) -> Option<Timestamp> {
-    let since = counted(situation, situation.ledger.control_plane.fault(operator.name()))?;
+    let since = counted(situation, situation.journal.control_plane.fault(operator.name()))?;
     let predates_upgrade = situation.facts.upgrade.since_start(Some(since)).is_none();
     let rollout_may_heal_it = predates_upgrade && operator.unfinished && operator.object.progressing().is_some();
     if rollout_may_heal_it || is_victim_of_reboot(situation, operator) {
-        return None;
+        None
+    } else if operator.unfinished || operator.name() == MACHINE_CONFIG {
+        Some(since)
+    } else {
+        // Until a master last moved, a finished operator may have been only its victim.
+        masters_last_moved(situation).max(Some(since))
     }
-    // Until a master last moved, a finished operator may have been only its victim.
-    let masters_moved = situation.ledger.nodes.progress(MASTER).last;
-    if operator.unfinished || operator.name() == MACHINE_CONFIG { Some(since) } else { masters_moved.max(Some(since)) }
 }
 
 /// Each retry resets the time of a manifest's failure, so one that a watcher met on arrival may be much older.
 pub fn may_predate_watching(situation: &Situation) -> bool {
-    let ledger = &situation.ledger.control_plane;
-    let failure = ledger.version_failure.at(situation.now).filter(|_| !situation.ledger.rollout.is_under_way());
-    let met_on_arrival = |(joined, fault): (Timestamp, &Fault)| {
-        fault.since.is_some_and(|since| since.duration_since(joined) < faults::IGNORED_GAP)
-    };
-    situation.facts.coverage.continues && ledger.first_seen_at.zip(failure).is_some_and(met_on_arrival)
+    let journal = &situation.journal.control_plane;
+    let since = journal.version_failure_at(situation.now).and_then(|failure| failure.fault.since);
+    let met_on_arrival = journal.arrival.zip(since).is_some_and(|(arrival, since)| arrival.may_have_missed(since));
+    met_on_arrival && !situation.journal.machine_config.is_under_way()
 }
 
-pub fn pool(situation: &Situation, pool: &PoolRecord) -> Option<Timestamp> {
-    counted(situation, pool.fault.at(situation.now))
+pub fn pool(situation: &Situation, pool: Pool) -> Option<Timestamp> {
+    let since = counted(&situation.as_last_seen(&[Kind::Pool]), pool.record.fault)?;
+    (!pool.is_only_recovering(situation)).then_some(since)
 }
 
 /// machine-config goes Degraded on slow but healthy masters, so once they roll, only a pool can show a failure.
+pub fn masters_roll(situation: &Situation) -> bool {
+    Pool::named(situation, MASTER).is_some_and(|masters| {
+        masters.updated() > 0 || masters.facts.object.status.conditions.when_false(Type::Updated).is_some()
+    })
+}
+
 fn machine_config(situation: &Situation, awaited: &Awaited, machine_config: &Operator) -> Option<Timestamp> {
-    if situation.facts.visibility.unseen(Kind::Pool).is_some() {
+    if situation.facts.visibility.unseen(Kind::Pool).is_some() || situation.facts.pool(MASTER).is_none() {
         return None;
     }
-    let masters = situation.ledger.pools.get(MASTER)?;
-    let masters_roll =
-        masters.updated() > 0 || masters.facts.object.status.conditions.when_false(Type::Updated).is_some();
-    let own = if masters_roll { None } else { operator(situation, machine_config) };
-    awaited.pools.iter().filter_map(|each| pool(situation, each)).chain(own).min()
+    let own = if masters_roll(situation) { None } else { operator(situation, machine_config) };
+    awaited.pools.iter().filter_map(|each| pool(situation, *each)).chain(own).min()
 }
 
 /// A fault that has just cleared may be back in a moment, but it may also be over, so it declares nothing meanwhile.
-fn counted(situation: &Situation, fault: Option<&Fault>) -> Option<Timestamp> {
-    let since = fault.filter(|fault| fault.cleared_at.is_none())?.since;
+fn counted(situation: &Situation, fault: Option<Fault>) -> Option<Timestamp> {
+    let since = fault.filter(|fault| fault.holds())?.since;
     if situation.has_lasted(since, situation.thresholds.failing_after) { since } else { None }
 }

@@ -1,14 +1,13 @@
 //! Percent complete, weighted by time. It rests on milestones, so blinking conditions cannot move it.
 
 use super::awaited::Awaited;
-use super::finished::has_finished;
+use super::operators::has_finished;
 use super::phase::Phase;
-use super::shares::{STAGES, Shares, Stage};
+use super::pool::Pool;
 use super::situation::Situation;
 use crate::model::facts::levels::MACHINE_CONFIG;
 use crate::model::facts::operators::Operator;
-use crate::model::ledger::held::Held;
-use crate::model::ledger::pool::PoolRecord;
+use crate::model::pace::shares::{STAGES, Shares, StageShare};
 use crate::resource::pool::MASTER;
 
 /// Nothing is 100% before the end: manifests without an operator come last.
@@ -28,7 +27,7 @@ impl Percent {
 }
 
 pub fn measure(situation: &Situation, phase: Option<Phase>, awaited: &Awaited) -> Percent {
-    let (facts, ledger) = (situation.facts, situation.ledger);
+    let (facts, chart) = (situation.facts, &situation.journal.chart);
     let control_plane = match phase {
         None => {
             return Percent {
@@ -44,44 +43,36 @@ pub fn measure(situation: &Situation, phase: Option<Phase>, awaited: &Awaited) -
             return Percent::default();
         }
         Some(Phase::Installing) => {
-            return Percent::uniform(rounded(installed(situation, awaited).min(ALMOST)).max(ledger.held.control_plane));
+            return Percent::uniform(
+                rounded(installed(situation, awaited).min(ALMOST)).max(chart.highest_control_plane),
+            );
         }
         Some(Phase::ControlPlane) => control_plane(situation).min(ALMOST),
     };
     if facts.visibility.lost_since(&[]).is_some() && !facts.upgrade.is_applied() {
         // New operators beside an old ClusterVersion, or the reverse, could show more than is true.
-        let Held { overall, control_plane, .. } = ledger.held;
         return Percent {
-            overall: ledger.has_seen_pools().then_some(overall),
-            control_plane: ledger.control_plane.last_progress.and(Some(control_plane)),
+            overall: Pool::are_known(situation).then_some(chart.highest_overall),
+            control_plane: situation.journal.control_plane.progress.and(Some(chart.highest_control_plane)),
         };
     }
-    let overall = ledger.has_seen_pools().then(|| with_workers(situation, control_plane).min(ALMOST));
+    let overall = Pool::are_known(situation).then(|| with_workers(situation, control_plane).min(ALMOST));
     Percent {
-        overall: overall.map(|ratio| rounded(ratio).max(ledger.held.overall)),
-        control_plane: Some(rounded(control_plane).max(ledger.held.control_plane)),
+        overall: overall.map(|ratio| rounded(ratio).max(chart.highest_overall)),
+        control_plane: Some(rounded(control_plane).max(chart.highest_control_plane)),
     }
 }
 
 /// Pools roll side by side, so the longest sets the time that they take together.
 fn with_workers(situation: &Situation, control_plane: f64) -> f64 {
     let (mut longest, mut waves, mut waves_done) = (0.0_f64, 0.0, 0.0);
-    for pool in situation.ledger.pools.iter().filter(|pool| !pool.is_control_plane()) {
+    for pool in Pool::all(situation).filter(|pool| !pool.is_control_plane()) {
         longest = longest.max(pool.facts.waves());
         waves += pool.facts.waves();
-        waves_done += pool.facts.waves() * share_done(pool);
+        waves_done += pool.facts.waves() * pool.share_done();
     }
     let weight = longest * Shares::of(situation.facts).wave();
     (control_plane + weight * waves_done / waves.max(1.0)) / (1.0 + weight)
-}
-
-/// A node that has reached its reboot counts as half.
-pub fn share_done(pool: &PoolRecord) -> f64 {
-    if !pool.pending {
-        return 1.0;
-    }
-    let rebooted = if pool.rendered { pool.rebooted } else { 0 };
-    ((f64::from(pool.updated()) + f64::from(rebooted) / 2.0) / f64::from(pool.facts.total.max(1))).min(1.0)
 }
 
 fn control_plane(situation: &Situation) -> f64 {
@@ -97,7 +88,7 @@ fn control_plane(situation: &Situation) -> f64 {
 }
 
 /// Stages that a cluster lacks drop out. Rows that an input lacks are not done, unless the upgrade is known to be past them.
-fn share_of_stage(situation: &Situation, stage: &Stage) -> Option<f64> {
+fn share_of_stage(situation: &Situation, stage: &StageShare) -> Option<f64> {
     let (facts, operators) = (situation.facts, &situation.facts.operators);
     let at_work = facts.machine_config.at_work.then_some(MACHINE_CONFIG);
     let in_hand =
@@ -106,7 +97,8 @@ fn share_of_stage(situation: &Situation, stage: &Stage) -> Option<f64> {
 
     let is_shown = |operator: &&Operator| !operator.version_is_unknown || operator.unfinished;
     let members = operators.counted().filter(is_shown).filter(|operator| stage.levels.contains(&operator.level));
-    let shown = members.clone().count();
+    let deleted = situation.journal.control_plane.deleted().filter(|(_, record)| stage.levels.contains(&record.level));
+    let shown = members.clone().count() + deleted.count();
     let size = shown.max(if facts.coverage.all_operators { 0 } else { stage.usual_size });
     let done = members.map(|operator| share_of_operator(situation, operator)).sum::<f64>();
     (size > 0).then(|| (done + share_of_unseen * (size - shown) as f64) / size as f64)
@@ -116,9 +108,9 @@ fn share_of_operator(situation: &Situation, operator: &Operator) -> f64 {
     if has_finished(situation, operator) {
         1.0
     } else if operator.name() == MACHINE_CONFIG {
-        situation.ledger.pools.get(MASTER).filter(|pool| pool.facts.total > 0).map_or(0.0, share_done)
+        Pool::named(situation, MASTER).filter(|pool| pool.facts.total > 0).map_or(0.0, Pool::share_done)
     } else {
-        situation.ledger.control_plane.rollouts.share(operator.name())
+        situation.journal.control_plane.rollouts.share(operator.name())
     }
 }
 

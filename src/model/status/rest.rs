@@ -1,11 +1,12 @@
 //! Whether the nodes have finished. A Completed history covers the control plane only, so this needs evidence of its own.
 
+use super::clock::{ClockName, Stalls};
+use super::pool::Pool;
 use super::situation::Situation;
 use crate::model::facts::census::Group;
 use crate::model::facts::levels::MACHINE_CONFIG;
 use crate::model::facts::membership::Member;
 use crate::model::facts::operators::Operator;
-use crate::model::ledger::pool::PoolRecord;
 use crate::resource::Kind;
 use crate::resource::condition::Type;
 use crate::resource::pool::MASTER;
@@ -27,19 +28,24 @@ pub enum Workers {
 }
 
 /// Of a cluster whose control plane is on the target.
-pub fn workers(situation: &Situation) -> Workers {
-    let (facts, ledger) = (situation.facts, situation.ledger);
+pub fn workers(situation: &Situation, stalls: &Stalls) -> Workers {
+    let facts = situation.facts;
     if facts.visibility.unseen(Kind::Pool).is_some() && nodes_show_rest(situation) {
         return Workers::FinishedByNodes;
     }
-    let mut pending = ledger.pools.iter().filter(|pool| pool.pending).peekable();
+    let mut pending = Pool::all(situation).filter(|pool| pool.record.pending).peekable();
     if pending.peek().is_some() {
-        return if pending.all(PoolRecord::is_set_aside) { Workers::SetAside } else { Workers::Rolling };
+        return if pending.all(|pool| is_set_aside(situation, pool, stalls)) {
+            Workers::SetAside
+        } else {
+            Workers::Rolling
+        };
     }
 
     // Only its nodes can tie a rollout that began later, such as a canary pool's, to the upgrade.
-    let nodes_are_late = facts.visibility.unseen(Kind::Node).is_some_and(|gap| gap.may_return && !gap.seen_before);
-    if !ledger.has_seen_pools() || (nodes_are_late && ledger.pools.iter().any(|pool| pool.facts.unfinished)) {
+    let nodes_are_late =
+        facts.visibility.unseen(Kind::Node).is_some_and(|nodes| nodes.may_return && !nodes.seen_before);
+    if !Pool::are_known(situation) || (nodes_are_late && facts.counts.values().any(|pool| pool.unfinished)) {
         return Workers::Unknown;
     }
     let trails = |group: &Group| facts.nodes.trails_masters(&group.kubelet);
@@ -53,6 +59,13 @@ pub fn workers(situation: &Situation) -> Workers {
     if facts.pools.is_empty() && may_have_pools { Workers::LeftOut } else { Workers::Finished }
 }
 
+/// People pause a stalled pool for a moment to give it a push, and its stall must outlast that.
+pub fn is_set_aside(situation: &Situation, pool: Pool, stalls: &Stalls) -> bool {
+    let Some(since) = pool.set_aside_since() else { return false };
+    let is_stalled = stalls.open.iter().any(|(clock, _)| matches!(clock, ClockName::Pool(name) if name == pool.name()));
+    !is_stalled || situation.has_lasted(Some(since), situation.thresholds.failing_after)
+}
+
 /// Whether a paste, or a dump without a ClusterVersion, falls short of showing a cluster at rest.
 fn leaves_doubt(situation: &Situation) -> bool {
     let facts = situation.facts;
@@ -62,14 +75,13 @@ fn leaves_doubt(situation: &Situation) -> bool {
         return true;
     }
     // Only kubelets that match the masters' can show that a rollout is of a mere configuration change.
-    let may_owe_update = |pool: &PoolRecord| {
+    let may_owe_update = |pool: Pool| {
         let has_kubelets = |name: &str| facts.nodes.census(name).groups.keys().any(|group| !group.kubelet.is_empty());
         pool.facts.is_degraded() || (pool.facts.unfinished && !(has_kubelets(pool.name()) && has_kubelets(MASTER)))
     };
     let has_no_dates = !facts.coverage.times || facts.upgrade.is_inferred;
     has_no_dates
-        && (situation.ledger.pools.iter().any(may_owe_update)
-            || facts.nodes.iter().any(|member| member.node.is_degraded()))
+        && (Pool::all(situation).any(may_owe_update) || facts.nodes.iter().any(|member| member.node.is_degraded()))
 }
 
 /// A node that is waiting for its turn is Done too, so each must also show no sign of the old release.
@@ -85,7 +97,7 @@ fn nodes_show_rest(situation: &Situation) -> bool {
         let pool = group.configuration.rsplit_once('-').map_or("", |(pool, _)| pool);
         group.done
             && *by_pool.entry(pool).or_insert(&group.configuration) == &group.configuration
-            && !situation.ledger.pools.is_old(&group.configuration)
+            && !situation.journal.pools.is_old(&group.configuration)
             && !nodes.trails_masters(&group.kubelet)
     });
     groups_agree && !by_pool.is_empty() && rebooted_with_masters(situation)

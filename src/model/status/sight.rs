@@ -23,46 +23,45 @@ public_enum!(
     }
 );
 
-/// The kinds that the verdict needs and that are out of sight.
-pub struct Blindness(Vec<Unseen>);
+/// What it means that kinds which the verdict needs are out of sight.
+pub struct Blindness {
+    needed: Vec<Unseen>,
+    /// A verdict outlives a short outage. A watcher that has just started has none to keep.
+    pub voids_verdict: bool,
+    pub freshness: Freshness,
+    /// A needed kind that waiting will not bring back.
+    pub forbidden: Option<Kind>,
+}
 
 impl Blindness {
     pub fn of(situation: &Situation, workers: Option<Workers>) -> Self {
-        let visibility = &situation.facts.visibility;
+        let facts = situation.facts;
         let just_back =
-            situation.facts.coverage.continues && !situation.has_lasted(visibility.essentials_since, LATE_KINDS_GET);
+            facts.coverage.continues && !situation.has_lasted(facts.visibility.essentials_since, LATE_KINDS_GET);
         let pools_decide = workers.is_some_and(|workers| workers != Workers::FinishedByNodes);
-        let is_needed = |gap: &&Unseen| {
-            gap.kind.is_essential()
-                || (gap.may_return && just_back)
-                || (gap.kind == Kind::Pool && pools_decide)
+        let is_needed = |unseen: &&Unseen| {
+            unseen.kind.is_essential()
+                || (unseen.may_return && just_back)
+                || (unseen.kind == Kind::Pool && pools_decide)
                 || workers == Some(Workers::Unknown)
         };
-        Self(visibility.unseen.iter().filter(is_needed).copied().collect())
-    }
+        let needed: Vec<_> = facts.visibility.unseen.iter().filter(is_needed).copied().collect();
 
-    pub fn since(&self) -> Option<Timestamp> {
-        self.0.iter().map(|gap| gap.since).min()
-    }
-
-    /// A verdict outlives a short outage. A watcher that has just started has none to keep.
-    pub fn voids_verdict(&self, situation: &Situation) -> bool {
-        self.0.iter().any(|gap| !gap.seen_before) || situation.has_lasted(self.since(), situation.thresholds.unknown)
-    }
-
-    pub fn freshness(&self, situation: &Situation) -> Freshness {
-        if self.0.is_empty() {
+        let has_lasted = |unseen: &Unseen, span| situation.has_lasted(Some(unseen.since), span);
+        let voids_verdict =
+            needed.iter().any(|unseen| !unseen.seen_before || has_lasted(unseen, situation.thresholds.unknown));
+        let forbidden = needed.iter().find(|unseen| unseen.forbidden && has_lasted(unseen, FORBIDDEN_FOR_GOOD_AFTER));
+        let freshness = if needed.is_empty() {
             Freshness::Current
-        } else if situation.facts.upgrade.is_applied() && self.0.iter().all(|gap| !gap.kind.is_essential()) {
+        } else if facts.upgrade.is_applied() && needed.iter().all(|unseen| !unseen.kind.is_essential()) {
             Freshness::ControlPlaneOnly
         } else {
             Freshness::Stale
-        }
+        };
+        Self { forbidden: forbidden.map(|unseen| unseen.kind), needed, voids_verdict, freshness }
     }
 
-    /// A needed kind that waiting will not bring back.
-    pub fn forbidden(&self, situation: &Situation) -> Option<Kind> {
-        let for_good = |gap: &&Unseen| gap.forbidden && situation.has_lasted(Some(gap.since), FORBIDDEN_FOR_GOOD_AFTER);
-        self.0.iter().find(for_good).map(|gap| gap.kind)
+    pub fn since(&self) -> Option<Timestamp> {
+        self.needed.iter().map(|unseen| unseen.since).min()
     }
 }

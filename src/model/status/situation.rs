@@ -1,9 +1,11 @@
 //! Everything that a judgement is made from.
 
-use super::thresholds::Thresholds;
 use crate::model::facts::Facts;
-use crate::model::ledger::Ledger;
+use crate::model::journal::Journal;
+use crate::model::journal::when::CLOCKS_DIFFER_BY;
+use crate::model::thresholds::Thresholds;
 use crate::model::words::public_enum;
+use crate::resource::Kind;
 use jiff::{SignedDuration, Timestamp};
 
 public_enum!(
@@ -22,16 +24,28 @@ public_enum!(
 #[derive(Clone, Copy)]
 pub struct Situation<'a> {
     pub facts: &'a Facts,
-    pub ledger: &'a Ledger,
+    pub journal: &'a Journal,
     pub thresholds: &'a Thresholds,
     pub now: Timestamp,
     pub time_source: TimeSource,
+    /// `now` is when sight was lost.
+    pub is_as_last_seen: bool,
 }
 
 impl Situation<'_> {
-    /// A time later than the report's is unknown.
+    /// Out of sight, nothing grows old. This stops the time where the essential kinds, or `others`, were last seen.
+    pub fn as_last_seen(self, others: &[Kind]) -> Self {
+        match self.facts.visibility.lost_since(others) {
+            Some(lost) => Self { now: lost.min(self.now), is_as_last_seen: true, ..self },
+            None => self,
+        }
+    }
+
+    /// A time in the future means that clocks differ, and is now. A file may instead be judged at too early a time.
     pub fn past(&self, time: Option<Timestamp>) -> Option<Timestamp> {
-        time.filter(|time| *time <= self.now)
+        let time = time?;
+        (self.facts.coverage.continues || time.duration_since(self.now) <= CLOCKS_DIFFER_BY)
+            .then_some(time.min(self.now))
     }
 
     pub fn age(&self, time: Option<Timestamp>) -> Option<SignedDuration> {
@@ -41,6 +55,11 @@ impl Situation<'_> {
     /// False if `since` is unknown.
     pub fn has_lasted(&self, since: Option<Timestamp>, span: SignedDuration) -> bool {
         self.age(since).is_some_and(|age| age >= span)
+    }
+
+    /// False if `since` is unknown.
+    pub fn is_younger(&self, since: Option<Timestamp>, span: SignedDuration) -> bool {
+        self.age(since).is_some_and(|age| age < span)
     }
 
     pub fn shown_time_source(&self) -> TimeSource {

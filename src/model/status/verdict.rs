@@ -1,12 +1,14 @@
-//! Whether the upgrade is moving: each running clock against its limits.
+//! Whether the upgrade is moving: the worst that any running clock says, or what is known without one.
 
 use super::awaited::Awaited;
-use super::clock::{Clock, Limit, LimitReason};
+use super::clock::{Clock, Limit, LimitReason, Reading, Stalls, Verdict};
 use super::clocks;
 use super::phase::Phase;
+use super::pool::Pool;
 use super::rest::Workers;
 use super::sight::Blindness;
 use super::situation::Situation;
+use crate::model::journal::when::When;
 use crate::model::words::public_enum;
 use crate::resource::progressing;
 use jiff::{SignedDuration, Timestamp};
@@ -14,15 +16,6 @@ use std::cmp::Reverse;
 
 /// An upgrade this old that the cluster itself calls `Unable to apply` is stalled, whatever else a paste lacks.
 const UNABLE_FOR: SignedDuration = SignedDuration::from_hours(3);
-
-public_enum!(Verdict {
-    Ok = "ok",
-    Slow = "slow",
-    Stalled = "stalled",
-    Refused = "refused",
-    Paused = "paused",
-    Unknown = "unknown",
-});
 
 public_enum!(
     /// What a verdict rests on.
@@ -36,67 +29,69 @@ public_enum!(
         TooRecent = "too_recent",
         NoProgress = "no_progress",
         DegradedNodes = "degraded_nodes",
+        /// A node has gone a whole limit without a step, while others move.
+        StuckNodes = "stuck_nodes",
         /// The input cannot date progress, but the upgrade is old and failing.
         Overdue = "overdue",
         Refused = "refused",
         OnlyPausedPools = "only_paused_pools",
         OutOfSight = "out_of_sight",
+        /// Overdue, but just after an outage so long that the cluster may have been asleep.
+        JustWoken = "just_woken",
         Undated = "undated",
     }
 );
 
-impl Verdict {
-    pub fn is_slow_or_stalled(self) -> bool {
-        matches!(self, Self::Slow | Self::Stalled)
-    }
-
-    fn severity(self) -> u8 {
-        match self {
-            Self::Ok | Self::Paused => 0,
-            Self::Unknown => 1,
-            Self::Slow => 2,
-            Self::Stalled | Self::Refused => 3,
-        }
-    }
-}
-
-pub struct Judgement {
+pub struct Judgement<'a> {
     pub verdict: Verdict,
     pub reason: Reason,
     /// Of the clock that decides the verdict, as is `limit`.
-    pub last_progress: Option<Timestamp>,
+    pub progress: Option<When>,
     pub limit: Option<Limit>,
-    pub clocks: Vec<(Clock, Verdict)>,
+    pub readings: Vec<Reading<'a>>,
 }
 
-impl Judgement {
+impl Judgement<'_> {
     fn bare(verdict: Verdict, reason: Reason) -> Self {
-        Self { verdict, reason, last_progress: None, limit: None, clocks: Vec::new() }
+        Self { verdict, reason, progress: None, limit: None, readings: Vec::new() }
     }
 
     fn voided(self, reason: Reason) -> Self {
         Self { verdict: Verdict::Unknown, reason, ..self }
     }
+
+    /// The one time for the last progress that is on the safe side of the verdict.
+    pub fn last_progress(&self) -> Option<Timestamp> {
+        let progress = self.progress?;
+        let is_quiet_for_sure = self.verdict.is_slow_or_stalled() || self.verdict == Verdict::Paused;
+        if is_quiet_for_sure {
+            Some(progress.latest)
+        } else {
+            Some(progress.earliest).filter(|time| *time > When::ANY_TIME)
+        }
+    }
 }
 
-pub fn judge(
-    situation: &Situation,
+/// `situation` is as last seen.
+pub fn judge<'a>(
+    situation: &Situation<'a>,
     phase: Option<Phase>,
     workers: Option<Workers>,
-    awaited: &Awaited,
+    awaited: &Awaited<'a>,
     blindness: &Blindness,
-) -> Judgement {
+    stalls: &Stalls,
+) -> Judgement<'a> {
     let clocks = clocks::running(situation, phase, awaited);
     let has_clocks = !clocks.is_empty();
     let judgement = if !has_clocks {
         without_clocks(situation, phase, workers)
     } else if situation.facts.can_date_progress() {
-        by_clocks(situation, clocks, blindness.since())
+        by_clocks(situation, clocks, blindness.since(), stalls)
     } else {
         by_age_alone(situation, &clocks, awaited)
     };
 
-    if judgement.verdict != Verdict::Stalled && blindness.voids_verdict(situation) {
+    if judgement.verdict != Verdict::Stalled && blindness.voids_verdict {
         judgement.voided(Reason::OutOfSight)
     } else if judgement.verdict == Verdict::Ok && has_clocks && situation.time_is_a_guess() {
         judgement.voided(Reason::Undated)
@@ -105,7 +100,7 @@ pub fn judge(
     }
 }
 
-fn without_clocks(situation: &Situation, phase: Option<Phase>, workers: Option<Workers>) -> Judgement {
+fn without_clocks<'a>(situation: &Situation, phase: Option<Phase>, workers: Option<Workers>) -> Judgement<'a> {
     let facts = situation.facts;
     let is_refused = facts.request.as_ref().is_some_and(|request| request.refusal.is_some());
     match phase {
@@ -117,66 +112,58 @@ fn without_clocks(situation: &Situation, phase: Option<Phase>, workers: Option<W
         Some(Phase::Requested) if is_refused => Judgement::bare(Verdict::Refused, Reason::Refused),
         Some(Phase::Workers) if workers == Some(Workers::SetAside) => {
             // The pause began to matter when the last thing that could move had finished.
-            let of_pools = situation.ledger.pools.iter().filter_map(|pool| {
-                let paused_at = situation.past(pool.facts.last_changed()).filter(|_| pool.pending);
-                clocks::pool_progress(situation, pool).last.max(paused_at)
-            });
-            let last_progress = of_pools.max().max(situation.past(facts.upgrade.completed()));
-            Judgement { last_progress, ..Judgement::bare(Verdict::Paused, Reason::OnlyPausedPools) }
+            let of_pools = Pool::all(situation)
+                .map(|pool| pool.record.progress().map(|when| when.earliest).max(pool.set_aside_since()));
+            let since = situation.past(of_pools.flatten().chain(facts.upgrade.completed()).max());
+            let progress = since.filter(|since| *since > When::ANY_TIME).map(When::at);
+            Judgement { progress, ..Judgement::bare(Verdict::Paused, Reason::OnlyPausedPools) }
         }
         _ if facts.coverage.live => Judgement::bare(Verdict::Unknown, Reason::OutOfSight),
         _ => Judgement::bare(Verdict::Unknown, Reason::Undated),
     }
 }
 
-fn by_clocks(situation: &Situation, clocks: Vec<Clock>, blind_since: Option<Timestamp>) -> Judgement {
-    let with_verdict = |clock: Clock| {
-        let verdict = of_clock(situation, &clock, blind_since);
-        (clock, verdict)
-    };
-    let clocks: Vec<_> = clocks.into_iter().map(with_verdict).collect();
-    let worst = clocks.iter().min_by_key(|(clock, verdict)| (Reverse(verdict.severity()), clock.last_progress));
-    let (clock, verdict) = worst.expect("the caller has checked that a clock runs");
-    let limit = clock.latest_progress().map(|progress| clock.limit_after(progress));
+/// Out of sight, the clocks stand still and no new stall is declared.
+fn by_clocks<'a>(
+    situation: &Situation,
+    clocks: Vec<Clock<'a>>,
+    blind_since: Option<Timestamp>,
+    stalls: &Stalls,
+) -> Judgement<'a> {
+    let (now, has_just_woken) = (blind_since.unwrap_or(situation.now), has_just_woken(situation));
+    let may_declare = blind_since.is_none() && !has_just_woken;
+    let read = |clock: Clock<'a>| Reading { verdict: clock.read(now, may_declare, stalls), clock };
+    let readings: Vec<_> = clocks.into_iter().map(read).collect();
+    let oldest = |reading: &Reading| reading.clock.progress.map(|progress| progress.earliest);
+    let worst = readings.iter().min_by_key(|reading| (Reverse(reading.verdict.severity()), oldest(reading)));
+    let Reading { clock, verdict } = worst.expect("the caller has checked that a clock runs");
+
+    let limit = clock.deadline().map(|(limit, _)| limit);
+    let is_quiet = clock.progress.is_some_and(|progress| now >= clock.runs_out(progress.latest, clock.slow_after));
     let reason = match verdict {
         Verdict::Ok => Reason::Moving,
+        Verdict::Unknown if has_just_woken => Reason::JustWoken,
         Verdict::Unknown => Reason::Undated,
+        Verdict::Slow if !is_quiet => Reason::StuckNodes,
         Verdict::Stalled if limit.is_some_and(|limit| limit.reason == LimitReason::DegradedNode) => {
             Reason::DegradedNodes
         }
         _ => Reason::NoProgress,
     };
-    // A stall has lasted since the latest time that progress could have been, at the least.
-    let last_progress = if *verdict == Verdict::Stalled { clock.latest_progress() } else { clock.last_progress };
-    Judgement { verdict: *verdict, reason, last_progress, limit, clocks }
+    Judgement { verdict: *verdict, reason, progress: clock.progress, limit, readings }
 }
 
-/// Out of sight, a stall holds and no new one is declared.
-fn of_clock(situation: &Situation, clock: &Clock, blind_since: Option<Timestamp>) -> Verdict {
-    let Some(latest) = clock.latest_progress() else { return Verdict::Unknown };
-    let is_overdue = blind_since.is_none() && situation.now >= clock.deadline_after(latest);
-    if is_overdue || situation.ledger.held.is_stalled(&clock.name, latest) {
-        return Verdict::Stalled;
-    }
-
-    let seen_until = blind_since.unwrap_or(situation.now);
-    let is_slow_after = |progress| seen_until.duration_since(progress) >= clock.slow_after;
-    let Some(earliest) = clock.last_progress else { return Verdict::Unknown };
-    let was_stalled = situation.ledger.held.is_stalled(&clock.name, earliest);
-    let may_be_overdue =
-        earliest < latest && (was_stalled || is_slow_after(earliest) || seen_until >= clock.deadline_after(earliest));
-    if may_be_overdue || clock.doubted_limit.is_some_and(|limit| seen_until.duration_since(earliest) >= limit) {
-        // It may be moving, and it may have stalled before we came. Either claim could be a false one.
-        Verdict::Unknown
-    } else if is_slow_after(latest) {
-        Verdict::Slow
-    } else {
-        Verdict::Ok
-    }
+/// After an outage longer than the stall limit the cluster may have been asleep, and gets time to move again.
+fn has_just_woken(situation: &Situation) -> bool {
+    let thresholds = situation.thresholds;
+    let mut long_gaps = situation.journal.gaps.iter().filter(|gap| gap.length() > thresholds.stall.general());
+    let woke_at = long_gaps.next_back().and_then(|gap| gap.period.until);
+    let arrived_at = situation.journal.control_plane.arrival.map(|arrival| arrival.time());
+    woke_at > arrived_at && situation.is_younger(woke_at, thresholds.failing_stall.general())
 }
 
 /// With no time but the upgrade's age, only the clear cases get an answer.
-fn by_age_alone(situation: &Situation, clocks: &[Clock], awaited: &Awaited) -> Judgement {
+fn by_age_alone<'a>(situation: &Situation, clocks: &[Clock], awaited: &Awaited) -> Judgement<'a> {
     let facts = situation.facts;
     let began = match &facts.request {
         Some(request) if facts.upgrade.is_applied() && awaited.pools.is_empty() => request.since,

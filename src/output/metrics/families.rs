@@ -5,7 +5,7 @@ use super::process::Usage;
 use crate::model::Report;
 use crate::model::readiness::Answer;
 use crate::model::report::{
-    FindingKind, Operator, OperatorState, Phase, Pool, Rollout, Source, SourceState, Step, Verdict,
+    Activity, FindingKind, Operator, OperatorState, Phase, Pool, Rollout, Source, SourceState, Verdict,
 };
 use crate::output::summary;
 use jiff::Timestamp;
@@ -96,8 +96,21 @@ pub static FAMILIES: &[Family] = &[
     Family {
         name: "openshift_upgrade_estimated_completion_timestamp_seconds",
         labels: &[],
-        help: "When the upgrade should end. Absent unless the verdict is ok or slow.",
+        help: "When the upgrade should end. Absent unless the verdict is ok or slow, and while untimed nodes could add hours.",
         samples: |s| single(s.report.estimated_completion_at.map(seconds)),
+    },
+    Family {
+        name: "openshift_upgrade_estimated_completion_bound_timestamp_seconds",
+        labels: &["bound"],
+        help: "The earliest and the latest that the upgrade should end. Present until a node has been timed.",
+        samples: |s| {
+            let bounds = s
+                .report
+                .estimated_completion_between
+                .iter()
+                .flat_map(|end| [("earliest", end.earliest), ("latest", end.latest)]);
+            bounds.map(|(bound, time)| sample([bound], seconds(time))).collect()
+        },
     },
     Family {
         name: "openshift_upgrade_report_timestamp_seconds",
@@ -194,11 +207,14 @@ pub static FAMILIES: &[Family] = &[
         labels: &["pool", "step"],
         help: "Nodes that are draining, updating or rebooting for this upgrade.",
         samples: |s| {
-            let at = |pool: &Pool, step: &Step| pool.in_flight.iter().filter(|node| node.step == *step).count() as f64;
+            let at =
+                |pool: &Pool, step: &Activity| pool.in_flight.iter().filter(|node| node.step == *step).count() as f64;
             s.report
                 .pools
                 .iter()
-                .flat_map(|pool| Step::ALL.iter().map(move |step| sample([&pool.name, step.as_str()], at(pool, step))))
+                .flat_map(|pool| {
+                    Activity::ALL.iter().map(move |step| sample([&pool.name, step.as_str()], at(pool, step)))
+                })
                 .collect()
         },
     },
@@ -258,7 +274,11 @@ pub static FAMILIES: &[Family] = &[
             let drains: BTreeSet<_> =
                 blocked.filter_map(|finding| finding.since.zip(finding.node.as_deref())).collect();
             let oldest = drains.into_iter().take(MOST_SUBJECTS);
-            oldest.map(|(since, node)| sample([node], seconds(s.report.at) - seconds(since))).collect()
+            oldest
+                .map(|(since, node)| {
+                    sample([node], seconds(s.report.nodes_seen_at.unwrap_or(s.report.at)) - seconds(since))
+                })
+                .collect()
         },
     },
     Family {

@@ -55,7 +55,7 @@ pub fn render(report: &Report) -> Markup {
             @if let Some(threat) = report.threat() { (lead("threat", "This may stall the upgrade", threat)) }
             @if has_begun(report) {
                 dl {
-                    (fact("Last progress", report.last_progress_at.map(ago)))
+                    (fact("Last progress", summary::since_progress(report).map(|quiet| format!("{quiet} ago"))))
                     (fact("Estimated end", summary::time_left(report).map(|left| format!("in {left}"))))
                     (fact("Started", report.started_at.map(ago)))
                     (fact("Control plane", report.control_plane_progress.map(|ratio| bounded(report, ratio))))

@@ -105,7 +105,7 @@ fn pool(report: &Report, pool: &Pool) -> Markup {
                 p.row.node data-key=(node.name) {
                     span { (if node.degraded { "✕ " } else { "▶ " }) (node.name) }
                     span.quiet {
-                        (node.step.as_str()) @if let Some(since) = node.since { " for " (summary::ago(report, since)) }
+                        (node.step.as_str()) (summary::lasting(report, node.since, report.nodes_seen_at))
                     }
                 }
             }

@@ -20,8 +20,7 @@ pub fn render(account: &Account) -> Markup {
     let has_begun = |span: &&Span| span.seconds.is_some();
     let stalls = html! { @for stall in &account.stalls { (bar(&axis, "stall", stall.since, stall.until)) } };
     let gaps = html! { @for gap in &account.gaps { (bar(&axis, "gap", gap.since, gap.until)) } };
-    let (stalled, unseen) =
-        (account.stalls.iter().map(|stall| stall.seconds).sum(), account.gaps.iter().map(|gap| gap.seconds).sum());
+    let (stalled, unseen) = (account.stalled_seconds, account.gaps.iter().map(|gap| gap.seconds).sum());
     html! {
         section #timeline .card {
             h2 { "Timeline (UTC)" }

@@ -4,7 +4,7 @@ use crate::model::facts::Facts;
 use std::ops::RangeInclusive;
 
 /// Neighbouring levels that people think of as one step.
-pub struct Stage {
+pub struct StageShare {
     pub name: &'static str,
     pub levels: RangeInclusive<u8>,
     /// Its share of control-plane time in captured upgrades of small clusters, in percent.
@@ -13,14 +13,14 @@ pub struct Stage {
     pub usual_size: usize,
 }
 
-const NETWORKING: Stage = Stage { name: "Network and DNS", levels: 70..=79, share: 19.0, usual_size: 2 };
-const MASTERS: Stage = Stage { name: "Masters", levels: 80..=u8::MAX, share: 33.0, usual_size: 1 };
+const NETWORKING: StageShare = StageShare { name: "Network and DNS", levels: 70..=79, share: 19.0, usual_size: 2 };
+const MASTERS: StageShare = StageShare { name: "Masters", levels: 80..=u8::MAX, share: 33.0, usual_size: 1 };
 
-pub const STAGES: [Stage; 6] = [
-    Stage { name: "etcd and API server", levels: 0..=20, share: 21.0, usual_size: 3 },
-    Stage { name: "Controllers and scheduler", levels: 21..=25, share: 7.0, usual_size: 2 },
-    Stage { name: "Machine and cloud APIs", levels: 26..=49, share: 7.0, usual_size: 4 },
-    Stage { name: "Cluster services", levels: 50..=69, share: 12.0, usual_size: 22 },
+pub const STAGES: [StageShare; 6] = [
+    StageShare { name: "etcd and API server", levels: 0..=20, share: 21.0, usual_size: 3 },
+    StageShare { name: "Controllers and scheduler", levels: 21..=25, share: 7.0, usual_size: 2 },
+    StageShare { name: "Machine and cloud APIs", levels: 26..=49, share: 7.0, usual_size: 4 },
+    StageShare { name: "Cluster services", levels: 50..=69, share: 12.0, usual_size: 22 },
     NETWORKING,
     MASTERS,
 ];
@@ -46,7 +46,7 @@ impl Shares {
         Self { networking_growth: (nodes / SMALL_CLUSTER).cbrt().max(1.0) }
     }
 
-    pub fn of_stage(self, stage: &Stage) -> f64 {
+    pub fn of_stage(self, stage: &StageShare) -> f64 {
         if stage.levels == NETWORKING.levels { stage.share * self.networking_growth } else { stage.share }
     }
 
@@ -55,7 +55,7 @@ impl Shares {
         self.whole() / STAGES.iter().map(|stage| stage.share).sum::<f64>()
     }
 
-    /// One wave of workers, as a share of this control plane's time.
+    /// What one wave of workers weighs in the percentage, as a share of this control plane.
     pub fn wave(self) -> f64 {
         WAVE / self.stretch()
     }

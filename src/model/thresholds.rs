@@ -1,17 +1,12 @@
 //! How long each kind of wait may last.
 
+use super::facts::levels::{MACHINE_CONFIG, is_networking};
+use crate::resource::pool::MASTER;
 use jiff::SignedDuration;
 use std::collections::BTreeSet;
 
 const fn minutes(count: i64) -> SignedDuration {
     SignedDuration::from_mins(count)
-}
-
-/// What is being waited on.
-#[derive(Clone, Copy, Debug)]
-pub enum Subject<'a> {
-    Operator(&'a str),
-    Pool(&'a str),
 }
 
 /// One threshold flag: a general length, and any for single operators or pools.
@@ -40,19 +35,27 @@ impl Setting {
         self.general
     }
 
-    pub fn set_for(&self, subject: Subject) -> Option<SignedDuration> {
-        let (prefix, name) = match subject {
-            Subject::Operator(name) => ("operator/", name),
-            Subject::Pool(name) => ("pool/", name),
-        };
+    fn set_for(&self, prefix: &str, name: &str) -> Option<SignedDuration> {
         self.overrides.iter().rfind(|(key, _)| key.strip_prefix(prefix).unwrap_or(key) == name).map(|(_, limit)| *limit)
     }
 
-    pub fn of(&self, subject: Subject) -> SignedDuration {
-        self.set_for(subject).unwrap_or(match subject {
-            Subject::Operator("network" | "dns") => self.general.max(self.per_node_rollout),
-            _ => self.general,
-        })
+    pub fn set_for_pool(&self, name: &str) -> Option<SignedDuration> {
+        self.set_for("pool/", name)
+    }
+
+    /// machine-config waits for the masters, so what is set for their pool applies to it too.
+    pub fn set_for_operator(&self, name: &str) -> Option<SignedDuration> {
+        let of_masters = if name == MACHINE_CONFIG { self.set_for_pool(MASTER) } else { None };
+        self.set_for("operator/", name).or(of_masters)
+    }
+
+    pub fn of_pool(&self, name: &str) -> SignedDuration {
+        self.set_for_pool(name).unwrap_or(self.general)
+    }
+
+    pub fn of_operator(&self, name: &str) -> SignedDuration {
+        let usual = if is_networking(name) { self.general.max(self.per_node_rollout) } else { self.general };
+        self.set_for_operator(name).unwrap_or(usual)
     }
 }
 
@@ -85,14 +88,14 @@ impl Default for Thresholds {
 }
 
 impl Thresholds {
-    /// The names that settings are given for, and for which `exists` holds of no subject.
-    pub fn unmatched(&self, exists: impl Fn(Subject) -> bool) -> BTreeSet<&str> {
+    /// The names that settings are given for, and that are neither an operator's nor a pool's.
+    pub fn unmatched(&self, is_operator: impl Fn(&str) -> bool, is_pool: impl Fn(&str) -> bool) -> BTreeSet<&str> {
         let settings =
             [&self.slow, &self.stall, &self.failing_stall].into_iter().flat_map(|setting| &setting.overrides);
         let matches = |key: &str| match key.split_once('/') {
-            Some(("operator", name)) => exists(Subject::Operator(name)),
-            Some(("pool", name)) => exists(Subject::Pool(name)),
-            _ => exists(Subject::Operator(key)) || exists(Subject::Pool(key)),
+            Some(("operator", name)) => is_operator(name),
+            Some(("pool", name)) => is_pool(name),
+            _ => is_operator(key) || is_pool(key),
         };
         settings.map(|(key, _)| key.as_str()).filter(|key| !matches(key)).collect()
     }

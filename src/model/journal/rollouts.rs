@@ -3,12 +3,14 @@
 //! A node that joins makes the same sentences, `5 out of 6 updated`, for workloads that are not rolling out. What tells
 //! them apart is that a rollout begins near zero.
 
-use super::dating::{Dating, Look};
+use super::when::Dating;
 use crate::model::facts::Facts;
 use crate::model::facts::levels::is_networking;
+use crate::model::facts::milestones::{Evidence, Milestone, Step};
 use crate::model::facts::operators::Operator;
 use crate::resource::rollout::{self, Rollout};
 use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
 /// Between two workloads the message has no count for a moment.
@@ -17,8 +19,10 @@ const IGNORED_GAP: SignedDuration = SignedDuration::from_mins(2);
 const SIDE_WORKLOADS: f64 = 0.2;
 /// The last pods still have to become available.
 const ALL_UPDATED: f64 = 0.95;
+/// A daemon set replaces a tenth of its pods at a time.
+const MOST_STEPS: u32 = 10;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 struct Workload {
     fewest_remaining: u32,
     /// In the last message.
@@ -29,45 +33,44 @@ struct Workload {
     is_inherited: bool,
 }
 
-#[derive(Clone, Debug, Default)]
-struct OperatorRecord {
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+struct Counts {
     workloads: BTreeMap<String, Workload>,
     share: f64,
     counting_since: Option<Timestamp>,
     stopped_counting_at: Option<Timestamp>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Rollouts {
-    operators: BTreeMap<String, OperatorRecord>,
-    pub last_progress: Option<Timestamp>,
-    /// A rollout was under way at first sight, and nothing dates its last step.
-    pub(super) has_undated_past: bool,
+    operators: BTreeMap<String, Counts>,
 }
 
 impl Rollouts {
-    pub(super) fn observe(&mut self, facts: &Facts, dating: Dating) {
+    /// Returns a milestone for each operator whose counts have moved.
+    pub(super) fn observe(&mut self, facts: &Facts, dating: Dating) -> Vec<Milestone> {
+        let mut milestones = Vec::new();
         for operator in facts.operators.in_turn() {
             let rollouts = operator.rollouts();
-            let own = dating.plausible(own_time(operator, &rollouts));
+            let own = facts.upgrade.since_start(own_time(operator, &rollouts));
             let inherits = !self.operators.contains_key(operator.name()) && facts.upgrade.abandoned().next().is_some();
-            let record = self.operators.entry(operator.name().to_owned()).or_default();
-            let has_moved = record.observe(operator, &rollouts, dating.look);
-            record.workloads.values_mut().for_each(|workload| workload.is_inherited |= inherits);
-            record.observe_counting(!rollouts.is_empty(), own, dating);
+            let counts = self.operators.entry(operator.name().to_owned()).or_default();
+            let has_moved = counts.observe(operator, &rollouts, dating);
+            counts.workloads.values_mut().for_each(|workload| workload.is_inherited |= inherits);
+            let counting_since = dating.began(own).or(facts.coverage.continues.then_some(dating.now));
+            counts.observe_counting(!rollouts.is_empty(), counting_since, dating.now);
 
             // network and dns may be between two workloads, or at the start of one, hours after they began.
             let names_workload =
                 operator.object.progressing().is_some_and(|each| rollout::names_a_workload(&each.message));
             let is_under_way = is_networking(operator.name()) && (names_workload || !rollouts.is_empty());
             if has_moved || (dating.is_first() && is_under_way) {
-                match dating.date(own) {
-                    Some(time) => self.last_progress = self.last_progress.max(Some(time)),
-                    // One look cannot wait for the doubt to clear.
-                    None => self.has_undated_past = dating.continues,
-                }
+                let steps = rollouts.iter().map(steps_taken).max().unwrap_or_default();
+                let evidence = own.map_or(Evidence::AfterSteps(steps), Evidence::At);
+                milestones.push(Milestone::of_operator(operator.name(), Step::Counted, evidence));
             }
         }
+        milestones
     }
 
     /// How much of `operator`'s work its counts have shown to be done.
@@ -81,14 +84,14 @@ impl Rollouts {
     }
 }
 
-impl OperatorRecord {
+impl Counts {
     /// Returns whether any of `rollouts` has made progress.
-    fn observe(&mut self, operator: &Operator, rollouts: &[Rollout], look: Look) -> bool {
+    fn observe(&mut self, operator: &Operator, rollouts: &[Rollout], dating: Dating) -> bool {
         let most_remaining = rollouts.iter().map(Rollout::remaining).max();
         let mut has_moved = false;
         for rollout in rollouts {
             let is_furthest_behind = Some(rollout.remaining()) == most_remaining;
-            if self.advances(rollout, is_furthest_behind, look) {
+            if self.advances(rollout, is_furthest_behind, dating) {
                 let weight = if operator.is_main_workload(rollout) { ALL_UPDATED } else { SIDE_WORKLOADS };
                 self.share = self.share.max(weight * rollout.share());
                 has_moved = true;
@@ -97,7 +100,7 @@ impl OperatorRecord {
         has_moved
     }
 
-    fn advances(&mut self, rollout: &Rollout, is_furthest_behind: bool, look: Look) -> bool {
+    fn advances(&mut self, rollout: &Rollout, is_furthest_behind: bool, dating: Dating) -> bool {
         let is_past_half = rollout.share() > 0.5;
         let remaining = rollout.remaining();
         let begins_again = |known: &Workload| {
@@ -112,7 +115,7 @@ impl OperatorRecord {
             };
             self.workloads.insert(rollout.workload.clone(), workload);
             // Had this been a rollout, a watcher would have seen it begin.
-            return if is_past_half { look != Look::Watching && is_furthest_behind } else { rollout.updated > 0 };
+            return if is_past_half { !dating.is_unbroken() && is_furthest_behind } else { rollout.updated > 0 };
         };
         // A node that is deleted takes its old pod along, and nothing was updated.
         let is_new_low = remaining < known.fewest_remaining && rollout.updated > known.updated;
@@ -120,17 +123,21 @@ impl OperatorRecord {
         is_new_low && (is_furthest_behind || !known.began_late)
     }
 
-    fn observe_counting(&mut self, has_counts: bool, own: Option<Timestamp>, dating: Dating) {
+    fn observe_counting(&mut self, has_counts: bool, if_new_since: Option<Timestamp>, now: Timestamp) {
         if !has_counts {
-            self.stopped_counting_at.get_or_insert(dating.now);
+            self.stopped_counting_at.get_or_insert(now);
             return;
         }
         let had_stopped =
-            self.stopped_counting_at.take().is_some_and(|stopped| dating.now.duration_since(stopped) >= IGNORED_GAP);
+            self.stopped_counting_at.take().is_some_and(|stopped| now.duration_since(stopped) >= IGNORED_GAP);
         if had_stopped || self.counting_since.is_none() {
-            self.counting_since = dating.date(own).or(dating.continues.then_some(dating.now));
+            self.counting_since = if_new_since;
         }
     }
+}
+
+fn steps_taken(rollout: &Rollout) -> u32 {
+    rollout.updated.div_ceil(rollout.total.div_ceil(MOST_STEPS))
 }
 
 /// When network itself last saw a change, in the workload that is furthest behind or else in any.

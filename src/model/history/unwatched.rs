@@ -2,6 +2,7 @@
 
 use super::account::{Account, Outcome, Span};
 use super::{spans, timeline};
+use crate::model::episodes::Episodes;
 use crate::model::facts::Facts;
 use crate::model::facts::pool::PoolFacts;
 use crate::model::status::Status;
@@ -32,7 +33,8 @@ pub fn account(status: &Status) -> Option<Account> {
         seconds_is_lower_bound: facts.pools.is_empty() && !facts.is_hosted(),
         ..Account::new(completed)
     };
-    spans::keep(&mut account, status);
+    spans::add(&mut account, status.situation.journal, &Episodes::default());
+    account.slowest_nodes.clear();
     // Operators go Progressing again for reasons of their own.
     for span in account.stages.iter_mut().chain(&mut account.operators) {
         span.started_at = span.started_at.filter(|time| *time <= completed);
@@ -41,8 +43,8 @@ pub fn account(status: &Status) -> Option<Account> {
 
     let reboots_began = account.stages.last().and_then(|masters| masters.started_at);
     account.pools.clear();
-    for pool in facts.pools.keys().filter_map(|name| facts.pool(name)).filter(|pool| pool.total > 0) {
-        let end = pool_end(facts, &pool, started, completed).filter(|end| *end <= status.situation.now);
+    for pool in facts.counts.values().filter(|pool| pool.total > 0) {
+        let end = pool_end(facts, pool, started, completed).filter(|end| *end <= status.situation.now);
         account.seconds_is_lower_bound |= end.is_none() && !pool.object.is_control_plane();
         account.until = account.until.max(end.unwrap_or(completed));
         account.pools.push(Span::new(pool.name(), true, reboots_began, end.filter(|end| *end >= started)));

@@ -15,13 +15,8 @@ pub struct PastUpgrade {
     #[serde(serialize_with = "whole_seconds")]
     pub started_at: Timestamp,
     pub seconds: i64,
-}
-
-/// The lower of the middle two, as stalls make the longer ones longer.
-pub fn median_length<'a>(upgrades: impl IntoIterator<Item = &'a PastUpgrade>) -> Option<i64> {
-    let mut lengths: Vec<i64> = upgrades.into_iter().map(|past| past.seconds).collect();
-    lengths.sort_unstable();
-    lengths.get(lengths.len().saturating_sub(1) / 2).copied()
+    #[serde(skip)]
+    pub completed_at: Timestamp,
 }
 
 /// Completed upgrades, newest first. The oldest Completed entry is the install, or has lost its predecessor to pruning.
@@ -36,6 +31,7 @@ pub fn past_upgrades(history: &[HistoryEntry]) -> Vec<PastUpgrade> {
             from: before.version.clone(),
             target: non_empty(&entry.version).unwrap_or(&entry.image).to_owned(),
             started_at: entry.started_time?,
+            completed_at: entry.completion_time?,
             seconds,
         })
     });

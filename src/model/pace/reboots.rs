@@ -1,6 +1,7 @@
 //! How long one wave of a pool's last rollout took, told from when its nodes last became Ready.
 
 use crate::model::facts::Facts;
+use crate::model::facts::membership::Member;
 use crate::resource::condition::Type;
 use std::collections::BTreeMap;
 
@@ -15,15 +16,19 @@ const JOINS_WITHIN: i64 = 30 * 60;
 
 /// For each pool whose nodes show it.
 pub fn waves(facts: &Facts) -> BTreeMap<&str, i64> {
-    let mut returns: BTreeMap<&str, Vec<i64>> = BTreeMap::new();
-    for member in facts.nodes.iter() {
-        let Some(ready) = member.node.status.conditions.true_since(Type::Ready) else { continue };
-        let created = member.node.metadata.creation_timestamp;
+    let mut returns: BTreeMap<(bool, &str), Vec<i64>> = BTreeMap::new();
+    for Member { node, pool } in facts.nodes.iter() {
+        let Some(ready) = node.status.conditions.true_since(Type::Ready) else { continue };
+        let created = node.metadata.creation_timestamp;
         if created.is_none_or(|created| ready.as_second() - created.as_second() > JOINS_WITHIN) {
-            returns.entry(&member.pool).or_default().push(ready.as_second());
+            // In mid-rollout, the nodes that are on the target came back in this one, and the rest in the one before.
+            let target = facts.pools.get(pool).and_then(|pool| pool.target());
+            let is_on_target = target == Some(&node.metadata.annotations.current_config);
+            returns.entry((is_on_target, pool)).or_default().push(ready.as_second());
         }
     }
-    returns.into_iter().filter_map(|(pool, times)| Some((pool, wave(times)?))).collect()
+    // Those on the target come last, and so take the others' place.
+    returns.into_iter().filter_map(|((_, pool), times)| Some((pool, wave(times)?))).collect()
 }
 
 /// With k nodes out at once, the k-th next node comes back one wave later. `maxUnavailable` may have changed since, so k

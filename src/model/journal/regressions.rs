@@ -1,14 +1,15 @@
 //! Operators whose version goes backward, as it does while an old pod keeps writing its own.
 
-use super::dating::{Dating, Look};
+use super::when::Dating;
 use crate::model::facts::Facts;
 use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
 /// A regression is remembered this long after the version returns, so that the verdict cannot flap.
 const SETTLES_AFTER: SignedDuration = SignedDuration::from_mins(10);
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Regression {
     /// When it last went back, and to which version.
     pub at: Timestamp,
@@ -24,14 +25,14 @@ impl Regression {
 }
 
 /// Has an entry for each operator that has been seen on the target.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Regressions(BTreeMap<String, Option<Regression>>);
 
 impl Regressions {
     /// Returns the operators that have just gone back for the first time.
     pub(super) fn observe<'a>(&mut self, facts: &'a Facts, dating: Dating) -> Vec<&'a str> {
         let now = dating.now;
-        if let Look::AfterOutage { since } = dating.look {
+        if let Some(since) = dating.outage_since() {
             // It may have gone on flipping unseen.
             for regression in self.0.values_mut().flatten().filter(|regression| regression.is_recent(since)) {
                 regression.returned_at = regression.returned_at.and(Some(now));

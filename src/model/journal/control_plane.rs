@@ -1,0 +1,168 @@
+//! The control plane's part of the journal: its milestones, its operators and their faults.
+
+use super::faults::Fault;
+use super::reached::Reached;
+use super::regressions::Regressions;
+use super::rollouts::Rollouts;
+use super::when::{Arrival, Dating, When};
+use crate::model::facts::Facts;
+use crate::model::facts::levels::MACHINE_CONFIG;
+use crate::model::facts::milestones::{self, Milestone, Step, Subject};
+use crate::resource::condition::{Condition, Type};
+use crate::resource::mentions;
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+
+/// An operator's version can move this long before it says that it is working on its operand.
+const OPERAND_SHOWS_WITHIN: SignedDuration = SignedDuration::from_mins(5);
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct ControlPlane {
+    /// The last milestone of the upgrade or of an operator.
+    pub progress: Option<When>,
+    pub arrival: Option<Arrival>,
+    /// Those of the release, and any whose object was deleted while the upgrade still needed it.
+    pub operators: BTreeMap<String, OperatorRecord>,
+    pub regressions: Regressions,
+    pub rollouts: Rollouts,
+    /// The operators that the ClusterVersion's message names, and when that was seen to change.
+    named: Vec<String>,
+    pub named_since: Option<Timestamp>,
+    /// The cluster-version operator's own failure to apply a manifest, or to roll out a Deployment.
+    pub version_failure: Option<VersionFailure>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct OperatorRecord {
+    pub level: u8,
+    pub is_deleted: bool,
+    pub fault: Option<Fault>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct VersionFailure {
+    pub fault: Fault,
+    /// As it last read while it held.
+    pub condition: Condition,
+}
+
+impl ControlPlane {
+    pub(super) fn observe(&mut self, facts: &Facts, reached: &mut Reached, dating: Dating) {
+        if dating.is_first() {
+            self.arrival = Arrival::of(dating);
+        }
+        self.observe_operators(facts, reached, dating);
+        for operator in self.regressions.observe(facts, dating) {
+            self.discount_flip(operator, reached);
+        }
+        self.observe_milestones(facts, reached, dating);
+        if self.named != facts.operators.named {
+            self.named.clone_from(&facts.operators.named);
+            self.named_since = dating.began(None);
+        }
+        self.observe_version_failure(facts, dating);
+    }
+
+    fn observe_operators(&mut self, facts: &Facts, reached: &Reached, dating: Dating) {
+        let operators = &facts.operators;
+        // A release may drop an operator. The cluster-version operator then goes past its level without it.
+        let is_passed = |level| {
+            !facts.upgrade.is_applying() || facts.machine_config.at_work || operators.lowest_named_level() > Some(level)
+        };
+        self.operators.retain(|name, record| {
+            record.is_deleted = operators.get(name).is_none();
+            let has_finished = reached.furthest(&Subject::Operator(name.clone())) == Some(Step::Finished);
+            let is_owed = !has_finished && (name == MACHINE_CONFIG || !is_passed(record.level));
+            operators.get(name).map_or(is_owed, |operator| operator.counted)
+        });
+        for operator in operators.counted() {
+            let record = self.operators.entry(operator.name().to_owned()).or_default();
+            record.level = operator.level;
+            record.fault = Fault::after(record.fault, operator.object.faults(), dating);
+        }
+    }
+
+    /// What looked like `operator` finishing, just after we came, was one flip of its version among many.
+    fn discount_flip(&self, operator: &str, reached: &mut Reached) {
+        let subject = Subject::Operator(operator.to_owned());
+        let finish = reached.when(&subject, Step::Finished).zip(self.arrival);
+        if finish.is_some_and(|(finish, arrival)| arrival.may_have_missed(finish.latest)) {
+            reached.set(subject, Step::Finished, None);
+        }
+    }
+
+    fn observe_milestones(&mut self, facts: &Facts, reached: &mut Reached, dating: Dating) {
+        let mut milestones = milestones::of_control_plane(facts);
+        milestones.iter().for_each(|milestone| reopen_for_operand(milestone, facts, reached, dating.now));
+        milestones.retain(|milestone| reached.is_new(milestone) && !self.comes_after_deleted(milestone));
+        milestones.extend(self.rollouts.observe(facts, dating));
+
+        let times = dating.date(&milestones, reached.last_of_control_plane());
+        for (Milestone { subject, step, .. }, when) in milestones.into_iter().zip(times) {
+            let when = match (step, self.arrival) {
+                // A blip at a lower level hides a turn that had come.
+                (Step::Turn(_), Some(arrival)) if dating.is_unbroken() => Some(arrival.doubt(dating.now)),
+                _ => When::last_of([when, reached.when(&subject, step)]),
+            };
+            reached.set(subject, step, when);
+        }
+        self.progress = reached.last_of_control_plane();
+    }
+
+    fn comes_after_deleted(&self, milestone: &Milestone) -> bool {
+        matches!(milestone.step, Step::Turn(level) if self.deleted().any(|(_, record)| record.level < level))
+    }
+
+    fn observe_version_failure(&mut self, facts: &Facts, dating: Dating) {
+        let failing = manifest_failure(facts);
+        let mut known = self.version_failure.take();
+        // Each retry resets this condition's time, so one that fails before and after an outage is taken for the same.
+        if let (Some(known), Some(failing)) = (&mut known, failing)
+            && known.fault.may_hold_at(dating.outage_since().unwrap_or(dating.now))
+        {
+            known.fault.cleared_at = None;
+            self.version_failure = Some(VersionFailure { fault: known.fault, condition: failing.clone() });
+            return;
+        }
+        let fault = Fault::after(known.as_ref().map(|known| known.fault), failing, dating);
+        let condition = failing.cloned().or(known.map(|known| known.condition));
+        self.version_failure = fault.zip(condition).map(|(fault, condition)| VersionFailure { fault, condition });
+    }
+
+    pub fn deleted(&self) -> impl Iterator<Item = (&str, &OperatorRecord)> {
+        self.operators.iter().filter(|(_, record)| record.is_deleted).map(|(name, record)| (name.as_str(), record))
+    }
+
+    /// The operator's latest fault, which may have cleared.
+    pub fn fault(&self, operator: &str) -> Option<Fault> {
+        self.operators.get(operator)?.fault
+    }
+
+    /// The cluster-version operator's failure, if it holds at `time` or may only be pausing.
+    pub fn version_failure_at(&self, time: Timestamp) -> Option<&VersionFailure> {
+        self.version_failure.as_ref().filter(|failure| failure.fault.may_hold_at(time))
+    }
+}
+
+/// An operator that seemed finished a moment ago, and now shows an unfinished operand, was not. That happens once.
+fn reopen_for_operand(milestone: &Milestone, facts: &Facts, reached: &mut Reached, now: Timestamp) {
+    let (Subject::Operator(name), Step::Versions(_)) = (&milestone.subject, milestone.step) else { return };
+    let has_its_version = facts.operators.get(name).is_some_and(|operator| !operator.lagging);
+    let finish = reached.when(&milestone.subject, Step::Finished);
+    let has_just_finished = finish.is_some_and(|finish| now.duration_since(finish.latest) < OPERAND_SHOWS_WITHIN);
+    if has_its_version && has_just_finished && reached.when(&milestone.subject, milestone.step).is_none() {
+        reached.take_back(&milestone.subject, Step::Finished);
+    }
+}
+
+fn manifest_failure(facts: &Facts) -> Option<&Condition> {
+    let failing = facts.upgrade.conditions().when_true(Type::Failing)?;
+    let is_refusal = facts.request.as_ref().is_some_and(|request| request.refusal.as_ref() == Some(failing));
+    let is_own = failing.reason.starts_with("UpdatePayload")
+        || failing.reason.starts_with("Workload")
+        || (failing.reason.is_empty() && !mentions::stuck_workloads(&failing.message).is_empty())
+        || (matches!(failing.reason.as_str(), "MultipleErrors" | "")
+            && ["Could not update ", "* deployment "].iter().any(|words| failing.message.contains(words)));
+    (is_own && !is_refusal).then_some(failing)
+}
