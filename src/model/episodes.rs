@@ -15,11 +15,13 @@ use serde::{Deserialize, Serialize};
 const MOST_EPISODES: usize = 30;
 const MOST_CAUSES: usize = 4;
 const MOST_SIGHTINGS: usize = 30;
+/// States that pass sooner are those of a recovery.
+const WORTH_TELLING: SignedDuration = SignedDuration::from_mins(1);
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Episodes {
     pub all: Vec<Episode>,
-    pub sightings: Vec<Sighting>,
+    sightings: Vec<Sighting>,
     /// The last verdict that was not `unknown`.
     pub verdict: Option<Verdict>,
 }
@@ -53,6 +55,7 @@ pub struct Sighting {
     kind: FindingKind,
     subject: String,
     pub message: String,
+    stood_for: SignedDuration,
 }
 
 impl Episode {
@@ -191,19 +194,25 @@ impl Episodes {
                 stood_for: status.now.duration_since(since),
             });
         }
-        if let Some(Finding { kind, subject, message, .. }) = first.or(chain::threat(&findings, verdict))
-            && self.sightings.len() < MOST_SIGHTINGS
-            && !self.sightings.iter().any(|known| known.kind == *kind && known.subject == *subject)
-            && status.now.duration_since(since).as_secs() > 0
-        {
-            let began = self
-                .all
-                .iter()
-                .filter(|episode| episode.is_open())
-                .filter_map(|episode| episode.slow_at.or(episode.declared_at));
-            let at = began.fold(since, Timestamp::max);
-            self.sightings.push(Sighting { at, kind: *kind, subject: subject.clone(), message: message.clone() });
+        if let Some(finding) = first.or(chain::threat(&findings, verdict)) {
+            self.note_sighting(finding, since, status.now);
         }
+    }
+
+    fn note_sighting(&mut self, Finding { kind, subject, message, .. }: &Finding, since: Timestamp, now: Timestamp) {
+        let stood_for = now.duration_since(since);
+        if let Some(known) = self.sightings.iter_mut().find(|known| known.kind == *kind && known.subject == *subject) {
+            known.stood_for += stood_for;
+        } else if self.sightings.len() < MOST_SIGHTINGS {
+            let open = self.all.iter().filter(|episode| episode.is_open());
+            let at = open.filter_map(|episode| episode.slow_at.or(episode.declared_at)).fold(since, Timestamp::max);
+            let (kind, subject, message) = (*kind, subject.clone(), message.clone());
+            self.sightings.push(Sighting { at, kind, subject, message, stood_for });
+        }
+    }
+
+    pub fn sightings(&self) -> impl Iterator<Item = &Sighting> {
+        self.sightings.iter().filter(|sighting| sighting.stood_for >= WORTH_TELLING)
     }
 
     /// The writer that follows knows of no stall.

@@ -181,7 +181,7 @@ impl Journal {
 
     fn observe_control_plane(&mut self, facts: &Facts, dating: Dating) {
         self.control_plane.observe(facts, &mut self.reached, dating);
-        let turn = Step::Turn(facts.operators.levels.level(MACHINE_CONFIG));
+        let turn = Step::Turn(facts.operators.level(MACHINE_CONFIG));
         if self.machine_config.turn.is_none() && self.reached.furthest(&Subject::Upgrade) >= Some(turn) {
             // If nothing dates it, it came with the last finish before it.
             let when = self.reached.when(&Subject::Upgrade, turn).or(self.control_plane.progress);

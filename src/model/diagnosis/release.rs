@@ -3,7 +3,7 @@
 use super::commands;
 use super::finding::{Finding, FindingKind};
 use super::trouble::Trouble;
-use super::wording::explanation;
+use super::wording::{explanation, quote};
 use crate::model::facts::levels::VERSION;
 use crate::model::status::Status;
 use crate::model::status::phase::Phase;
@@ -25,13 +25,23 @@ fn refused(status: &Status) -> Option<Finding> {
         "The cluster refuses {}{}. It keeps retrying, so the update may start unattended; \
          `oc adm upgrade --clear` withdraws the request.",
         request.release.as_deref().unwrap_or("the request"),
-        explanation(refusal),
+        reasons(refusal),
     );
     let subject = request.release.as_deref().unwrap_or(VERSION);
     Some(
         Finding::new(FindingKind::ReleaseRefused, why_refused(refusal), subject, message, commands::UPGRADE)
             .blocking(status.is(Phase::Requested)),
     )
+}
+
+/// One excerpt of a list of failed preconditions would drop those in the middle.
+fn reasons(refusal: &Condition) -> String {
+    let preconditions: Vec<_> = refusal.message.split("* Precondition ").skip(1).map(quote).collect();
+    if preconditions.is_empty() {
+        explanation(refusal)
+    } else {
+        format!(": precondition {}", preconditions.join("; precondition "))
+    }
 }
 
 /// A signature that fails has the reason code of a download that does.

@@ -93,7 +93,7 @@ pub fn start(facts: &Facts) -> Milestone {
 pub fn of_control_plane(facts: &Facts) -> Vec<Milestone> {
     let operators = facts.operators.counted();
     let finishes = operators.clone().filter_map(|operator| Some((operator.level, finish_time(facts, operator)?)));
-    let began = facts.machine_config.began_at.map(|time| (facts.operators.levels.level(MACHINE_CONFIG), time));
+    let began = facts.machine_config.began_at.map(|time| (facts.operators.level(MACHINE_CONFIG), time));
     let furthest = finishes.chain(began).max();
     operators.filter_map(|operator| of_operator(facts, operator, furthest)).chain(turn(facts, furthest)).collect()
 }
@@ -130,7 +130,7 @@ fn finish_time(facts: &Facts, operator: &Operator) -> Option<Timestamp> {
 /// A level's turn comes when the levels below are finished and healthy, and the cluster-version operator has left them.
 fn turn(facts: &Facts, furthest: Option<(u8, Timestamp)>) -> Option<Milestone> {
     let operators = &facts.operators;
-    let level = if facts.machine_config.at_work { operators.levels.level(MACHINE_CONFIG) } else { operators.turn? };
+    let level = if facts.machine_config.at_work { operators.level(MACHINE_CONFIG) } else { operators.turn? };
     let mut below = operators.counted().filter(|operator| operator.level < level);
     let is_held = below.any(|operator| operator.object.is_unhealthy() || operators.is_named(operator.name()));
     let has_finisher = furthest.filter(|(dated_level, _)| *dated_level == level && !facts.machine_config.at_work);

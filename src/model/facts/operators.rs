@@ -1,7 +1,7 @@
 //! Which operators belong to the release, which of them lag, and whose turn it is.
 
 use super::homes::Home;
-use super::levels::{self, Levels, MACHINE_CONFIG};
+use super::levels::{self, DEFAULT_LEVEL, Levels, MACHINE_CONFIG};
 use super::upgrade::Upgrade;
 use crate::resource::condition::Type;
 use crate::resource::rollout::{self, Rollout};
@@ -54,7 +54,7 @@ impl Operator {
 pub struct Operators {
     /// In the order of their names.
     pub all: Vec<Operator>,
-    pub levels: Levels,
+    levels: Levels,
     /// Those that the ClusterVersion's Progressing message names, or that a paste shows in its place.
     pub named: Vec<String>,
     /// The lowest run level that has not finished.
@@ -88,6 +88,7 @@ impl Operators {
         let mut operators = Self { all, levels, named, frontier: None, turn: None };
 
         if upgrade.is_applying() {
+            operators.place_strangers();
             // The cluster-version operator waits only for the entries that a manifest names, and those are not visible.
             let passed = operators.highest_level_begun(upgrade);
             for operator in
@@ -107,6 +108,26 @@ impl Operators {
             frontier => frontier,
         };
         operators
+    }
+
+    /// Only the cluster-version operator's message shows the run level of an operator that no known release has.
+    fn place_strangers(&mut self) {
+        let known = || self.counted().filter(|operator| self.levels.known(operator.name()).is_some());
+        let named_level = known().filter(|operator| self.is_named(operator.name())).map(|each| each.level).min();
+        let frontier = known().filter(|operator| operator.lagging).map(|operator| operator.level).min();
+        for stranger in self.all.iter_mut().filter(|operator| self.levels.known(operator.name()).is_none()) {
+            if self.named.iter().any(|name| name == stranger.name()) {
+                let before_frontier = frontier.map_or(DEFAULT_LEVEL, |frontier| DEFAULT_LEVEL.min(frontier - 1));
+                stranger.level = named_level.unwrap_or(before_frontier);
+            } else if let (true, Some(named_level)) = (stranger.lagging, named_level) {
+                stranger.level = DEFAULT_LEVEL.max(named_level + 1);
+            }
+        }
+    }
+
+    /// Also of an operator that has no object.
+    pub fn level(&self, name: &str) -> u8 {
+        self.get(name).map_or(self.levels.level(name), |operator| operator.level)
     }
 
     fn highest_level_begun(&self, upgrade: &Upgrade) -> Option<u8> {
@@ -130,7 +151,7 @@ impl Operators {
     }
 
     pub fn lowest_named_level(&self) -> Option<u8> {
-        self.named.iter().map(|name| self.levels.level(name)).min()
+        self.named.iter().map(|name| self.level(name)).min()
     }
 
     /// The operators that are being updated.

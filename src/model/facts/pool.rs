@@ -5,6 +5,7 @@ use super::upgrade::Upgrade;
 use crate::resource::Pool;
 use crate::resource::condition::Type;
 use jiff::Timestamp;
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -100,14 +101,14 @@ impl PoolFacts {
     /// pool reports itself fully updated, on the old release.
     ///
     /// `Updated` also flips when a node joins or is cordoned. All pools are rendered together, so the masters, which
-    /// rarely come or go, must show a render too. `turn` is when machine-config's turn came.
-    pub fn looks_rendered(&self, masters: Option<&Self>, turn: Timestamp) -> bool {
+    /// rarely come or go, must show a render too. `turn` runs from when machine-config's turn came until now.
+    pub fn looks_rendered(&self, masters: Option<&Self>, turn: &RangeInclusive<Timestamp>) -> bool {
         let Some(updated) = self.object.status.conditions.get(Type::Updated) else { return false };
         let Some(changed) = updated.last_transition_time else {
             // Pastes have no times. One updated master proves that this pool was rendered too.
             return updated.is_false() || masters.is_some_and(|masters| masters.unfinished && masters.on_target > 0);
         };
-        let changed_since = changed >= turn;
+        let changed_since = turn.contains(&changed);
         let shows_render =
             self.object.is_rolling_out() || if updated.is_true() { changed_since } else { self.unfinished };
         match masters {

@@ -3,7 +3,7 @@
 use super::faults::Fault;
 use super::nodes::MOST_ROUNDS;
 use super::reached::Reached;
-use super::when::{Dating, Period, When};
+use super::when::{CLOCKS_DIFFER_BY, Dating, Period, When};
 use crate::model::facts::Facts;
 use crate::model::facts::milestones::{Evidence, Milestone, Step, Subject};
 use crate::model::facts::pool::PoolFacts;
@@ -123,7 +123,8 @@ impl PoolRecord {
         self.rendered |= facts.machine_config.finished || !facts.upgrade.is_applying();
         if let (false, Some(turn), Some(since)) = (self.rendered, turn, self.target_since) {
             let could_be_render = |time: Timestamp| turn.earliest.duration_since(time) <= WATCHES_DIFFER_BY;
-            let looks_rendered = || pool.looks_rendered(facts.pool(MASTER), turn.earliest);
+            let since_turn = turn.earliest..=dating.now.saturating_add(CLOCKS_DIFFER_BY).unwrap_or(dating.now);
+            let looks_rendered = || pool.looks_rendered(facts.pool(MASTER), &since_turn);
             self.rendered = could_be_render(since.earliest) || (could_be_render(since.latest) && looks_rendered());
         }
     }

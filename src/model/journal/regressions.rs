@@ -2,6 +2,7 @@
 
 use super::when::Dating;
 use crate::model::facts::Facts;
+use crate::resource::version;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -48,6 +49,12 @@ impl Regressions {
                 if let Some(regression) = self.0.entry(operator.name().to_owned()).or_default() {
                     regression.returned_at.get_or_insert(now);
                 }
+                continue;
+            }
+            // A release that history does not have yet is the next one, seen before the ClusterVersion.
+            let is_ahead = facts.upgrade.target.as_ref().is_some_and(|target| version::is_older(target, version))
+                && facts.upgrade.history().iter().all(|entry| entry.version != version);
+            if is_ahead {
                 continue;
             }
             let Some(known) = self.0.get_mut(operator.name()) else { continue };

@@ -124,8 +124,8 @@ fn at_lowest_level<'a>(situation: &Situation<'a>) -> Vec<&'a str> {
     awaited.extend(unsettled(situation));
     awaited.extend(situation.journal.control_plane.deleted().map(|(name, _)| name));
 
-    let lowest = awaited.iter().map(|name| operators.levels.level(name)).min();
-    awaited.retain(|name| Some(operators.levels.level(name)) == lowest);
+    let lowest = awaited.iter().map(|name| operators.level(name)).min();
+    awaited.retain(|name| Some(operators.level(name)) == lowest);
     // A broken network takes the console down, and must not hide behind it.
     awaited.extend(operators.in_turn().filter(|operator| operator.object.is_unhealthy()).map(Operator::name));
     awaited

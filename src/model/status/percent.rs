@@ -91,8 +91,7 @@ fn control_plane(situation: &Situation) -> f64 {
 fn share_of_stage(situation: &Situation, stage: &StageShare) -> Option<f64> {
     let (facts, operators) = (situation.facts, &situation.facts.operators);
     let at_work = facts.machine_config.at_work.then_some(MACHINE_CONFIG);
-    let in_hand =
-        operators.named.iter().map(String::as_str).chain(at_work).map(|name| operators.levels.level(name)).max();
+    let in_hand = operators.named.iter().map(String::as_str).chain(at_work).map(|name| operators.level(name)).max();
     let share_of_unseen = if in_hand > Some(*stage.levels.end()) { 1.0 } else { 0.0 };
 
     let is_shown = |operator: &&Operator| !operator.version_is_unknown || operator.unfinished;
