@@ -1,6 +1,7 @@
 //! The tracker behind its lock, with the clock and the recording.
 
 use super::archive::RETRY_AFTER;
+use super::clock::Clock;
 use super::recorder::Recorder;
 use crate::model::readiness::Readiness;
 use crate::model::report::{Phase, Standing, TimeSource};
@@ -13,6 +14,7 @@ use crate::snapshot::{Batch, Change, Loss, Query, Scope};
 use jiff::{SignedDuration, Timestamp};
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::Instant;
 
 const BOOKMARK_EVERY: SignedDuration = SignedDuration::from_mins(2);
 
@@ -24,7 +26,8 @@ pub(super) struct State {
     pub health: Health,
     pub playback: Option<Playback>,
     recorder: Recorder,
-    /// Stands in for the wall clock.
+    clock: Clock,
+    /// Stands in for the clock.
     pinned: Option<(Timestamp, TimeSource)>,
     last_batch: Option<Timestamp>,
     logged: Option<Standing>,
@@ -38,6 +41,7 @@ impl Monitor {
             health: Health::default(),
             playback: None,
             recorder: Recorder::Off,
+            clock: Clock::new(Timestamp::now(), Instant::now()),
             pinned: None,
             last_batch: None,
             logged: None,
@@ -52,6 +56,7 @@ impl Monitor {
             if let Recorder::Archive(archive) = &mut recorder { archive.resume(&mut state.tracker) } else { None };
         state.recorder = recorder;
         if let Some(last) = resumed {
+            state.clock = Clock::new(Timestamp::now().max(last), Instant::now());
             let changes = Kind::watched().map(|kind| Change::Lost(Scope::all(kind), Loss::not_running())).collect();
             state.apply(Batch { at: last + SignedDuration::from_micros(1), changes });
         }
@@ -109,15 +114,10 @@ impl Monitor {
 }
 
 impl State {
-    /// Never earlier than the last batch, even if the wall clock is set back.
     fn now(&self) -> Timestamp {
         match self.pinned {
             Some((time, _)) => time,
-            None => {
-                // Recordings keep microseconds.
-                let now = Timestamp::from_microsecond(Timestamp::now().as_microsecond()).ok();
-                now.max(self.last_batch).unwrap_or_default()
-            }
+            None => self.clock.time(Instant::now()).max(self.last_batch.unwrap_or_default()),
         }
     }
 
@@ -150,6 +150,8 @@ impl State {
     }
 
     pub(super) fn tick(&mut self) {
+        let at_rest = self.logged.as_ref().is_some_and(|standing| standing.phase == Some(Phase::Idle));
+        self.clock.compare(Timestamp::now(), Instant::now(), at_rest, self.last_batch.unwrap_or_default());
         let every = if self.recorder.is_up() == Some(false) { RETRY_AFTER } else { BOOKMARK_EVERY };
         if self.last_batch.is_some_and(|last| self.now().duration_since(last) >= every) {
             self.commit(Vec::new());
