@@ -25,7 +25,7 @@ pub use generator::generate;
 pub use generator::generate_at_rest;
 pub use scenario::Scenario;
 #[cfg(test)]
-pub use {api::MINUTE, api::Seconds, api::TICK, observer::View, truth::Moment};
+pub use {api::MINUTE, api::Seconds, api::TICK, api::Timing, observer::View, truth::Moment};
 
 use crate::snapshot::Batch;
 use jiff::Timestamp;
@@ -53,6 +53,7 @@ pub fn simulate(plan: Plan, begin: Timestamp) -> Timeline {
     let (mut now, mut end) = (0, 0);
     while now <= end.min(LONGEST_RUN) {
         world.tick(now);
+        world.scene.api.write_what_is_due();
         let is_api_up = world.is_api_up();
         let view = observer.observe(&mut world.scene.api, is_api_up);
         let moment = truth::Moment::of(&world, view);
@@ -79,6 +80,6 @@ fn runs_until(world: &World, moment: truth::Moment) -> api::Seconds {
         _ if moment.is_unfinished && moment.control_plane_is_done && scene.plan.pause.is_some() => {
             moment.at + PAUSED_FOR
         }
-        _ => moment.at + FINISHED_FOR,
+        _ => moment.at + FINISHED_FOR + scene.plan.greatest_delay(),
     }
 }

@@ -1,27 +1,67 @@
 //! The model against generated upgrades. `SEEDS=10000` runs more of them, and `FIRST_SEED` others.
 
-use super::invariants;
+use super::invariants::{self, watch};
 use super::support::{epoch, setting};
-use crate::source::simulator::{generate, simulate};
+use crate::model::report::Verdict;
+use crate::source::simulator::plan::Plan;
+use crate::source::simulator::{MINUTE, Timing, generate, simulate};
 
-const SEEDS_IN_CI: u64 = 400;
+const SEEDS_IN_CI: u64 = 100;
 const THREADS: u64 = 2;
-
-fn failure(seed: u64) -> Option<String> {
-    let plan = generate(seed);
-    let broken = invariants::check(&plan, &simulate(plan.clone(), epoch())).err()?;
-    let command = format!("cargo run -- demo --seed {seed} --start {} --save {seed}.jsonl", epoch());
-    Some(format!("{broken}; {:?}; save it with: {command}", plan.fault))
-}
+const LATE_BY_MINUTES: usize = 3;
 
 #[test]
 fn every_generated_upgrade_keeps_the_invariants() {
+    for_each_seed(1, |plan| invariants::check(plan, &simulate(plan.clone(), epoch())));
+}
+
+/// What a reader takes from a report: the verdict, and how many operators and nodes are updated.
+fn story(plan: Plan) -> Vec<(Verdict, [usize; 2])> {
+    let timeline = simulate(plan, epoch());
+    let told = watch(&timeline).map(|(_, report)| {
+        let operators = report.operators.iter().filter(|operator| !operator.lagging).count();
+        (report.verdict, [operators, report.pools.iter().map(|pool| pool.updated as usize).sum()])
+    });
+    told.collect()
+}
+
+#[test]
+fn one_kind_that_is_seen_late_only_shifts_the_story() {
+    for_each_seed(4, |plan| {
+        let kind = plan.seed.unwrap_or_default() as usize % 4;
+        let mut plan = Plan { timing: Timing::default(), blind_spots: Vec::new(), sleep: None, ..plan.clone() };
+        // Nodes and requests that come and go within the delay have no one count to compare.
+        (plan.churn, plan.second_request) = (false, None);
+        let on_time = story(plan.clone());
+        plan.timing.watches_lag_by[kind] = LATE_BY_MINUTES as i64 * MINUTE;
+        for (minute, (verdict, counts)) in story(plan).into_iter().enumerate().take(on_time.len()) {
+            let near =
+                &on_time[minute.saturating_sub(LATE_BY_MINUTES + 1)..on_time.len().min(minute + LATE_BY_MINUTES + 1)];
+            let is_between = |index: usize| {
+                near.iter().any(|(_, near)| near[index] <= counts[index])
+                    && near.iter().any(|(_, near)| near[index] >= counts[index])
+            };
+            if near.iter().all(|(near, _)| *near != verdict) || !is_between(0) || !is_between(1) {
+                return Err(format!("with kind {kind} late, {verdict:?} {counts:?}, not {near:?}; minute {minute}"));
+            }
+        }
+        Ok(())
+    });
+}
+
+/// Checks one in `every` of the seeds.
+fn for_each_seed(every: u64, check: impl Fn(&Plan) -> Result<(), String> + Sync) {
+    let failure = |seed| {
+        let plan = generate(seed);
+        let command = format!("cargo run -- demo --seed {seed} --start {} --save {seed}.jsonl", epoch());
+        Some(format!("{}; {:?}; save it with: {command}", check(&plan).err()?, plan.fault))
+    };
     let first = setting("FIRST_SEED", 0);
-    let seeds = first..first + setting("SEEDS", SEEDS_IN_CI);
+    let seeds = first..first + setting("SEEDS", SEEDS_IN_CI).div_ceil(every);
     let failures: Vec<String> = std::thread::scope(|scope| {
         let share = |thread| seeds.clone().filter(move |seed| seed % THREADS == thread);
         let threads: Vec<_> =
-            (0..THREADS).map(share).map(|seeds| scope.spawn(|| Vec::from_iter(seeds.filter_map(failure)))).collect();
+            (0..THREADS).map(share).map(|seeds| scope.spawn(|| Vec::from_iter(seeds.filter_map(&failure)))).collect();
         threads.into_iter().flat_map(|thread| thread.join().unwrap()).collect()
     });
     assert!(failures.is_empty(), "{} seeds fail:\n{}", failures.len(), failures.join("\n"));

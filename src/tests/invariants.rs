@@ -10,6 +10,7 @@ use jiff::{SignedDuration, Timestamp};
 
 /// Reports come once a minute, and controllers take a tick to notice things.
 const SLACK: Seconds = 2 * MINUTE;
+const LONGEST_BLIP: Seconds = 5 * MINUTE;
 /// After a repair, the stall holds until the next milestone.
 const LIFTS_WITHIN: Seconds = 45 * MINUTE;
 
@@ -29,18 +30,20 @@ pub fn watch(timeline: &Timeline) -> impl Iterator<Item = (&[Moment], Report)> {
     })
 }
 
-/// The subject that the first finding must have.
+/// The subject that the first finding must have, if the fault has just one.
 pub fn culprit(plan: &Plan) -> Option<String> {
     Some(match plan.fault.as_ref()? {
         Fault::Refused => plan.release.target(),
         Fault::SilentOperator(name)
         | Fault::DegradedOperator(name)
+        | Fault::DegradedOnceUpdated(name)
         | Fault::RolloutStops(name, _)
         | Fault::VersionRegression(name)
         | Fault::UnmanagedOperator(name)
         | Fault::ImageBuildFails(name) => (*name).into(),
         Fault::ManifestFails(_) | Fault::VersionOperatorDies(_) => "version".into(),
         Fault::PausedMasters => "master".into(),
+        Fault::NodesReplacedForEver(_) => return None,
         Fault::OperandFails(name, _) => Site::of(name)?.operand_pod.into(),
         Fault::OperatorImageMissing(name) => Site::of(name)?.operator_pod(),
         Fault::WebhookDown(_) => "validate.example.com".into(),
@@ -66,6 +69,7 @@ fn limit(plan: &Plan) -> Seconds {
         }
         Some(
             Fault::DegradedOperator(_)
+            | Fault::DegradedOnceUpdated(_)
             | Fault::OperandFails(..)
             | Fault::WebhookDown(_)
             | Fault::ManifestFails(_)
@@ -73,10 +77,23 @@ fn limit(plan: &Plan) -> Seconds {
             | Fault::ImageBuildFails(_),
         ) => 20,
         Some(Fault::SilentOperator("dns" | "network")) => 120,
+        // Each step counts once, whichever node is the first to take it.
+        Some(Fault::NodesReplacedForEver(_)) => 90,
         Some(Fault::RolloutStops("dns", _)) if !plan.release.dns_counts_pods() => 120,
         _ => 45,
     };
     minutes * MINUTE
+}
+
+/// How long after the truth a report may come to it.
+fn slack(plan: &Plan) -> Seconds {
+    SLACK + plan.greatest_delay() + plan.timing.clock_ahead_by.abs()
+}
+
+/// Whether anything keeps resetting the cluster's own times.
+fn is_noisy(plan: &Plan) -> bool {
+    let repeats = matches!(plan.fault, Some(Fault::NodesReplacedForEver(_) | Fault::VersionRegression(_)));
+    plan.blips || plan.churn || plan.second_configuration_at.is_some() || repeats
 }
 
 /// What the truth has been so far, and what has been reported.
@@ -90,6 +107,8 @@ struct History {
     stuck: Option<Stuck>,
     last_stuck_at: Option<Seconds>,
     node_last_stuck_at: Option<Seconds>,
+    node_stuck_since: Option<Seconds>,
+    unfinished_since: Option<Seconds>,
     /// The highest percentage of this exporter in this upgrade.
     highest: Option<(Option<Timestamp>, f64)>,
     /// Unless anything has been out of sight since.
@@ -109,7 +128,10 @@ impl History {
         self.first_whole_view_after_restart.map(|first| moment.at - first)
     }
 
-    fn note(&mut self, moment: &Moment) {
+    fn note(&mut self, plan: &Plan, moment: &Moment) {
+        let since = |known: Option<Seconds>, holds: bool| holds.then(|| known.unwrap_or(moment.at));
+        self.node_stuck_since = since(self.node_stuck_since, moment.has_stuck_node && moment.view == View::Whole);
+        self.unfinished_since = since(self.unfinished_since, moment.is_unfinished);
         let is_still_starting =
             self.first_whole_view_after_restart.is_some() && self.first_whole_view_after_restart == self.blind_at;
         let was_blind = self.blind_at.is_some_and(|blind| moment.at - blind <= TICK);
@@ -135,8 +157,12 @@ impl History {
         }
         if let Some(stuck) = &mut self.stuck {
             // Progress that nobody saw may be dated by the end of the outage.
-            if moment.view != View::Whole && stuck.counts_from + SLACK >= moment.at {
-                stuck.counts_from = moment.at;
+            if moment.view != View::Whole && stuck.counts_from + slack(plan) >= moment.at {
+                stuck.counts_from = stuck.counts_from.max(moment.at);
+            }
+            // With no memory, a run of blips cannot be told from a run of progress.
+            if self.first_whole_view_after_restart == Some(moment.at) && is_noisy(plan) {
+                (stuck.counts_from, stuck.was_declared) = (moment.at + LONGEST_BLIP, false);
             }
         }
     }
@@ -146,71 +172,59 @@ impl History {
 pub fn check(plan: &Plan, timeline: &Timeline) -> Result<(), String> {
     let mut history = History::default();
     for (moments, report) in watch(timeline) {
-        moments.iter().for_each(|moment| history.note(moment));
+        moments.iter().for_each(|moment| history.note(plan, moment));
         let moment = moments[moments.len() - 1];
         if moment.view == View::NotRunning {
             continue;
         }
-        let mut outcome = never_done_early(plan, moment, &report)
-            .and(never_stalled_without_cause(moment, &report, &history))
+        never_done_early(plan, moment, &report, &history)
+            .and(never_stalled_without_cause(plan, moment, &report, &history))
+            .and(unknown_does_not_last(plan, moment, &report, &history))
             .and(has_a_cause_to_page_with(&report))
             .and(percentage_never_falls(&report, &mut history))
-            .and(time_left_shrinks_only_with_progress(plan, &report, history.last_report.as_ref()));
-        if !is_beyond_knowing(plan, moment, &history) {
-            outcome = outcome.and(stalled_in_time_and_held(plan, moment, &report, &mut history));
-            outcome = outcome.and(blames_the_fault(plan, moment, &report, &history));
-        }
-        outcome.map_err(|broken| format!("{broken}; minute {}", moment.at / MINUTE))?;
+            .and(time_left_shrinks_only_with_progress(plan, &report, history.last_report.as_ref()))
+            .and(stalled_in_time_and_held(plan, moment, &report, &mut history))
+            .and(a_stuck_node_is_never_ok(plan, moment, &report, &history))
+            .and(blames_the_fault(plan, moment, &report, &history))
+            .map_err(|broken| format!("{broken}; minute {}", moment.at / MINUTE))?;
         history.last_report = (moment.view == View::Whole).then_some(report);
     }
     Ok(())
 }
 
-/// The classes that docs/model.md lists: what a restarted exporter cannot know from the cluster alone.
-fn is_beyond_knowing(plan: &Plan, moment: Moment, history: &History) -> bool {
-    let Some(seeing_for) = history.seeing_for(moment) else { return false };
-    let nodes_come_and_go = plan.blips || plan.churn || plan.second_configuration_at.is_some();
-    let has_met_a_blink = nodes_come_and_go && seeing_for <= limit(plan) + SLACK;
-    match plan.fault {
-        // Its first flip looks like its arrival.
-        Some(Fault::VersionRegression(_)) => seeing_for <= 7 * MINUTE,
-        // It may have come just as Failing cleared for a retry.
-        Some(Fault::ManifestFails(level)) if level != 70 => seeing_for < MINUTE,
-        // A finished node's blip looks like its reboot, unless the pool is full of nodes that carry times.
-        Some(Fault::BlockedDrain(..) | Fault::NodeUpdateFails(_) | Fault::NodeNeverReturns(_)) => {
-            let has_room = plan.pools.iter().any(|pool| pool.max_unavailable > 1);
-            plan.blips && (has_room || !plan.release.dates_cordons()) && seeing_for <= limit(plan) + SLACK
-        }
-        // The last times that there are belong to operators that blink whenever a node comes or goes.
-        Some(Fault::VersionOperatorDies(70) | Fault::ManifestFails(70) | Fault::SilentOperator("dns" | "network")) => {
-            has_met_a_blink
-        }
-        // Before olm, network's level is the next.
-        Some(Fault::VersionOperatorDies(50)) => plan.release.minor < 18 && has_met_a_blink,
-        _ => false,
-    }
-}
-
-fn never_done_early(plan: &Plan, moment: Moment, report: &Report) -> Result<(), String> {
+fn never_done_early(plan: &Plan, moment: Moment, report: &Report, history: &History) -> Result<(), String> {
+    let could_be_seen = history.unfinished_since.is_some_and(|since| moment.at >= since + plan.greatest_delay());
     let claims_the_end = report.phase == Some(Phase::Idle) || report.progress == Some(1.0);
     // An upgrade that began while the ClusterVersion was out of sight cannot be known of.
     let is_lost = |resource| report.lost_sources().any(|source| source.resource == resource);
     // Without pools, paused workers of a patch release look updated once each has had a blip.
     let looks_done = is_lost("machineconfigpools") && plan.release.is_patch && plan.pause.is_some() && plan.blips;
-    if claims_the_end && moment.is_unfinished && !is_lost("clusterversions") && !looks_done {
+    if claims_the_end && could_be_seen && !is_lost("clusterversions") && !looks_done {
         Err("idle while unfinished".into())
     } else {
         Ok(())
     }
 }
 
-fn never_stalled_without_cause(moment: Moment, report: &Report, history: &History) -> Result<(), String> {
+fn never_stalled_without_cause(plan: &Plan, moment: Moment, report: &Report, history: &History) -> Result<(), String> {
     let of_workers = history.node_last_stuck_at.filter(|_| moment.control_plane_is_done);
     let may_be_held = history
         .last_stuck_at
         .max(of_workers)
-        .is_some_and(|stuck| moment.at <= stuck.max(history.blind_at.unwrap_or(stuck)) + LIFTS_WITHIN);
+        .is_some_and(|stuck| moment.at <= stuck.max(history.blind_at.unwrap_or(stuck)) + LIFTS_WITHIN + slack(plan));
     if report.verdict == Verdict::Stalled && !may_be_held { Err("a false stall".into()) } else { Ok(()) }
+}
+
+/// Within the longest limit a watcher sees progress, or knows that there is none.
+fn unknown_does_not_last(plan: &Plan, moment: Moment, report: &Report, history: &History) -> Result<(), String> {
+    let longest = if report.phase == Some(Phase::ControlPlane) { 120 * MINUTE } else { 45 * MINUTE };
+    let may_not_know = history.blind_at.is_some_and(|blind| blind > 0 && moment.at <= blind + longest + slack(plan));
+    if report.verdict == Verdict::Unknown && !may_not_know { Err("unknown in full sight".into()) } else { Ok(()) }
+}
+
+fn a_stuck_node_is_never_ok(plan: &Plan, moment: Moment, report: &Report, history: &History) -> Result<(), String> {
+    let is_due = history.node_stuck_since.is_some_and(|since| moment.at >= since + 45 * MINUTE + slack(plan));
+    if is_due && report.verdict == Verdict::Ok { Err("ok with a stuck node".into()) } else { Ok(()) }
 }
 
 fn has_a_cause_to_page_with(report: &Report) -> Result<(), String> {
@@ -230,11 +244,14 @@ fn percentage_never_falls(report: &Report, history: &mut History) -> Result<(), 
 }
 
 fn time_left_shrinks_only_with_progress(plan: &Plan, report: &Report, before: Option<&Report>) -> Result<(), String> {
-    // A node that leaves takes its work along.
-    let Some(before) = before.filter(|_| !plan.churn) else { return Ok(()) };
+    // A node that leaves takes its work along, and another rollout shows the nodes' pace.
+    let Some(before) = before else { return Ok(()) };
+    if plan.churn || plan.second_configuration_at.is_some() || plan.second_request.is_some() {
+        return Ok(());
+    }
     let progress = |report: &Report| {
-        let of_pools: Vec<_> = report.pools.iter().map(|pool| pool.last_progress_at).collect();
-        (report.phase, report.last_progress_at, of_pools)
+        let of_pools: Vec<_> = report.pools.iter().map(|pool| (pool.last_progress_at, pool.paused)).collect();
+        (report.phase, report.progress, report.last_progress_at, of_pools)
     };
     let left = |report: &Report| Some(report.estimated_completion_at?.duration_since(report.at));
     let has_shrunk = left(report).zip(left(before)).is_some_and(|(now, before)| now < before);
@@ -243,7 +260,7 @@ fn time_left_shrinks_only_with_progress(plan: &Plan, report: &Report, before: Op
 
 fn stalled_in_time_and_held(plan: &Plan, moment: Moment, report: &Report, history: &mut History) -> Result<(), String> {
     let Some(stuck) = &mut history.stuck else { return Ok(()) };
-    let is_due = |since: Seconds| moment.at >= since + limit(plan) + SLACK;
+    let is_due = |since: Seconds| moment.at >= since + limit(plan) + slack(plan);
     let is_whole_since_due = history.blind_at.is_none_or(is_due);
     let was_declared = stuck.was_declared;
     stuck.was_declared |= report.verdict == Verdict::Stalled && is_due(stuck.counts_from);
@@ -258,12 +275,18 @@ fn stalled_in_time_and_held(plan: &Plan, moment: Moment, report: &Report, histor
 }
 
 fn blames_the_fault(plan: &Plan, moment: Moment, report: &Report, history: &History) -> Result<(), String> {
-    let is_due = history.stuck.is_some_and(|stuck| moment.at >= stuck.counts_from + SLACK);
+    let is_due = history.stuck.is_some_and(|stuck| moment.at >= stuck.counts_from + slack(plan));
     // A restarted exporter cannot tell a blip from a fault that keeps flapping, until it has passed.
     let met_a_blip = plan.blips && history.seeing_for(moment).is_some_and(|time| time <= 10 * MINUTE);
     if report.verdict != Verdict::Stalled || !is_due || moment.view != View::Whole || met_a_blip {
         return Ok(());
     }
     let blamed = report.cause().map(|cause| cause.subject.clone());
-    if blamed == culprit(plan) { Ok(()) } else { Err(format!("the wrong cause; {blamed:?}")) }
+    // An operator whose object someone has deleted says nothing of what is below it.
+    let was_deleted = plan.push_after.is_some() && blamed.as_ref().is_some_and(|name| report.waiting_on.contains(name));
+    if was_deleted || culprit(plan).is_none_or(|culprit| blamed == Some(culprit)) {
+        Ok(())
+    } else {
+        Err(format!("the wrong cause; {blamed:?}"))
+    }
 }

@@ -1,6 +1,6 @@
 //! The simulated API server: what the controllers write, and the time.
 
-use crate::resource::{Kind, Object};
+use crate::resource::{Kind, Need, Object};
 use crate::snapshot::Change;
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
@@ -17,20 +17,39 @@ pub const TICK: Seconds = 15;
 /// When the cluster was last changed.
 pub const LONG_AGO: Seconds = -20 * DAY;
 
+/// How far what an exporter sees is from what happens.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Timing {
+    pub seed: u64,
+    /// At most.
+    pub writes_late_by: Seconds,
+    /// For each watched kind.
+    pub watches_lag_by: [Seconds; 4],
+    pub clock_ahead_by: Seconds,
+}
+
 pub struct Api {
     begin: Timestamp,
     pub now: Seconds,
+    timing: Timing,
     objects: BTreeMap<(Kind, String), Object>,
+    /// What controllers have decided and not yet written, each with when they will. `None` is a deletion.
+    unwritten: Vec<(Seconds, Kind, String, Option<Object>)>,
     /// Since the last tick.
     pub changes: Vec<Change>,
 }
 
 impl Api {
-    pub fn new(begin: Timestamp) -> Self {
-        Self { begin, now: 0, objects: BTreeMap::new(), changes: Vec::new() }
+    pub fn new(begin: Timestamp, timing: Timing) -> Self {
+        Self { begin, now: 0, timing, objects: BTreeMap::new(), unwritten: Vec::new(), changes: Vec::new() }
     }
 
+    /// By the cluster's clock.
     pub fn time(&self, seconds: Seconds) -> Timestamp {
+        self.true_time(seconds + self.timing.clock_ahead_by)
+    }
+
+    pub fn true_time(&self, seconds: Seconds) -> Timestamp {
         self.begin + SignedDuration::from_secs(seconds)
     }
 
@@ -38,15 +57,34 @@ impl Api {
     pub fn put(&mut self, kind: Kind, object: Value) -> String {
         let object = Object::from_value(kind, object).expect("the simulator writes valid objects");
         let key = object.key();
-        if self.objects.insert((kind, key.clone()), object.clone()).as_ref() != Some(&object) {
-            self.changes.push(Change::Put(object));
-        }
+        self.unwritten.push((self.due(kind, &key), kind, key.clone(), Some(object)));
         key
     }
 
     pub fn delete(&mut self, kind: Kind, key: &str) {
-        if self.objects.remove(&(kind, key.to_owned())).is_some() {
-            self.changes.push(Change::Delete(kind, key.to_owned()));
+        self.unwritten.push((self.due(kind, key), kind, key.to_owned(), None));
+    }
+
+    /// Each object's controller is late by a time of its own.
+    fn due(&self, kind: Kind, key: &str) -> Seconds {
+        if self.now == 0 || kind.need() == Need::Optional {
+            return self.now;
+        }
+        let seed = key.bytes().fold(self.timing.seed, |seed, byte| seed.wrapping_mul(31).wrapping_add(byte.into()));
+        self.now + fastrand::Rng::with_seed(seed).i64(0..=self.timing.writes_late_by)
+    }
+
+    pub fn write_what_is_due(&mut self) {
+        let now = self.now;
+        for (_, kind, key, object) in self.unwritten.extract_if(.., |(due, ..)| *due <= now) {
+            let change = match object {
+                Some(object) if self.objects.insert((kind, key.clone()), object.clone()).as_ref() != Some(&object) => {
+                    Change::Put(object)
+                }
+                None if self.objects.remove(&(kind, key.clone())).is_some() => Change::Delete(kind, key),
+                _ => continue,
+            };
+            self.changes.push(change);
         }
     }
 
@@ -57,11 +95,17 @@ impl Api {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-struct Condition {
+pub struct Condition {
     status: &'static str,
     /// `Reason: message`, or just a message.
     text: String,
-    since: Seconds,
+    pub since: Seconds,
+}
+
+impl Condition {
+    pub fn holds(&self) -> bool {
+        self.status == "True"
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -79,7 +123,11 @@ impl Conditions {
     }
 
     pub fn holds(&self, r#type: &str) -> bool {
-        self.0.get(r#type).is_some_and(|condition| condition.status == "True")
+        self.0.get(r#type).is_some_and(Condition::holds)
+    }
+
+    pub fn get_mut(&mut self, r#type: &str) -> Option<&mut Condition> {
+        self.0.get_mut(r#type)
     }
 
     pub fn to_json(&self, api: &Api) -> Value {

@@ -1,12 +1,12 @@
 //! Draws a plan from a seed: any cluster, any mix of what is normal, and at most one real fault.
 
-use super::api::{MINUTE, Seconds, TICK};
-use super::payload::{self, Style};
+use super::api::{MINUTE, Seconds, TICK, Timing};
+use super::payload::{self, Component, Style};
 use super::plan::{BlindSpot, Blocker, Fault, Pace, Pause, Plan, PodFault, PoolPlan, Release, SecondRequest};
 use super::pods::SITES;
 use super::scenario::Scenario;
 use fastrand::Rng;
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 pub fn generate(seed: u64) -> Plan {
     let random = &mut Rng::with_seed(seed);
@@ -16,11 +16,24 @@ pub fn generate(seed: u64) -> Plan {
     plan.release = Release { minor: one_of(random, &[8, 10, 12, 14, 16, 18, 20, 20]), is_patch: random.bool() };
     (plan.masters, plan.pools) = topology(random);
     plan.pace = pace(random, &plan);
+    plan.timing = timing(random);
+    plan.stranger = chance(random, 0.3).then(|| one_of(random, &[30, 45, 50, 60]));
+    let may_blink = |style| matches!(style, Style::Plain | Style::Quiet);
+    let blinks = |component: &Component| may_blink(component.style) && chance(random, 0.2);
+    plan.blinkers = payload::components(&plan).into_iter().filter(blinks).map(|component| component.name).collect();
     disturb(random, &mut plan);
     if random.bool() {
         plan.fault =
             Some(if chance(random, 0.25) { fault_below_operator(random, &plan) } else { fault(random, &mut plan) });
         plan.repair_after = chance(random, 0.3).then(|| minutes(random, 60..=150));
+        plan.push_after = chance(random, 0.3).then(|| minutes(random, 10..=120));
+    } else if plan.masters > 0 && plan.second_request.is_none() && plan.pause.is_none() {
+        match random.u8(..6) {
+            // An exporter that starts with no memory cannot know that the cluster has slept.
+            0 => (plan.sleep, plan.blind_spots) = (Some(sleep(random)), Vec::new()),
+            1 => plan.replaces_workers = plan.second_configuration_at.is_none() && plan.pools[0].size < 20,
+            _ => {}
+        }
     }
     plan
 }
@@ -31,6 +44,7 @@ pub fn generate_at_rest(seed: u64) -> Plan {
     let random = &mut Rng::with_seed(seed ^ u64::MAX);
     let mut plan = Plan { fault: None, repair_after: None, fault_is_old: true, old_faults: false, ..generate(seed) };
     (plan.second_request, plan.second_configuration_at, plan.blind_spots) = (None, None, Vec::new());
+    (plan.sleep, plan.replaces_workers, plan.push_after, plan.timing) = (None, false, None, Timing::default());
     (plan.ack_is_due, plan.harmless_budgets) = (chance(random, 0.15), random.bool());
     let shows_at_rest = |fault: &Fault| {
         use Fault::*;
@@ -47,6 +61,20 @@ pub fn generate_at_rest(seed: u64) -> Plan {
         plan.fault.is_none() || (pause.unpaused_after.is_some() && !matches!(plan.fault, Some(Fault::CordonedNode(_))))
     });
     plan
+}
+
+fn timing(random: &mut Rng) -> Timing {
+    if random.bool() {
+        return Timing::default();
+    }
+    let mut delay = || one_of(random, &[0, 0, TICK, MINUTE, 2 * MINUTE, 3 * MINUTE]);
+    let (writes_late_by, watches_lag_by) = (delay(), std::array::from_fn(|_| delay()));
+    Timing { seed: random.u64(..), writes_late_by, watches_lag_by, clock_ahead_by: minutes(random, -2..=2) }
+}
+
+fn sleep(random: &mut Rng) -> Range<Seconds> {
+    let at = minutes(random, 5..=150);
+    at..at + minutes(random, 50..=300)
 }
 
 fn topology(random: &mut Rng) -> (usize, Vec<PoolPlan>) {
@@ -77,6 +105,8 @@ fn pace(random: &mut Rng, plan: &Plan) -> Pace {
         master: if is_metal { minutes(random, 20..=50) } else { minutes(random, 5..=14) },
         worker: if is_metal { minutes(random, 12..=25) } else { minutes(random, 4..=9) },
         long_drains: if !is_metal && chance(random, 0.3) { minutes(random, 5..=30) } else { 0 },
+        render: minutes(random, 2..=7),
+        machine_config_speaks: minutes(random, 0..=10),
     }
 }
 
@@ -131,6 +161,7 @@ fn fault(random: &mut Rng, plan: &mut Plan) -> Fault {
 
     match random.u8(..if plan.masters == 3 { 16 } else { 8 }) {
         0 => Fault::SilentOperator(component.name),
+        1 if random.bool() => Fault::DegradedOnceUpdated(component.name),
         1 => Fault::DegradedOperator(component.name),
         2 => Fault::RolloutStops(one_of(random, &counting).name, random.f64() * 0.9),
         3 => Fault::RolloutStops("network", random.f64() * 0.9),
@@ -149,6 +180,7 @@ fn fault(random: &mut Rng, plan: &mut Plan) -> Fault {
             Fault::BlockedDrain(node, one_of(random, &[Blocker::Budget, Blocker::SickReplica, Blocker::Finalizer]))
         }
         13 => Fault::NodeUpdateFails(node),
+        14 if pool != "master" => Fault::NodesReplacedForEver(pool),
         _ => Fault::NodeNeverReturns(node),
     }
 }

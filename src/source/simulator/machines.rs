@@ -1,15 +1,15 @@
 //! The simulated pools and their nodes, with the machine-config operator that renders for them and an autoscaler.
 
-use super::api::{MINUTE, Seconds};
+use super::api::{MINUTE, Seconds, TICK};
 use super::node::{Activity, Configuration, Node};
 use super::operator::Operator;
-use super::plan::PoolPlan;
+use super::plan::{Fault, PoolPlan};
 use super::pool::Pool;
 use super::scene::{Part, Scene};
 use crate::resource::Kind;
 
-/// The machine-config operator first updates its own daemons.
-const RENDERS_AFTER: Seconds = 3 * MINUTE;
+const HEALTH_CHECK_WAITS: Seconds = 15 * MINUTE;
+const REPLACES_A_WORKER_EVERY: Seconds = 12 * MINUTE;
 /// It goes Degraded when the masters have taken this long each, however healthy they are.
 const PATIENCE_PER_MASTER: Seconds = 10 * MINUTE;
 const CANARY_NODES: usize = 2;
@@ -23,7 +23,7 @@ pub struct Machines {
     /// The release that the machine-config operator is working towards, and since when.
     work: Option<(String, Seconds)>,
     spot_nodes: Vec<(String, Seconds)>,
-    spot_nodes_made: usize,
+    nodes_made: usize,
 }
 
 impl Machines {
@@ -40,15 +40,7 @@ impl Machines {
         if plan.masters == 0 {
             pools.clear();
         }
-        Self {
-            pools,
-            nodes,
-            rendered: (release, 0),
-            generation: 0,
-            work: None,
-            spot_nodes: Vec::new(),
-            spot_nodes_made: 0,
-        }
+        Self { pools, nodes, rendered: (release, 0), generation: 0, work: None, spot_nodes: Vec::new(), nodes_made: 0 }
     }
 
     pub fn pool(&mut self, name: &str) -> Option<&mut Pool> {
@@ -56,6 +48,7 @@ impl Machines {
     }
 
     pub fn tick(&mut self, scene: &mut Scene) {
+        self.run_health_check(scene);
         self.nodes.iter_mut().for_each(|node| node.tick(scene));
         self.pools.iter_mut().for_each(|pool| pool.tick(&mut self.nodes, scene));
         self.nodes.iter_mut().for_each(|node| node.publish(scene));
@@ -68,7 +61,7 @@ impl Machines {
         let Some(release) = operator.working_on().map(str::to_owned) else { return };
         let began = self.work.take().filter(|(known, _)| *known == release).map_or(now, |(_, began)| began);
         self.work = Some((release.clone(), began));
-        if now < began + RENDERS_AFTER {
+        if now < began + scene.plan.pace.render {
             return;
         }
         if self.rendered.0 != release {
@@ -100,12 +93,52 @@ impl Machines {
         scene.advance(Part::Pool("canary"));
     }
 
+    /// Returns its name.
+    fn add_node(&mut self, sort: &str, pool: &str, now: Seconds) -> Option<String> {
+        let pool = self.pools.iter().find(|each| each.name == pool)?;
+        let name = format!("{sort}-{}", self.nodes_made);
+        self.nodes.push(Node::joining(name.clone(), pool.name, pool.configuration_for_new_nodes(), now));
+        self.nodes_made += 1;
+        Some(name)
+    }
+
+    fn delete_node(&mut self, index: usize, scene: &mut Scene) -> Node {
+        scene.api.delete(Kind::Node, &self.nodes[index].name);
+        self.nodes.remove(index)
+    }
+
+    fn run_health_check(&mut self, scene: &mut Scene) {
+        let (Some(&Fault::NodesReplacedForEver(pool)), now) = (scene.fault(), scene.now()) else { return };
+        let is_dead = |node: &Node| node.pool() == pool && node.is_down_for(HEALTH_CHECK_WAITS, now);
+        let Some(index) = self.nodes.iter().position(is_dead) else { return };
+        self.delete_node(index, scene);
+        self.add_node("replacement", pool, now);
+        self.nodes
+            .iter_mut()
+            .filter(|node| node.pool() == pool && !node.is_in_flight())
+            .for_each(|node| node.is_doomed_too = true);
+    }
+
+    /// `elapsed` is the time since the control plane finished.
+    pub fn replace_workers(&mut self, elapsed: Seconds, scene: &mut Scene) {
+        let (now, release) = (scene.now(), self.rendered.0.clone());
+        let is_queued =
+            |node: &Node| node.pool() == "worker" && !node.is_in_flight() && node.configuration().release != release;
+        if elapsed == TICK {
+            self.nodes.iter_mut().filter(|node| is_queued(node)).for_each(|node| node.retired_at = Some(now));
+        }
+        if elapsed % REPLACES_A_WORKER_EVERY == 0
+            && let Some(index) = self.nodes.iter().position(|node| node.retired_at.is_some())
+        {
+            self.delete_node(index, scene);
+            self.add_node("new", "worker", now);
+            scene.advance(Part::Pool("worker"));
+        }
+    }
+
     pub fn add_spot_node(&mut self, scene: &mut Scene) {
-        let Some(pool) = self.pools.iter().find(|pool| pool.name == "worker") else { return };
-        let name = format!("spot-{}", self.spot_nodes_made);
-        self.nodes.push(Node::joining(name.clone(), "worker", pool.configuration_for_new_nodes(), scene.now()));
+        let Some(name) = self.add_node("spot", "worker", scene.now()) else { return };
         self.spot_nodes.push((name, scene.now() + scene.random.i64(5..30) * MINUTE));
-        self.spot_nodes_made += 1;
     }
 
     pub fn remove_spot_nodes(&mut self, scene: &mut Scene) {
@@ -118,6 +151,12 @@ impl Machines {
         for node in self.nodes.extract_if(.., |node| node.has_left(now)) {
             self.spot_nodes.retain(|(name, _)| *name != node.name);
             scene.api.delete(Kind::Node, &node.name);
+            // It takes its share of the work along.
+            let has_lightened =
+                |pool: &Pool| pool.name == node.pool() && pool.target().release != node.configuration().release;
+            if self.pools.iter().any(has_lightened) {
+                scene.advance(Part::Pool(node.pool()));
+            }
         }
     }
 }

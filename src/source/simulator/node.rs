@@ -66,6 +66,10 @@ pub struct Node {
     slow_pods: Temporary,
     blocking_pods: Temporary,
     pub is_stuck: bool,
+    /// Someone has cordoned it, to replace it.
+    pub retired_at: Option<Seconds>,
+    /// It is one more of a series that all fail alike, so its steps get the upgrade nowhere.
+    pub is_doomed_too: bool,
     /// It is NotReady until then, for no reason to do with the upgrade.
     pub blip_until: Seconds,
 }
@@ -87,6 +91,8 @@ impl Node {
             slow_pods: Temporary::default(),
             blocking_pods: Temporary::default(),
             is_stuck: false,
+            retired_at: None,
+            is_doomed_too: false,
             blip_until: LONG_AGO,
         }
     }
@@ -129,6 +135,10 @@ impl Node {
         self.status.failure.is_some()
     }
 
+    pub fn is_down_for(&self, length: Seconds, now: Seconds) -> bool {
+        self.activity() == Activity::Rebooting && now >= self.activity_began + length
+    }
+
     pub fn has_left(&self, now: Seconds) -> bool {
         self.activity() == Activity::Leaving && now >= self.activity_ends
     }
@@ -149,7 +159,13 @@ impl Node {
             scene.now(),
             self.length / 4 + if self.has_long_drain { pace.long_drains } else { 0 },
         );
-        scene.advance(Part::Pool(self.pool()));
+        self.advance(scene);
+    }
+
+    fn advance(&self, scene: &mut Scene) {
+        if !self.is_doomed_too {
+            scene.advance(Part::Pool(self.pool()));
+        }
     }
 
     fn begin(&mut self, activity: Activity, now: Seconds, length: Seconds) {
@@ -180,7 +196,7 @@ impl Node {
         let fault = scene.fault();
         if self.activity() == Activity::Idle {
             let is_cordoned = matches!(fault, Some(Fault::CordonedNode(name)) if *name == self.name);
-            self.status.cordoned_at = is_cordoned.then_some(LONG_AGO);
+            self.status.cordoned_at = is_cordoned.then_some(LONG_AGO).or(self.retired_at);
         }
         let (is_stuck, failure) = match (fault, self.activity()) {
             (Some(Fault::BlockedDrain(name, _)), Activity::Draining) if *name == self.name => {
@@ -194,9 +210,14 @@ impl Node {
                 (true, Some("unexpected on-disk state".into()))
             }
             (Some(Fault::NodeNeverReturns(name)), Activity::Rebooting) => (*name == self.name, None),
+            (Some(Fault::NodesReplacedForEver(pool)), Activity::Rebooting) => (*pool == self.pool(), None),
             _ => (false, None),
         };
-        self.status.failure = failure;
+        self.is_doomed_too &= fault.is_some();
+        // Degraded stays set until the node is Done.
+        if failure.is_some() || !self.is_in_flight() {
+            self.status.failure = failure;
+        }
         if is_stuck {
             scene.obstruct(Part::Pool(self.pool()));
         }
@@ -215,11 +236,13 @@ impl Node {
         let status = &mut self.status;
         match next {
             Activity::Starting => status.booted.clone_from(&status.desired.release),
-            Activity::Idle => (status.current, status.cordoned_at) = (status.desired.clone(), None),
+            Activity::Idle => {
+                (status.current, status.cordoned_at, status.failure) = (status.desired.clone(), None, None)
+            }
             _ => {}
         }
         self.begin(next, scene.now(), (self.length as f64 * share) as Seconds);
-        scene.advance(Part::Pool(self.pool()));
+        self.advance(scene);
     }
 
     /// What the exporter finds when it lists the pods of a node that has been draining for a while.

@@ -19,6 +19,9 @@ pub enum View {
 pub struct Observer {
     blind_spots: Vec<BlindSpot>,
     has_pool_api: bool,
+    lags: [Seconds; 4],
+    /// The events that are on their way, each with when it arrives.
+    in_transit: Vec<(Seconds, Kind, Change)>,
     /// `None` while the exporter is not running.
     seen: Option<Snapshot>,
     pub batches: Vec<Batch>,
@@ -26,11 +29,22 @@ pub struct Observer {
 
 impl Observer {
     pub fn new(plan: &Plan) -> Self {
-        Self { blind_spots: plan.blind_spots.clone(), has_pool_api: plan.masters > 0, seen: None, batches: Vec::new() }
+        Self {
+            blind_spots: plan.blind_spots.clone(),
+            has_pool_api: plan.masters > 0,
+            lags: plan.timing.watches_lag_by,
+            in_transit: Vec::new(),
+            seen: None,
+            batches: Vec::new(),
+        }
     }
 
     pub fn observe(&mut self, api: &mut Api, is_api_up: bool) -> View {
-        let (now, at, events) = (api.now, api.time(api.now), std::mem::take(&mut api.changes));
+        let (now, at) = (api.now, api.true_time(api.now));
+        for change in api.changes.drain(..) {
+            let Touched::Object(kind, _) = change.touches() else { continue };
+            self.in_transit.push((now + place(kind).map_or(0, |place| self.lags[place]), kind, change));
+        }
         if self.blind_spots.iter().any(|spot| spot.is_restart && (spot.at..spot.at + spot.length).contains(&now)) {
             if self.seen.take().is_some() {
                 self.batches.push(Batch::blind(at, Loss::not_running()));
@@ -54,9 +68,10 @@ impl Observer {
             } else if kind == Kind::Pool && !self.has_pool_api {
                 changes.push(Change::Absent(scope));
             } else if matches!(seen.sight(&scope), Some(Sight::Current { .. })) {
-                let is_of_kind = |change: &&Change| matches!(change.touches(), Touched::Object(of, _) if of == kind);
-                changes.extend(events.iter().filter(is_of_kind).cloned());
+                let arrived = self.in_transit.extract_if(.., |(arrives, of, _)| *of == kind && *arrives <= now);
+                changes.extend(arrived.map(|(.., change)| change));
             } else {
+                self.in_transit.retain(|(_, of, _)| *of != kind);
                 changes.extend(seen.reconcile(&scope, api.list(kind)));
                 changes.push(Change::Synced(scope));
             }
@@ -76,10 +91,13 @@ impl Observer {
     }
 
     fn is_hidden(&self, kind: Kind, now: Seconds) -> bool {
-        let place = Kind::watched().position(|watched| watched == kind);
-        let lateness = |spot: &BlindSpot| place.and_then(|place| spot.late.get(place)).copied().unwrap_or_default();
+        let lateness = |spot: &BlindSpot| place(kind).map_or(0, |place| spot.late[place]);
         self.blind_spots.iter().any(|spot| (spot.at..spot.at + spot.length + lateness(spot)).contains(&now))
     }
+}
+
+fn place(kind: Kind) -> Option<usize> {
+    Kind::watched().position(|watched| watched == kind)
 }
 
 fn lost(kind: Kind, why: &str) -> Change {

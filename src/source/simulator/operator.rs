@@ -31,17 +31,18 @@ struct Status {
 struct Job {
     target: String,
     length: Seconds,
+    began: Seconds,
     worked: Seconds,
     /// The nodes that had the old pods. Spot nodes do not live long enough to.
     nodes: usize,
     steps_done: usize,
 }
 
-/// A spell of bad health that passes by itself.
+/// A spell in which one condition is not as it is at rest, and that passes by itself.
 #[derive(Clone, Copy, Debug)]
 pub struct Blip {
     pub until: Seconds,
-    pub is_unavailable: bool,
+    pub condition: &'static str,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -62,6 +63,8 @@ pub struct Operator {
     pub blip: Option<Blip>,
     /// Why it is Degraded for now, as whoever made it so says in each tick.
     pub degraded_by: Option<&'static str>,
+    /// It has finished a rollout in this run.
+    has_updated: bool,
     /// The node that its daemon sets are waiting for.
     pub absent_node: Option<Absence>,
     /// Since when the fault has stopped it.
@@ -84,6 +87,7 @@ impl Operator {
             has_old_fault,
             blip: None,
             degraded_by: None,
+            has_updated: false,
             absent_node: None,
             stopped_at: None,
             unready_pod: Temporary::default(),
@@ -128,14 +132,12 @@ impl Operator {
         self.job = Some(Job {
             target: release.into(),
             length: scene.varied(usual).max(TICK),
+            began: scene.now(),
             worked: 0,
             nodes,
             steps_done: 0,
         });
-        // Any other operator's turn comes the moment that the level below finishes.
-        if self.component.style == Style::MachineConfig {
-            scene.advance(Part::ControlPlane);
-        }
+        scene.advance(Part::ControlPlane);
     }
 
     pub fn finish(&mut self, scene: &mut Scene) {
@@ -145,7 +147,7 @@ impl Operator {
         }
         self.status =
             Status { version: job.target.clone(), operand: job.target, last_seen: None, ..self.status.clone() };
-        self.has_old_fault = false;
+        (self.has_old_fault, self.has_updated) = (false, true);
         scene.advance(Part::ControlPlane);
     }
 
@@ -246,20 +248,25 @@ impl Operator {
             stopped_by,
             Some(Fault::SilentOperator(_) | Fault::OperatorImageMissing(_) | Fault::UnmanagedOperator(_))
         );
-        let is_silent = self.component.style == Style::Quiet || has_not_begun;
+        let speaks_from = self.job.as_ref().map(|job| job.began + scene.plan.pace.machine_config_speaks);
+        let has_yet_to_speak = self.component.style == Style::MachineConfig && speaks_from > Some(now);
+        let is_silent = self.component.style == Style::Quiet || has_not_begun || has_yet_to_speak;
+        let blips = |condition| self.blip.is_some_and(|blip| blip.condition == condition);
         let work = if is_silent { None } else { self.job.as_ref().map(|job| self.work_message(job, nodes, scene)) };
         let wait = self.absent_node.and_then(|absence| self.node_message(absence, nodes, scene));
-        let progressing = Vec::from_iter(work.into_iter().chain(wait)).join("\n");
+        let blip = blips("Progressing").then(|| "Replacing a pod".to_owned());
+        let progressing = Vec::from_iter(work.into_iter().chain(wait).chain(blip)).join("\n");
 
-        let degraded = match (stopped_by, self.blip) {
-            (Some(Fault::DegradedOperator(_)), _) => Some("SyncError: its configuration is invalid"),
-            (Some(Fault::OperandFails(..)), _) => Some("RolloutFailed: context deadline exceeded"),
-            (Some(Fault::WebhookDown(_)), _) => Some(pods::WEBHOOK_ERROR),
-            (_, Some(Blip { is_unavailable: false, .. })) => Some("PodNotReady: a pod is not ready"),
+        let degraded = match stopped_by {
+            Some(Fault::DegradedOperator(_)) => Some("SyncError: its configuration is invalid"),
+            Some(Fault::OperandFails(..)) => Some("RolloutFailed: context deadline exceeded"),
+            Some(Fault::WebhookDown(_)) => Some(pods::WEBHOOK_ERROR),
+            _ if self.is_broken_by_update(scene) => Some("SyncError: the new release rejects its configuration"),
+            _ if blips("Degraded") => Some("PodNotReady: a pod is not ready"),
             _ if self.has_old_fault => Some("RolloutHung: a pod has been crashing for weeks"),
             _ => self.degraded_by,
         };
-        let is_unavailable = self.blip.is_some_and(|blip| blip.is_unavailable);
+        let is_unavailable = blips("Available");
         let conditions = &mut self.status.conditions;
         conditions.set("Progressing", !progressing.is_empty(), &progressing, now);
         conditions.set("Degraded", degraded.is_some(), degraded.unwrap_or_default(), now);
@@ -269,7 +276,22 @@ impl Operator {
             if is_unavailable { "NoPods: no pod is answering" } else { "" },
             now,
         );
+        if let (Some(progressing), Some(job)) = (self.status.conditions.get_mut("Progressing"), &self.job)
+            && self.component.style == Style::MachineConfig
+            && progressing.holds()
+        {
+            // It worked the condition out long before it saved it.
+            progressing.since = progressing.since.min(job.began);
+        }
+        if stopped_by.is_some() && scene.is_being_pushed() {
+            self.shown = Shown::default();
+            return scene.api.delete(Kind::ClusterOperator, self.component.name);
+        }
         self.publish(scene);
+    }
+
+    pub fn is_broken_by_update(&self, scene: &Scene) -> bool {
+        self.has_updated && scene.fault() == Some(&Fault::DegradedOnceUpdated(self.component.name))
     }
 
     fn work_message(&self, job: &Job, nodes: usize, scene: &Scene) -> String {
@@ -304,8 +326,7 @@ impl Operator {
                 Some(dns_count(nodes - 1, nodes))
             }
             Style::Dns => Some(format!("Have {} available DNS pods, want {nodes}.", nodes - 1)),
-            Style::Blinking => Some("Waiting for a pod on a node".into()),
-            _ => None,
+            _ => Some("Waiting for a pod on a node".into()),
         }
     }
 

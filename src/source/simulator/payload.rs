@@ -10,8 +10,6 @@ pub enum Style {
     /// It never goes Progressing.
     Quiet,
     Plain,
-    /// Plain, and it goes Progressing again whenever a node comes or goes.
-    Blinking,
     StaticPods,
     /// Its own version moves early, and its operand's at the end.
     ApiServer,
@@ -36,29 +34,29 @@ const ALL: &[(&str, u8, f64, Style)] = &[
     ("kube-controller-manager", 25, 5.0, Style::StaticPods),
     ("kube-scheduler", 25, 6.0, Style::Quiet),
     ("cloud-controller-manager", 26, 2.0, Style::Quiet),
-    ("control-plane-machine-set", 30, 1.5, Style::Blinking),
+    ("control-plane-machine-set", 30, 1.5, Style::Plain),
     ("machine-api", 30, 5.0, Style::Plain),
     ("authentication", 50, 7.5, Style::Plain),
     ("cloud-credential", 50, 1.5, Style::Quiet),
     ("cluster-autoscaler", 50, 2.0, Style::Quiet),
-    ("console", 50, 9.0, Style::Blinking),
-    ("csi-snapshot-controller", 50, 1.5, Style::Blinking),
-    ("image-registry", 50, 5.5, Style::Blinking),
-    ("ingress", 50, 6.5, Style::Blinking),
+    ("console", 50, 9.0, Style::Plain),
+    ("csi-snapshot-controller", 50, 1.5, Style::Plain),
+    ("image-registry", 50, 5.5, Style::Plain),
+    ("ingress", 50, 6.5, Style::Plain),
     ("insights", 50, 1.0, Style::Quiet),
-    ("kube-storage-version-migrator", 50, 2.5, Style::Blinking),
+    ("kube-storage-version-migrator", 50, 2.5, Style::Plain),
     ("machine-approver", 50, 1.0, Style::Plain),
     ("marketplace", 50, 2.0, Style::Quiet),
     ("monitoring", 50, 8.5, Style::Plain),
-    ("node-tuning", 50, 3.0, Style::Blinking),
+    ("node-tuning", 50, 3.0, Style::Plain),
     ("openshift-apiserver", 50, 10.0, Style::ApiServer),
-    ("openshift-controller-manager", 50, 4.0, Style::Blinking),
+    ("openshift-controller-manager", 50, 4.0, Style::Plain),
     ("openshift-samples", 50, 1.5, Style::Quiet),
     ("operator-lifecycle-manager", 50, 2.0, Style::Quiet),
     ("operator-lifecycle-manager-catalog", 50, 3.0, Style::Plain),
-    ("operator-lifecycle-manager-packageserver", 50, 4.5, Style::Blinking),
-    ("service-ca", 50, 2.5, Style::Blinking),
-    ("storage", 50, 6.0, Style::Blinking),
+    ("operator-lifecycle-manager-packageserver", 50, 4.5, Style::Plain),
+    ("service-ca", 50, 2.5, Style::Plain),
+    ("storage", 50, 6.0, Style::Plain),
     ("olm", 51, 1.0, Style::Quiet),
     ("dns", 70, 0.0, Style::Dns),
     ("network", 70, 0.0, Style::Network),
@@ -99,6 +97,12 @@ pub fn components(plan: &Plan) -> Vec<Component> {
     let mut components: Vec<_> = shipped
         .map(|&(name, usual, minutes, style)| Component { name, level: level(name, usual), minutes, style })
         .collect();
+    components.extend(plan.stranger.map(|level| Component {
+        name: "novel-service",
+        level,
+        minutes: 4.0,
+        style: Style::Plain,
+    }));
     components.sort_by_key(|component| component.level);
     components
 }

@@ -1,6 +1,8 @@
 //! The settings of one simulated upgrade.
 
-use super::api::{MINUTE, Seconds};
+use super::api::{MINUTE, Seconds, Timing};
+
+use std::ops::Range;
 
 /// When the release is asked for.
 pub const REQUESTED_AT: Seconds = MINUTE;
@@ -14,6 +16,11 @@ pub struct Plan {
     pub masters: usize,
     pub pools: Vec<PoolPlan>,
     pub pace: Pace,
+    pub timing: Timing,
+    /// The operators that go Progressing whenever a node comes or goes, beside network and dns.
+    pub blinkers: Vec<&'static str>,
+    /// The run level of an operator that no release has had so far.
+    pub stranger: Option<u8>,
     /// The lengths of its past control-plane updates, newest first.
     pub past: [Seconds; 3],
     /// If not, the cluster stays at rest.
@@ -32,17 +39,27 @@ pub struct Plan {
     pub second_configuration_at: Option<Seconds>,
     pub second_request: Option<SecondRequest>,
     pub blind_spots: Vec<BlindSpot>,
+    /// The cluster is powered off and out of sight.
+    pub sleep: Option<Range<Seconds>>,
+    /// Once the control plane is done, the remaining workers are cordoned and replaced by new machines.
+    pub replaces_workers: bool,
 
     pub fault: Option<Fault>,
     /// It has shown for weeks, if it is of a kind that can show at rest.
     pub fault_is_old: bool,
     /// How long after the fault strikes someone mends it.
     pub repair_after: Option<Seconds>,
+    /// How long after the fault strikes someone pauses the stuck pool, or deletes the stuck ClusterOperator, for a minute.
+    pub push_after: Option<Seconds>,
     /// How long the run goes on once it is stuck for good.
     pub stuck_for: Seconds,
 }
 
 impl Plan {
+    /// From something happening to an exporter seeing it.
+    pub fn greatest_delay(&self) -> Seconds {
+        self.timing.writes_late_by + self.timing.watches_lag_by.into_iter().max().unwrap_or_default()
+    }
     /// Without spot nodes.
     pub fn nodes(&self) -> usize {
         self.masters + self.pools.iter().map(|pool| pool.size).sum::<usize>()
@@ -110,6 +127,9 @@ pub struct Pace {
     pub worker: Seconds,
     /// One drain in six takes this much longer, under a budget that is at zero meanwhile.
     pub long_drains: Seconds,
+    /// From machine-config's turn to its render, and to its saying that it is Progressing.
+    pub render: Seconds,
+    pub machine_config_speaks: Seconds,
 }
 
 /// The worker pool is paused beforehand. Times count from the control plane's end.
@@ -148,6 +168,8 @@ pub enum Fault {
     /// It never begins, and reports nothing wrong.
     SilentOperator(&'static str),
     DegradedOperator(&'static str),
+    /// It reports the new version, and is Degraded from then on.
+    DegradedOnceUpdated(&'static str),
     /// It says only that a deadline has passed.
     OperandFails(&'static str, PodFault),
     /// It is silent, and the cluster-version operator reports its Deployment.
@@ -172,6 +194,8 @@ pub enum Fault {
     BlockedDrain(String, Blocker),
     NodeUpdateFails(String),
     NodeNeverReturns(String),
+    /// No node of this pool boots the new release, and a health check replaces each with one on the old.
+    NodesReplacedForEver(&'static str),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

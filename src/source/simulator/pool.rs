@@ -25,6 +25,7 @@ pub struct Pool {
     status: Status,
     shown: Shown<Status>,
     pub is_paused_on_purpose: bool,
+    was_obstructed: bool,
 }
 
 impl Pool {
@@ -33,7 +34,14 @@ impl Pool {
         for (r#type, holds) in [("Updated", true), ("Updating", false), ("NodeDegraded", false), ("Degraded", false)] {
             status.conditions.set(r#type, holds, "", now);
         }
-        Self { name, max_unavailable, status, shown: Shown::default(), is_paused_on_purpose: false }
+        Self {
+            name,
+            max_unavailable,
+            status,
+            shown: Shown::default(),
+            is_paused_on_purpose: false,
+            was_obstructed: false,
+        }
     }
 
     pub fn existing(name: &'static str, max_unavailable: usize, release: &str) -> Self {
@@ -67,19 +75,22 @@ impl Pool {
         let owes_release = members.iter().any(|node| node.configuration().release != target.release);
         let build_fails = owes_release && scene.fault() == Some(&Fault::ImageBuildFails(self.name));
         let is_paused_by_mistake = self.name == "master" && scene.fault() == Some(&Fault::PausedMasters);
-        let is_paused = self.is_paused_on_purpose || is_paused_by_mistake;
-        if self.status.paused && !is_paused {
-            scene.advance(Part::Pool(self.name));
-        }
+        let is_pushed = scene.is_being_pushed() && self.was_obstructed;
+        let is_paused = self.is_paused_on_purpose || is_paused_by_mistake || is_pushed;
         self.status.paused = is_paused;
 
         let has_cordoned_node = |name: &String| members.iter().any(|node| node.name == *name);
         let is_cordoned = matches!(scene.fault(), Some(Fault::CordonedNode(name)) if has_cordoned_node(name));
         // machine-config waits for the masters' whole configuration, not only for its release.
         let has_work = members.iter().any(|node| *node.configuration() != target);
-        if is_cordoned || build_fails || (has_work && is_paused_by_mistake) {
+        if is_cordoned
+            || build_fails
+            || (has_work && is_paused_by_mistake)
+            || members.iter().any(|node| node.is_doomed_too)
+        {
             scene.obstruct(Part::Pool(self.name));
         }
+        self.was_obstructed = scene.obstructed == Some(Part::Pool(self.name));
         if !is_paused && !build_fails {
             let free = self.max_unavailable.saturating_sub(members.iter().filter(|node| !node.is_available()).count());
             let queued = members.iter_mut().filter(|node| node.is_available() && *node.configuration() != target);

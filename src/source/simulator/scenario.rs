@@ -1,6 +1,6 @@
 //! The demo's scenarios: fixed settings of the simulator.
 
-use super::api::{DAY, MINUTE};
+use super::api::{DAY, MINUTE, Timing};
 use super::plan::{Blocker, Fault, Pace, Pause, Plan, PodFault, PoolPlan, Release};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -43,7 +43,12 @@ impl Scenario {
                 master: 10 * MINUTE,
                 worker: 7 * MINUTE,
                 long_drains: 0,
+                render: 3 * MINUTE,
+                machine_config_speaks: 0,
             },
+            timing: Timing::default(),
+            blinkers: vec!["node-tuning", "storage"],
+            stranger: None,
             past: [95, 70, 128].map(|minutes| minutes * MINUTE),
             is_requested: true,
             ack_is_due: false,
@@ -55,7 +60,10 @@ impl Scenario {
             second_configuration_at: None,
             second_request: None,
             blind_spots: Vec::new(),
+            sleep: None,
+            replaces_workers: false,
             fault: None,
+            push_after: None,
             fault_is_old: false,
             repair_after: None,
             // Past the hour after which a blocked drain turns its node Degraded.

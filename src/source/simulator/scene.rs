@@ -1,6 +1,6 @@
 //! What every simulated controller works with: the API, the plan, chance, and the notes that the truth is made from.
 
-use super::api::{Api, LONG_AGO, Seconds};
+use super::api::{Api, LONG_AGO, MINUTE, Seconds};
 use super::plan::{Fault, Plan};
 use std::collections::BTreeMap;
 
@@ -50,6 +50,12 @@ impl Scene {
     pub fn fault(&self) -> Option<&Fault> {
         let mended_at = self.fault_struck_at.zip(self.plan.repair_after).map(|(struck, after)| struck + after);
         if mended_at.is_some_and(|mended| self.api.now >= mended) { None } else { self.plan.fault.as_ref() }
+    }
+
+    /// Whether someone is giving the stuck upgrade a push just now.
+    pub fn is_being_pushed(&self) -> bool {
+        let pushed_at = self.fault_struck_at.zip(self.plan.push_after).map(|(struck, after)| struck + after);
+        self.fault().is_some() && pushed_at.is_some_and(|pushed| (pushed..pushed + MINUTE).contains(&self.api.now))
     }
 
     pub fn obstruct(&mut self, part: Part) {

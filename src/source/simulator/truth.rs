@@ -23,6 +23,8 @@ pub struct Moment {
     pub stuck_since: Option<Seconds>,
     /// The pool in which the fault has stopped a node, though perhaps only in a configuration change.
     pub stuck_pool: Option<&'static str>,
+    /// The fault has stopped a node that the upgrade is waiting for, whatever the other nodes do.
+    pub has_stuck_node: bool,
 }
 
 impl Moment {
@@ -47,6 +49,10 @@ impl Moment {
                 .find(|node| node.is_stuck)
                 .map(|node| node.pool())
                 .or(stuck_workers(world)),
+            has_stuck_node: control_plane_is_done
+                && machines.nodes.iter().any(|node| {
+                    node.is_stuck && node.is_in_flight() && node.configuration().release != version_operator.release
+                }),
             stuck_since: stuck_since(world, control_plane_is_done, is_paused),
         }
     }

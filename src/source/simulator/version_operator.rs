@@ -212,6 +212,10 @@ impl VersionOperator {
             {
                 return self.fail_deployment(site.deployment, now);
             }
+            let is_only_broken = |operator: &&Operator| operator.is_at(&release) && operator.is_broken_by_update(scene);
+            if awaited.iter().any(is_only_broken) && level.iter().all(|operator| operator.working_on().is_none()) {
+                scene.obstruct(Part::ControlPlane);
+            }
             if !awaited.is_empty() {
                 self.wait_for(&awaited, MANIFESTS * (passed + 2) / (total + 6), now);
                 self.is_dead = scene.fault() == Some(&Fault::VersionOperatorDies(number));

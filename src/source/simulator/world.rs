@@ -19,6 +19,9 @@ const NODE_JOINS_EVERY: Seconds = 12 * MINUTE;
 /// library-go operators wait this long before they go Degraded.
 const INERTIA: Seconds = 2 * MINUTE;
 
+/// From being powered on to moving again.
+const WAKES_IN: Seconds = 12 * MINUTE;
+
 pub struct World {
     pub scene: Scene,
     pub version_operator: VersionOperator,
@@ -42,7 +45,7 @@ impl World {
         let operator = |component: Component| Operator::new(component, &from, is_degraded(component.name));
         let third_party = Component { name: "vendor-addons", level: 0, minutes: 0.0, style: Style::Quiet };
         let operators = payload::components(&plan).into_iter().map(operator).collect();
-        let mut scene = Scene::new(Api::new(begin), plan);
+        let mut scene = Scene::new(Api::new(begin, plan.timing), plan);
         standing::put_budgets(&scene.plan, &mut scene.api);
         if old_faults {
             scene.api.put(Kind::Pod, pods::catalog_pod(&scene.api));
@@ -61,6 +64,10 @@ impl World {
 
     pub fn tick(&mut self, now: Seconds) {
         (self.scene.api.now, self.scene.obstructed) = (now, None);
+        if self.scene.plan.sleep.as_ref().is_some_and(|sleep| (sleep.start..sleep.end + WAKES_IN).contains(&now)) {
+            self.machines.nodes.iter_mut().for_each(|node| node.blip_until = now + MINUTE);
+            return;
+        }
         self.people_act();
         self.chance_acts();
 
@@ -81,7 +88,9 @@ impl World {
 
     /// A single node takes the API server down with it.
     pub fn is_api_up(&self) -> bool {
-        self.scene.plan.masters != 1 || self.machines.nodes[0].activity() != Activity::Rebooting
+        let (plan, now) = (&self.scene.plan, self.scene.now());
+        let is_asleep = plan.sleep.as_ref().is_some_and(|sleep| sleep.contains(&now));
+        !is_asleep && (plan.masters != 1 || self.machines.nodes[0].activity() != Activity::Rebooting)
     }
 
     /// Whether anybody still means to do something.
@@ -121,6 +130,9 @@ impl World {
         if plan.second_configuration_at == Some(now) {
             self.machines.apply_machine_config();
         }
+        if let (true, Some(elapsed)) = (plan.replaces_workers, since_completion) {
+            self.machines.replace_workers(elapsed, &mut self.scene);
+        }
         let (Some(pause), Some(_)) = (plan.pause, since_completion) else { return };
         if pause.canary_after == since_completion {
             self.machines.make_canary_pool(&mut self.scene);
@@ -136,7 +148,8 @@ impl World {
         let (now, blips) = (self.scene.now(), self.scene.plan.blips);
         if blips && now >= self.next_blip_from && self.happens(OPERATOR_BLIPS_EVERY) {
             let random = &mut self.scene.random;
-            let blip = Blip { until: now + random.i64(1..=8) * MINUTE, is_unavailable: random.bool() };
+            let condition = ["Available", "Degraded", "Progressing"][random.usize(..3)];
+            let blip = Blip { until: now + random.i64(1..=8) * MINUTE, condition };
             let index = random.usize(..self.operators.len());
             self.operators[index].blip = Some(blip);
             self.next_blip_from = blip.until + 3 * MINUTE;
@@ -172,7 +185,8 @@ impl World {
         self.master_down_since = if master_is_down { self.master_down_since.or(Some(now)) } else { None };
         let has_victims = self.master_down_since.is_some_and(|since| now >= since + INERTIA);
         for operator in &mut self.operators {
-            if matches!(operator.component.name, "dns" | "network" | "node-tuning" | "storage") {
+            let name = operator.component.name;
+            if matches!(name, "dns" | "network") || self.scene.plan.blinkers.contains(&name) {
                 operator.absent_node = is_away.then_some(if is_joining { Absence::Joining } else { Absence::NotReady });
             }
             if operator.component.style == Style::StaticPods {
