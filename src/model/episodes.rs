@@ -21,7 +21,7 @@ const WORTH_TELLING: SignedDuration = SignedDuration::from_mins(1);
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Episodes {
     pub all: Vec<Episode>,
-    sightings: Vec<Sighting>,
+    pub sightings: Vec<Sighting>,
     /// The last verdict that was not `unknown`.
     pub verdict: Option<Verdict>,
 }
@@ -56,6 +56,12 @@ pub struct Sighting {
     subject: String,
     pub message: String,
     stood_for: SignedDuration,
+}
+
+impl Sighting {
+    fn is_of(&self, finding: &Finding) -> bool {
+        self.kind == finding.kind && self.subject == finding.subject
+    }
 }
 
 impl Episode {
@@ -174,12 +180,12 @@ impl Episodes {
 
     fn note_causes(&mut self, status: &Status, snapshot: &Snapshot, since: Timestamp) {
         let verdict = status.judgement.verdict;
-        // Pods are in sight only while a drain is long, so this spares nearly every event a diagnosis.
-        let may_have_cause = verdict != Verdict::Ok || snapshot.has_any(Kind::Pod);
-        if !may_have_cause || verdict == Verdict::Unknown || status.situation.is_as_last_seen {
+        if verdict == Verdict::Unknown || status.situation.is_as_last_seen {
             return;
         }
-        let findings = Diagnosis::of(status, snapshot).findings;
+        // Pods are in sight only while a drain is long, so this spares nearly every event a diagnosis.
+        let may_have_cause = verdict != Verdict::Ok || snapshot.has_any(Kind::Pod);
+        let findings = if may_have_cause { Diagnosis::of(status, snapshot).findings } else { Vec::new() };
         let first = chain::cause(&findings, verdict);
         for episode in self.all.iter_mut().filter(|episode| episode.is_open()) {
             let (waiting_on, finding) = match &episode.clock {
@@ -194,25 +200,24 @@ impl Episodes {
                 stood_for: status.now.duration_since(since),
             });
         }
-        if let Some(finding) = first.or(chain::threat(&findings, verdict)) {
+        let shown = first.or(chain::threat(&findings, verdict));
+        self.sightings
+            .retain(|known| known.stood_for >= WORTH_TELLING || shown.is_some_and(|shown| known.is_of(shown)));
+        if let Some(finding) = shown {
             self.note_sighting(finding, since, status.now);
         }
     }
 
-    fn note_sighting(&mut self, Finding { kind, subject, message, .. }: &Finding, since: Timestamp, now: Timestamp) {
+    fn note_sighting(&mut self, finding: &Finding, since: Timestamp, now: Timestamp) {
         let stood_for = now.duration_since(since);
-        if let Some(known) = self.sightings.iter_mut().find(|known| known.kind == *kind && known.subject == *subject) {
+        if let Some(known) = self.sightings.iter_mut().find(|known| known.is_of(finding)) {
             known.stood_for += stood_for;
         } else if self.sightings.len() < MOST_SIGHTINGS {
             let open = self.all.iter().filter(|episode| episode.is_open());
             let at = open.filter_map(|episode| episode.slow_at.or(episode.declared_at)).fold(since, Timestamp::max);
-            let (kind, subject, message) = (*kind, subject.clone(), message.clone());
+            let (kind, subject, message) = (finding.kind, finding.subject.clone(), finding.message.clone());
             self.sightings.push(Sighting { at, kind, subject, message, stood_for });
         }
-    }
-
-    pub fn sightings(&self) -> impl Iterator<Item = &Sighting> {
-        self.sightings.iter().filter(|sighting| sighting.stood_for >= WORTH_TELLING)
     }
 
     /// The writer that follows knows of no stall.

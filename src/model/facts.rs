@@ -5,6 +5,7 @@
 
 pub mod census;
 pub mod cluster;
+pub mod control_plane;
 pub mod homes;
 pub mod levels;
 pub mod machine_config;
@@ -13,6 +14,7 @@ pub mod milestones;
 pub mod node;
 pub mod operators;
 pub mod pool;
+pub mod reboots;
 pub mod request;
 pub mod source;
 pub mod upgrade;

@@ -18,11 +18,12 @@ mod rollouts;
 pub mod times;
 pub mod when;
 
+use super::facts::control_plane::start;
 use super::facts::levels::MACHINE_CONFIG;
 use super::facts::membership::{Member, NO_POOL};
-use super::facts::milestones::{self, Step, Subject};
+use super::facts::milestones::{Step, Subject};
 use super::facts::upgrade::Upgrade;
-use super::facts::{Changed, Facts};
+use super::facts::{Changed, Facts, reboots};
 use super::thresholds::Thresholds;
 use crate::resource::pool::MASTER;
 use crate::resource::{Kind, non_empty};
@@ -36,6 +37,7 @@ use pools::Pools;
 use reached::Reached;
 use request::RequestRecord;
 use serde::{Deserialize, Serialize};
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use when::{Dating, Look, When};
 
@@ -111,7 +113,7 @@ impl Journal {
         nodes.slowest.clone_from(&self.nodes.slowest);
         Self {
             upgrade: self.upgrade.clone(),
-            reached_before_restart: self.all_reached(),
+            reached_before_restart: self.all_reached().into_owned(),
             nodes,
             gaps: self.gaps.clone(),
             ..Self::default()
@@ -124,10 +126,13 @@ impl Journal {
         *self = self.after_restart();
     }
 
-    fn all_reached(&self) -> Reached {
+    fn all_reached(&self) -> Cow<'_, Reached> {
+        if self.reached_before_restart.is_empty() {
+            return Cow::Borrowed(&self.reached);
+        }
         let mut reached = self.reached_before_restart.clone();
         reached.fill_from(self.reached.clone());
-        reached
+        Cow::Owned(reached)
     }
 
     /// Drops what a post-mortem does not need.
@@ -169,7 +174,7 @@ impl Journal {
 
     fn observe_version(&mut self, facts: &Facts, dating: Dating) {
         self.upgrade = UpgradeRecord::of(&facts.upgrade);
-        let start = milestones::start(facts);
+        let start = start(facts);
         if self.reached.is_new(&start) {
             // A watcher with no usable start counts from when it began to watch.
             let when = dating.date(&[start], None)[0].or(facts.coverage.continues.then_some(When::at(dating.now)));
@@ -221,6 +226,7 @@ impl Journal {
             self.pools.observe_part(pool, facts, self.machine_config, &mut self.reached, dating);
         }
         self.observe_nodes(facts, changed, of_nodes);
+        let waves = if dating.is_first() { reboots::waves(facts) } else { BTreeMap::new() };
         for pool in pools {
             let in_flight = pool.by_nodes && !facts.nodes.census(pool.name()).picked.is_empty();
             let record = self.pools.record(pool.name());
@@ -228,6 +234,7 @@ impl Journal {
             record.observe_low(pool, in_flight, dating);
             if dating.is_first() {
                 record.allow_for_unseen_pause(pool, dating);
+                record.wave_by_reboots = waves.get(pool.name()).copied();
             }
         }
     }

@@ -3,7 +3,6 @@
 //! All lengths here are seconds.
 
 pub mod past;
-mod reboots;
 pub mod shares;
 
 use super::facts::Facts;
@@ -14,8 +13,6 @@ use crate::resource::pool::MASTER;
 use jiff::{SignedDuration, Timestamp};
 use past::PastUpgrade;
 use shares::Shares;
-use std::cell::OnceCell;
-use std::collections::BTreeMap;
 
 /// A small cluster's control plane, if it has no past upgrade: between the medians of two long-lived clusters.
 const USUAL: f64 = 75.0 * 60.0;
@@ -73,13 +70,11 @@ pub struct Pace<'a> {
     journal: &'a Journal,
     /// The control plane's stalls that were watched, in this upgrade and in earlier ones.
     stalls: &'a [Period],
-    /// It takes a walk over every node.
-    by_reboots: OnceCell<BTreeMap<&'a str, i64>>,
 }
 
 impl<'a> Pace<'a> {
     pub fn new(facts: &'a Facts, journal: &'a Journal, stalls: &'a [Period]) -> Self {
-        Self { facts, journal, stalls, by_reboots: OnceCell::new() }
+        Self { facts, journal, stalls }
     }
 
     /// The time from `from` to `to` in which the control plane was not stalled.
@@ -118,12 +113,7 @@ impl<'a> Pace<'a> {
         }
     }
 
-    /// By the trips that were watched, or else by when the pool's nodes last became Ready.
     fn timed_wave(&self, pool: &str) -> Option<i64> {
-        let trips = self.journal.pools.get(pool).map_or(&[][..], |record| &record.timed_trips);
-        match trips.len() {
-            0 => self.by_reboots.get_or_init(|| reboots::waves(self.facts)).get(pool).copied(),
-            count => Some((trips.iter().sum::<i64>() / count as i64).max(1)),
-        }
+        self.journal.pools.get(pool)?.wave()
     }
 }

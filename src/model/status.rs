@@ -6,6 +6,7 @@ pub mod clock;
 mod clocks;
 pub mod estimate;
 pub mod failing;
+pub mod faults;
 mod message;
 pub mod nodes;
 pub mod operators;
@@ -17,7 +18,6 @@ pub mod sight;
 pub mod situation;
 pub mod stages;
 pub mod verdict;
-mod victims;
 
 use super::facts::upgrade::UpdateKind;
 use super::journal::chart::Sample;

@@ -3,10 +3,13 @@
 mod causes;
 mod clocks;
 mod drains;
+mod episodes;
 mod faults;
 mod incidents;
 mod operators;
 mod phases;
 mod pools;
+mod progress;
 mod rollouts;
 mod sight;
+mod times;

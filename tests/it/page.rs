@@ -24,7 +24,7 @@ fn it_keeps_a_selection_and_the_focus_while_it_updates_and_a_replay_can_be_steer
     need!("chromium", "node", "playwright-core");
     let mut cluster = Cluster::new();
     cluster.drain_with_pod();
-    cluster.add_budget("db", "db", 0);
+    cluster.update("etcd", 20).update("kube-apiserver", 30).add_budget("db", "db", 0);
     let mut tape = Tape::start(&cluster, 62);
     tape.at(150, |c| c.remove("PodDisruptionBudget")).at(160, |c| c.finish("worker-0", 160).finish("worker-1", 160));
     let file = tempfile::NamedTempFile::new().unwrap();
@@ -47,7 +47,7 @@ fn it_works_in_chromium_in_light_and_dark_and_on_a_phone() {
         serving(Cluster::new().begin(NEW, 0).update_through("dns", 10).progressing("network", rolling, 10), 15);
     pages.push(("counting", counting, "ok", "network: ovnkube-node 111 of 123"));
     for (scenario, verdict, words) in [
-        ("healthy", "ok", "It took 2h14m in all, workers included (the control plane 2h00m)"),
+        ("healthy", "ok", "It took 2h09m in all, workers included (the control plane 1h55m)"),
         ("operator-stall", "stalled", "oc get pods -n openshift-ingress-operator"),
         ("unschedulable-pod", "stalled", "6 Insufficient memory"),
         ("blocked-drain", "stalled", "node master-1 → budget payments/ledger"),

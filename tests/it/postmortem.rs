@@ -47,13 +47,13 @@ fn it_opens_with_the_outcome_the_total_each_stall_with_its_cause_and_the_gaps() 
     assert_in_order(
         &told(&["-", "--cluster-name", "east"], &held_by_ingress().text),
         &[
-            "Upgrade 4.19.14 → 4.20.2 FINISHED: after 3h11m; 1 stall cost 2h07m Cluster east (one)",
+            "Upgrade 4.19.14 → 4.20.2 FINISHED: after 3h11m; 1 stall cost 1h59m Cluster east (one)",
             "Took 3h11m in all, workers included (the control plane 3h00m)",
-            "Stalled 2h07m, from 00:21:00 UTC to 02:28:00 UTC, waiting on ingress Cause ingress has been Degraded",
+            "Stalled 1h59m, from 00:21:00 UTC to 02:20:00 UTC, waiting on ingress Cause ingress has been Degraded",
             "Gaps 10m from 01:00:00 UTC: out of sight 2m from 02:28:00 UTC: the exporter was not running",
             "etcd and API server 00:20:00 UTC 20m",
             "Cluster services 02:20:00 UTC 2h00m Network and DNS 02:28:00 UTC 8m",
-            "Slowest operators OPERATOR FINISHED TOOK ingress 02:20:00 UTC 1h50m machine-config 03:00:00 UTC 32m",
+            "Slowest operators OPERATOR FINISHED TOOK ingress 02:20:00 UTC 2h00m machine-config 03:00:00 UTC 32m",
             "worker 03:11:00 UTC 43m",
             "worker-0 03:05:00 UTC 25m",
             "- 00:41:00 UTC It was stalled, waiting on ingress.",
@@ -72,7 +72,7 @@ fn the_json_has_the_timeline_throughout_and_the_last_upgrade_once_idle() {
     let last = &reports[200].0["lastUpgrade"];
     assert_eq!(
         [&last["seconds"], &last["controlPlaneSeconds"], &last["stalls"][0]["seconds"]],
-        [191 * 60, 180 * 60, 127 * 60]
+        [191 * 60, 180 * 60, 119 * 60]
     );
     assert_eq!(last["stalls"][0]["cause"]["subject"], "ingress");
 }

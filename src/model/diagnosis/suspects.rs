@@ -6,7 +6,7 @@ use super::version_operator;
 use crate::model::facts::levels::VERSION;
 use crate::model::facts::operators::Operator;
 use crate::model::status::phase::Phase;
-use crate::model::status::{Status, failing};
+use crate::model::status::{Status, faults};
 use crate::resource::condition::Type;
 use crate::snapshot::Snapshot;
 use std::collections::BTreeSet;
@@ -67,7 +67,7 @@ pub fn of<'a>(status: &Status<'a>, snapshot: &Snapshot) -> Vec<Suspect<'a>> {
 }
 
 /// The awaited operators; or where the input cannot say what is awaited, those that are not at rest. One that has yet
-/// to finish comes before one that has, and victims after their cause.
+/// to finish comes before one that has, unless nothing shows that it was reached; victims come after their cause.
 pub fn in_question<'a>(status: &Status<'a>) -> Vec<&'a Operator> {
     let mut operators: Vec<_> = status.awaited.objects(&status.situation).collect();
     if status.is_unplaced() {
@@ -77,7 +77,15 @@ pub fn in_question<'a>(status: &Status<'a>) -> Vec<&'a Operator> {
         operators.sort_by_key(|operator| (!operator.counted, operator.name() != "network", operator.level));
     }
     let all = operators.clone();
-    operators.sort_by_key(|operator| (!operator.unfinished, is_victim(status, operator, &all)));
+    let is_named = |operator: &Operator| status.situation.facts.operators.is_named(operator.name());
+    let may_be_unreached = |operator: &Operator| {
+        operator.unfinished
+            && !is_named(operator)
+            && operator.object.progressing().is_none()
+            && all.iter().any(|other| is_named(other))
+    };
+    operators
+        .sort_by_key(|operator| (may_be_unreached(operator), !operator.unfinished, is_victim(status, operator, &all)));
     operators
 }
 
@@ -86,7 +94,7 @@ pub fn is_victim(status: &Status, operator: &Operator, awaited: &[&Operator]) ->
     let awaited = |name: &str| awaited.iter().find(|other| other.name() == name);
     let is_failing = |other: &Operator| {
         let cannot_be_dated = !status.situation.facts.coverage.times && other.object.is_unhealthy();
-        cannot_be_dated || failing::operator(&status.situation, other).is_some()
+        cannot_be_dated || faults::of_operator(&status.situation, other).is_some()
     };
     let is_broken = |name| awaited(name).is_some_and(|other| is_failing(other));
     let of_network = !operator.unfinished

@@ -34,6 +34,11 @@ impl Operator {
         Some(conditions.true_since(Type::Available)?.max(conditions.false_since(Type::Degraded)?))
     }
 
+    /// When it went Progressing, if that was in this upgrade.
+    pub fn at_work_since(&self, upgrade: &Upgrade) -> Option<Timestamp> {
+        upgrade.since_start(self.object.status.conditions.true_since(Type::Progressing))
+    }
+
     /// The counts in its Progressing message.
     pub fn rollouts(&self) -> Vec<Rollout> {
         self.object.progressing().map(|condition| rollout::in_message(&condition.message)).unwrap_or_default()
@@ -91,11 +96,12 @@ impl Operators {
             operators.place_strangers();
             // The cluster-version operator waits only for the entries that a manifest names, and those are not visible.
             let passed = operators.highest_level_begun(upgrade);
+            let shows_operands = operators.all.iter().any(|operator| operator.object.status.versions.len() > 1);
             for operator in
                 operators.all.iter_mut().filter(|operator| operator.counted && Some(operator.level) >= passed)
             {
                 operator.unfinished |= has_old_operand(&operator.object, upgrade)
-                    || has_hidden_operand(&operator.object, upgrade, &operators.named)
+                    || (!shows_operands && has_hidden_operand(&operator.object, upgrade, &operators.named))
                     || is_turning_back(&operator.object, upgrade);
             }
         }

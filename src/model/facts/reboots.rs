@@ -1,7 +1,7 @@
 //! How long one wave of a pool's last rollout took, told from when its nodes last became Ready.
 
-use crate::model::facts::Facts;
-use crate::model::facts::membership::Member;
+use super::Facts;
+use super::membership::Member;
 use crate::resource::condition::Type;
 use std::collections::BTreeMap;
 

@@ -32,7 +32,7 @@ pub fn of_watch(watch: &Watch, journal: &Journal, episodes: &Episodes) -> Vec<Ev
             }
         }
     }
-    for sighting in episodes.sightings() {
+    for sighting in &episodes.sightings {
         add(Some(sighting.at), EventKind::Cause, sighting.message.clone());
     }
     for (name, pool) in journal.pools.iter() {

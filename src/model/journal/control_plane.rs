@@ -5,9 +5,9 @@ use super::reached::Reached;
 use super::regressions::Regressions;
 use super::rollouts::Rollouts;
 use super::when::{Arrival, Dating, When};
-use crate::model::facts::Facts;
 use crate::model::facts::levels::MACHINE_CONFIG;
-use crate::model::facts::milestones::{self, Milestone, Step, Subject};
+use crate::model::facts::milestones::{Milestone, Step, Subject};
+use crate::model::facts::{Facts, control_plane};
 use crate::resource::condition::{Condition, Type};
 use crate::resource::mentions;
 use jiff::{SignedDuration, Timestamp};
@@ -83,17 +83,22 @@ impl ControlPlane {
         }
     }
 
-    /// What looked like `operator` finishing, just after we came, was one flip of its version among many.
+    /// What looked like `operator` finishing, just after we came, was one flip of its version among many. So was
+    /// the turn that followed.
     fn discount_flip(&self, operator: &str, reached: &mut Reached) {
-        let subject = Subject::Operator(operator.to_owned());
-        let finish = reached.when(&subject, Step::Finished).zip(self.arrival);
-        if finish.is_some_and(|(finish, arrival)| arrival.may_have_missed(finish.latest)) {
-            reached.set(subject, Step::Finished, None);
+        let level = self.operators.get(operator).map_or(u8::MAX, |record| record.level);
+        let turn = reached.furthest(&Subject::Upgrade).filter(|step| *step > Step::Turn(level));
+        let finish = (Subject::Operator(operator.to_owned()), Step::Finished);
+        for (subject, step) in turn.map(|turn| (Subject::Upgrade, turn)).into_iter().chain([finish]) {
+            let seen = reached.when(&subject, step).zip(self.arrival);
+            if seen.is_some_and(|(when, arrival)| arrival.may_have_missed(when.latest)) {
+                reached.set(subject, step, None);
+            }
         }
     }
 
     fn observe_milestones(&mut self, facts: &Facts, reached: &mut Reached, dating: Dating) {
-        let mut milestones = milestones::of_control_plane(facts);
+        let mut milestones = control_plane::milestones(facts);
         milestones.iter().for_each(|milestone| reopen_for_operand(milestone, facts, reached, dating.now));
         milestones.retain(|milestone| reached.is_new(milestone) && !self.comes_after_deleted(milestone));
         milestones.extend(self.rollouts.observe(facts, dating));

@@ -1,7 +1,7 @@
 //! The nodes' part of the journal, and what their steps do for their pools.
 
 use super::node::{NodeRecord, Trip};
-use super::pool::PoolRecord;
+use super::pool::{MOST_ROUNDS, PoolRecord};
 use super::when::{Dating, When};
 use crate::model::facts::Facts;
 use crate::model::facts::membership::Member;
@@ -13,8 +13,6 @@ use serde::{Deserialize, Serialize};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-/// Two controllers that fight over a configuration send the same nodes round for ever.
-pub(super) const MOST_ROUNDS: u8 = 3;
 pub const MOST_SLOWEST: usize = 5;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -1,7 +1,6 @@
 //! One pool's part of the journal.
 
 use super::faults::Fault;
-use super::nodes::MOST_ROUNDS;
 use super::reached::Reached;
 use super::when::{CLOCKS_DIFFER_BY, Dating, Period, When};
 use crate::model::facts::Facts;
@@ -13,6 +12,8 @@ use serde::{Deserialize, Serialize};
 
 /// Each kind has its own watch, so a render can be seen this long before machine-config's turn is.
 const WATCHES_DIFFER_BY: SignedDuration = SignedDuration::from_mins(4);
+/// Two controllers that fight over a configuration send the same nodes round for ever.
+pub(super) const MOST_ROUNDS: u8 = 3;
 const MOST_TIMED_TRIPS: usize = 10;
 const MOST_PAUSES: usize = 10;
 
@@ -71,7 +72,9 @@ pub struct PoolRecord {
     /// The most that have been past the start of their reboot since one last finished, so that a flapping node stays so.
     pub rebooted: u32,
     /// The seconds that its latest trips took, without those that were held up.
-    pub timed_trips: Vec<i64>,
+    timed_trips: Vec<i64>,
+    /// What its nodes' Ready times showed at first sight. Later ones may be a blip's.
+    pub(super) wave_by_reboots: Option<i64>,
 }
 
 impl PoolRecord {
@@ -101,6 +104,14 @@ impl PoolRecord {
             self.timed_trips.remove(0);
         }
         self.timed_trips.push(length.as_secs());
+    }
+
+    /// The seconds that one round of its nodes takes.
+    pub fn wave(&self) -> Option<i64> {
+        match self.timed_trips.len() {
+            0 => self.wave_by_reboots,
+            count => Some((self.timed_trips.iter().sum::<i64>() / count as i64).max(1)),
+        }
     }
 
     /// Whether it is in the upgrade as a whole, and not only through nodes that have moved into it.
@@ -190,7 +201,7 @@ impl PoolRecord {
         dating: Dating,
     ) -> Option<When> {
         let evidence = match (pool.updated_changed(), machine_config.turn) {
-            (Some(changed), Some(turn)) if changed < turn.earliest => Evidence::Before(turn.latest),
+            (Some(changed), Some(turn)) if changed < turn.earliest || !self.rendered => Evidence::Before(turn.latest),
             (changed, _) => Evidence::at(changed),
         };
         dating.date(&[Milestone::of_pool(pool.name(), step, evidence)], self.progress)[0]

@@ -24,6 +24,10 @@ impl Reached {
         self.0.get(subject)?.keys().next_back().copied()
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn is_new(&self, milestone: &Milestone) -> bool {
         self.furthest(&milestone.subject) < Some(milestone.step)
     }

@@ -5,16 +5,25 @@ use super::reached::Reached;
 use crate::model::facts::milestones::{Step, Subject};
 use crate::resource::pool::MASTER;
 use jiff::Timestamp;
+use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 pub struct Times<'a> {
     journal: &'a Journal,
-    reached: Reached,
+    reached: Cow<'a, Reached>,
+    /// Of each run level.
+    last_finishes: BTreeMap<u8, Option<Timestamp>>,
 }
 
 impl<'a> Times<'a> {
     pub fn of(journal: &'a Journal) -> Self {
-        Self { journal, reached: journal.all_reached() }
+        let mut times = Self { journal, reached: journal.all_reached(), last_finishes: BTreeMap::new() };
+        for (name, record) in &journal.control_plane.operators {
+            let last = times.operator_finished(name).max(times.last_finish(record.level..=record.level));
+            times.last_finishes.insert(record.level, last);
+        }
+        times
     }
 
     pub fn has_finished(&self, subject: &Subject) -> bool {
@@ -42,7 +51,7 @@ impl<'a> Times<'a> {
     pub fn has_had_turn(&self, level: u8) -> bool {
         self.reached.furthest(&Subject::Upgrade) >= Some(Step::Turn(level))
             || self.journal.upgrade.completed.is_some()
-            || self.operators_in(level..=u8::MAX).any(|name| self.operator_finished(name).is_some())
+            || self.last_finish(level..=u8::MAX).is_some()
     }
 
     /// When its turn came, or where nobody saw that, when the level below finished.
@@ -74,11 +83,11 @@ impl<'a> Times<'a> {
     }
 
     fn last_finish(&self, levels: RangeInclusive<u8>) -> Option<Timestamp> {
-        self.operators_in(levels).filter_map(|name| self.operator_finished(name)).max()
+        self.last_finishes.range(levels).filter_map(|(_, finished)| *finished).max()
     }
 
     fn levels(&self) -> impl Iterator<Item = u8> {
-        self.journal.control_plane.operators.values().map(|record| record.level)
+        self.last_finishes.keys().copied()
     }
 
     pub fn operators_in(&self, levels: RangeInclusive<u8>) -> impl Iterator<Item = &'a str> + Clone + use<'a> {

@@ -127,7 +127,12 @@ fn at_lowest_level<'a>(situation: &Situation<'a>) -> Vec<&'a str> {
     let lowest = awaited.iter().map(|name| operators.level(name)).min();
     awaited.retain(|name| Some(operators.level(name)) == lowest);
     // A broken network takes the console down, and must not hide behind it.
-    awaited.extend(operators.in_turn().filter(|operator| operator.object.is_unhealthy()).map(Operator::name));
+    let has_broken = |operator: &&Operator| {
+        let since = situation.journal.control_plane.fault(operator.name()).and_then(|fault| fault.since);
+        let is_old = since.is_some() && situation.facts.upgrade.since_start(since).is_none();
+        operator.object.is_unhealthy() && (!is_old || operator.object.progressing().is_some())
+    };
+    awaited.extend(operators.in_turn().filter(has_broken).map(Operator::name));
     awaited
 }
 

@@ -152,7 +152,8 @@ fn allow_for_late_kinds(
 fn masters_progress(situation: &Situation, awaited: &Awaited) -> Option<When> {
     let (facts, journal) = (situation.facts, situation.journal);
     // After a retarget they go on with the abandoned release, while the operators start again.
-    let at_work = facts.operators.get(MACHINE_CONFIG).is_some_and(|operator| operator.object.progressing().is_some());
+    let at_work = facts.upgrade.abandoned().next().is_some()
+        && facts.operators.get(MACHINE_CONFIG).is_some_and(|operator| operator.object.progressing().is_some());
     if !(journal.machine_config.has_begun() || at_work || awaited.has(MACHINE_CONFIG)) {
         return None;
     }

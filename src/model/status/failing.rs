@@ -1,12 +1,11 @@
 //! Since when what is awaited has been visibly failing.
 
 use super::awaited::Awaited;
+use super::faults::{self, counted};
 use super::pool::Pool;
 use super::situation::Situation;
-use super::victims::{is_victim_of_reboot, masters_last_moved};
 use crate::model::facts::levels::MACHINE_CONFIG;
 use crate::model::facts::operators::Operator;
-use crate::model::journal::faults::Fault;
 use crate::resource::Kind;
 use crate::resource::condition::Type;
 use crate::resource::pool::MASTER;
@@ -16,23 +15,9 @@ use jiff::Timestamp;
 pub fn control_plane(situation: &Situation, awaited: &Awaited) -> Option<Timestamp> {
     let of_operators = awaited.objects(situation).filter_map(|each| match each.name() {
         MACHINE_CONFIG => machine_config(situation, awaited, each),
-        _ => operator(situation, each),
+        _ => faults::of_operator(situation, each),
     });
     of_operators.chain(counted(situation, awaited.version_failure.map(|failure| failure.fault))).min()
-}
-
-pub fn operator(situation: &Situation, operator: &Operator) -> Option<Timestamp> {
-    let since = counted(situation, situation.journal.control_plane.fault(operator.name()))?;
-    let predates_upgrade = situation.facts.upgrade.since_start(Some(since)).is_none();
-    let rollout_may_heal_it = predates_upgrade && operator.unfinished && operator.object.progressing().is_some();
-    if rollout_may_heal_it || is_victim_of_reboot(situation, operator) {
-        None
-    } else if operator.unfinished || operator.name() == MACHINE_CONFIG {
-        Some(since)
-    } else {
-        // Until a master last moved, a finished operator may have been only its victim.
-        masters_last_moved(situation).max(Some(since))
-    }
 }
 
 /// Each retry resets the time of a manifest's failure, so one that a watcher met on arrival may be much older.
@@ -59,12 +44,6 @@ fn machine_config(situation: &Situation, awaited: &Awaited, machine_config: &Ope
     if situation.facts.visibility.unseen(Kind::Pool).is_some() || situation.facts.pool(MASTER).is_none() {
         return None;
     }
-    let own = if masters_roll(situation) { None } else { operator(situation, machine_config) };
+    let own = if masters_roll(situation) { None } else { faults::of_operator(situation, machine_config) };
     awaited.pools.iter().filter_map(|each| pool(situation, *each)).chain(own).min()
-}
-
-/// A fault that has just cleared may be back in a moment, but it may also be over, so it declares nothing meanwhile.
-fn counted(situation: &Situation, fault: Option<Fault>) -> Option<Timestamp> {
-    let since = fault.filter(|fault| fault.holds())?.since;
-    if situation.has_lasted(since, situation.thresholds.failing_after) { since } else { None }
 }

@@ -1,11 +1,34 @@
-//! Operators that are unhealthy only because a master is rebooting.
+//! Which faults count. Operators are often unhealthy only because a master is rebooting.
 //!
 //! Masters do that outside machine-config's turn too: for a plain configuration change, or for an abandoned release.
 
 use super::situation::Situation;
+use crate::model::facts::levels::MACHINE_CONFIG;
 use crate::model::facts::operators::Operator;
+use crate::model::journal::faults::Fault;
 use crate::resource::pool::MASTER;
 use jiff::Timestamp;
+
+/// Since when `operator` has been failing.
+pub fn of_operator(situation: &Situation, operator: &Operator) -> Option<Timestamp> {
+    let since = counted(situation, situation.journal.control_plane.fault(operator.name()))?;
+    let predates_upgrade = situation.facts.upgrade.since_start(Some(since)).is_none();
+    let rollout_may_heal_it = predates_upgrade && operator.unfinished && operator.object.progressing().is_some();
+    if rollout_may_heal_it || is_victim_of_reboot(situation, operator) {
+        None
+    } else if operator.unfinished || operator.name() == MACHINE_CONFIG {
+        Some(since)
+    } else {
+        // Until a master last moved, a finished operator may have been only its victim.
+        masters_last_moved(situation).max(Some(since))
+    }
+}
+
+/// A fault that has just cleared may be back in a moment, but it may also be over, so it declares nothing meanwhile.
+pub fn counted(situation: &Situation, fault: Option<Fault>) -> Option<Timestamp> {
+    let since = fault.filter(|fault| fault.holds())?.since;
+    if situation.has_lasted(since, situation.thresholds.failing_after) { since } else { None }
+}
 
 pub fn masters_last_moved(situation: &Situation) -> Option<Timestamp> {
     Some(situation.journal.pools.get(MASTER)?.progress()?.earliest)

@@ -3,13 +3,15 @@
 //! It names the earliest unhealthy operator, which may be a passing blip and not the cause. And it has no heartbeat: if
 //! the cluster-version operator dies, its last words stay.
 
-use super::failing;
-use super::operators::has_finished;
+use super::faults::{self, is_victim_of_reboot, masters_last_moved};
 use super::situation::Situation;
-use super::victims::{is_victim_of_reboot, masters_last_moved};
-use crate::model::facts::milestones::{self, Step, Subject, VERSION_OPERATOR_TRAILS_BY as TRAILS_BY};
+use crate::model::facts::control_plane::{self, VERSION_OPERATOR_TRAILS_BY as TRAILS_BY};
+use crate::model::facts::levels;
+use crate::model::facts::milestones::{Step, Subject};
 use crate::model::facts::operators::Operator;
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
+
+const LONGEST_BLINK: SignedDuration = SignedDuration::from_mins(5);
 
 /// Whether a finished operator's trouble is too new to be why the upgrade stopped long before.
 pub fn is_passing(situation: &Situation, operator: &Operator) -> bool {
@@ -17,7 +19,7 @@ pub fn is_passing(situation: &Situation, operator: &Operator) -> bool {
     let moved = journal.progress.map(|progress| progress.earliest);
     if !situation.has_lasted(moved, thresholds.failing_stall.general())
         || operator.unfinished
-        || !has_finished(situation, operator)
+        || !situation.has_finished(operator)
     {
         return false;
     }
@@ -27,12 +29,21 @@ pub fn is_passing(situation: &Situation, operator: &Operator) -> bool {
     match journal.fault(operator.name()).filter(|fault| fault.holds()) {
         Some(fault) => {
             // A fault that keeps flapping looks young too, unless it was seen to begin or the upgrade has gone past it.
-            let is_new = began_in_sight(situation, fault.since) || milestones::is_under_way(situation.facts);
+            let is_new = began_in_sight(situation, fault.since) || is_under_way(situation);
             // Until a master last moved, it may have been only that master's victim.
             is_new && situation.is_younger(fault.since.max(masters_last_moved(situation)), thresholds.failing_after)
         }
         None => situation.is_younger(journal.named_since, TRAILS_BY),
     }
+}
+
+/// Whether the cluster-version operator has reached the level whose turn it is.
+fn is_under_way(situation: &Situation) -> bool {
+    let facts = situation.facts;
+    let is_at_work = |operator: &Operator| {
+        !levels::blinks(operator.name()) && situation.has_lasted(operator.at_work_since(&facts.upgrade), LONGEST_BLINK)
+    };
+    control_plane::is_under_way(facts) || facts.operators.in_turn().any(is_at_work)
 }
 
 fn began_in_sight(situation: &Situation, since: Option<Timestamp>) -> bool {
@@ -50,12 +61,12 @@ pub fn is_outdated(situation: &Situation) -> bool {
     };
     let has_been_reached = |operator: &Operator| {
         let has_counted = situation.journal.control_plane.rollouts.share(operator.name()) > 0.0;
-        let has_failed = facts.upgrade.since_start(failing::operator(situation, operator)).is_some();
+        let has_failed = facts.upgrade.since_start(faults::of_operator(situation, operator)).is_some();
         has_counted || (has_failed && !operator.object.misses_a_master())
     };
     can_tell
         && operators.named.iter().all(is_long_done)
-        && !milestones::is_under_way(facts)
+        && !is_under_way(situation)
         && !operators.in_turn().any(has_been_reached)
 }
 
@@ -63,7 +74,7 @@ pub fn is_outdated(situation: &Situation) -> bool {
 fn in_order_since(situation: &Situation, operator: &Operator) -> Option<Timestamp> {
     let journal = &situation.journal.control_plane;
     let has_regressed = journal.regressions.recent(situation.now).any(|(name, _)| name == operator.name());
-    if operator.unfinished || !has_finished(situation, operator) || has_regressed {
+    if operator.unfinished || !situation.has_finished(operator) || has_regressed {
         return None;
     }
     let finished = situation.journal.reached.time(&Subject::Operator(operator.name().to_owned()), Step::Finished);

@@ -2,8 +2,6 @@
 
 use super::Status;
 use super::situation::Situation;
-use crate::model::facts::levels::MACHINE_CONFIG;
-use crate::model::facts::milestones::{Step, Subject};
 use crate::model::facts::operators::Operator;
 use crate::model::words::{public_enum, whole_seconds};
 use crate::resource::condition::{self, Conditions, Type};
@@ -22,22 +20,6 @@ pub struct Stuck {
     pub seconds: Option<i64>,
     pub reason: Option<String>,
     pub message: Option<String>,
-}
-
-/// Once it has, no blip and no version that goes back undoes that.
-pub fn has_finished(situation: &Situation, operator: &Operator) -> bool {
-    let (upgrade, journal) = (&situation.facts.upgrade, situation.journal);
-    if upgrade.is_applied() {
-        true
-    } else if operator.name() == MACHINE_CONFIG {
-        journal.machine_config.finished
-    } else if upgrade.is_invisible_in_versions() {
-        journal.machine_config.has_begun()
-            || Some(Step::Turn(operator.level)) < journal.reached.furthest(&Subject::Upgrade)
-    } else {
-        !operator.unfinished
-            || journal.reached.furthest(&Subject::Operator(operator.name().to_owned())) == Some(Step::Finished)
-    }
 }
 
 /// While a release is only requested, every operator lags behind it.

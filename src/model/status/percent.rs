@@ -1,7 +1,6 @@
 //! Percent complete, weighted by time. It rests on milestones, so blinking conditions cannot move it.
 
 use super::awaited::Awaited;
-use super::operators::has_finished;
 use super::phase::Phase;
 use super::pool::Pool;
 use super::situation::Situation;
@@ -104,7 +103,7 @@ fn share_of_stage(situation: &Situation, stage: &StageShare) -> Option<f64> {
 }
 
 fn share_of_operator(situation: &Situation, operator: &Operator) -> f64 {
-    if has_finished(situation, operator) {
+    if situation.has_finished(operator) {
         1.0
     } else if operator.name() == MACHINE_CONFIG {
         Pool::named(situation, MASTER).filter(|pool| pool.facts.total > 0).map_or(0.0, Pool::share_done)

@@ -1,6 +1,9 @@
 //! Everything that a judgement is made from.
 
 use crate::model::facts::Facts;
+use crate::model::facts::levels::MACHINE_CONFIG;
+use crate::model::facts::milestones::{Step, Subject};
+use crate::model::facts::operators::Operator;
 use crate::model::journal::Journal;
 use crate::model::journal::when::CLOCKS_DIFFER_BY;
 use crate::model::thresholds::Thresholds;
@@ -60,6 +63,22 @@ impl Situation<'_> {
     /// False if `since` is unknown.
     pub fn is_younger(&self, since: Option<Timestamp>, span: SignedDuration) -> bool {
         self.age(since).is_some_and(|age| age < span)
+    }
+
+    /// Once it has, no blip and no version that goes back undoes that.
+    pub fn has_finished(&self, operator: &Operator) -> bool {
+        let (upgrade, journal) = (&self.facts.upgrade, self.journal);
+        if upgrade.is_applied() {
+            true
+        } else if operator.name() == MACHINE_CONFIG {
+            journal.machine_config.finished
+        } else if upgrade.is_invisible_in_versions() {
+            journal.machine_config.has_begun()
+                || Some(Step::Turn(operator.level)) < journal.reached.furthest(&Subject::Upgrade)
+        } else {
+            !operator.unfinished
+                || journal.reached.furthest(&Subject::Operator(operator.name().to_owned())) == Some(Step::Finished)
+        }
     }
 
     pub fn shown_time_source(&self) -> TimeSource {

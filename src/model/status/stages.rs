@@ -1,8 +1,7 @@
 //! The upgrade as stages in run-level order, and how long each took.
 
-use super::operators::has_finished;
 use super::phase::Phase;
-use super::{Status, failing};
+use super::{Status, faults};
 use crate::model::facts::operators::Operator;
 use crate::model::journal::times::Times;
 use crate::model::pace::shares::STAGES;
@@ -53,11 +52,11 @@ pub fn stages(status: &Status, times: &Times) -> Vec<Stage> {
 
 fn state(status: &Status, members: &[&Operator]) -> StageState {
     let (situation, awaited) = (&status.situation, &status.awaited);
-    let is_finished = |operator: &&Operator| has_finished(situation, operator);
+    let is_finished = |operator: &&Operator| situation.has_finished(operator);
     let is_awaited = |operator: &&&Operator| awaited.has(operator.name());
     // A blip does not reopen a finished stage, but a fault or a version that holds the upgrade does.
     let holds = |operator: &&Operator| {
-        !is_finished(operator) || operator.unfinished || failing::operator(situation, operator).is_some()
+        !is_finished(operator) || operator.unfinished || faults::of_operator(situation, operator).is_some()
     };
     let has_turn =
         members.iter().any(|operator| Some(operator.level) == situation.facts.operators.turn && !is_finished(operator));

@@ -8,14 +8,19 @@ use super::pool::Pool;
 use super::rest::Workers;
 use super::sight::Blindness;
 use super::situation::Situation;
+use crate::model::facts::node;
 use crate::model::journal::when::When;
 use crate::model::words::public_enum;
+use crate::resource::pool::MASTER;
 use crate::resource::progressing;
 use jiff::{SignedDuration, Timestamp};
 use std::cmp::Reverse;
 
 /// An upgrade this old that the cluster itself calls `Unable to apply` is stalled, whatever else a paste lacks.
 const UNABLE_FOR: SignedDuration = SignedDuration::from_hours(3);
+
+/// The masters of a cluster that is powered on are Ready about when its API answers.
+const BOOTS_WITHIN: SignedDuration = SignedDuration::from_mins(10);
 
 public_enum!(
     /// What a verdict rests on.
@@ -159,7 +164,15 @@ fn has_just_woken(situation: &Situation) -> bool {
     let mut long_gaps = situation.journal.gaps.iter().filter(|gap| gap.length() > thresholds.stall.general());
     let woke_at = long_gaps.next_back().and_then(|gap| gap.period.until);
     let arrived_at = situation.journal.control_plane.arrival.map(|arrival| arrival.time());
-    woke_at > arrived_at && situation.is_younger(woke_at, thresholds.failing_stall.general())
+    if woke_at <= arrived_at {
+        return false;
+    }
+    // If every master has only just become Ready, it was. Whatever step was under way then begins again.
+    let booted = situation.facts.nodes.iter().filter(|member| member.pool == MASTER);
+    let booted = booted.map(|member| node::ready_changed(&member.node)).min().flatten();
+    let has_slept = booted.zip(woke_at).is_some_and(|(booted, woke)| woke.duration_since(booted) < BOOTS_WITHIN);
+    let grace = if has_slept { &thresholds.stall } else { &thresholds.failing_stall };
+    situation.is_younger(woke_at, grace.general())
 }
 
 /// With no time but the upgrade's age, only the clear cases get an answer.

@@ -65,7 +65,9 @@ impl Mock {
         assert!(requests.len() < 20, "{} requests is a hot loop", requests.len());
         self.state.lock().unwrap().fault = None;
         within(35, "sight is back", is_up);
-        assert_eq!(self.exporter.report().standing(), "control_plane ok dns,network");
+        let report = self.exporter.report();
+        assert_eq!(report.standing(), "control_plane ok ingress", "a deleted operator is still owed");
+        assert_eq!(report.operators("awaited"), [""; 0]);
         requests
     }
 }

@@ -113,7 +113,7 @@ fn without_nodes_a_restart_does_not_take_a_long_rollout_for_a_stall() {
     for index in 0..5 {
         cluster.finish(&format!("metal-{index}"), 85 + 25 * index);
     }
-    assert_eq!(Tape::start(cluster.remove("Node"), 190).verdicts_until(240), "ok@190 slow@220 stalled@235");
+    assert_eq!(Tape::start(cluster.remove("Node"), 190).verdicts_until(240), "unknown@190 stalled@235");
 }
 
 #[test]

@@ -93,7 +93,7 @@ fn the_cluster_version_operator_is_awaited_when_nothing_else_is_or_it_keeps_fail
     assert_eq!(failing.standing(), "control_plane stalled etcd,kube-apiserver,version");
     assert_eq!(failing.subjects("version_operator_failing"), ["version"]);
 
-    let report = Cluster::new().begin(NEW, 0).update_through("machine-config", 60).status(61);
+    let report = Cluster::new().begin(NEW, 0).update_through("machine-config", 40).status(41);
     assert_eq!(
         (report.standing().as_str(), report.0["controlPlaneProgress"].as_f64()),
         ("control_plane ok version", Some(0.99))

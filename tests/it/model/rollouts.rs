@@ -84,7 +84,7 @@ fn static_pods_count_once_however_many_revisions_there_are() {
 #[test]
 fn at_first_sight_the_annotation_dates_the_count_and_without_it_only_watching_can() {
     let undated = at_network(&count("ovnkube-node", 111, 123));
-    assert_eq!([undated.status(129).verdict(), undated.status(130).verdict()], ["slow", "stalled"]);
+    assert_eq!([129, 130, 540].map(|minute| undated.status(minute).verdict().to_owned()), ["ok", "unknown", "stalled"]);
     assert_eq!(Tape::start(&undated, 200).verdicts_until(250), "unknown@200 stalled@245");
 
     let mut dated = undated.clone();

@@ -32,13 +32,14 @@ fn watches_that_return_one_by_one_raise_no_stall() {
     let mut tape = Tape::start(Cluster::new().reach_masters(30), 30);
     tape.sight(35, "LOST", &ESSENTIAL).sight(35, "LOST", &OTHERS).sight(150, "SYNCED", &ESSENTIAL);
     tape.at(151, |c| c.finish("master-0", 140)).sight(151, "SYNCED", &OTHERS);
-    assert_eq!(tape.verdicts_until(160), "ok@30 unknown@40 ok@151");
+    tape.at(155, |c| c.pick("master-1", 155));
+    assert_eq!(tape.verdicts_until(160), "ok@30 unknown@40 ok@155");
 }
 
 #[test]
 fn masters_that_cannot_be_seen_get_ninety_minutes_and_workers_no_verdict() {
     let mut masters = Tape::start(Cluster::new().reach_masters(30), 30);
-    assert_eq!(masters.sight(35, "LOST", &OTHERS).verdicts_until(125), "ok@30 slow@60 stalled@120");
+    assert_eq!(masters.sight(35, "LOST", &OTHERS).verdicts_until(125), "ok@30 slow@60 unknown@75 stalled@120");
     let mut workers = Tape::start(Cluster::new().reach_workers(30), 30);
     assert_eq!(workers.sight(35, "LOST", &OTHERS).verdicts_until(200), "ok@30 unknown@40");
 }
@@ -137,7 +138,7 @@ fn progress_found_after_an_outage_has_the_clusters_own_time_if_that_is_within_th
         tape.sight(60, "SYNCED", &ESSENTIAL).sight(60, "SYNCED", &OTHERS).verdicts_until(110)
     };
     assert_eq!(verdicts(42), "ok@30 unknown@45 ok@60 slow@72 stalled@87");
-    assert_eq!(verdicts(20), "ok@30 unknown@45 ok@60 slow@90 stalled@105");
+    assert_eq!(verdicts(20), "ok@30 unknown@45 ok@60 unknown@83 stalled@105");
 }
 
 #[test]
@@ -160,11 +161,15 @@ fn a_listing_that_is_spread_over_a_moment_reads_like_one_instant() {
 }
 
 #[test]
-fn a_render_counts_if_it_is_seen_just_before_machine_config_begins_and_not_if_long_before() {
-    let pools = |rendered| {
-        let mut tape = Tape::start(Cluster::new().begin(NEW, 0).update_through("network", 20), 20);
-        tape.at(rendered, |c| c.render("new", rendered)).at(30, |c| c.set("machine-config", "Progressing", "True", 30));
+fn a_render_counts_from_machine_configs_turn_on_however_late_that_says_progressing() {
+    let pools = |rendered, turn| {
+        let mut tape = Tape::start(Cluster::new().begin(NEW, 0).update_through("dns", 10), 10);
+        for minute in [20, 30] {
+            tape.at(minute, |c| if minute == turn { c.update("network", minute) } else { c });
+            tape.at(minute + 1, |c| if minute == rendered { c.render("new", minute + 1) } else { c });
+        }
+        tape.at(34, |c| c.set("machine-config", "Progressing", "True", 34));
         tape.at(35, |c| c.finish("worker-0", 35)).replay_until(36).pop().unwrap().pools()
     };
-    assert_eq!([pools(29), pools(21)], ["master 0/3, worker 1/2", "master 0/3, worker 0/2"]);
+    assert_eq!([pools(20, 20), pools(20, 30)], ["master 0/3, worker 1/2", "master 0/3, worker 0/2"]);
 }

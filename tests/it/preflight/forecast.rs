@@ -1,7 +1,7 @@
 //! How long it would take, and whether that fits.
 
 use super::{ask, preflight};
-use crate::support::cluster::Cluster;
+use crate::support::cluster::{Cluster, NEW};
 use serde_json::json;
 
 /// Its past upgrades took 60, 90, 80 and, stalled, 2,000 minutes, and its twelve workers came back ten minutes apart.
@@ -20,12 +20,21 @@ fn experienced() -> Cluster {
 }
 
 #[test]
+fn past_upgrades_that_stalled_for_a_day_set_the_pace_of_neither_the_forecast_nor_the_estimate() {
+    let mut cluster = Cluster::new();
+    cluster.begin("4.19.15", -9000).complete(-7200).begin("4.19.16", -5000).update_through("machine-config", -4000);
+    let forecast = ask(cluster.complete(-3200), &[]).0["forecast"]["likelySeconds"].as_i64().unwrap();
+    let estimate = cluster.begin(NEW, 0).status(0).0["estimatedCompletionAt"].take();
+    assert_eq!((forecast, estimate), (75 * 60, cluster.time(75).into()));
+}
+
+#[test]
 fn it_comes_from_the_clusters_own_history_and_its_pools_last_rollout() {
     let forecast = ask(&experienced(), &[]).0["forecast"].take();
     assert_eq!([&forecast["controlPlaneSeconds"], &forecast["pools"][0]["waveSeconds"]], [80 * 60, 10 * 60]);
     let minutes = ["lowSeconds", "likelySeconds", "highSeconds"].map(|field| forecast[field].as_i64().unwrap() / 60);
     assert_eq!(minutes, [87, 175, 350]);
-    assert!(forecast["basis"].to_string().contains("median of its last 3 upgrades"), "{forecast}");
+    assert!(forecast["basis"].to_string().contains("median of 3 past upgrades"), "{forecast}");
 
     let fresh = ask(&Cluster::new(), &[]).0["forecast"].take();
     assert_eq!((&fresh["likelySeconds"], &fresh["pools"][0]["measured"]), (&json!(75 * 60), &json!(false)));

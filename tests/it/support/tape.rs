@@ -4,6 +4,7 @@ use super::cluster::Cluster;
 use super::exporter::{Report, run};
 use serde_json::{Value, json};
 
+#[derive(Clone)]
 pub struct Tape {
     cluster: Cluster,
     written: Vec<Value>,

@@ -1,0 +1,114 @@
+//! Progress is finite: nothing that can repeat, and nothing that gives the upgrade a push, resets a clock.
+
+use crate::support::cluster::{Cluster, NEW, OLD};
+use crate::support::tape::Tape;
+
+/// The control plane is done at minute 30, with a pool of `size` nodes of which `at_once` may be out.
+fn with_large_pool(size: usize, at_once: usize) -> Cluster {
+    let mut cluster = Cluster::new();
+    cluster.add_pool("large", size).object("MachineConfigPool", "large")["spec"]["maxUnavailable"] = at_once.into();
+    cluster.reach_workers(30).finish("worker-0", 30).finish("worker-1", 30);
+    cluster
+}
+
+#[test]
+fn a_pools_clock_stands_still_in_a_pause_and_unpausing_is_no_progress() {
+    let mut tape = Tape::start(Cluster::new().reach_workers(30).cordon("worker-0", 20), 30);
+    tape.at(50, |c| c.pause("worker", true, 50)).at(150, |c| c.pause("worker", false, 150));
+    tape.at(180, |c| c.pause("worker", true, 180)).at(181, |c| c.pause("worker", false, 181));
+    assert_eq!(tape.verdicts_until(240), "ok@30 paused@50 ok@150 slow@159 stalled@174");
+}
+
+#[test]
+fn an_operator_whose_object_is_deleted_is_still_owed() {
+    let mut tape = Tape::start(Cluster::new().stick_on_ingress(), 10);
+    tape.at(60, |c| c.remove("ingress")).at(70, |c| c.add_operator("ingress", OLD));
+    assert_eq!(tape.verdicts_until(130), "ok@10 slow@40 stalled@55");
+    assert_eq!(tape.replay_until(130)[55].standing(), "control_plane stalled ingress");
+}
+
+#[test]
+fn nodes_that_are_replaced_for_ever_are_a_stall() {
+    let mut tape = Tape::start(Cluster::new().reach_workers(30), 30);
+    let mut doomed = "worker-0".to_owned();
+    for minute in (31..200).step_by(20) {
+        let next = format!("worker-x{minute}");
+        tape.at(minute, |c| c.pick(&doomed, minute));
+        tape.at(minute + 2, |c| c.drained(&doomed).ready(&doomed, "Unknown", minute + 2));
+        tape.at(minute + 15, |c| c.remove(&doomed).add_node(&next, &["worker"], "old"));
+        doomed = next;
+    }
+    assert_eq!(tape.verdicts_until(220), "ok@30 slow@63 stalled@78");
+}
+
+#[test]
+fn workers_that_are_replaced_rather_than_updated_make_progress() {
+    let mut tape = Tape::start(with_large_pool(6, 1).cordon("large-5", 30), 30);
+    for index in 0..6 {
+        let (old, new) = (format!("large-{index}"), format!("large-new{index}"));
+        tape.at(55 + 25 * index, |c| c.remove(&old).add_node(&new, &["large"], "new"));
+    }
+    assert_eq!(tape.verdicts_until(185), "ok@30");
+}
+
+#[test]
+fn one_dead_worker_among_many_makes_it_slow_and_only_that_one_blocks() {
+    let mut tape = Tape::start(&with_large_pool(12, 2), 30);
+    tape.at(31, |c| c.pick("large-0", 31).drained("large-0").ready("large-0", "Unknown", 31).pick("large-1", 31));
+    for index in 1..11 {
+        let minute = 31 + 10 * index;
+        tape.at(minute, |c| c.finish(&format!("large-{index}"), minute).pick(&format!("large-{}", index + 1), minute));
+    }
+    assert_eq!(tape.verdicts_until(135), "ok@30 slow@76");
+    let report = tape.replay_until(135).pop().unwrap();
+    assert_eq!(
+        (report.blockers(), &report.0["verdictReason"]),
+        (vec!["node_slow large-0".into()], &"stuck_nodes".into())
+    );
+}
+
+#[test]
+fn when_one_of_twenty_nodes_in_flight_stalls_the_pool_the_others_never_block() {
+    let names: Vec<_> = (0..20).map(|index| format!("large-{index}")).collect();
+    let mut tape = Tape::start(&with_large_pool(20, 20), 30);
+    tape.at(31, |c| names.iter().fold(c, |c, name| c.pick(name, 31))).at(32, |c| c.degrade("large-7", 32));
+    let report = tape.replay_until(60).pop().unwrap();
+    assert_eq!((report.verdict(), report.blockers()), ("stalled", vec!["node_degraded large-7".into()]));
+}
+
+#[test]
+fn a_node_that_is_still_degraded_through_its_reboot_is_no_second_stall() {
+    let mut tape = Tape::start(Cluster::new().reach_workers(30).pick("worker-0", 30), 30);
+    let failed = [("reason", "failed to drain node: worker-0 after 1 hour")];
+    tape.at(40, |c| c.degrade("worker-0", 40).annotate("worker-0", &failed));
+    tape.at(100, |c| c.drained("worker-0")).at(102, |c| c.ready("worker-0", "Unknown", 102));
+    tape.at(128, |c| c.finish("worker-0", 128).pick("worker-1", 128));
+    assert_eq!(tape.verdicts_until(130), "ok@30 stalled@60 ok@100");
+}
+
+#[test]
+fn an_operator_that_heals_ends_the_stall_and_the_next_level_gets_a_fresh_clock() {
+    let mut tape = Tape::start(Cluster::new().begin(NEW, 0).update_through("dns", 10), 10);
+    tape.at(20, |c| c.update("network", 20).degraded("network", "a pod crashes", 20).waits_on("network"));
+    tape.at(100, |c| c.set("network", "Degraded", "False", 100).waits_on("machine-config"));
+    assert_eq!(tape.verdicts_until(125), "ok@10 stalled@40 ok@100");
+}
+
+#[test]
+fn an_operator_of_unknown_level_is_blamed_only_when_the_cluster_version_names_it() {
+    let standing = |through, named| {
+        let mut cluster = Cluster::new();
+        cluster.add_operator("novel", OLD).begin(NEW, 0).update_through(through, 10).waits_on(named);
+        cluster.status(200).standing()
+    };
+    assert_eq!(standing("kube-scheduler", "novel"), "control_plane stalled novel");
+    assert_eq!(standing("dns", "network"), "control_plane stalled network");
+}
+
+#[test]
+fn a_node_in_two_custom_pools_is_a_finding_at_the_end() {
+    let mut cluster = Cluster::new();
+    cluster.add_pool("infra", 0).add_pool("gpu", 0).add_node("torn", &["worker", "infra", "gpu"], "old");
+    cluster.reach_workers(30).finish("worker-0", 35).finish("worker-1", 40);
+    assert_eq!(cluster.status(41).subjects("node_unmanaged"), ["torn"]);
+}

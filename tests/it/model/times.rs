@@ -1,0 +1,53 @@
+//! What is made of times that nobody watched, and of clocks that differ.
+
+use crate::support::cluster::{Cluster, NEW};
+use crate::support::tape::Tape;
+
+const ALL: [&str; 4] = ["clusterversions", "clusteroperators", "machineconfigpools", "nodes"];
+
+#[test]
+fn one_blip_of_a_finished_operator_before_a_look_does_not_make_a_stall_ok() {
+    let mut cluster = Cluster::new();
+    cluster.stick_on_ingress().update("monitoring", 195);
+    let report = cluster.status(200);
+    assert_eq!(report.verdict(), "unknown");
+    assert_eq!(report.0["lastProgressBetween"]["latest"], cluster.time(195));
+    assert_eq!(Tape::start(&cluster, 200).verdicts_until(250), "unknown@200 stalled@240");
+}
+
+#[test]
+fn progress_that_stopped_in_an_outage_keeps_its_own_time() {
+    let mut tape = Tape::start(Cluster::new().reach_workers(30), 30);
+    tape.sight(35, "LOST", &ALL).at(70, |c| c.pick("worker-0", 37)).sight(70, "SYNCED", &ALL);
+    assert_eq!(tape.verdicts_until(90), "ok@30 unknown@40 slow@70 stalled@82");
+}
+
+#[test]
+fn a_cluster_that_may_have_slept_gets_time_to_move_and_more_if_its_masters_have_just_booted() {
+    let verdicts = |booted: &[&str]| {
+        let mut tape = Tape::start(Cluster::new().stick_on_ingress(), 10);
+        tape.sight(15, "LOST", &ALL);
+        tape.at(600, |c| booted.iter().fold(c, |c, name| c.ready(name, "Unknown", 20).ready(name, "True", 599)));
+        tape.sight(600, "SYNCED", &ALL).verdicts_until(660)
+    };
+    assert_eq!(verdicts(&[]), "ok@10 unknown@20 stalled@620");
+    assert_eq!(verdicts(&["master-0", "master-1", "master-2"]), "ok@10 unknown@20 stalled@645");
+}
+
+#[test]
+fn a_time_from_a_clock_that_is_ahead_is_now_and_is_not_dropped() {
+    let mut cluster = Cluster::new();
+    cluster.begin(NEW, 0).update("etcd", 30).update("kube-apiserver", 72);
+    assert_eq!(Tape::start(&cluster, 70).verdicts_until(120), "ok@70 slow@100 stalled@115");
+}
+
+#[test]
+fn out_of_sight_durations_stand_still() {
+    let mut cluster = Cluster::new();
+    cluster.reach_workers(30).pick("worker-0", 31).drained("worker-0").ready("worker-0", "Unknown", 32);
+    let mut tape = Tape::start(&cluster, 32);
+    let early = tape.clone().sight(38, "LOST", &ALL).replay_until(230).pop().unwrap();
+    assert_eq!(early.subjects("node_slow"), [""; 0]);
+    let late = tape.sight(82, "LOST", &ALL).replay_until(230).pop().unwrap();
+    assert_eq!(late.first("message"), "Node worker-0 of pool worker has been rebooting for 50m when last seen.");
+}
