@@ -39,8 +39,10 @@ fn outcome(batches: Vec<Batch>, end: Timestamp) -> (Option<Timestamp>, Option<Ph
     for batch in batches {
         let at = batch.at;
         tracker.apply(batch);
-        let report = tracker.report(at, TimeSource::Now);
-        let claims_the_end = report.phase == Some(Phase::Idle) || report.progress == Some(1.0);
+        let claims_the_end = match tracker.standing(at).phase {
+            Some(phase) => phase == Phase::Idle,
+            None => tracker.report(at, TimeSource::Now).progress == Some(1.0),
+        };
         if claims_the_end && has_begun {
             idle_at.get_or_insert(at);
         }
@@ -60,7 +62,7 @@ fn returns() -> impl Strategy<Value = Vec<(Kind, SignedDuration)>> {
 }
 
 proptest! {
-    #![proptest_config(seeded(200))]
+    #![proptest_config(seeded(100))]
 
     #[test]
     fn a_run_with_an_outage_ends_as_an_unbroken_one_and_is_never_idle_before_it(

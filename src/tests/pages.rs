@@ -4,7 +4,7 @@ use super::invariants::watch;
 use super::support::epoch;
 use crate::output::metrics;
 use crate::source::simulator::plan::{Fault, Plan};
-use crate::source::simulator::{Timeline, View, generate, simulate};
+use crate::source::simulator::{MINUTE, Timeline, View, generate, simulate};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::io::Write;
@@ -12,7 +12,7 @@ use std::process::Command;
 
 const OF_EACH_SORT: usize = 10;
 /// promtool's time grows with the length of a run.
-const MOST_MINUTES: usize = 450;
+const MOST_MINUTES: i64 = 450;
 
 /// The series that the page rests on, from a new pod after each restart.
 fn input_series(timeline: &Timeline) -> Vec<Value> {
@@ -56,8 +56,9 @@ fn assert_pages(seed: u64, timeline: &Timeline, pages: u32) {
 fn sample(is_wanted: impl Fn(&Plan, &Timeline) -> bool) -> impl Iterator<Item = (u64, Timeline)> {
     let plans = (0..).map(|seed| (seed, generate(seed))).filter(|(_, plan)| !plan.blind_spots.is_empty());
     let runs = plans.map(|(seed, plan)| (seed, simulate(plan.clone(), epoch()), plan));
-    let wanted =
-        runs.filter(move |(_, timeline, plan)| watch(timeline).count() < MOST_MINUTES && is_wanted(plan, timeline));
+    let wanted = runs.filter(move |(_, timeline, plan)| {
+        timeline.truth.last().unwrap().at < MOST_MINUTES * MINUTE && is_wanted(plan, timeline)
+    });
     wanted.map(|(seed, timeline, _)| (seed, timeline)).take(OF_EACH_SORT)
 }
 

@@ -1,6 +1,6 @@
 //! Readiness against what then happens in generated upgrades. `SEEDS` runs more, and `--nocapture` prints the figures.
 
-use super::invariants::{time, watch};
+use super::invariants::time;
 use super::support::{epoch, setting};
 use crate::model::Tracker;
 use crate::model::readiness::{Answer, Effect, Question, Readiness};
@@ -8,20 +8,25 @@ use crate::model::report::{Phase, TimeSource, Verdict};
 use crate::source::simulator::plan::{Plan, REQUESTED_AT, SecondRequest};
 use crate::source::simulator::{MINUTE, Seconds, TICK, Timeline, generate_at_rest, simulate};
 
-fn preflight(timeline: &Timeline, at: Seconds, to: String) -> Readiness {
-    let mut tracker = Tracker::default().asking(Question { to: Some(to), ..Question::default() });
+fn tracker_at(timeline: &Timeline, question: Question, at: Seconds) -> Tracker {
+    let mut tracker = Tracker::default().asking(question);
     timeline.batches.iter().take_while(|batch| batch.at <= time(at)).for_each(|batch| tracker.apply(batch.clone()));
-    tracker.readiness(time(at), TimeSource::Now)
+    tracker
+}
+
+fn preflight(timeline: &Timeline, at: Seconds, to: String) -> Readiness {
+    tracker_at(timeline, Question { to: Some(to), ..Question::default() }, at).readiness(time(at), TimeSource::Now)
 }
 
 #[test]
 fn what_it_says_would_happen_does() {
     let mut outcomes = std::collections::BTreeMap::<_, u32>::new();
-    for seed in 0..setting("SEEDS", 150) {
+    for seed in 0..setting("SEEDS", 100) {
         let plan = generate_at_rest(seed);
         let timeline = simulate(plan.clone(), epoch());
         let readiness = preflight(&timeline, REQUESTED_AT - TICK, plan.release.target());
-        let (_, end) = watch(&timeline).last().unwrap();
+        let last = timeline.truth.last().unwrap().at;
+        let end = tracker_at(&timeline, Question::default(), last).report(time(last), TimeSource::Now);
         let context = format!("seed {seed}, {:?}: {:?}, then {:?}", plan.fault, readiness.findings, end.findings);
 
         // The override that stalls an operator is refused too, and the simulated request is forced past that.

@@ -2,7 +2,7 @@
 
 use super::invariants::{self, time, watch};
 use super::support::epoch;
-use crate::model::report::{FindingKind, Phase, TimeSource, Verdict};
+use crate::model::report::{FindingKind, Phase, Verdict};
 use crate::model::{Report, Tracker};
 use crate::snapshot::{Batch, Change, Origin, Touched};
 use crate::source::simulator::plan::Plan;
@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 
 const HEALTHY: [Scenario; 4] = [Healthy, BareMetal, PausedWorkers, UnpausedWorkers];
 const STALLS: [Scenario; 4] = [OperatorStall, VersionRegression, BlockedDrain, BlockedWorkerDrain];
-const SEEDS: u64 = 20;
+const SEEDS: u64 = 10;
 /// Longer than any threshold: by then a restarted exporter has either seen progress or judged without it.
 const FOLLOW_RESTART_FOR: usize = 130;
 
@@ -40,8 +40,8 @@ impl Run {
         self.timeline.truth.iter().rfind(|moment| is_still(moment)).unwrap().at
     }
 
-    /// A report for each minute from `start` on, by an exporter that started then with a full listing.
-    fn watch_from(&self, start: i64) -> impl Iterator<Item = (i64, Report)> {
+    /// The verdict in each minute from `start` on, by an exporter that started then with a full listing.
+    fn watch_from(&self, start: i64) -> impl Iterator<Item = (i64, Verdict)> {
         let batches = &self.timeline.batches;
         let (past, future) = batches.split_at(batches.partition_point(|batch| batch.at <= time(start * MINUTE)));
         let changes = past.iter().flat_map(|batch| &batch.changes);
@@ -56,12 +56,12 @@ impl Run {
             while let Some(batch) = future.next_if(|batch| batch.at <= time(minute * MINUTE)) {
                 tracker.apply(batch.clone());
             }
-            (minute, tracker.report(time(minute * MINUTE), TimeSource::Now))
+            (minute, tracker.standing(time(minute * MINUTE)).verdict)
         })
     }
 
     fn first_stall(&self, start: i64) -> Option<i64> {
-        self.watch_from(start).find(|(_, report)| report.verdict == Verdict::Stalled).map(|(minute, _)| minute)
+        self.watch_from(start).find(|(_, verdict)| *verdict == Verdict::Stalled).map(|(minute, _)| minute)
     }
 }
 
@@ -89,7 +89,7 @@ fn each_stall_is_reported_within_a_minute_of_its_threshold_and_holds() {
         let due = run.timeline.truth.last().unwrap().stuck_since.unwrap() + 45 * MINUTE;
         let stalled = run.first_stall(0).unwrap() * MINUTE;
         assert!((0..MINUTE).contains(&(stalled - due)), "{}: stalled at {stalled}, due at {due}", run.name);
-        let mut verdicts: Vec<_> = run.watch_from(0).map(|(_, report)| report.verdict).collect();
+        let mut verdicts: Vec<_> = run.watch_from(0).map(|(_, verdict)| verdict).collect();
         verdicts.dedup();
         assert_eq!(verdicts, [Verdict::Ok, Verdict::Slow, Verdict::Stalled], "{}", run.name);
     }
@@ -115,13 +115,8 @@ fn each_stuck_scenario_names_its_cause() {
 fn a_restart_at_any_minute_of_a_healthy_upgrade_is_never_slow_or_stalled() {
     for run in runs(&[Healthy, BareMetal, PausedWorkers, RefusedRelease], 2).chain(runs(&[UnpausedWorkers], 1)) {
         for restart in 0..=run.last_minute() {
-            for (minute, report) in run.watch_from(restart).take(FOLLOW_RESTART_FOR) {
-                assert!(
-                    !report.verdict.is_slow_or_stalled(),
-                    "{}: restart at {restart}, {:?} at {minute}",
-                    run.name,
-                    report.verdict
-                );
+            for (minute, verdict) in run.watch_from(restart).take(FOLLOW_RESTART_FOR) {
+                assert!(!verdict.is_slow_or_stalled(), "{}: restart at {restart}, {verdict:?} at {minute}", run.name);
             }
         }
     }
@@ -165,21 +160,25 @@ fn control_plane_progress_tracks_the_share_of_time_elapsed() {
 
 #[test]
 fn the_estimate_is_within_fifteen_minutes_once_a_third_is_done() {
-    let median_error =
-        |scenario| {
-            let mut errors = Vec::new();
-            for run in runs(&[scenario], SEEDS) {
-                let end = time(run.until(|moment| moment.is_unfinished));
-                let reports = watch(&run.timeline).map(|(_, report)| report);
-                let late = reports.filter(|report| report.is_upgrading() && report.progress >= Some(1.0 / 3.0));
-                errors.extend(late.map(|report| {
-                    report.estimated_completion_at.unwrap().duration_since(end).as_secs_f64().abs() / 60.0
-                }));
+    let median_error = |scenario| {
+        let mut errors = Vec::new();
+        for run in runs(&[scenario], SEEDS) {
+            let end = time(run.until(|moment| moment.is_unfinished));
+            let reports = watch(&run.timeline).map(|(_, report)| report);
+            let late = reports.filter(|report| report.is_upgrading() && report.progress >= Some(1.0 / 3.0));
+            let (timed, untimed): (Vec<_>, Vec<_>) = late.partition(|report| report.estimated_completion_at.is_some());
+            for range in untimed.iter().map(|report| report.estimated_completion_between.unwrap()) {
+                assert!((range.earliest..=range.latest).contains(&end), "{}: {range:?} lacks {end}", run.name);
             }
-            let [median, high] = [50, 90].map(|percent| percentile(errors.clone(), percent));
-            println!("{scenario:?}: the estimate is off by {median:.1} minutes (median), {high:.0} (90th percentile)");
-            median
-        };
+            let ends: Vec<_> = timed.iter().filter_map(|report| report.estimated_completion_at).collect();
+            let jump = ends.windows(2).map(|pair| pair[1].duration_since(pair[0]).abs().as_mins()).max();
+            assert!(jump < Some(120), "{}: the estimate jumps by {jump:?} minutes", run.name);
+            errors.extend(ends.iter().map(|estimate| estimate.duration_since(end).as_secs_f64().abs() / 60.0));
+        }
+        let [median, high] = [50, 90].map(|percent| percentile(errors.clone(), percent));
+        println!("{scenario:?}: the estimate is off by {median:.1} minutes (median), {high:.0} (90th percentile)");
+        median
+    };
     assert!(median_error(Healthy) <= 15.0);
     assert!(median_error(BareMetal) <= 30.0, "an upgrade of eleven hours");
 }

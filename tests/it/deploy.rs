@@ -4,7 +4,7 @@ use crate::docs::metric_names;
 use crate::support::api_server::ApiServer;
 use crate::support::cluster::Cluster;
 use crate::support::exporter::{Exporter, binary};
-use crate::support::process::{not_run, succeed, within};
+use crate::support::process::{succeed, within};
 use crate::support::{http, items, read, repository, text, yaml};
 use serde_json::{Value, json};
 
@@ -35,27 +35,29 @@ pub fn acm_allowlist() -> Vec<String> {
     items(&list["names"]).iter().map(|name| text(name).to_owned()).collect()
 }
 
+/// Their stand-ins have no schemas.
 fn server_with_monitoring() -> ApiServer {
     let server = ApiServer::holding(Cluster::now_at(120).stick_on_ingress());
-    if let Ok(folder) = std::env::var("MONITORING_CRDS") {
-        server.kubectl(&[
-            "create",
-            "-f",
-            &format!("{folder}/prometheusrules.yaml"),
-            "-f",
-            &format!("{folder}/servicemonitors.yaml"),
-        ]);
-        server.kubectl(&["wait", "--for=condition=Established", "crd", "--all"]);
-    } else {
-        not_run(
-            "the schema check of the ServiceMonitor and the PrometheusRule needs MONITORING_CRDS (docs/development.md)",
-        );
-        server.define(
-            &[("monitoring.coreos.com", "PrometheusRule"), ("monitoring.coreos.com", "ServiceMonitor")],
-            "Namespaced",
-        );
-    }
+    let kinds = [("monitoring.coreos.com", "PrometheusRule"), ("monitoring.coreos.com", "ServiceMonitor")];
+    server.define(&kinds, "Namespaced");
     server
+}
+
+#[test]
+#[ignore = "needs prometheus-operator's CRDs: see docs/development.md"]
+fn every_variant_fits_the_real_monitoring_schemas() {
+    need!("etcd", "kube-apiserver", "kubectl");
+    let (server, folder) = (ApiServer::plain(), std::env::var("MONITORING_CRDS").expect("MONITORING_CRDS"));
+    for file in ["prometheusrules.yaml", "servicemonitors.yaml"] {
+        server.kubectl(&["create", "-f", &format!("{folder}/{file}")]);
+    }
+    server.kubectl(&["wait", "--for=condition=Established", "crd", "--all"]);
+    for variant in ["deploy", "deploy/hub"] {
+        apply(&server, &repository(variant));
+    }
+    for components in COMPONENTS.chunks(1).chain([&COMPONENTS[1..]]) {
+        apply(&server, copy_with(components).path());
+    }
 }
 
 /// Warnings count, so the namespace's restricted pod security level checks the pod too.

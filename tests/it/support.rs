@@ -1,8 +1,9 @@
-//! Builders and servers. Every server binds to loopback and dies with its test.
+//! Builders and servers. Every server binds to loopback and dies with the tests.
 
 pub mod alertmanager;
 pub mod api_server;
 pub mod cluster;
+pub mod control_plane;
 pub mod exporter;
 pub mod http;
 pub mod packing;

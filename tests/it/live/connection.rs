@@ -85,9 +85,9 @@ fn a_frozen_etcd_under_a_live_api_server_shows_within_ninety_seconds() {
     let server = ApiServer::holding(&Cluster::now_at(0));
     let exporter = server.serve(ADMIN_TOKEN, &[]);
     exporter.reaches("idle ok");
-    server.etcd.signal("STOP");
+    server.control_plane().etcd.signal("STOP");
     within(90, "every source is down", || exporter.all_sources_are(0.0));
     throughout(3, "they stay down", || exporter.all_sources_are(0.0));
-    server.etcd.signal("CONT");
+    server.control_plane().etcd.signal("CONT");
     within(60, "every source is back", || exporter.all_sources_are(1.0));
 }

@@ -23,7 +23,12 @@ fn a_killed_server_is_noticed_and_so_is_what_was_deleted_meanwhile() {
     assert!(exporter.get("/").1.contains("Data is stale"));
     exporter.reaches("control_plane unknown ingress");
 
-    succeed(command("etcdctl").args(["--endpoints", &server.etcd_url, "del", "/registry/minions/worker-1"]));
+    succeed(command("etcdctl").args([
+        "--endpoints",
+        &server.control_plane().etcd_url,
+        "del",
+        "/registry/minions/worker-1",
+    ]));
     server.start();
     within(35, "every source is back", || exporter.all_sources_are(1.0));
     let report = exporter.report();
@@ -42,7 +47,7 @@ fn a_quiet_server_is_never_taken_for_dead_and_a_silent_one_is() {
     throughout(12, "every source is up", || exporter.source_up("clusterversions") == Some(1.0));
     assert!(!exporter.process.log().contains("WARN"));
 
-    let process = server.process.as_ref().unwrap();
+    let process = server.control_plane().api_server.as_ref().unwrap();
     process.signal("STOP");
     within(30, "every source is down", || exporter.all_sources_are(0.0));
     assert_eq!(exporter.report().verdict(), "stalled");

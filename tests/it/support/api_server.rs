@@ -1,15 +1,17 @@
-//! A real etcd and kube-apiserver, with schemaless stand-ins for OpenShift's CRDs.
+//! One test's use of a real API server, with schemaless stand-ins for OpenShift's CRDs.
 
 use super::cluster::Cluster;
+pub use super::control_plane::ADMIN_TOKEN;
+use super::control_plane::ControlPlane;
 use super::exporter::{Exporter, Report, run};
-use super::process::{Process, command, free_port, succeed, within};
-use super::{http, repository, text};
+use super::process::{Process, command, succeed, within};
+use super::{http, items, repository, text};
 use serde_json::{Value, json};
+use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-pub const ADMIN_TOKEN: &str = "admin-s3cr3t";
 pub const ESSENTIAL_KINDS: [(&str, &str); 2] =
     [("config.openshift.io", "ClusterVersion"), ("config.openshift.io", "ClusterOperator")];
 pub const POOL_KIND: (&str, &str) = ("machineconfiguration.openshift.io", "MachineConfigPool");
@@ -17,76 +19,108 @@ pub const POOL_KIND: (&str, &str) = ("machineconfiguration.openshift.io", "Machi
 /// Starting is all CPU. One at a time leaves some for the tests that have deadlines to keep.
 static STARTING: Mutex<()> = Mutex::new(());
 
+/// What tests put into a server, apart from namespaces, which need a controller to go.
+const COLLECTIONS: [&str; 14] = [
+    "/apis/config.openshift.io/v1/clusterversions",
+    "/apis/config.openshift.io/v1/clusteroperators",
+    "/apis/machineconfiguration.openshift.io/v1/machineconfigpools",
+    "/api/v1/nodes",
+    "/apis/apps/v1/deployments",
+    "/apis/apps/v1/replicasets",
+    "/api/v1/pods",
+    "/apis/policy/v1/poddisruptionbudgets",
+    "/apis/coordination.k8s.io/v1/namespaces/openshift-cluster-version/leases",
+    "/apis/rbac.authorization.k8s.io/v1/clusterrolebindings?labelSelector=!kubernetes.io/bootstrapping",
+    "/apis/rbac.authorization.k8s.io/v1/clusterroles?labelSelector=!kubernetes.io/bootstrapping",
+    "/apis/rbac.authorization.k8s.io/v1/namespaces/upgrade-exporter/rolebindings",
+    "/api/v1/namespaces/upgrade-exporter/serviceaccounts",
+    "/api/v1/namespaces/upgrade-exporter/configmaps",
+];
+
 pub struct ApiServer {
-    pub process: Option<Process>,
-    pub etcd: Process,
+    /// `None` only while it is being dropped.
+    control_plane: Option<ControlPlane>,
+    /// For the test's own files.
     pub folder: tempfile::TempDir,
-    pub etcd_url: String,
     pub port: u16,
     agent: ureq::Agent,
     applied: Vec<Value>,
+    /// How much of the audit log earlier tests wrote.
+    audited: usize,
+    /// It has OpenShift's CRDs and no others, so another test can use it.
+    is_usual: Cell<bool>,
+}
+
+impl Drop for ApiServer {
+    fn drop(&mut self) {
+        let is_reusable = self.is_usual.get() && self.control_plane().api_server.is_some() && !std::thread::panicking();
+        if is_reusable && self.empty() {
+            self.control_plane.take().unwrap().keep_as_spare();
+        }
+    }
 }
 
 impl ApiServer {
     pub fn holding(cluster: &Cluster) -> Self {
-        let mut server = Self::plain();
-        server.define(&ESSENTIAL_KINDS, "Cluster");
-        server.define(&[POOL_KIND], "Cluster");
+        let mut server = ControlPlane::take_spare().map(Self::using).unwrap_or_else(|| {
+            let server = Self::plain();
+            server.define(&ESSENTIAL_KINDS, "Cluster");
+            server.define(&[POOL_KIND], "Cluster");
+            server
+        });
+        server.is_usual.set(true);
         server.apply(cluster);
         server
     }
 
     /// Kubernetes, not OpenShift.
     pub fn plain() -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        let write = |name: &str, text: &str| std::fs::write(folder.path().join(name), text).unwrap();
-        let ca = http::issue_certificate(folder.path());
-        write("ca.crt", &ca);
-        write("tokens.csv", &format!("{ADMIN_TOKEN},admin,admin,system:masters\n"));
-        let pod_lists = json!({"level": "Metadata", "verbs": ["list"], "resources": [{"resources": ["pods"]}]});
-        write(
-            "audit.json",
-            &json!({"apiVersion": "audit.k8s.io/v1", "kind": "Policy", "rules": [pod_lists]}).to_string(),
-        );
-        let accounts = rcgen::KeyPair::generate().unwrap();
-        write("accounts.key", &accounts.serialize_pem());
-        write("accounts.pub", &accounts.public_key_pem());
-        let [etcd_url, peer_url] = [free_port(), free_port()].map(|port| format!("http://127.0.0.1:{port}"));
-        let etcd = Process::spawn(command("etcd").current_dir(&folder).args([
-            "--unsafe-no-fsync",
-            &format!("--listen-client-urls={etcd_url}"),
-            &format!("--advertise-client-urls={etcd_url}"),
-            &format!("--listen-peer-urls={peer_url}"),
-        ]));
-        let agent = http::agent(Some(&ca));
-        let mut server = Self { process: None, etcd, folder, etcd_url, port: free_port(), agent, applied: Vec::new() };
+        let mut server = Self::using(ControlPlane::new());
         server.start();
         server.add_namespace("shop");
         server
     }
 
+    fn using(control_plane: ControlPlane) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("ca.crt"), &control_plane.ca).unwrap();
+        Self {
+            folder,
+            port: control_plane.port,
+            agent: http::agent(Some(&control_plane.ca)),
+            applied: Vec::new(),
+            audited: control_plane.audit_log().len(),
+            is_usual: Cell::new(false),
+            control_plane: Some(control_plane),
+        }
+    }
+
+    pub fn control_plane(&self) -> &ControlPlane {
+        self.control_plane.as_ref().unwrap()
+    }
+
+    /// Returns whether that worked. A finalizer can keep an object.
+    fn empty(&self) -> bool {
+        COLLECTIONS.iter().all(|collection| {
+            let (api, kind) = collection.split('?').next().unwrap().rsplit_once('/').unwrap();
+            let listed = || self.request("GET", collection, &Value::Null)["items"].take();
+            for object in items(&listed()) {
+                let namespace = object["metadata"]["namespace"].as_str().filter(|name| !api.ends_with(name));
+                let namespace = namespace.map(|name| format!("/namespaces/{name}")).unwrap_or_default();
+                let path =
+                    format!("{api}{namespace}/{kind}/{}?gracePeriodSeconds=0", text(&object["metadata"]["name"]));
+                self.try_request("DELETE", &path, &Value::Null);
+            }
+            items(&listed()).is_empty()
+        })
+    }
+
     pub fn start(&mut self) {
         let _turn = STARTING.lock().unwrap_or_else(PoisonError::into_inner);
-        self.process = Some(Process::spawn(command("kube-apiserver").current_dir(&self.folder).args([
-            &format!("--etcd-servers={}", self.etcd_url),
-            &format!("--secure-port={}", self.port),
-            "--bind-address=127.0.0.1",
-            "--advertise-address=127.0.0.1",
-            "--endpoint-reconciler-type=none",
-            "--service-cluster-ip-range=10.0.0.0/24",
-            "--tls-cert-file=tls.crt",
-            "--tls-private-key-file=tls.key",
-            "--token-auth-file=tokens.csv",
-            "--authorization-mode=RBAC",
-            "--service-account-issuer=https://kubernetes.default.svc",
-            "--service-account-key-file=accounts.pub",
-            "--service-account-signing-key-file=accounts.key",
-            "--disable-admission-plugins=ServiceAccount",
-            "--audit-policy-file=audit.json",
-            "--audit-log-path=audit.log",
-        ])));
+        self.control_plane.as_mut().unwrap().spawn_api_server();
         within(120, "the API server is ready", || {
-            assert_eq!(self.process.as_mut().unwrap().exit_status(), None, "the API server exited");
+            let process = self.control_plane.as_mut().unwrap().api_server.as_mut().unwrap();
+            assert_eq!(process.exit_status(), None, "the API server exited");
             self.try_request("GET", "/readyz", &Value::Null).0 == 200
         });
     }
@@ -104,8 +138,8 @@ impl ApiServer {
 
     /// Each different request for pods that an exporter has made.
     pub fn pod_lists(&self) -> BTreeSet<String> {
-        let log = std::fs::read_to_string(self.folder.path().join("audit.log")).unwrap();
-        let events = log.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
+        let log = self.control_plane().audit_log();
+        let events = log[self.audited..].lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
         let own = events.filter(|event| event["userAgent"].to_string().contains("openshift-upgrade-exporter"));
         own.map(|event| text(&event["requestURI"]).replace("?&", "?")).collect()
     }
@@ -116,7 +150,7 @@ impl ApiServer {
     }
 
     pub fn kill(&mut self) {
-        self.process = None;
+        self.control_plane.as_mut().unwrap().api_server = None;
     }
 
     pub fn try_request(&self, method: &str, path: &str, body: &Value) -> (u16, String) {
@@ -140,6 +174,7 @@ impl ApiServer {
     }
 
     pub fn define(&self, kinds: &[(&str, &str)], scope: &str) {
+        self.is_usual.set(false);
         for (group, kind) in kinds {
             let plural = format!("{}s", kind.to_lowercase());
             let schema = json!({"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": true}});
