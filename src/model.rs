@@ -17,28 +17,36 @@ mod memory;
 mod pace;
 pub mod readiness;
 pub mod report;
+mod saved;
 mod status;
 mod thresholds;
 mod words;
 
 pub use report::Report;
-pub use thresholds::Thresholds;
+pub use saved::{SavedState, Unusable};
+pub use thresholds::{GivenThresholds, NamedLimit};
 
-use crate::snapshot::{Batch, Query, Snapshot, Touched};
+use crate::resource::Kind;
+use crate::snapshot::{Batch, Change, Loss, Memo, Query, Snapshot, Touched};
 use details::Details;
 use episodes::Episodes;
 use facts::Facts;
 use history::Account;
 use jiff::{SignedDuration, Timestamp};
+use journal::chart::Chart;
 use memory::Memory;
 use readiness::{Question, Readiness};
-use report::{Phase, Standing, TimeSource};
+use report::{Cluster, Phase, Standing, TimeSource};
 use status::Status;
 use status::situation::Situation;
 use std::collections::BTreeSet;
+use thresholds::Thresholds;
 
 /// A recording may spread its first listing over several instants, though none that the exporter writes does.
 const LISTING_TAKES: SignedDuration = SignedDuration::from_secs(2);
+
+/// A running exporter saves its state more often than this while anything is upgrading.
+const STATE_IS_FRESH_FOR: SignedDuration = SignedDuration::from_mins(5);
 
 /// Folds batches into the layers. Reports change nothing, so a replay gives what the live run gave.
 #[derive(Clone, Debug, Default)]
@@ -48,12 +56,23 @@ pub struct Tracker {
     memory: Memory,
     last_batch_at: Option<Timestamp>,
     thresholds: Thresholds,
+    given: GivenThresholds,
     question: Question,
+    /// They wait until the ClusterVersion shows which cluster this is.
+    offers: Vec<Offer>,
+    /// When the state that was last taken over had been saved.
+    resumed_from: Option<Timestamp>,
+}
+
+#[derive(Clone, Debug)]
+struct Offer {
+    state: SavedState,
+    is_borrowed: bool,
 }
 
 impl Tracker {
-    pub fn new(thresholds: Thresholds) -> Self {
-        Self { thresholds, ..Self::default() }
+    pub fn new(given: GivenThresholds) -> Self {
+        Self { thresholds: Thresholds::default().with(&given), given, ..Self::default() }
     }
 
     pub fn asking(self, question: Question) -> Self {
@@ -62,18 +81,32 @@ impl Tracker {
 
     pub fn apply(&mut self, batch: Batch) {
         let at = batch.at;
-        self.remember_answers(at);
+        if let Some((episodes, chart)) = self.answers(at) {
+            (self.memory.episodes, self.memory.journal.chart) = (episodes, chart);
+        }
         self.last_batch_at = Some(at);
+
+        for change in &batch.changes {
+            if let Change::Memo(memo) = change {
+                self.read_memo(memo);
+            }
+        }
 
         let touched = self.snapshot.apply(batch);
         let has_restarted = touched.contains(&Touched::Everything);
-        let changed = self.facts.update(&self.snapshot, touched);
+        let mut changed = self.facts.update(&self.snapshot, touched);
         let is_listing = self.snapshot.began_at.is_some_and(|began| at.duration_since(began) < LISTING_TAKES);
-        if has_restarted {
+        if has_restarted && self.offers.is_empty() {
             self.memory.restart();
-        } else if is_listing && changed.has_new_objects {
+        } else if is_listing && changed.has_new_objects && self.offers.is_empty() && self.resumed_from.is_none() {
             self.memory.journal.look_again();
             self.memory.episodes.let_go();
+        }
+        if self.snapshot.has_any(Kind::ClusterVersion) {
+            for offer in std::mem::take(&mut self.offers) {
+                self.resume(offer, at);
+                changed.control_plane = true;
+            }
         }
         self.memory.observe(&self.facts, &changed, &self.thresholds, at);
         if let Some(phase) = status::phase(&self.situation(at, TimeSource::Now), &self.memory.stalls()) {
@@ -81,21 +114,78 @@ impl Tracker {
         }
     }
 
-    /// What was said in the quiet time up to `now` must outlast whatever the next batch changes.
-    fn remember_answers(&mut self, now: Timestamp) {
-        let Some(since) = self.last_batch_at else { return };
-        let status = self.status(now, TimeSource::Now);
-        let (episodes, percent) = (self.episodes(&status), status.percent());
-        let sample = status.sample(percent, since);
-        let is_measured = matches!(status.phase, Some(Phase::Installing | Phase::ControlPlane | Phase::Workers));
+    /// One that cannot be read is left out. Whoever fetched it has said why.
+    fn read_memo(&mut self, memo: &Memo) {
+        match memo {
+            Memo::Thresholds(json) => {
+                self.thresholds = serde_json::from_str::<Thresholds>(json).unwrap_or_default().with(&self.given);
+            }
+            Memo::OwnState(json) | Memo::BorrowedState(json) => {
+                let is_borrowed = matches!(memo, Memo::BorrowedState(_));
+                self.offers.extend(SavedState::from_json(json).ok().map(|state| Offer { state, is_borrowed }));
+            }
+        }
+    }
 
-        self.memory.episodes = episodes;
-        let chart = &mut self.memory.journal.chart;
-        if is_measured {
+    /// The time since the state was saved is an outage like any other.
+    fn resume(&mut self, Offer { state, is_borrowed }: Offer, now: Timestamp) {
+        if state.cluster_id != self.cluster().id || Some(state.saved_at) <= self.resumed_from {
+            return;
+        }
+        let is_fresh = now.duration_since(state.saved_at) < STATE_IS_FRESH_FOR;
+        if is_borrowed {
+            self.thresholds = state.thresholds.clone().with(&self.given);
+        }
+        let has_other_limits = state.thresholds != self.thresholds;
+        // The cluster's own times say more of a running upgrade than an exporter that has died in it.
+        let is_abandoned = is_borrowed && !is_fresh && !self.facts.upgrade.is_applied();
+        // A replay with other limits has made its own story of this upgrade.
+        let is_told_otherwise = has_other_limits && self.memory.watched_since() == state.memory.watched_since();
+        if is_abandoned || (is_told_otherwise && self.memory.is_watching()) {
+            return;
+        }
+
+        let since = state.saved_at.min(now);
+        self.resumed_from = Some(state.saved_at);
+        self.memory.take_over(state.memory, now);
+        self.memory.journal.interrupt(since);
+        if !(is_borrowed && is_fresh) {
+            self.memory.journal.gaps.open(since, Loss::not_running().why);
+        }
+        if has_other_limits {
+            self.memory.episodes.let_go();
+        }
+    }
+
+    /// `None` until the cluster has been seen.
+    pub fn saved_state(&self, now: Timestamp) -> Option<SavedState> {
+        if !self.snapshot.has_any(Kind::ClusterVersion) {
+            return None;
+        }
+        let mut memory = self.memory.clone();
+        let (episodes, chart) = self.answers(now)?;
+        (memory.episodes, memory.journal.chart) = (episodes, chart);
+        Some(SavedState::new(self.cluster().id, now, self.thresholds.clone(), memory))
+    }
+
+    pub fn thresholds_memo(&self) -> Memo {
+        Memo::Thresholds(serde_json::to_string(&self.thresholds).expect("thresholds have string keys only").into())
+    }
+
+    pub fn cluster(&self) -> Cluster {
+        Cluster::of(&self.facts, &self.snapshot)
+    }
+
+    /// What was said in the quiet time up to `now`. It must outlast whatever the next batch changes.
+    fn answers(&self, now: Timestamp) -> Option<(Episodes, Chart)> {
+        let (since, status) = (self.last_batch_at?, self.status(now, TimeSource::Now));
+        let (mut chart, percent) = (self.memory.journal.chart.clone(), status.percent());
+        if matches!(status.phase, Some(Phase::Installing | Phase::ControlPlane | Phase::Workers)) {
             chart.highest_overall = percent.overall.unwrap_or(chart.highest_overall);
             chart.highest_control_plane = percent.control_plane.unwrap_or(chart.highest_control_plane);
         }
-        sample.into_iter().for_each(|sample| chart.add(sample));
+        status.sample(percent, since).into_iter().for_each(|sample| chart.add(sample));
+        Some((self.episodes(&status), chart))
     }
 
     /// With the quiet time since the last batch.

@@ -6,7 +6,7 @@ mod query;
 mod sight;
 mod store;
 
-pub use change::{Batch, Change, Touched};
+pub use change::{Batch, Change, Memo, Touched};
 pub use coverage::{Coverage, Origin, has_most_operators};
 pub use query::{Query, Scope, Selector};
 pub use sight::{Loss, Sight};
@@ -128,6 +128,7 @@ impl Snapshot {
             Change::Absent(scope) => _ = self.sight.insert(scope, Sight::Absent { since: at }),
             Change::Synced(scope) => _ = self.sight.insert(scope, Sight::Current { since: at }),
             Change::Dropped(scope) => _ = self.sight.remove(&scope),
+            Change::Memo(_) => {}
         }
     }
 
@@ -135,7 +136,7 @@ impl Snapshot {
     pub fn is_news(&self, change: &Change) -> bool {
         let is_malformed = |kind, key: &String| self.malformed.contains_key(&(kind, key.clone()));
         match change {
-            Change::Start(_) => true,
+            Change::Start(_) | Change::Memo(_) => true,
             Change::Named(name) => self.name.as_ref() != Some(name),
             Change::Put(object) => {
                 let (kind, key) = (object.kind(), object.key());

@@ -10,5 +10,6 @@ mod pastes;
 mod properties;
 mod readers;
 mod readiness;
+mod saved;
 mod scenarios;
 mod support;

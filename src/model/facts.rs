@@ -71,7 +71,7 @@ impl Facts {
                 Touched::Object(Kind::Node, name) => changed.nodes.push(name),
                 Touched::Object(kind, _) => changed.control_plane |= kind.is_essential(),
                 Touched::Sight(scope) => changed.control_plane |= scope.kind.need() != Need::Optional,
-                Touched::Name => {}
+                Touched::Observer => {}
                 Touched::Everything => {
                     let pools = snapshot.objects::<Pool>();
                     self.pools = pools.iter().map(|pool| (pool.metadata.name.clone(), Arc::clone(pool))).collect();

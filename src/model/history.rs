@@ -5,8 +5,10 @@ mod account;
 mod spans;
 mod timeline;
 mod unwatched;
+mod watch;
 
 pub use account::{Account, Event, Gap, Outcome, Span, Stall};
+pub use watch::Watch;
 
 use super::episodes::{Episode, Episodes};
 use super::journal::Journal;
@@ -15,18 +17,6 @@ use super::status::Status;
 use super::status::phase::Phase;
 use account::length;
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
-
-/// Where the watching of one upgrade began and ended. It runs from the first request to the last node.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Watch {
-    pub since: Timestamp,
-    /// The releases that were asked for, and when.
-    pub requests: Vec<(Option<String>, Timestamp)>,
-    /// It has got past the request. Until then, the journal is that of the upgrade before.
-    pub is_applied: bool,
-    pub end: Option<(Outcome, Timestamp)>,
-}
 
 /// `now` is the last moment that is known of an upgrade that has not ended.
 pub(super) fn account(watch: &Watch, journal: &Journal, episodes: &Episodes, now: Timestamp) -> Account {

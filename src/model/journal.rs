@@ -120,6 +120,14 @@ impl Journal {
         }
     }
 
+    /// It was saved at `since`, and nothing has been seen from then on.
+    pub fn interrupt(&mut self, since: Timestamp) {
+        let Looks { version, control_plane, pools, nodes } = &mut self.looks;
+        for look in [version, control_plane, pools, nodes] {
+            look.take(Some(since));
+        }
+    }
+
     /// Drops what was made of a first listing that turns out to have been only a part of one.
     pub fn look_again(&mut self) {
         self.reached = Reached::default();
@@ -207,12 +215,12 @@ impl Journal {
         let Some(dating) = of_pools else {
             return self.observe_nodes(facts, changed, of_nodes);
         };
-        let pools: Vec<_> = if dating.is_unbroken() {
+        let pools: Vec<_> = if dating.follows_events() {
             changed.pools.iter().filter_map(|name| facts.pool(name)).collect()
         } else {
             facts.counts.values().collect()
         };
-        if changed.membership || !dating.is_unbroken() {
+        if changed.membership || !dating.follows_events() {
             self.pools.forget_deleted(facts);
         }
 
@@ -242,7 +250,7 @@ impl Journal {
     fn observe_nodes(&mut self, facts: &Facts, changed: &Changed, dating: Option<Dating>) {
         let Some(dating) = dating else { return };
         let mut by_pool: BTreeMap<&str, Vec<&Member>> = BTreeMap::new();
-        if dating.is_unbroken() && !changed.membership {
+        if dating.follows_events() && !changed.membership {
             for name in &changed.nodes {
                 match facts.nodes.get(name) {
                     Some(member) => by_pool.entry(&member.pool).or_default().push(member),

@@ -22,7 +22,8 @@ pub struct Memory {
     watch: Option<Watch>,
     /// Oldest first.
     earlier: Vec<Earlier>,
-    /// How many watches have begun.
+    /// How many watches this process has seen.
+    #[serde(skip)]
     pub watches: u64,
 }
 
@@ -146,6 +147,27 @@ impl Memory {
     pub fn restart(&mut self) {
         self.journal = self.journal.after_restart();
         self.episodes.let_go();
+    }
+
+    /// Goes on from `saved`. An upgrade that it does not know of, and that came before its own, is kept.
+    pub fn take_over(&mut self, mut saved: Self, now: Timestamp) {
+        if self.watched_since() < saved.watched_since() {
+            self.put_away(now);
+            self.watches += 1;
+        }
+        if saved.earlier.is_empty() {
+            saved.earlier = std::mem::take(&mut self.earlier);
+        }
+        *self = Self { watches: self.watches, ..saved };
+    }
+
+    pub fn forget_earlier(&mut self) {
+        self.earlier.clear();
+    }
+
+    /// It tells one watch from another.
+    pub fn watched_since(&self) -> Option<Timestamp> {
+        self.watch.as_ref().map(|watch| watch.since)
     }
 
     /// Whether an upgrade or a request goes on.

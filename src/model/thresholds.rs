@@ -3,6 +3,7 @@
 use super::facts::levels::{MACHINE_CONFIG, is_networking};
 use crate::resource::pool::MASTER;
 use jiff::SignedDuration;
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 
 const fn minutes(count: i64) -> SignedDuration {
@@ -10,7 +11,7 @@ const fn minutes(count: i64) -> SignedDuration {
 }
 
 /// One threshold flag: a general length, and any for single operators or pools.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Setting {
     general: SignedDuration,
     /// The least that network and dns get, as they roll over every node.
@@ -23,12 +24,18 @@ impl Setting {
         Self { general: minutes(general), per_node_rollout: minutes(per_node_rollout), overrides: Vec::new() }
     }
 
-    /// `name` is `NAME`, `operator/NAME` or `pool/NAME`; without one, the general limit is set. The last word wins.
-    pub fn set(&mut self, name: Option<String>, limit: SignedDuration) {
-        match name {
-            Some(name) => self.overrides.push((name, limit)),
-            None => self.general = limit,
+    /// The last word wins.
+    fn with(mut self, limits: &[NamedLimit]) -> Self {
+        for (name, limit) in limits {
+            match name {
+                Some(name) => {
+                    self.overrides.retain(|(other, _)| other != name);
+                    self.overrides.push((name.clone(), *limit));
+                }
+                None => self.general = *limit,
+            }
         }
+        self
     }
 
     pub fn general(&self) -> SignedDuration {
@@ -59,7 +66,7 @@ impl Setting {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Thresholds {
     pub slow: Setting,
     pub stall: Setting,
@@ -87,7 +94,33 @@ impl Default for Thresholds {
     }
 }
 
+/// The name is `NAME`, `operator/NAME` or `pool/NAME`. Without one, it is the general limit.
+pub type NamedLimit = (Option<String>, SignedDuration);
+
+/// What a person has asked for. It takes the place of a default, and of what a recording or a saved state has.
+#[derive(Clone, Debug, Default)]
+pub struct GivenThresholds {
+    pub slow: Vec<NamedLimit>,
+    pub stall: Vec<NamedLimit>,
+    pub failing_stall: Vec<NamedLimit>,
+    pub unseen_stall: Option<SignedDuration>,
+    pub failing_after: Option<SignedDuration>,
+    pub unknown: Option<SignedDuration>,
+    pub drain: Option<SignedDuration>,
+}
+
 impl Thresholds {
+    pub fn with(self, given: &GivenThresholds) -> Self {
+        Self {
+            slow: self.slow.with(&given.slow),
+            stall: self.stall.with(&given.stall),
+            failing_stall: self.failing_stall.with(&given.failing_stall),
+            unseen_stall: given.unseen_stall.unwrap_or(self.unseen_stall),
+            failing_after: given.failing_after.unwrap_or(self.failing_after),
+            unknown: given.unknown.unwrap_or(self.unknown),
+            drain: given.drain.unwrap_or(self.drain),
+        }
+    }
     /// The names that settings are given for, and that are neither an operator's nor a pool's.
     pub fn unmatched(&self, is_operator: impl Fn(&str) -> bool, is_pool: impl Fn(&str) -> bool) -> BTreeSet<&str> {
         let settings =

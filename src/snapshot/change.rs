@@ -5,6 +5,7 @@ use super::query::Scope;
 use super::sight::Loss;
 use crate::resource::{Kind, Malformed, Object};
 use jiff::Timestamp;
+use std::sync::Arc;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Change {
@@ -21,12 +22,24 @@ pub enum Change {
     Synced(Scope),
     /// Nobody asks for this scope any more.
     Dropped(Scope),
+    Memo(Memo),
+}
+
+/// What an observer brings along, as JSON that only the model reads.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Memo {
+    Thresholds(Arc<str>),
+    /// What it saved before it stopped.
+    OwnState(Arc<str>),
+    /// What another observer has saved, which may still be running.
+    BorrowedState(Arc<str>),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Touched {
     Everything,
-    Name,
+    /// Something about the observer, and not the cluster.
+    Observer,
     Object(Kind, String),
     Sight(Scope),
 }
@@ -35,7 +48,7 @@ impl Change {
     pub fn touches(&self) -> Touched {
         match self {
             Self::Start(_) => Touched::Everything,
-            Self::Named(_) => Touched::Name,
+            Self::Named(_) | Self::Memo(_) => Touched::Observer,
             Self::Put(object) => Touched::Object(object.kind(), object.key()),
             Self::Delete(kind, key) | Self::Malformed(Malformed { kind, key, .. }) => {
                 Touched::Object(*kind, key.clone())

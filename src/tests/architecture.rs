@@ -3,7 +3,7 @@
 use super::imports::{self, Sources};
 
 /// Each may import only those before it.
-const LAYERS: [&str; 18] = [
+const LAYERS: [&str; 19] = [
     "prose",
     "resource",
     "snapshot",
@@ -17,6 +17,7 @@ const LAYERS: [&str; 18] = [
     "model::episodes",
     "model::history",
     "model::memory",
+    "model::saved",
     "model::readiness",
     "model",
     "output",

@@ -1,10 +1,12 @@
 //! The model against generated upgrades. `SEEDS=10000` runs more of them, and `FIRST_SEED` others.
 
-use super::invariants::{self, watch};
+use super::invariants::{self, time, watch};
 use super::support::{epoch, setting};
-use crate::model::report::Verdict;
+use crate::model::Tracker;
+use crate::model::report::{TimeSource, Verdict};
+use crate::snapshot::{Batch, Change, Memo, Snapshot};
 use crate::source::simulator::plan::Plan;
-use crate::source::simulator::{MINUTE, Timing, generate, simulate};
+use crate::source::simulator::{MINUTE, TICK, Timeline, Timing, generate, simulate};
 
 const SEEDS_IN_CI: u64 = 100;
 const THREADS: u64 = 2;
@@ -43,6 +45,61 @@ fn one_kind_that_is_seen_late_only_shifts_the_story() {
             };
             if near.iter().all(|(near, _)| *near != verdict) || !is_between(0) || !is_between(1) {
                 return Err(format!("with kind {kind} late, {verdict:?} {counts:?}, not {near:?}; minute {minute}"));
+            }
+        }
+        Ok(())
+    });
+}
+
+/// What a reader is paged by, in each minute. Every `restart_every` minutes the exporter saves its state, is down for a
+/// tick, and resumes.
+fn told_with_restarts(timeline: &Timeline, restart_every: i64) -> Vec<(Verdict, Option<String>, Option<f64>)> {
+    let (mut tracker, mut cluster, mut batches) =
+        (Tracker::default(), Snapshot::default(), timeline.batches.iter().peekable());
+    let (mut told, mut saved) = (Vec::new(), None);
+    for moment in &timeline.truth {
+        let (now, period) = (time(moment.at), restart_every * MINUTE);
+        if moment.at % period == period - 2 * TICK {
+            saved = tracker.saved_state(now).map(|state| Memo::OwnState(state.to_json().into()));
+        }
+        let is_down = saved.is_some();
+        while let Some(batch) = batches.next_if(|batch| batch.at <= now) {
+            cluster.apply(batch.clone());
+            if !is_down {
+                tracker.apply(batch.clone());
+            }
+        }
+        if moment.at % period == period - TICK
+            && let Some(state) = saved.take()
+        {
+            tracker = Tracker::default();
+            tracker.apply(Batch { at: now, changes: [cluster.as_changes(), vec![Change::Memo(state)]].concat() });
+        }
+        if moment.at % MINUTE == 0 {
+            let report = tracker.report(now, TimeSource::Now);
+            told.push((report.verdict, report.cause().map(|cause| cause.subject.clone()), report.progress));
+        }
+    }
+    told
+}
+
+#[test]
+fn with_its_state_a_restart_at_any_minute_changes_no_verdict_cause_or_percentage() {
+    for_each_seed(4, |plan| {
+        let mut plan = Plan { blind_spots: Vec::new(), sleep: None, ..plan.clone() };
+        // A single node takes the API with it, and an exporter that starts then has nothing to list.
+        plan.masters = if plan.masters == 1 { 3 } else { plan.masters };
+        let timeline = simulate(plan, epoch());
+        let (unbroken, restarted) = (told_with_restarts(&timeline, i32::MAX.into()), told_with_restarts(&timeline, 1));
+        for (minute, (verdict, cause, progress)) in restarted.iter().enumerate() {
+            // What happened while it was down is dated a tick late, which can cross a minute.
+            let near = &unbroken[minute.saturating_sub(1)..unbroken.len().min(minute + 2)];
+            let is_alike = |near: &(_, _, _)| (&near.0, &near.1) == (verdict, cause);
+            // The percentage never falls, so it keeps any peak that showed only in that tick.
+            let (least, most) = (near[0].2.map(|least| least - 0.02), near[near.len() - 1].2);
+            let is_as_far = near.iter().any(|near| near.2 == *progress) || (least..=most).contains(progress);
+            if !near.iter().any(is_alike) || !is_as_far {
+                return Err(format!("{:?} after restarts, not {near:?}; minute {minute}", restarted[minute]));
             }
         }
         Ok(())

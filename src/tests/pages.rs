@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use std::io::Write;
 use std::process::Command;
 
-const OF_EACH_SORT: usize = 10;
+const OF_EACH_SORT: usize = 5;
 /// promtool's time grows with the length of a run.
 const MOST_MINUTES: i64 = 450;
 

@@ -1,7 +1,7 @@
 //! An account's events in order. Blips, single operators and single nodes are left out.
 
-use super::Watch;
 use super::account::{Account, Event, EventKind, Outcome};
+use super::watch::Watch;
 use crate::model::episodes::Episodes;
 use crate::model::journal::Journal;
 use crate::model::status::clock::{ClockName, Verdict};

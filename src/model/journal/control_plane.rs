@@ -6,7 +6,7 @@ use super::regressions::Regressions;
 use super::rollouts::Rollouts;
 use super::when::{Arrival, Dating, When};
 use crate::model::facts::levels::MACHINE_CONFIG;
-use crate::model::facts::milestones::{Milestone, Step, Subject};
+use crate::model::facts::milestones::{Evidence, Milestone, Step, Subject};
 use crate::model::facts::{Facts, control_plane};
 use crate::resource::condition::{Condition, Type};
 use crate::resource::mentions;
@@ -104,10 +104,13 @@ impl ControlPlane {
         milestones.extend(self.rollouts.observe(facts, dating));
 
         let times = dating.date(&milestones, reached.last_of_control_plane());
-        for (Milestone { subject, step, .. }, when) in milestones.into_iter().zip(times) {
+        for (Milestone { subject, step, evidence }, when) in milestones.into_iter().zip(times) {
             let when = match (step, self.arrival) {
                 // A blip at a lower level hides a turn that had come.
-                (Step::Turn(_), Some(arrival)) if dating.is_unbroken() => Some(arrival.doubt(dating.now)),
+                (Step::Turn(_), Some(arrival)) if dating.is_unbroken() => Some(arrival.doubt(match evidence {
+                    Evidence::Before(later) if later < arrival.time() => later,
+                    _ => dating.now,
+                })),
                 _ => When::last_of([when, reached.when(&subject, step)]),
             };
             reached.set(subject, step, when);

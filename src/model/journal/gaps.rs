@@ -28,8 +28,11 @@ impl Gaps {
         }
     }
 
-    /// The shortest makes room.
-    pub(super) fn open(&mut self, since: Timestamp, why: String) {
+    /// Unless one is open. The shortest makes room.
+    pub fn open(&mut self, since: Timestamp, why: String) {
+        if self.0.last().is_some_and(|gap| gap.period.until.is_none()) {
+            return;
+        }
         if self.0.len() >= MOST_GAPS {
             let shortest = (0..self.0.len()).min_by_key(|index| self.0[*index].length());
             self.0.remove(shortest.unwrap_or_default());

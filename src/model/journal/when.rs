@@ -10,6 +10,8 @@ use serde::{Deserialize, Serialize};
 pub const CLOCKS_DIFFER_BY: SignedDuration = SignedDuration::from_mins(5);
 /// A silent connection is noticed this late at most, so an outage began before it is said to.
 const NOTICED_WITHIN: SignedDuration = SignedDuration::from_mins(2);
+/// An outage no longer than this hides nothing that matters, so that a restart changes no answer.
+const BRIEF_OUTAGE: SignedDuration = SignedDuration::from_mins(3);
 /// One node that comes or goes resets many conditions within this time, so they are not separate witnesses.
 const ONE_EVENT: SignedDuration = SignedDuration::from_mins(5);
 /// A span no wider than this can be shown as one time.
@@ -113,9 +115,14 @@ impl<'a> Dating<'a> {
         Self { look, now, started, can_wait, thresholds }
     }
 
-    /// Nothing can have been missed since the last look.
-    pub fn is_unbroken(self) -> bool {
+    /// Only what the last events touched can be new.
+    pub fn follows_events(self) -> bool {
         self.look == Look::Watching
+    }
+
+    /// Whatever is new has only just happened.
+    pub fn is_unbroken(self) -> bool {
+        !self.is_first() && self.outage_since().is_none()
     }
 
     /// Nothing was seen before, so whatever is found may be old.
@@ -125,15 +132,18 @@ impl<'a> Dating<'a> {
 
     /// When sight was lost, if it has just returned.
     pub fn outage_since(self) -> Option<Timestamp> {
-        if let Look::AfterOutage { since } = self.look { Some(since) } else { None }
+        match self.look {
+            Look::AfterOutage { since } if self.now.duration_since(since) > BRIEF_OUTAGE => Some(since),
+            _ => None,
+        }
     }
 
     /// The span in which whatever is new in this look has happened.
     pub fn unseen(self) -> When {
-        let earliest = match self.look {
-            Look::Watching => self.now,
-            Look::AfterOutage { since } => since.saturating_sub(NOTICED_WITHIN).unwrap_or(since),
-            Look::First => self.started.and_then(|started| self.own(started)).unwrap_or(When::ANY_TIME),
+        let earliest = match self.outage_since() {
+            Some(since) => since.saturating_sub(NOTICED_WITHIN).unwrap_or(since),
+            None if self.is_first() => self.started.and_then(|started| self.own(started)).unwrap_or(When::ANY_TIME),
+            None => self.now,
         };
         When { earliest: earliest.min(self.now), latest: self.now }
     }
@@ -145,10 +155,10 @@ impl<'a> Dating<'a> {
 
     /// When a state began that is new in this look, and that the cluster dates from `own`. It may predate the upgrade.
     pub fn began(self, own: Option<Timestamp>) -> Option<Timestamp> {
-        match (self.look, own) {
-            (Look::First, None) => None,
-            (Look::Watching, _) | (_, None) => Some(self.now),
-            (_, Some(own)) => Some(own.min(self.now)),
+        match own {
+            Some(own) if !self.is_unbroken() => Some(own.min(self.now)),
+            None if self.is_first() => None,
+            _ => Some(self.now),
         }
     }
 
