@@ -35,7 +35,7 @@ Examples:
 Exit status:
   0 nothing is stuck, 1 could not read, 2 usage, 3 stalled, refused or blocked, 4 `wait` timed out, 5 unknown";
 
-/// Says how far an OpenShift or OKD upgrade is, whether it is stuck, and on what. It only reads.
+/// Says how far an OpenShift or OKD upgrade is, whether it is stuck, and on what. It changes nothing but its own saved state.
 #[derive(Parser)]
 #[command(version, after_help = AFTER_HELP, max_term_width = 120)]
 struct Arguments {

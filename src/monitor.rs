@@ -3,11 +3,13 @@
 mod archive;
 mod clock;
 mod intake;
+mod keeper;
 pub mod live;
 pub mod playback;
 mod recorder;
 mod state;
 
 pub use archive::Archive;
+pub use keeper::Keeper;
 pub use recorder::Recorder;
 pub use state::Monitor;

@@ -5,3 +5,4 @@ pub mod compression;
 pub mod files;
 pub mod recording;
 pub mod simulator;
+pub mod state;

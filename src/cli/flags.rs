@@ -1,9 +1,10 @@
 //! Flags that several subcommands share.
 
-use crate::model::Thresholds;
 use crate::model::readiness::Ignore;
+use crate::model::{GivenThresholds, NamedLimit as Limit};
 use crate::resource::version;
 use crate::source::cluster::{Connection, Options};
+use crate::source::state::ObjectName;
 use jiff::{SignedDuration, Timestamp};
 use std::path::PathBuf;
 
@@ -25,6 +26,9 @@ pub struct ClusterFlags {
     pub context: Vec<String>,
     #[command(flatten)]
     pub name: NameFlags,
+    /// Where `serve` saves what it has seen; other commands read it [their default: the one that deploy/ creates]
+    #[arg(long, env = "UPGRADE_EXPORTER_STATE_CONFIGMAP", value_name = "NAMESPACE/NAME")]
+    pub state_configmap: Option<ObjectName>,
     /// How long the API server may take to begin an answer
     #[arg(long, env = "UPGRADE_EXPORTER_REQUEST_TIMEOUT", value_name = "DURATION")]
     #[arg(default_value = "15s", value_parser = positive_duration)]
@@ -36,7 +40,7 @@ pub struct ClusterFlags {
 }
 
 impl ClusterFlags {
-    pub async fn connect(self) -> anyhow::Result<Connection> {
+    pub async fn connect(&self) -> anyhow::Result<Connection> {
         if self.context.len() > 1 {
             usage_error("this command follows one cluster, so give --context once");
         }
@@ -72,8 +76,6 @@ impl IgnoreFlags {
     }
 }
 
-type Limit = (Option<String>, SignedDuration);
-
 #[derive(clap::Args)]
 #[command(
     next_help_heading = "Thresholds (NAME is an operator or a pool; write operator/NAME or pool/NAME to mean just one)"
@@ -105,22 +107,16 @@ pub struct ThresholdFlags {
     diagnose_drain_after: Option<SignedDuration>,
 }
 
-impl From<ThresholdFlags> for Thresholds {
+impl From<ThresholdFlags> for GivenThresholds {
     fn from(flags: ThresholdFlags) -> Self {
-        let mut thresholds = Self::default();
-        for (limit, settings) in [
-            (&mut thresholds.slow, flags.slow_after),
-            (&mut thresholds.stall, flags.stall_after),
-            (&mut thresholds.failing_stall, flags.failing_stall_after),
-        ] {
-            settings.into_iter().for_each(|(name, duration)| limit.set(name, duration));
-        }
         Self {
-            unseen_stall: flags.unseen_stall_after.unwrap_or(thresholds.unseen_stall),
-            failing_after: flags.failing_after.unwrap_or(thresholds.failing_after),
-            unknown: flags.unknown_after.unwrap_or(thresholds.unknown),
-            drain: flags.diagnose_drain_after.unwrap_or(thresholds.drain),
-            ..thresholds
+            slow: flags.slow_after,
+            stall: flags.stall_after,
+            failing_stall: flags.failing_stall_after,
+            unseen_stall: flags.unseen_stall_after,
+            failing_after: flags.failing_after,
+            unknown: flags.unknown_after,
+            drain: flags.diagnose_drain_after,
         }
     }
 }

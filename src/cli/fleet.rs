@@ -8,6 +8,7 @@ use crate::monitor::{Monitor, live};
 use crate::output::fleet::Row;
 use crate::prose;
 use crate::source::cluster::{Connection, Found, Options};
+use crate::source::state::ObjectName;
 use anyhow::Context;
 use futures_util::StreamExt;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -53,7 +54,7 @@ impl FleetFlags {
             let monitor = Monitor::new(tracker.clone());
             at.inspect(|at| monitor.pin_time(*at, TimeSource::Given));
             let options = Options { name: None, ..cluster.options(Some(context.clone())) };
-            let outcome = self.look_at(&found, options, &monitor).await;
+            let outcome = self.look_at(&found, options, cluster.state_configmap.clone(), &monitor).await;
             bar.inc(1);
             let error = outcome.as_ref().err().map(|error| format!("{error:#}"));
             Row { context, report: outcome.is_ok().then(|| answer(&monitor)), error }
@@ -62,9 +63,15 @@ impl FleetFlags {
         block_on(async { Ok(rows.buffer_unordered(self.concurrency.get()).collect().await) })
     }
 
-    async fn look_at(&self, found: &Found, options: Options, monitor: &Monitor) -> anyhow::Result<()> {
+    async fn look_at(
+        &self,
+        found: &Found,
+        options: Options,
+        state: Option<ObjectName>,
+        monitor: &Monitor,
+    ) -> anyhow::Result<()> {
         let look = async {
-            match live::look_once(monitor, Connection::open_from(found, options).await?).await {
+            match live::look_once(monitor, Connection::open_from(found, options).await?, state).await {
                 // The row already says which cluster it is.
                 Err(live::Error::Unreadable { failure, .. }) => Err(failure.into()),
                 outcome => Ok(outcome?),

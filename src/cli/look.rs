@@ -38,7 +38,7 @@ impl InputFlags {
         }
         let monitor = Monitor::new(tracker);
         self.at.inspect(|at| monitor.pin_time(*at, TimeSource::Given));
-        block_on(async { Ok(live::look_once(&monitor, cluster.connect().await?).await?) })?;
+        block_on(async { Ok(live::look_once(&monitor, cluster.connect().await?, cluster.state_configmap).await?) })?;
         Ok(Reading { monitor, notes: Vec::new() })
     }
 

@@ -6,7 +6,7 @@ use super::hosting::{self, Host, SecurityFlags};
 use super::runtime::block_on;
 use super::status::Format;
 use super::terminal;
-use crate::model::report::TimeSource;
+use crate::model::report::{Cluster, TimeSource};
 use crate::model::{Report, Tracker};
 use crate::monitor::{Monitor, playback};
 use crate::output::document::Document;
@@ -121,23 +121,23 @@ fn postmortems(
     show: fn(&Document) -> io::Result<()>,
 ) -> anyhow::Result<()> {
     let (mut documents, mut last) = (Vec::new(), None);
-    let mut tell = |tracker: &Tracker, at, account| {
-        let report = tracker.report(at, TimeSource::Recording);
-        documents
-            .extend(Option::map(account, |account| postmortem::document(&account, &report.cluster, report.simulated)));
+    let mut tell = |account: Option<_>, cluster: &Cluster, tracker: &Tracker| {
+        let simulated = tracker.snapshot().coverage().simulated;
+        documents.extend(account.map(|account| postmortem::document(&account, cluster, simulated)));
     };
     let outcome = batches.try_for_each(|batch| {
-        let (batch, upgrade) = (batch?, tracker.upgrades_seen());
-        let at = *last.insert(batch.at);
+        // The next upgrade of a folder may be another cluster's.
+        let (batch, upgrade, cluster) = (batch?, tracker.upgrades_seen(), tracker.cluster());
+        last = Some(batch.at);
         tracker.apply(batch);
         if tracker.upgrades_seen() != upgrade {
-            tell(&tracker, at, tracker.previous_account());
+            tell(tracker.previous_account(), &cluster, &tracker);
         }
         Ok(())
     });
     let Some(last) = last else { return outcome };
     terminal::warn(&tracker.warnings(last));
-    tell(&tracker, last, tracker.latest_account());
+    tell(tracker.latest_account(), &tracker.cluster(), &tracker);
     if documents.is_empty() {
         terminal::print("No upgrade ran in this recording. At its end:\n\n")?;
         documents.push(text::document(&tracker.report(last, TimeSource::Recording)));

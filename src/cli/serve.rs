@@ -5,12 +5,18 @@ use super::flags::{ClusterFlags, IgnoreFlags, ThresholdFlags};
 use super::hosting::{self, Host, SecurityFlags};
 use crate::model::Tracker;
 use crate::model::readiness::Question;
-use crate::monitor::{Archive, Monitor, Recorder, live};
+use crate::monitor::{Archive, Keeper, Monitor, Recorder, live};
 use crate::source::recording::Writer;
+use crate::source::state::Store;
 use anyhow::anyhow;
 use bytesize::ByteSize;
+use futures_util::future::join_all;
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+/// Half of the shipped pod's grace period.
+const LAST_SAVE_WITHIN: Duration = Duration::from_secs(5);
 
 const EXAMPLES: &str = "\
 Examples:
@@ -29,7 +35,7 @@ pub struct Serve {
     /// Append every change to this file, for `replay`; - is standard output
     #[arg(long, env = "UPGRADE_EXPORTER_RECORD", value_name = "FILE")]
     record: Option<PathBuf>,
-    /// Keep a recording of each upgrade in this folder, and go on from the newest after a restart
+    /// Keep a recording of each upgrade in this folder, and the state to go on from after a restart
     #[arg(long, env = "UPGRADE_EXPORTER_RECORD_DIR", value_name = "DIR", conflicts_with = "record")]
     record_dir: Option<PathBuf>,
     /// How much the folder may hold; the oldest recordings go first
@@ -51,12 +57,24 @@ impl Serve {
         let question = Question { ignore: self.accepted.patterns(), ..Question::default() };
         let tracker = Tracker::new(self.thresholds.into()).asking(question);
         let monitor = Monitor::new(tracker);
+        let mut keepers = Vec::new();
         let feed = async {
             let connection = self.cluster.connect().await?;
+            let mut stores = Vec::from_iter(self.record_dir.as_deref().map(Store::in_folder));
+            if let Some(name) = self.cluster.state_configmap {
+                stores.push(Store::named(name, &connection).await);
+            }
             monitor.record(recorder(self.record, self.record_dir, self.record_max_size)?);
-            Ok(live::follow(&monitor, connection).await?)
+            keepers.extend(stores.into_iter().map(|store| Keeper::new(store, &monitor)));
+            Ok(live::follow_and_keep(&monitor, connection, &mut keepers).await?)
         };
-        host.run(&monitor, feed).await
+        let exit = host.run(&monitor, feed).await?;
+
+        let last_saves = join_all(keepers.iter_mut().map(|keeper| keeper.save_now(&monitor)));
+        if tokio::time::timeout(LAST_SAVE_WITHIN, last_saves).await.is_err() {
+            tracing::warn!("the state could not be saved in time; the next exporter goes on from the one before");
+        }
+        Ok(exit)
     }
 }
 

@@ -61,7 +61,7 @@ impl Status {
         report.notes.extend(look.notes);
         match self.output {
             Format::Text => terminal::show(&text::document(&report))?,
-            Format::Markdown => terminal::markdown(&text::document(&report))?,
+            Format::Markdown => terminal::markdown(&text::with_postmortem(&report))?,
             Format::Json => terminal::json(&report)?,
             Format::Metrics => terminal::print(&metrics::render(&report, None))?,
         }

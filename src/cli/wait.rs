@@ -59,7 +59,7 @@ impl Wait {
         let timeout = self.timeout.map_or(Duration::MAX, SignedDuration::unsigned_abs);
 
         let ending = tokio::select! {
-            Err(error) = live::follow(&monitor, connection) => Err(error.into()),
+            Err(error) = live::follow(&monitor, connection, self.cluster.state_configmap) => Err(error.into()),
             ending = reach(&self.goal, &monitor, &bar, self.output) => ending,
             () = tokio::time::sleep(timeout) => Ok(self.goal.timed_out(&monitor.report())),
         };

@@ -1,18 +1,15 @@
-//! Keeps a recording of each upgrade in a folder, and picks the newest up after a restart.
+//! Keeps a recording of each upgrade in a folder.
 //!
 //! Nothing is written at rest, so that months of it cannot push the last upgrade out.
 
 use crate::model::Tracker;
-use crate::resource::Kind;
-use crate::snapshot::{Batch, Change, Snapshot};
-use crate::source::recording::{self, Folder, Input, Writer};
+use crate::snapshot::{Batch, Change, Memo, Snapshot};
+use crate::source::recording::{self, Folder, Writer};
 use jiff::{SignedDuration, Timestamp};
 use std::io;
 use std::path::{Path, PathBuf};
 
 pub(super) const RETRY_AFTER: SignedDuration = SignedDuration::from_secs(20);
-/// The last writer may have been on a node whose clock is ahead.
-const CLOCKS_DIFFER_BY: SignedDuration = SignedDuration::from_mins(5);
 
 pub struct Archive {
     path: PathBuf,
@@ -22,8 +19,6 @@ pub struct Archive {
     /// The file that has every batch so far.
     file: Option<OpenFile>,
     failed_at: Option<Timestamp>,
-    /// A folder with no whole recording gets one listing even at rest, which shows that the volume works.
-    needs_listing: bool,
 }
 
 struct OpenFile {
@@ -39,8 +34,7 @@ struct OpenFile {
 impl Archive {
     /// Fails only if another exporter has the folder.
     pub fn open(path: &Path, limit: u64) -> io::Result<Self> {
-        let mut archive =
-            Self { path: path.to_owned(), limit, folder: None, file: None, failed_at: None, needs_listing: true };
+        let mut archive = Self { path: path.to_owned(), limit, folder: None, file: None, failed_at: None };
         match Folder::open(path, limit) {
             Ok(folder) => archive.folder = Some(folder),
             Err(error) if error.kind() == io::ErrorKind::WouldBlock => return Err(error),
@@ -53,41 +47,9 @@ impl Archive {
         self.failed_at.is_none()
     }
 
-    /// Feeds `tracker` the newest recording. Returns the time at which that ends.
-    pub(super) fn resume(&mut self, tracker: &mut Tracker) -> Option<Timestamp> {
-        let folder = self.folder.as_ref()?;
-        let path = folder.newest().ok()??;
-        let (mut last, horizon) = (None, Timestamp::now() + CLOCKS_DIFFER_BY);
-        let mut read = || -> Result<(), Box<dyn std::error::Error>> {
-            for batch in Input::File(path.clone()).batches()? {
-                let batch = batch?;
-                if batch.at > horizon {
-                    return Err(format!("{} runs into the future; check the clock", path.display()).into());
-                }
-                last = Some(batch.at);
-                tracker.apply(batch);
-            }
-            Ok(())
-        };
-        let is_whole =
-            read().inspect_err(|error| tracing::error!("{error}; going on from there, in a new file")).is_ok();
-        self.needs_listing = !is_whole || last.is_none();
-        if !self.needs_listing && tracker.open_upgrade().is_some() {
-            let (upgrade, full_at) = (tracker.upgrades_seen(), folder.largest_file());
-            let writer = Writer::resume(&path).inspect_err(|error| tracing::error!("{}: {error}", path.display()));
-            self.file = writer.ok().map(|writer| OpenFile { path: path.clone(), writer, upgrade, full_at, room: 0 });
-        }
-        last.inspect(
-            |last| tracing::info!(file = %path.display(), "resumed from the recording, which ends at {last:.0}"),
-        )
-    }
-
     pub(super) fn feed(&mut self, tracker: &mut Tracker, batch: Batch) {
         let at = batch.at;
-        // The tracker forgets at a start, so its file would be of two clusters.
-        if batch.changes.iter().any(|change| matches!(change, Change::Start(_))) {
-            self.file = None;
-        }
+        self.file.take_if(|file| file.writer.is_displaced());
         let lines = self.file.as_ref().map(|_| recording::lines(&batch, tracker.snapshot()));
         tracker.apply(batch);
         if self.failed_at.is_some_and(|failed| at.duration_since(failed) < RETRY_AFTER) {
@@ -114,23 +76,24 @@ impl Archive {
                 return Ok(());
             }
         }
-        let has_cluster = tracker.snapshot().has_any(Kind::ClusterVersion);
-        if tracker.open_upgrade().is_none() && !((self.needs_listing || self.failed_at.is_some()) && has_cluster) {
+        if tracker.open_upgrade().is_none() {
             return Ok(());
         }
 
-        let listing = recording::lines(&Batch { at, changes: tracker.snapshot().as_changes() }, &Snapshot::default());
+        let listing = opening_lines(tracker, at);
         let room = folder.make_room(listing.len() as u64, None)?;
         let (path, mut writer) = folder.begin_file(at, tracker.standing(at).target.as_deref())?;
-        // An empty file would be taken for the newest recording.
         writer.write(&listing).inspect_err(|_| drop(std::fs::remove_file(&path)))?;
-        self.needs_listing = false;
         let full_at = folder.largest_file().max(2 * writer.size());
         self.file = tracker.open_upgrade().map(|upgrade| OpenFile { path, writer, upgrade, full_at, room });
         Ok(())
     }
 
     fn fail(&mut self, error: &io::Error, at: Timestamp) {
+        // The folder itself may be gone.
+        if error.kind() == io::ErrorKind::NotFound {
+            self.folder = None;
+        }
         if self.failed_at.replace(at).is_none() {
             tracing::error!(
                 "cannot record to {}: {error}; the exporter goes on and keeps trying, so check the volume's space and \
@@ -139,6 +102,14 @@ impl Archive {
             );
         }
     }
+}
+
+/// The start of a file that needs no other: a full listing, and all that is remembered of the upgrade so far.
+pub(super) fn opening_lines(tracker: &Tracker, at: Timestamp) -> Vec<u8> {
+    let state = tracker.saved_state(at).map(|state| Memo::OwnState(state.of_latest_upgrade().to_json().into()));
+    let mut changes = tracker.snapshot().as_changes();
+    changes.splice(1..1, [tracker.thresholds_memo()].into_iter().chain(state).map(Change::Memo));
+    recording::lines(&Batch { at, changes }, &Snapshot::default())
 }
 
 impl OpenFile {

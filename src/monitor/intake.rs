@@ -2,41 +2,22 @@
 
 use super::state::State;
 use crate::prose::printable;
-use crate::resource::{ClusterVersion, Kind, Object};
-use crate::snapshot::{Change, Origin, Query, Snapshot};
+use crate::resource::Kind;
+use crate::snapshot::{Change, Memo, Origin, Query, Snapshot};
 use crate::source::cluster::{Failure, Update};
 use jiff::Timestamp;
 use std::collections::BTreeSet;
 
 /// The first listings are one batch, so that the model's first look is at a whole cluster.
-pub fn begin(state: &mut State, origin: Origin, name: Option<String>, updates: Vec<(Query, Update)>) {
-    let mut changes = Vec::from_iter(name.map(Change::Named));
-    if !is_resumed(state.tracker.snapshot(), &updates) {
-        if state.tracker.snapshot().began_at.is_some() {
-            // What the listings imply must not depend on another cluster's objects.
-            state.commit(vec![Change::Start(origin)]);
-        }
-        changes.insert(0, Change::Start(origin));
-    }
+pub fn begin(state: &mut State, origin: Origin, name: Option<String>, memos: Vec<Memo>, updates: Vec<(Query, Update)>) {
+    let mut changes = vec![Change::Start(origin), Change::Memo(state.tracker.thresholds_memo())];
+    changes.extend(name.map(Change::Named));
+    changes.extend(memos.into_iter().map(Change::Memo));
     for (query, update) in updates {
         changes.extend(interpret(state, &query, update));
     }
-    if !matches!(changes.first(), Some(Change::Start(_))) {
-        changes = state.tracker.snapshot().news(changes);
-    }
     state.commit(changes);
     state.log_change();
-}
-
-/// Whether the snapshot comes from a recording, and nothing shows that to be of another cluster.
-fn is_resumed(snapshot: &Snapshot, updates: &[(Query, Update)]) -> bool {
-    let Some(known) = snapshot.objects::<ClusterVersion>().iter().next() else { return false };
-    let listings = updates
-        .iter()
-        .filter_map(|(_, update)| if let Update::Listing(changes) = update { Some(changes) } else { None });
-    !listings.flatten().any(|change| {
-        matches!(change, Change::Put(Object::ClusterVersion(seen)) if seen.spec.cluster_id != known.spec.cluster_id)
-    })
 }
 
 /// What arrived together is committed together, so a burst of node events costs one assessment.

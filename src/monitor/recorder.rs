@@ -1,6 +1,6 @@
 //! Writes what a tracker is fed to a file or a folder. No fault of the volume stops the exporter.
 
-use super::archive::Archive;
+use super::archive::{Archive, opening_lines};
 use crate::model::Tracker;
 use crate::snapshot::Batch;
 use crate::source::recording::{self, Writer};
@@ -20,14 +20,20 @@ impl Recorder {
             Self::Off | Self::Stream(None) => tracker.apply(batch),
             Self::Archive(archive) => archive.feed(tracker, batch),
             Self::Stream(Some(writer)) => {
-                if let Err(error) = writer.write(&recording::lines(&batch, tracker.snapshot())) {
+                let (at, lines) = (batch.at, recording::lines(&batch, tracker.snapshot()));
+                tracker.apply(batch);
+                let outcome = if writer.is_displaced() {
+                    writer.reopen().and_then(|()| writer.write(&opening_lines(tracker, at)))
+                } else {
+                    writer.write(&lines)
+                };
+                if let Err(error) = outcome {
                     tracing::error!(
                         "the recording has stopped: {error}; the exporter goes on, so free some space and restart it \
                          to record again"
                     );
                     *self = Self::Stream(None);
                 }
-                tracker.apply(batch);
             }
         }
     }

@@ -5,12 +5,12 @@ use super::clock::Clock;
 use super::recorder::Recorder;
 use crate::model::readiness::Readiness;
 use crate::model::report::{Phase, Standing, TimeSource};
-use crate::model::{Report, Tracker};
+use crate::model::{Report, SavedState, Tracker};
 use crate::output::metrics::Health;
 use crate::output::page::Playback;
 use crate::prose::printable;
 use crate::resource::Kind;
-use crate::snapshot::{Batch, Change, Loss, Query, Scope};
+use crate::snapshot::{Batch, Change, Query};
 use jiff::{SignedDuration, Timestamp};
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, MutexGuard};
@@ -49,17 +49,14 @@ impl Monitor {
         })))
     }
 
-    /// If there is a recording to go on from, the time since its end is an outage like any other.
-    pub fn record(&self, mut recorder: Recorder) {
-        let mut state = self.state();
-        let resumed =
-            if let Recorder::Archive(archive) = &mut recorder { archive.resume(&mut state.tracker) } else { None };
-        state.recorder = recorder;
-        if let Some(last) = resumed {
-            state.clock = Clock::new(Timestamp::now().max(last), Instant::now());
-            let changes = Kind::watched().map(|kind| Change::Lost(Scope::all(kind), Loss::not_running())).collect();
-            state.apply(Batch { at: last + SignedDuration::from_micros(1), changes });
-        }
+    pub fn record(&self, recorder: Recorder) {
+        self.state().recorder = recorder;
+    }
+
+    /// With whether an upgrade or a request goes on.
+    pub(super) fn saved_state(&self) -> (Option<SavedState>, bool) {
+        let state = self.state();
+        (state.tracker.saved_state(state.now()), state.tracker.open_upgrade().is_some())
     }
 
     pub fn report(&self) -> Report {
@@ -78,7 +75,8 @@ impl Monitor {
 
     pub fn health(&self) -> Health {
         let state = self.state();
-        Health { recording_up: state.recorder.is_up(), ..state.health.clone() }
+        let recording_up = state.health.stores_up.values().copied().chain(state.recorder.is_up()).min();
+        Health { recording_up, ..state.health.clone() }
     }
 
     /// `None` unless a replay is being served.
@@ -98,6 +96,10 @@ impl Monitor {
 
     pub fn pin_time(&self, time: Timestamp, source: TimeSource) {
         self.state().pinned = Some((time, source));
+    }
+
+    pub(super) fn is_pinned(&self) -> bool {
+        self.state().pinned.is_some()
     }
 
     /// Notes that all was quiet until now.

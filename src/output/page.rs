@@ -83,7 +83,7 @@ fn banners(report: &Report, health: &Health) -> Markup {
     let lost_at = report.lost_sources().filter_map(|source| source.lost_at).min();
     html! {
         @if health.recording_up == Some(false) {
-            p #unrecorded .banner.alarm { strong { "The recording has stopped." } " The exporter's log says why." }
+            p #unrecorded .banner.alarm { strong { "The recording has stopped, or the state cannot be saved." } " The exporter's log says why." }
         }
         @if report.lost_sources().next().is_some() {
             p #stale .banner.alarm {

@@ -13,6 +13,11 @@ const PROMPTLY: i64 = 120;
 
 pub fn document(account: &Account, cluster: &Cluster, simulated: bool) -> Document {
     let mut document = Document::default();
+    append(&mut document, account, cluster, simulated);
+    document
+}
+
+pub fn append(document: &mut Document, account: &Account, cluster: &Cluster, simulated: bool) {
     let simulated = if simulated { "[SIMULATED] " } else { "" };
     document.line(Tone::Strong, format!("{simulated}{}", title(account)), "");
     document.line(tone(account), account.outcome.as_str().to_uppercase(), format!(": {}", outcome(account)));
@@ -26,7 +31,7 @@ pub fn document(account: &Account, cluster: &Cluster, simulated: bool) -> Docume
     if account.stalls.is_empty() {
         document.field("Stalls", "none seen");
     }
-    account.stalls.iter().for_each(|each| stall(&mut document, each));
+    account.stalls.iter().for_each(|each| stall(document, each));
     document.fields("Gaps", gaps(account));
 
     let mut slowest: Vec<_> = account.operators.iter().filter(|operator| operator.seconds.is_some()).cloned().collect();
@@ -49,7 +54,6 @@ pub fn document(account: &Account, cluster: &Cluster, simulated: bool) -> Docume
         .timeline
         .iter()
         .for_each(|event| document.item(format!("{}  {}", clock_time(event.at), event.message), None));
-    document
 }
 
 pub fn title(account: &Account) -> String {

@@ -33,6 +33,9 @@ pub fn document(report: &Report) -> Document {
         let (title, when) = (postmortem::title(account), summary::when_finished(report, account));
         let took = postmortem::took(account).map(|took| format!(" It took {took}.")).unwrap_or_default();
         document.field("Last", format!("{title} finished {when}.{took}"));
+        if let Some(stalls) = postmortem::stalls(account) {
+            document.field("", format!("{stalls}; `status -o markdown` has the post-mortem."));
+        }
     }
     document.fields("Limit", summary::limit(report));
     operators(&mut document, report);
@@ -42,6 +45,16 @@ pub fn document(report: &Report) -> Document {
     document.field("As of", summary::dated(report.at, report.at_source));
     if let Some(all) = &report.details {
         details(&mut document, report, all);
+    }
+    document
+}
+
+/// For a ticket: at rest after an upgrade that was watched, its post-mortem follows.
+pub fn with_postmortem(report: &Report) -> Document {
+    let mut document = document(report);
+    if let Some(account) = report.last_upgrade.as_ref().filter(|account| account.watched_from.is_some()) {
+        document.heading("Post-mortem");
+        postmortem::append(&mut document, account, &report.cluster, report.simulated);
     }
     document
 }

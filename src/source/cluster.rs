@@ -1,4 +1,6 @@
-//! A live cluster, through list and watch requests only.
+//! A live cluster, through list and watch requests. It writes nothing but the ConfigMap of the saved state.
+
+mod config_map;
 
 mod connection;
 mod failure;

@@ -64,6 +64,17 @@ fn a_torn_last_line_is_reported_and_other_damage_is_an_error() {
     }
 }
 
+/// The file was written by the second release and is never regenerated.
+#[test]
+fn a_format_1_recording_with_pods_and_a_name_opens_whole() {
+    let story =
+        crate::postmortem::told(&[repository("tests/recordings/format-1-with-pods.jsonl.gz").to_str().unwrap()], "");
+    crate::postmortem::assert_in_order(
+        &story,
+        &["stalled when last seen; 1 stall cost", "Cluster demo", "Insufficient memory"],
+    );
+}
+
 /// The file was written by the first release and is never regenerated: what users stored must keep opening.
 #[test]
 fn a_format_1_recording_opens_whole_and_can_be_served() {

@@ -356,8 +356,17 @@ pub static FAMILIES: &[Family] = &[
     Family {
         name: "openshift_upgrade_exporter_recording_up",
         labels: &[],
-        help: "With --record or --record-dir, 0 while nothing can be written.",
+        help: "With --state-configmap, --record or --record-dir, 0 while the state or the recording cannot be written.",
         samples: |s| single(s.health.and_then(|health| health.recording_up).map(f64::from)),
+    },
+    Family {
+        name: "openshift_upgrade_exporter_state_errors_total",
+        labels: &["reason"],
+        help: "Failures to read or save the state: missing, forbidden, conflict, damaged, oversized, foreign, newer or unavailable.",
+        samples: |s| {
+            let errors = s.health.into_iter().flat_map(|health| &health.state_errors);
+            errors.map(|(reason, count)| sample([*reason], *count as f64)).collect()
+        },
     },
     Family {
         name: "openshift_upgrade_exporter_simulated",

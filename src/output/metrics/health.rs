@@ -8,8 +8,12 @@ use std::collections::BTreeMap;
 pub struct Health {
     /// By resource.
     pub contacts: BTreeMap<&'static str, Contact>,
-    /// `None` when nothing is being recorded.
+    /// Of the recording and the saved state together. `None` when there is neither.
     pub recording_up: Option<bool>,
+    /// For each place where the state is kept.
+    pub stores_up: BTreeMap<String, bool>,
+    /// By reason.
+    pub state_errors: BTreeMap<&'static str, u64>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]

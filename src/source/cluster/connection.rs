@@ -34,9 +34,7 @@ pub enum Error {
     NoCluster,
     #[error(transparent)]
     Kubeconfig(#[from] kubeconfig::Error),
-    #[error(
-        "cannot use the pod's service account: {0}; set automountServiceAccountToken to true, or pass --kubeconfig"
-    )]
+    #[error("cannot use the pod's service account: {0}; set automountServiceAccountToken to true")]
     InCluster(String),
     #[error("cannot use the credentials or certificates for {server}: {why}; run `oc login` again")]
     Client { server: String, why: String },
@@ -62,14 +60,27 @@ pub(super) struct Session {
     renewed_at: Instant,
 }
 
+fn is_in_pod() -> bool {
+    std::env::var_os("KUBERNETES_SERVICE_HOST").is_some()
+}
+
 impl Connection {
     pub async fn open(options: Options) -> Result<Self, Error> {
         if let Some(found) = Found::search(options.kubeconfig.as_deref())? {
             return Self::open_from(&found, options).await;
         }
-        if options.context.is_some() || std::env::var_os("KUBERNETES_SERVICE_HOST").is_none() {
+        if options.context.is_some() || !is_in_pod() {
             return Err(Error::NoCluster);
         }
+        Self::in_cluster(options).await
+    }
+
+    /// To the cluster that this pod runs in. Outside a pod it is this connection.
+    pub async fn of_own_pod(&self) -> Result<Self, Error> {
+        if is_in_pod() { Self::in_cluster(self.options.clone()).await } else { Ok(self.clone()) }
+    }
+
+    async fn in_cluster(options: Options) -> Result<Self, Error> {
         let config = Config::incluster().map_err(|error| Error::InCluster(error.to_string()))?;
         Self::with(config, None, options).await
     }

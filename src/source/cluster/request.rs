@@ -31,7 +31,7 @@ impl Connection {
         let mut parameters = list_parameters(query);
         let mut changes = Vec::new();
         loop {
-            let page = Page::new(self.send(scope, endpoint(scope).list(&parameters)).await?);
+            let page = Page::new(self.send(scope.kind.is_essential(), endpoint(scope).list(&parameters)).await?);
             let items = page.read_list(|item| {
                 let wanted = Object::from_json(scope.kind, item).map(|object| query.trim(object)).transpose();
                 changes.extend(wanted.map(Change::from));
@@ -47,10 +47,11 @@ impl Connection {
 
     /// An object that does not exist is an empty listing.
     async fn get(&self, scope: &Scope, name: &str) -> Result<Listing, Failure> {
-        let mut page = match self.send(scope, endpoint(scope).get(name, &GetParams::default())).await {
-            Err(Failure::NotFound) => return Ok(Listing::default()),
-            answer => Page::new(answer?),
-        };
+        let mut page =
+            match self.send(scope.kind.is_essential(), endpoint(scope).get(name, &GetParams::default())).await {
+                Err(Failure::NotFound) => return Ok(Listing::default()),
+                answer => Page::new(answer?),
+            };
         let object: Box<RawValue> =
             timeout(self.options.request_timeout, page.value()).await.map_err(|_| Failure::Silent)??;
         Ok(Listing { changes: vec![Object::from_json(scope.kind, object.get()).into()], ..Listing::default() })
@@ -60,7 +61,7 @@ impl Connection {
     pub(super) async fn probe(&self, scope: &Scope) -> Result<(), Failure> {
         let parameters =
             ListParams::default().limit(1).fields(concat!("metadata.name=", env!("CARGO_PKG_NAME"), "-probe"));
-        let page = Page::new(self.send(scope, endpoint(scope).list(&parameters)).await?);
+        let page = Page::new(self.send(scope.kind.is_essential(), endpoint(scope).list(&parameters)).await?);
         timeout(self.options.request_timeout, page.read_list(|_| {})).await.map_err(|_| Failure::Silent)?.map(drop)
     }
 
@@ -71,12 +72,17 @@ impl Connection {
         length: Duration,
     ) -> Result<Body, Failure> {
         let seconds = length.as_secs().try_into().unwrap_or(u32::MAX);
-        self.send(scope, endpoint(scope).watch(&WatchParams::default().timeout(seconds), resource_version)).await
+        self.send(
+            scope.kind.is_essential(),
+            endpoint(scope).watch(&WatchParams::default().timeout(seconds), resource_version),
+        )
+        .await
     }
 
-    async fn send(
+    /// `is_essential` says that nobody with credentials is likely to be forbidden it.
+    pub(super) async fn send(
         &self,
-        scope: &Scope,
+        is_essential: bool,
         request: Result<http::Request<Vec<u8>>, kube::core::request::Error>,
     ) -> Result<Body, Failure> {
         let request = request.map_err(|_| Failure::Garbled)?.map(Body::from);
@@ -88,7 +94,7 @@ impl Connection {
             return Ok(response.into_body());
         }
         // Behind `oc proxy` there are no credentials either, and then a lesser kind may well be forbidden.
-        if response.status() == http::StatusCode::FORBIDDEN && session.is_anonymous && scope.kind.is_essential() {
+        if response.status() == http::StatusCode::FORBIDDEN && session.is_anonymous && is_essential {
             return Err(Failure::LoggedOut);
         }
         let retry_after =

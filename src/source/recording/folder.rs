@@ -2,12 +2,14 @@
 
 use super::writer::{Writer, lock};
 use jiff::Timestamp;
+use jiff::civil::DateTime;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
 const PREFIX: &str = "upgrade-";
 const SUFFIX: &str = ".jsonl";
+const TIME: &str = "%Y%m%dT%H%M%S%.6fZ";
 
 pub struct Folder {
     path: PathBuf,
@@ -28,6 +30,10 @@ fn name(path: &Path) -> &str {
     path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
 }
 
+fn is_plain(release: &str) -> bool {
+    release.len() < 64 && release.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '.' | '-'))
+}
+
 impl Folder {
     pub fn open(path: &Path, limit: u64) -> io::Result<Self> {
         fs::create_dir_all(path)?;
@@ -39,19 +45,18 @@ impl Folder {
     /// Oldest first. Whatever else is in the folder is neither counted nor deleted.
     fn own_files(&self) -> io::Result<Vec<PathBuf>> {
         let mut paths = recordings(&self.path)?;
-        paths.retain(|path| name(path).starts_with(PREFIX) && name(path).ends_with(SUFFIX));
+        paths.retain(|path| {
+            let stem = name(path).strip_prefix(PREFIX).and_then(|rest| rest.strip_suffix(SUFFIX));
+            let parts = stem.and_then(|stem| stem.split_once('-'));
+            parts.is_some_and(|(time, release)| DateTime::strptime(TIME, time).is_ok() && is_plain(release))
+        });
         Ok(paths)
-    }
-
-    pub fn newest(&self) -> io::Result<Option<PathBuf>> {
-        Ok(self.own_files()?.pop())
     }
 
     /// The name sorts by time.
     pub fn begin_file(&self, at: Timestamp, release: Option<&str>) -> io::Result<(PathBuf, Writer)> {
-        let is_plain = |release: &&str| release.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '.' | '-'));
-        let release = release.filter(is_plain).filter(|release| release.len() < 64).unwrap_or("unknown");
-        let path = self.path.join(format!("{PREFIX}{}-{release}{SUFFIX}", at.strftime("%Y%m%dT%H%M%S%.6fZ")));
+        let release = release.filter(|release| is_plain(release)).unwrap_or("unknown");
+        let path = self.path.join(format!("{PREFIX}{}-{release}{SUFFIX}", at.strftime(TIME)));
         Ok((path.clone(), Writer::append(&path)?))
     }
 

@@ -76,14 +76,21 @@ fn in_time_order(mut files: Vec<PathBuf>) -> Vec<PathBuf> {
     files
 }
 
-/// Nothing was seen between two files. If they overlap, the model's time still never goes back.
+/// Nothing was seen between two files. If they overlap, the model's time still never goes back. A file that begins at
+/// the same instant as the one before is a copy, and only what it adds is read.
 fn joined(files: Vec<PathBuf>) -> impl Iterator<Item = Batch> {
-    let mut latest: Option<Timestamp> = None;
+    let (mut latest, mut began, mut copied_until): (Option<Timestamp>, _, _) = (None, None, None);
     let numbered = files.into_iter().flat_map(|file| until_damage(&file).enumerate());
     numbered.flat_map(move |(index, batch)| {
+        if index == 0 {
+            copied_until = if began.replace(batch.at) == Some(batch.at) { latest } else { None };
+        }
+        if Some(batch.at) <= copied_until {
+            return Vec::new();
+        }
         let between = if index == 0 { latest.map(|at| Batch::blind(at, Loss::not_running())) } else { None };
         let at = *latest.insert(latest.map_or(batch.at, |latest| latest.max(batch.at)));
-        between.into_iter().chain([Batch { at, ..batch }])
+        between.into_iter().chain([Batch { at, ..batch }]).collect()
     })
 }
 

@@ -1,6 +1,7 @@
 //! One line of a recording.
 
 use jiff::Timestamp;
+use serde_json::value::RawValue;
 
 pub const FORMAT: u64 = 1;
 
@@ -30,6 +31,8 @@ pub struct Line<O> {
     pub why: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub object: Option<O>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub value: Option<Box<RawValue>>,
 }
 
 /// So that times sort as text too.

@@ -1,8 +1,9 @@
 //! A batch as the lines of a recording.
 
 use super::line::{FORMAT, Line};
-use crate::snapshot::{Batch, Change, Origin, Scope, Selector, Snapshot};
+use crate::snapshot::{Batch, Change, Memo, Origin, Scope, Selector, Snapshot};
 use jiff::Timestamp;
+use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 /// `before` is the snapshot that the batch is about to change. An empty batch is a bookmark.
@@ -31,6 +32,7 @@ fn bare(time: Timestamp, r#type: &str) -> Line<Value> {
         forbidden: false,
         why: None,
         object: None,
+        value: None,
     }
 }
 
@@ -48,6 +50,9 @@ fn line(time: Timestamp, change: &Change, before: &Snapshot) -> Line<Value> {
             Some(Selector::Unready) => Line { unready: true, ..whole },
         }
     };
+    // Someone may have edited a saved state, and spread it over several lines.
+    let with_value =
+        |r#type, json: &str| Line { value: RawValue::from_string(json.replace('\n', " ")).ok(), ..bare(time, r#type) };
     match change {
         Change::Start(origin) => {
             Line { format: Some(FORMAT), simulated: *origin == Origin::Simulation, ..bare(time, "START") }
@@ -76,5 +81,7 @@ fn line(time: Timestamp, change: &Change, before: &Snapshot) -> Line<Value> {
         Change::Absent(scope) => about("ABSENT", scope),
         Change::Synced(scope) => about("SYNCED", scope),
         Change::Dropped(scope) => about("DROPPED", scope),
+        Change::Memo(Memo::Thresholds(json)) => with_value("THRESHOLDS", json),
+        Change::Memo(Memo::OwnState(json) | Memo::BorrowedState(json)) => with_value("STATE", json),
     }
 }

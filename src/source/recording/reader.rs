@@ -2,7 +2,7 @@
 
 use super::line::{FORMAT, Line};
 use crate::resource::{Identity, Kind, Malformed, Object};
-use crate::snapshot::{Batch, Change, Loss, Origin, Scope, Selector};
+use crate::snapshot::{Batch, Change, Loss, Memo, Origin, Scope, Selector};
 use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -11,8 +11,21 @@ use std::io::{BufRead, Read};
 const LONGEST_LINE: u64 = 16 << 20;
 /// Keeps memory flat even if every line has the same time.
 const LARGEST_BATCH: usize = 4096;
-const TYPES: [&str; 11] =
-    ["ADDED", "MODIFIED", "DELETED", "BOOKMARK", "START", "LOST", "SYNCED", "ABSENT", "DROPPED", "MALFORMED", "NAMED"];
+const TYPES: [&str; 13] = [
+    "ADDED",
+    "MODIFIED",
+    "DELETED",
+    "BOOKMARK",
+    "START",
+    "LOST",
+    "SYNCED",
+    "ABSENT",
+    "DROPPED",
+    "MALFORMED",
+    "NAMED",
+    "THRESHOLDS",
+    "STATE",
+];
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -159,6 +172,8 @@ fn change(line: Line<&RawValue>) -> Option<Change> {
         }
         "MALFORMED" => Change::Malformed(Malformed { kind: resource?, key: line.name?, why }),
         "LOST" => Change::Lost(scope?, Loss { forbidden: line.forbidden, why }),
+        "THRESHOLDS" => Change::Memo(Memo::Thresholds(line.value?.get().into())),
+        "STATE" => Change::Memo(Memo::OwnState(line.value?.get().into())),
         "ABSENT" => Change::Absent(scope?),
         "SYNCED" => Change::Synced(scope?),
         "DROPPED" => Change::Dropped(scope?),

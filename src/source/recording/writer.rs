@@ -4,10 +4,10 @@ use super::line::Line;
 use serde_json::Value;
 use std::fs::{File, TryLockError};
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub enum Writer {
-    File { file: File, size: u64 },
+    File { path: PathBuf, file: File, size: u64 },
     Stdout,
 }
 
@@ -22,7 +22,8 @@ pub(super) fn lock(file: &File) -> io::Result<()> {
 impl Writer {
     /// For lines that begin with a START.
     pub fn append(path: &Path) -> io::Result<Self> {
-        let mut file = open(path)?;
+        let mut file = File::options().create(true).read(true).append(true).open(path)?;
+        lock(&file)?;
         if file.metadata()?.len() > 0 {
             let mut first = Vec::new();
             BufReader::new((&file).take(1 << 20)).read_until(b'\n', &mut first)?;
@@ -39,19 +40,22 @@ impl Writer {
                 file.write_all(b"\n")?;
             }
         }
-        Ok(Self::File { size: file.metadata()?.len(), file })
+        Ok(Self::File { path: path.to_owned(), size: file.metadata()?.len(), file })
     }
 
-    /// For lines that go on from the file's own. No START follows, so a torn last line is cut off.
-    pub fn resume(path: &Path) -> io::Result<Self> {
-        let file = open(path)?;
-        let (mut input, mut line, mut size) = (BufReader::new(&file), Vec::new(), 0);
-        while input.read_until(b'\n', &mut line)? > 0 && line.ends_with(b"\n") {
-            size += line.len() as u64;
-            line.clear();
+    /// Whether someone has removed, compressed, moved or emptied the file.
+    pub fn is_displaced(&self) -> bool {
+        let Self::File { path, size, .. } = self else { return false };
+        !path.metadata().is_ok_and(|found| !found.is_file() || found.len() >= *size)
+    }
+
+    /// Goes on with whatever is at its path now.
+    pub fn reopen(&mut self) -> io::Result<()> {
+        if let Self::File { path, file, .. } = self {
+            file.unlock()?;
+            *self = Self::append(path)?;
         }
-        file.set_len(size)?;
-        Ok(Self::File { file, size })
+        Ok(())
     }
 
     pub fn size(&self) -> u64 {
@@ -60,15 +64,9 @@ impl Writer {
 
     /// A write that fails is taken back, so that the file stays whole.
     pub fn write(&mut self, lines: &[u8]) -> io::Result<()> {
-        let Self::File { file, size } = self else { return io::stdout().write_all(lines) };
+        let Self::File { file, size, .. } = self else { return io::stdout().write_all(lines) };
         file.write_all(lines).inspect_err(|_| drop(file.set_len(*size)))?;
         *size += lines.len() as u64;
         Ok(())
     }
-}
-
-fn open(path: &Path) -> io::Result<File> {
-    let file = File::options().create(true).read(true).append(true).open(path)?;
-    lock(&file)?;
-    Ok(file)
 }

@@ -20,8 +20,13 @@ fn append(file: &Path, text: &str) {
     std::fs::File::options().append(true).open(file).unwrap().write_all(text.as_bytes()).unwrap();
 }
 
+fn stop(mut exporter: Exporter) {
+    exporter.process.signal("TERM");
+    assert_eq!(exporter.process.exit_code(), Some(0));
+}
+
 #[test]
-fn two_kills_in_one_upgrade_leave_one_whole_post_mortem_and_one_page() {
+fn two_restarts_in_one_upgrade_leave_one_whole_post_mortem_under_the_limits_that_it_ran_with() {
     need!("etcd", "kube-apiserver");
     let mut cluster = Cluster::now_at(0);
     let mut server = ApiServer::holding(cluster.begin(NEW, 0));
@@ -39,7 +44,7 @@ fn two_kills_in_one_upgrade_leave_one_whole_post_mortem_and_one_page() {
     ));
     exporter.reaches("control_plane stalled ingress");
     let before = exporter.report();
-    drop(exporter);
+    stop(exporter);
     append(&files(&folder)[0], "{\"time\":\"20");
 
     let exporter = server.serve(ADMIN_TOKEN, &flags);
@@ -63,23 +68,29 @@ fn two_kills_in_one_upgrade_leave_one_whole_post_mortem_and_one_page() {
 
     server.apply(cluster.update_through("network", 0).set("machine-config", "Progressing", "True", 0).render("new", 0));
     exporter.reaches("control_plane ok machine-config");
-    drop(exporter);
+    stop(exporter);
     server.apply(cluster.finish_control_plane(0));
     let exporter = server.serve(ADMIN_TOKEN, &flags);
     exporter.reaches("workers ok");
     server.apply(cluster.finish("worker-0", 0).finish("worker-1", 0));
     exporter.reaches("idle ok");
 
-    let story = told(&[path, "--stall-after", "operator/ingress=3s"], "");
+    // A copy in the folder changes nothing.
+    std::fs::copy(&files(&folder)[0], folder.join("upgrade-4.19-to-4.20.jsonl")).unwrap();
+    let story = told(&[path], "");
+    assert!(told(&[path, "--stall-after", "operator/ingress=1h"], "").contains("Stalls none seen"));
     let gap = "the exporter was not running";
     assert_in_order(
         &story,
         &["FINISHED", "1 stall cost", "Cluster east", "waiting on ingress Cause ingress", gap, gap, "Stages"],
     );
-    assert!(story.matches("Timeline").count() == 1 && files(&folder).len() == 1, "{story}");
+    assert_eq!(story.matches("Timeline").count(), 1, "{story}");
     let last = exporter.report().0["lastUpgrade"].take();
     assert_eq!([&last["stalls"], &last["gaps"]].map(|each| items(each).len()), [1, 2]);
-    drop(exporter);
+    stop(exporter);
+
+    // The last file tells it all, if the size limit has taken the others.
+    assert_in_order(&told(&[files(&folder)[2].to_str().unwrap()], ""), &["FINISHED", "1 stall cost", gap, gap]);
 
     // The day after, in yet another pod.
     let exporter = server.serve(ADMIN_TOKEN, &flags);
@@ -94,6 +105,33 @@ fn two_kills_in_one_upgrade_leave_one_whole_post_mortem_and_one_page() {
         "It was stalled, waiting on ingress",
     ];
     assert_in_order(&exporter.get("/").1, &parts);
+    assert_eq!(files(&folder).len(), 4, "nothing is recorded at rest");
+    stop(exporter);
+
+    cluster.begin("4.20.3", 0).cluster_version()["spec"]["clusterID"] = "two".into();
+    server.apply(&cluster);
+    let exporter = server.serve(ADMIN_TOKEN, &["--record-dir", path, "--cluster-name", "west"]);
+    within(30, "the state is refused", || exporter.process.log().contains("another cluster"));
+    assert!(!exporter.get("/api/v1/status").1.contains("stalled"));
+    assert_in_order(&told(&[path], ""), &["FINISHED", "Cluster east (one)", "UNFINISHED", "Cluster west (two)"]);
+}
+
+#[test]
+fn a_file_that_is_taken_away_is_followed_by_one_that_tells_the_whole_story() {
+    need!("etcd", "kube-apiserver");
+    let mut cluster = Cluster::now_at(120);
+    let mut server = ApiServer::holding(cluster.stick_on_ingress());
+    let (folder, file) = (server.folder.path().join("recordings"), server.folder.path().join("a.jsonl"));
+    let exporters = [("--record-dir", &folder), ("--record", &file)]
+        .map(|(flag, path)| server.serve(ADMIN_TOKEN, &[flag, path.to_str().unwrap()]));
+    exporters.iter().for_each(|exporter| exporter.reaches("control_plane stalled ingress"));
+    [&files(&folder)[0], &file].into_iter().for_each(|path| std::fs::remove_file(path).unwrap());
+    server.apply(cluster.update("ingress", 120));
+    exporters.iter().for_each(|exporter| exporter.reaches("control_plane ok dns,network"));
+    for path in [folder, file] {
+        let story = told(&[path.to_str().unwrap()], "");
+        assert!(story.contains("moving when last seen; 1 stall cost") && !story.contains("not running"), "{story}");
+    }
 }
 
 #[test]
@@ -104,18 +142,21 @@ fn each_upgrade_gets_a_file_and_the_oldest_go_at_the_limit() {
     let folder = server.folder.path().join("recordings");
     std::fs::create_dir(&folder).unwrap();
     std::fs::write(folder.join("notes.txt"), "x".repeat(100_000)).unwrap();
-    let exporter = server.serve(ADMIN_TOKEN, &["--record-dir", folder.to_str().unwrap(), "--record-max-size", "50kB"]);
-    within(30, "a first listing is written", || files(&folder).len() == 1);
+    let exporter = server.serve(ADMIN_TOKEN, &["--record-dir", folder.to_str().unwrap(), "--record-max-size", "60kB"]);
+    std::fs::write(folder.join("upgrade-1-to-2.jsonl"), "").unwrap();
+    exporter.reaches("idle ok");
     for patch in 1..=6 {
         let version = format!("4.20.{patch}");
         server.apply(cluster.begin(&version, patch));
         within(30, &version, || exporter.report().0["target"] == version);
-        assert!(files(&folder).iter().map(|file| file.metadata().unwrap().len()).sum::<u64>() <= 50_000);
+        assert!(files(&folder).iter().map(|file| file.metadata().unwrap().len()).sum::<u64>() <= 60_000);
     }
     let story = told(&[folder.to_str().unwrap()], "");
     assert_in_order(&story, &["4.20.5 REPLACED", "4.20.6 UNFINISHED"]);
     assert!(
-        !story.contains("4.20.1 ") && !story.contains("not running") && folder.join("notes.txt").exists(),
+        !story.contains("4.20.1 ")
+            && !story.contains("not running")
+            && ["notes.txt", "upgrade-1-to-2.jsonl"].iter().all(|name| folder.join(name).exists()),
         "{story}"
     );
     assert!(files(&folder).last().unwrap().to_str().unwrap().ends_with("Z-4.20.6.jsonl"));
@@ -149,17 +190,16 @@ fn a_damaged_missing_or_full_volume_is_loud_and_stops_nothing() {
 
     std::fs::remove_dir_all(&folder).unwrap();
     std::fs::write(&folder, "in the way").unwrap();
-    let mut exporter = server.serve(ADMIN_TOKEN, &flags);
+    let exporter = server.serve(ADMIN_TOKEN, &flags);
     assert_is_loud(&exporter);
     std::fs::remove_file(&folder).unwrap();
     within(60, "it records again", || exporter.metric("exporter_recording_up") == Some(1.0));
-    exporter.process.signal("TERM");
-    exporter.process.exit_code();
+    stop(exporter);
 
     append(&files(&folder)[0], "garbage\n");
     let exporter = server.serve(ADMIN_TOKEN, &flags);
     within(30, "it sees again", || exporter.all_sources_are(1.0));
-    assert!(exporter.process.log().contains("is not a recorded event") && files(&folder).len() == 2);
+    assert_eq!(files(&folder).len(), 2);
     let replayed = run(["replay", flags[1]], "");
     assert!(
         replayed.code == 0
