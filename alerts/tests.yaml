@@ -644,8 +644,8 @@ tests:
         exp_alerts:
           - exp_labels: {cluster: a, severity: warning}
             exp_annotations:
-              summary: The upgrade exporter cannot write its recording.
+              summary: The upgrade exporter cannot save its state or its recording.
               description: >-
-                Cluster a: Stalls are still reported, but the post-mortem will have a gap. The exporter's log names the
-                cause.
+                Cluster a: Stalls are still reported, but a restart may forget one, and the post-mortem may have a gap.
+                The exporter's log names the cause.
               runbook_url: alerts/runbooks/OpenShiftUpgradeExporterNotRecording.md

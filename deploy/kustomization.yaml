@@ -26,6 +26,7 @@ images:
 
 # docs/deployment.md describes these.
 components:
+  - state
   # - components/drain-diagnosis
   # - components/webhook-check
   # - components/recording

@@ -1,12 +1,12 @@
 //! `serve`, against etcd and kube-apiserver.
 
 use crate::measure::{cpu_time, median, memory, run_measured, timed};
-use crate::objects;
 use crate::support::api_server::{ADMIN_TOKEN, ApiServer};
 use crate::support::cluster::Cluster;
 use crate::support::exporter::{Exporter, binary};
 use crate::support::http;
 use crate::support::process::within;
+use crate::{objects, state};
 use serde_json::json;
 use std::time::Duration;
 
@@ -31,7 +31,7 @@ pub fn by_size() {
         for node in objects::workers(&cluster, before..nodes) {
             server.request("POST", "/api/v1/nodes", &node);
         }
-        let exporter = server.serve(ADMIN_TOKEN, &[]);
+        let exporter = server.serve(ADMIN_TOKEN, &[&state::create(&server, &format!("state-{nodes}"))]);
         within(120, "the first list", || exporter.all_sources_are(1.0));
         let listing = cpu(&exporter);
         server.kill();

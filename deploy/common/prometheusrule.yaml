@@ -273,10 +273,10 @@ spec:
           labels:
             severity: warning
           annotations:
-            summary: The upgrade exporter cannot write its recording.
+            summary: The upgrade exporter cannot save its state or its recording.
             description: >-
               {{ with or $labels.cluster $labels.cluster_name $externalLabels.cluster $externalLabels.cluster_name }}Cluster {{ . }}: {{ end -}}
-              Stalls are still reported, but the post-mortem will have a gap. The exporter's log names the cause.
+              Stalls are still reported, but a restart may forget one, and the post-mortem may have a gap. The exporter's log names the cause.
             runbook_url: alerts/runbooks/OpenShiftUpgradeExporterNotRecording.md
 
         # `absent` alone stays silent when one of several clusters vanishes; here it covers an exporter never seen at all.

@@ -8,6 +8,7 @@ use crate::support::process::{succeed, within};
 use crate::support::{http, items, read, repository, text, yaml};
 use serde_json::{Value, json};
 
+pub const STATES: &str = "/api/v1/namespaces/upgrade-exporter/configmaps";
 const COMPONENTS: [&str; 7] =
     ["recording", "drain-diagnosis", "webhook-check", "two-replicas", "bearer-token", "platform-monitoring", "acm"];
 
@@ -36,8 +37,8 @@ pub fn acm_allowlist() -> Vec<String> {
 }
 
 /// Their stand-ins have no schemas.
-fn server_with_monitoring() -> ApiServer {
-    let server = ApiServer::holding(Cluster::now_at(120).stick_on_ingress());
+pub fn server_with_monitoring(cluster: &Cluster) -> ApiServer {
+    let server = ApiServer::holding(cluster);
     let kinds = [("monitoring.coreos.com", "PrometheusRule"), ("monitoring.coreos.com", "ServiceMonitor")];
     server.define(&kinds, "Namespaced");
     server
@@ -61,7 +62,7 @@ fn every_variant_fits_the_real_monitoring_schemas() {
 }
 
 /// Warnings count, so the namespace's restricted pod security level checks the pod too.
-fn apply(server: &ApiServer, folder: &std::path::Path) -> Vec<Value> {
+pub fn apply(server: &ApiServer, folder: &std::path::Path) -> Vec<Value> {
     let applied = server.kubectl(&[
         "apply",
         "--validate=strict",
@@ -74,8 +75,12 @@ fn apply(server: &ApiServer, folder: &std::path::Path) -> Vec<Value> {
     items(&serde_json::from_str::<Value>(&applied).unwrap()["items"]).to_vec()
 }
 
-fn first<'a>(objects: &'a [Value], kind: &str) -> &'a Value {
+pub fn first<'a>(objects: &'a [Value], kind: &str) -> &'a Value {
     objects.iter().find(|object| object["kind"] == kind).expect(kind)
+}
+
+fn is_state(object: &Value) -> bool {
+    object["kind"] == "ConfigMap" && text(&object["metadata"]["name"]).contains("state")
 }
 
 fn leaves_with_its_pod(volume: &Value) -> bool {
@@ -114,10 +119,8 @@ fn assert_runs(server: &ApiServer, objects: &[Value], token: &str) {
             std::fs::copy(&kubeconfig, folder.join("kubeconfig")).unwrap();
         }
     }
-    if pod["automountServiceAccountToken"] != false {
-        assert_eq!(pod["serviceAccountName"], first(objects, "ServiceAccount")["metadata"]["name"]);
-        command.env("KUBECONFIG", &kubeconfig);
-    }
+    assert_eq!(pod["serviceAccountName"], first(objects, "ServiceAccount")["metadata"]["name"]);
+    command.env("KUBECONFIG", &kubeconfig);
     let here = |argument: &Value| {
         text(argument).replace("=/", &format!("={}/", root.path().display())).replace("=:10187", "=127.0.0.1:0")
     };
@@ -131,6 +134,9 @@ fn assert_runs(server: &ApiServer, objects: &[Value], token: &str) {
     for probe in ["readinessProbe", "livenessProbe"] {
         within(30, probe, || get(text(&container[probe]["httpGet"]["path"]), "").0 == 200);
     }
+    let state =
+        format!("{STATES}/{}", text(&objects.iter().find(|object| is_state(object)).unwrap()["metadata"]["name"]));
+    within(30, "the state is saved", || server.request("GET", &state, &Value::Null)["binaryData"].is_object());
     // Long enough for a forbidden watch to show.
     std::thread::sleep(std::time::Duration::from_secs(1));
     let scrape = get("/metrics", "Bearer scrape").1;
@@ -139,10 +145,7 @@ fn assert_runs(server: &ApiServer, objects: &[Value], token: &str) {
         4,
         "{scrape}"
     );
-    assert_eq!(
-        scrape.contains("recording_up 1"),
-        objects.iter().any(|object| object["kind"] == "PersistentVolumeClaim")
-    );
+    assert!(scrape.contains("recording_up 1"), "{}", exporter.process.log());
     assert!(scrape.contains("verdict{verdict=\"stalled\"} 1"));
     assert_eq!(get("/metrics", "").0 == 401, endpoint["authorization"].is_object());
 }
@@ -150,7 +153,7 @@ fn assert_runs(server: &ApiServer, objects: &[Value], token: &str) {
 #[test]
 fn every_variant_applies_strictly_and_runs_under_its_own_account() {
     need!("etcd", "kube-apiserver", "kubectl");
-    let server = server_with_monitoring();
+    let server = server_with_monitoring(Cluster::now_at(120).stick_on_ingress());
     let base = apply(&server, &repository("deploy"));
     let token = server.kubectl(&["create", "token", "-n", "upgrade-exporter", "openshift-upgrade-exporter"]);
     assert_runs(&server, &base, token.trim());
@@ -161,6 +164,8 @@ fn every_variant_applies_strictly_and_runs_under_its_own_account() {
         [&json!(["leases"]), &json!(["version"]), &json!(["get"])]
     );
     assert_eq!([&budgets["resources"], &budgets["verbs"]], [&json!(["poddisruptionbudgets"]), &json!(["list"])]);
+    let writes = json!([{"apiGroups": [""], "resources": ["configmaps"], "resourceNames": ["openshift-upgrade-exporter-state"], "verbs": ["get", "update", "patch"]}]);
+    assert_eq!(first(&base, "Role")["rules"], writes);
     assert!(rules.iter().all(|rule| rule["verbs"] == json!(["list", "watch"])));
     assert_eq!(
         rules.iter().flat_map(|rule| items(&rule["resources"])).collect::<Vec<_>>(),
@@ -177,7 +182,7 @@ fn every_variant_applies_strictly_and_runs_under_its_own_account() {
         }
     }
     assert_runs(&server, &applied, token.trim());
-    assert_eq!(first(&applied, "RoleBinding")["subjects"][0]["namespace"], "openshift-monitoring");
+    assert!(applied.iter().any(|object| object["subjects"][0]["namespace"] == "openshift-monitoring"));
     assert_eq!(first(&applied, "Namespace")["metadata"]["labels"]["openshift.io/cluster-monitoring"], "true");
     assert_eq!(
         [
@@ -193,7 +198,17 @@ fn every_variant_applies_strictly_and_runs_under_its_own_account() {
         let own: Vec<_> =
             hub.iter().filter(|object| text(&object["metadata"]["name"]).ends_with(cluster)).cloned().collect();
         assert_eq!(first(&own, "ServiceMonitor")["spec"]["endpoints"][0]["relabelings"][0]["replacement"], cluster);
-        assert_runs(&server, &own, token.trim());
+        // One server stands for both the hub and the remote cluster, so the hub's account gets the remote one's rights too.
+        let account = text(&first(&own, "ServiceAccount")["metadata"]["name"]);
+        let subject = format!("--serviceaccount=upgrade-exporter:{account}");
+        server.kubectl(&[
+            "create",
+            "clusterrolebinding",
+            account,
+            "--clusterrole=openshift-upgrade-exporter",
+            &subject,
+        ]);
+        assert_runs(&server, &own, server.kubectl(&["create", "token", "-n", "upgrade-exporter", account]).trim());
     }
 }
 

@@ -9,5 +9,6 @@ mod mocked_faults;
 mod paging;
 mod preflight;
 mod recording;
+mod state;
 mod upgrade;
 mod wait;

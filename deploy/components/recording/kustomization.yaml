@@ -1,4 +1,4 @@
-# Keeps a recording of each upgrade, so that a restart loses nothing. Not together with two-replicas: a folder has one writer.
+# Keeps a recording of each upgrade, for `replay`. Not together with two-replicas: a folder has one writer.
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
 resources:

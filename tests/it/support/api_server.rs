@@ -20,7 +20,7 @@ pub const POOL_KIND: (&str, &str) = ("machineconfiguration.openshift.io", "Machi
 static STARTING: Mutex<()> = Mutex::new(());
 
 /// What tests put into a server, apart from namespaces, which need a controller to go.
-const COLLECTIONS: [&str; 14] = [
+const COLLECTIONS: [&str; 15] = [
     "/apis/config.openshift.io/v1/clusterversions",
     "/apis/config.openshift.io/v1/clusteroperators",
     "/apis/machineconfiguration.openshift.io/v1/machineconfigpools",
@@ -33,6 +33,7 @@ const COLLECTIONS: [&str; 14] = [
     "/apis/rbac.authorization.k8s.io/v1/clusterrolebindings?labelSelector=!kubernetes.io/bootstrapping",
     "/apis/rbac.authorization.k8s.io/v1/clusterroles?labelSelector=!kubernetes.io/bootstrapping",
     "/apis/rbac.authorization.k8s.io/v1/namespaces/upgrade-exporter/rolebindings",
+    "/apis/rbac.authorization.k8s.io/v1/namespaces/upgrade-exporter/roles",
     "/api/v1/namespaces/upgrade-exporter/serviceaccounts",
     "/api/v1/namespaces/upgrade-exporter/configmaps",
 ];

@@ -1,15 +1,9 @@
-# Turns the workload into an exporter for one remote cluster, whose name is that of a ConfigMap that is never applied.
+# Points the workload at one remote cluster, whose name is that of a ConfigMap that is never applied.
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
 patches:
   - target: {kind: Deployment}
     patch: |
-      # It needs no access to the hub's own API.
-      - op: remove
-        path: /spec/template/spec/serviceAccountName
-      - op: add
-        path: /spec/template/spec/automountServiceAccountToken
-        value: false
       - op: add
         path: /spec/template/spec/containers/0/args/-
         value: --kubeconfig=/etc/exporter/remote/kubeconfig
