@@ -17,6 +17,7 @@ mod memory;
 mod pace;
 pub mod readiness;
 pub mod report;
+mod resuming;
 mod saved;
 mod status;
 mod thresholds;
@@ -27,7 +28,7 @@ pub use saved::{SavedState, Unusable};
 pub use thresholds::{GivenThresholds, NamedLimit};
 
 use crate::resource::Kind;
-use crate::snapshot::{Batch, Change, Loss, Memo, Query, Snapshot, Touched};
+use crate::snapshot::{Batch, Change, Query, Snapshot, Touched};
 use details::Details;
 use episodes::Episodes;
 use facts::Facts;
@@ -37,6 +38,7 @@ use journal::chart::Chart;
 use memory::Memory;
 use readiness::{Question, Readiness};
 use report::{Cluster, Phase, Standing, TimeSource};
+use saved::Offer;
 use status::Status;
 use status::situation::Situation;
 use std::collections::BTreeSet;
@@ -44,9 +46,6 @@ use thresholds::Thresholds;
 
 /// A recording may spread its first listing over several instants, though none that the exporter writes does.
 const LISTING_TAKES: SignedDuration = SignedDuration::from_secs(2);
-
-/// A running exporter saves its state more often than this while anything is upgrading.
-const STATE_IS_FRESH_FOR: SignedDuration = SignedDuration::from_mins(5);
 
 /// Folds batches into the layers. Reports change nothing, so a replay gives what the live run gave.
 #[derive(Clone, Debug, Default)]
@@ -62,12 +61,6 @@ pub struct Tracker {
     offers: Vec<Offer>,
     /// When the state that was last taken over had been saved.
     resumed_from: Option<Timestamp>,
-}
-
-#[derive(Clone, Debug)]
-struct Offer {
-    state: SavedState,
-    is_borrowed: bool,
 }
 
 impl Tracker {
@@ -112,64 +105,6 @@ impl Tracker {
         if let Some(phase) = status::phase(&self.situation(at, TimeSource::Now), &self.memory.stalls()) {
             self.memory.follow(phase, at);
         }
-    }
-
-    /// One that cannot be read is left out. Whoever fetched it has said why.
-    fn read_memo(&mut self, memo: &Memo) {
-        match memo {
-            Memo::Thresholds(json) => {
-                self.thresholds = serde_json::from_str::<Thresholds>(json).unwrap_or_default().with(&self.given);
-            }
-            Memo::OwnState(json) | Memo::BorrowedState(json) => {
-                let is_borrowed = matches!(memo, Memo::BorrowedState(_));
-                self.offers.extend(SavedState::from_json(json).ok().map(|state| Offer { state, is_borrowed }));
-            }
-        }
-    }
-
-    /// The time since the state was saved is an outage like any other.
-    fn resume(&mut self, Offer { state, is_borrowed }: Offer, now: Timestamp) {
-        if state.cluster_id != self.cluster().id || Some(state.saved_at) <= self.resumed_from {
-            return;
-        }
-        let is_fresh = now.duration_since(state.saved_at) < STATE_IS_FRESH_FOR;
-        if is_borrowed {
-            self.thresholds = state.thresholds.clone().with(&self.given);
-        }
-        let has_other_limits = state.thresholds != self.thresholds;
-        // The cluster's own times say more of a running upgrade than an exporter that has died in it.
-        let is_abandoned = is_borrowed && !is_fresh && !self.facts.upgrade.is_applied();
-        // A replay with other limits has made its own story of this upgrade.
-        let is_told_otherwise = has_other_limits && self.memory.watched_since() == state.memory.watched_since();
-        if is_abandoned || (is_told_otherwise && self.memory.is_watching()) {
-            return;
-        }
-
-        let since = state.saved_at.min(now);
-        self.resumed_from = Some(state.saved_at);
-        self.memory.take_over(state.memory, now);
-        self.memory.journal.interrupt(since);
-        if !(is_borrowed && is_fresh) {
-            self.memory.journal.gaps.open(since, Loss::not_running().why);
-        }
-        if has_other_limits {
-            self.memory.episodes.let_go();
-        }
-    }
-
-    /// `None` until the cluster has been seen.
-    pub fn saved_state(&self, now: Timestamp) -> Option<SavedState> {
-        if !self.snapshot.has_any(Kind::ClusterVersion) {
-            return None;
-        }
-        let mut memory = self.memory.clone();
-        let (episodes, chart) = self.answers(now)?;
-        (memory.episodes, memory.journal.chart) = (episodes, chart);
-        Some(SavedState::new(self.cluster().id, now, self.thresholds.clone(), memory))
-    }
-
-    pub fn thresholds_memo(&self) -> Memo {
-        Memo::Thresholds(serde_json::to_string(&self.thresholds).expect("thresholds have string keys only").into())
     }
 
     pub fn cluster(&self) -> Cluster {

@@ -181,12 +181,15 @@ impl Report {
     }
 
     pub fn threat(&self) -> Option<&Finding> {
-        chain::threat(&self.findings, self.verdict).filter(|_| self.is_upgrading())
+        if self.is_upgrading() { chain::threat(&self.findings, self.verdict) } else { None }
     }
 
     /// The cause of a slow, stalled or refused upgrade, and not a mere suspect.
     pub fn cause_to_act_on(&self) -> Option<&Finding> {
-        self.cause().filter(|_| matches!(self.verdict, Verdict::Slow | Verdict::Stalled | Verdict::Refused))
+        match self.verdict {
+            Verdict::Slow | Verdict::Stalled | Verdict::Refused => self.cause(),
+            Verdict::Ok | Verdict::Paused | Verdict::Unknown => None,
+        }
     }
 
     pub fn operator(&self, name: &str) -> Option<&Operator> {

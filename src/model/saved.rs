@@ -16,6 +16,14 @@ pub struct SavedState {
     pub(super) memory: Memory,
 }
 
+/// A state that a tracker may go on from.
+#[derive(Clone, Debug)]
+pub(super) struct Offer {
+    pub state: SavedState,
+    /// It is that of another exporter, which may still be running.
+    pub is_borrowed: bool,
+}
+
 #[derive(Debug, PartialEq)]
 pub enum Unusable {
     Damaged,

@@ -13,6 +13,8 @@ use tokio::time::{Instant, sleep};
 const SAVE_EVERY: Duration = Duration::from_secs(10);
 /// In an upgrade it is saved this often even if nothing has changed, which shows how long it was watched.
 const HEARTBEAT_EVERY: Duration = Duration::from_secs(110);
+/// A store that is lost or emptied must show before it is needed.
+const CHECK_EVERY: Duration = Duration::from_secs(25);
 const RETRY_FIRST_READ_EVERY: Duration = Duration::from_secs(1);
 /// After so long with the cluster in sight, what has been seen since is worth more than a state that turns up.
 const RESUMES_WITHIN: Duration = Duration::from_mins(10);
@@ -26,6 +28,7 @@ pub struct Keeper {
     cluster_seen_at: Option<Instant>,
     /// The fingerprint of what was last saved, and when.
     saved: Option<(u32, Instant)>,
+    checked_at: Instant,
     problem: Option<Problem>,
 }
 
@@ -45,7 +48,7 @@ impl Keeper {
         let health = &mut monitor.state().health;
         health.stores_up.insert(store.to_string(), true);
         health.state_errors = Problem::LABELS.map(|label| (label, 0)).into();
-        Self { store, may_resume: true, cluster_seen_at: None, saved: None, problem: None }
+        Self { store, may_resume: true, cluster_seen_at: None, saved: None, checked_at: Instant::now(), problem: None }
     }
 
     /// Reads what there is to resume from.
@@ -71,7 +74,7 @@ impl Keeper {
             {
                 monitor.state().commit(vec![Change::Memo(memo)]);
             }
-            self.save(monitor, HEARTBEAT_EVERY).await;
+            self.save(monitor, HEARTBEAT_EVERY, CHECK_EVERY).await;
             // The API server that has just come back may fail a few more requests.
             let is_urgent = self.may_resume && matches!(self.problem, Some(Problem::Unavailable(_)));
             sleep(if is_urgent { RETRY_FIRST_READ_EVERY } else { SAVE_EVERY }).await;
@@ -80,21 +83,24 @@ impl Keeper {
 
     /// For the exporter's last moment.
     pub async fn save_now(&mut self, monitor: &Monitor) {
-        self.save(monitor, Duration::ZERO).await;
+        self.save(monitor, Duration::ZERO, Duration::ZERO).await;
     }
 
-    async fn save(&mut self, monitor: &Monitor, heartbeat_every: Duration) {
+    async fn save(&mut self, monitor: &Monitor, heartbeat_every: Duration, check_every: Duration) {
         let (state, is_upgrading) = monitor.saved_state();
         let (Some(state), false) = (state, self.may_resume) else { return };
         let fingerprint = state.fingerprint();
         let is_saved =
             |(saved, at): (u32, Instant)| saved == fingerprint && !(is_upgrading && at.elapsed() >= heartbeat_every);
-        if self.problem.is_none() && self.saved.is_some_and(is_saved) {
+        let has_news = self.problem.is_some() || !self.saved.is_some_and(is_saved);
+        if !has_news && self.checked_at.elapsed() < check_every {
             return;
         }
-        match self.write(state, monitor).await {
+        self.checked_at = Instant::now();
+        match self.write(state, has_news, monitor).await {
             Err(problem) => self.fail(&problem, monitor),
-            Ok(()) => {
+            Ok(false) => {}
+            Ok(true) => {
                 self.saved = Some((fingerprint, Instant::now()));
                 monitor.state().health.stores_up.insert(self.store.to_string(), true);
                 if self.problem.take().is_some() {
@@ -104,8 +110,8 @@ impl Keeper {
         }
     }
 
-    /// It looks first, since someone may have put there what must not be overwritten.
-    async fn write(&mut self, state: SavedState, monitor: &Monitor) -> Result<(), Problem> {
+    /// It looks first, since someone may have put there what must not be overwritten. Returns whether it wrote.
+    async fn write(&mut self, state: SavedState, has_news: bool, monitor: &Monitor) -> Result<bool, Problem> {
         let (text, cluster_id) = (state.to_json(), state.cluster_id.clone());
         drop(state);
         let stored = self.store.read().await?;
@@ -113,11 +119,12 @@ impl Keeper {
             Ok(Some((old, _))) if old.cluster_id != cluster_id => {
                 return Err(Problem::Foreign(old.cluster_id.unwrap_or_default()));
             }
+            Ok(Some(_)) if !has_news => return Ok(false),
             Err(newer @ Problem::Newer(_)) => return Err(newer),
             Err(useless) => self.fail(&useless, monitor),
             Ok(_) => {}
         }
-        self.store.write(&text, stored).await
+        self.store.write(&text, stored).await.map(|()| true)
     }
 
     fn fail(&mut self, problem: &Problem, monitor: &Monitor) {

@@ -207,7 +207,7 @@ fn never_done_early(plan: &Plan, moment: Moment, report: &Report, history: &Hist
 }
 
 fn never_stalled_without_cause(plan: &Plan, moment: Moment, report: &Report, history: &History) -> Result<(), String> {
-    let of_workers = history.node_last_stuck_at.filter(|_| moment.control_plane_is_done);
+    let of_workers = if moment.control_plane_is_done { history.node_last_stuck_at } else { None };
     let may_be_held = history
         .last_stuck_at
         .max(of_workers)
@@ -234,7 +234,7 @@ fn has_a_cause_to_page_with(report: &Report) -> Result<(), String> {
 
 fn percentage_never_falls(report: &Report, history: &mut History) -> Result<(), String> {
     let in_flight = matches!(report.phase, Some(Phase::ControlPlane | Phase::Workers));
-    let Some(progress) = report.progress.filter(|_| in_flight) else { return Ok(()) };
+    let (Some(progress), true) = (report.progress, in_flight) else { return Ok(()) };
     match history.highest.replace((report.started_at, progress)) {
         Some((started, highest)) if started == report.started_at && progress < highest => {
             Err("the percentage falls".into())

@@ -19,7 +19,7 @@ pub struct MachineConfig {
 impl MachineConfig {
     pub(super) fn read(upgrade: &Upgrade, operators: &Operators, masters: Option<&Arc<Pool>>) -> Self {
         let operator = operators.get(MACHINE_CONFIG).filter(|operator| operator.counted);
-        let Some(operator) = operator.filter(|_| upgrade.is_applying()) else {
+        let (Some(operator), true) = (operator, upgrade.is_applying()) else {
             return Self { at_work: upgrade.masters_differ, finished: upgrade.is_applied(), ..Self::default() };
         };
         let progressing = operator.object.progressing();

@@ -100,7 +100,7 @@ impl Upgrade {
                 None if !masters_differ => None,
                 _ => Some(if is_applying { State::Applying } else { State::Applied }),
             },
-            from: versions.first().filter(|_| versions.len() == 1).map(|only| (*only).to_owned()),
+            from: if versions.len() == 1 { versions.first().map(|only| (*only).to_owned()) } else { None },
             target: target.map(str::to_owned),
             is_inferred: true,
             masters_differ,

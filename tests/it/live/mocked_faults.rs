@@ -75,7 +75,7 @@ impl Mock {
 fn answer(state: &Mutex<State>, target: &str, stream: &mut std::net::TcpStream) {
     let (path, query) = target.split_once('?').unwrap_or((target, ""));
     let is_struck = path.ends_with("clusteroperators");
-    let fault = || state.lock().unwrap().fault.filter(|_| is_struck);
+    let fault = || if is_struck { state.lock().unwrap().fault } else { None };
     if is_struck {
         state.lock().unwrap().requests.push(Instant::now());
     }

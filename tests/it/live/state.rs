@@ -4,7 +4,7 @@ use crate::deploy::{STATES, apply, first, server_with_monitoring};
 use crate::postmortem::assert_in_order;
 use crate::support::alertmanager::Alertmanager;
 use crate::support::api_server::{ADMIN_TOKEN, ApiServer};
-use crate::support::cluster::{Cluster, NEW, OLD};
+use crate::support::cluster::{Cluster, NEW};
 use crate::support::exporter::{Exporter, binary, run};
 use crate::support::process::{free_port, throughout, within};
 use crate::support::prometheus::Prometheus;
@@ -147,7 +147,8 @@ fn it_saves_again_once_it_can_and_two_replicas_share_one_state_that_status_takes
 
     server.apply(cluster.update("ingress", 20));
     within(30, "the progress is saved", || saved(&server).contains(r#"{"Operator":"ingress"},"step":"Finished""#));
-    assert!(saved(&server).contains(OLD) && saved(&server).contains(NEW));
+    server.request("PATCH", &format!("{STATES}/{NAME}"), &json!({"binaryData": null}));
+    within(60, "an emptied ConfigMap is filled again", || saved(&server).contains(NEW));
 }
 
 #[test]
@@ -168,21 +169,22 @@ fn in_a_pod_it_never_writes_to_the_cluster_that_it_only_watches() {
 #[test]
 fn a_write_conflict_is_counted_and_tried_again() {
     let (cluster, writes) = (Cluster::now_at(20).cluster_version().clone(), std::sync::atomic::AtomicUsize::new(0));
-    let url = http::serve(move |method, target, stream| match (method, target.contains("configmaps")) {
-        ("PATCH", _) if writes.fetch_add(1, std::sync::atomic::Ordering::Relaxed) == 0 => {
-            http::respond(stream, 409, "", "{}")
-        }
-        (_, true) => http::respond(stream, 200, "", r#"{"metadata": {"resourceVersion": "1"}}"#),
-        _ if target.contains("clusterversions") && !target.contains("watch") => {
-            http::respond(
-                stream,
-                200,
-                "",
-                &json!({"metadata": {"resourceVersion": "1"}, "items": [cluster]}).to_string(),
-            );
-        }
-        _ => http::respond(stream, 503, "", "{}"),
-    });
+    let url =
+        http::serve(move |target, body, stream| match (body.contains("binaryData"), target.contains("configmaps")) {
+            (true, _) if writes.fetch_add(1, std::sync::atomic::Ordering::Relaxed) == 0 => {
+                http::respond(stream, 409, "", "{}")
+            }
+            (_, true) => http::respond(stream, 200, "", r#"{"metadata": {"resourceVersion": "1"}}"#),
+            _ if target.contains("clusterversions") && !target.contains("watch") => {
+                http::respond(
+                    stream,
+                    200,
+                    "",
+                    &json!({"metadata": {"resourceVersion": "1"}, "items": [cluster]}).to_string(),
+                );
+            }
+            _ => http::respond(stream, 503, "", "{}"),
+        });
     let folder = tempfile::tempdir().unwrap();
     let kubeconfig = crate::support::api_server::write_kubeconfig(
         &folder.path().join("kubeconfig"),
