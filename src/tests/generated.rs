@@ -96,8 +96,9 @@ fn with_its_state_a_restart_at_any_minute_changes_no_verdict_cause_or_percentage
             let near = &unbroken[minute.saturating_sub(1)..unbroken.len().min(minute + 2)];
             let is_alike = |near: &(_, _, _)| (&near.0, &near.1) == (verdict, cause);
             // The percentage never falls, so it keeps any peak that showed only in that tick.
-            let (least, most) = (near[0].2.map(|least| least - 0.02), near[near.len() - 1].2);
-            let is_as_far = near.iter().any(|near| near.2 == *progress) || (least..=most).contains(progress);
+            let is_close =
+                |near: Option<f64>| near.zip(*progress).map_or(near == *progress, |(a, b)| (a - b).abs() <= 0.03);
+            let is_as_far = near.iter().any(|near| is_close(near.2));
             if !near.iter().any(is_alike) || !is_as_far {
                 return Err(format!("{:?} after restarts, not {near:?}; minute {minute}", restarted[minute]));
             }

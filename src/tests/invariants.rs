@@ -92,7 +92,10 @@ fn slack(plan: &Plan) -> Seconds {
 
 /// Whether anything keeps resetting the cluster's own times.
 fn is_noisy(plan: &Plan) -> bool {
-    let repeats = matches!(plan.fault, Some(Fault::NodesReplacedForEver(_) | Fault::VersionRegression(_)));
+    let repeats = matches!(
+        plan.fault,
+        Some(Fault::NodesReplacedForEver(_) | Fault::VersionRegression(_) | Fault::ManifestFails(_))
+    );
     plan.blips || plan.churn || plan.second_configuration_at.is_some() || repeats
 }
 
@@ -158,7 +161,7 @@ impl History {
         if let Some(stuck) = &mut self.stuck {
             // Progress that nobody saw may be dated by the end of the outage.
             if moment.view != View::Whole && stuck.counts_from + slack(plan) >= moment.at {
-                stuck.counts_from = stuck.counts_from.max(moment.at);
+                stuck.counts_from = stuck.counts_from.max(moment.at + if is_noisy(plan) { LONGEST_BLIP } else { 0 });
             }
             // With no memory, a run of blips cannot be told from a run of progress.
             if self.first_whole_view_after_restart == Some(moment.at) && is_noisy(plan) {

@@ -90,7 +90,7 @@ impl Nodes {
             } else if milestone.step != Step::Finished
                 && let Some(trip) = self.records.get_mut(name).and_then(|record| record.trip.as_mut())
             {
-                trip.progress = When::last_of([trip.progress, when]);
+                trip.progress = When::last_of([trip.progress, when]).or(Some(dating.unseen()));
             }
         }
     }

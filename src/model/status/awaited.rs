@@ -130,7 +130,8 @@ fn at_lowest_level<'a>(situation: &Situation<'a>) -> Vec<&'a str> {
     let has_broken = |operator: &&Operator| {
         let since = situation.journal.control_plane.fault(operator.name()).and_then(|fault| fault.since);
         let is_old = since.is_some() && situation.facts.upgrade.since_start(since).is_none();
-        operator.object.is_unhealthy() && (!is_old || operator.object.progressing().is_some())
+        let is_blip = situation.is_younger(since, situation.thresholds.failing_after);
+        operator.object.is_unhealthy() && (operator.object.progressing().is_some() || !(is_old || is_blip))
     };
     awaited.extend(operators.in_turn().filter(has_broken).map(Operator::name));
     awaited

@@ -19,8 +19,7 @@ pub fn of_operator(situation: &Situation, operator: &Operator) -> Option<Timesta
     } else if operator.unfinished || operator.name() == MACHINE_CONFIG {
         Some(since)
     } else {
-        // Until a master last moved, a finished operator may have been only its victim.
-        masters_last_moved(situation).max(Some(since))
+        own_since(situation, operator, Some(since))
     }
 }
 
@@ -30,7 +29,14 @@ pub fn counted(situation: &Situation, fault: Option<Fault>) -> Option<Timestamp>
     if situation.has_lasted(since, situation.thresholds.failing_after) { since } else { None }
 }
 
-pub fn masters_last_moved(situation: &Situation) -> Option<Timestamp> {
+/// Until a master last moved, a finished operator may have been only its victim, unless it fell ill long before.
+pub fn own_since(situation: &Situation, operator: &Operator, since: Option<Timestamp>) -> Option<Timestamp> {
+    let (moved, limit) = (masters_last_moved(situation), situation.thresholds.stall.of_pool(MASTER));
+    let is_older = moved.zip(since).is_some_and(|(moved, since)| moved.duration_since(since) >= limit);
+    if is_older && !operator.object.misses_a_master() { since } else { since.max(moved) }
+}
+
+fn masters_last_moved(situation: &Situation) -> Option<Timestamp> {
     Some(situation.journal.pools.get(MASTER)?.progress()?.earliest)
 }
 
@@ -41,7 +47,8 @@ pub fn is_victim_of_reboot(situation: &Situation, operator: &Operator) -> bool {
     if picked.is_empty() || situation.has_lasted(masters_last_moved(situation), limit) {
         return false;
     }
-    let is_bystander =
-        !operator.unfinished && operator.object.is_unhealthy() && picked.values().any(|master| master.is_down());
+    let fell_ill = situation.journal.control_plane.fault(operator.name()).and_then(|fault| fault.since);
+    let is_newly_ill = operator.object.is_unhealthy() && !situation.has_lasted(fell_ill, limit);
+    let is_bystander = !operator.unfinished && is_newly_ill && picked.values().any(|master| master.is_down());
     is_bystander || operator.object.misses_a_master()
 }

@@ -3,7 +3,7 @@
 //! It names the earliest unhealthy operator, which may be a passing blip and not the cause. And it has no heartbeat: if
 //! the cluster-version operator dies, its last words stay.
 
-use super::faults::{self, is_victim_of_reboot, masters_last_moved};
+use super::faults::{self, is_victim_of_reboot};
 use super::situation::Situation;
 use crate::model::facts::control_plane::{self, VERSION_OPERATOR_TRAILS_BY as TRAILS_BY};
 use crate::model::facts::levels;
@@ -30,8 +30,8 @@ pub fn is_passing(situation: &Situation, operator: &Operator) -> bool {
         Some(fault) => {
             // A fault that keeps flapping looks young too, unless it was seen to begin or the upgrade has gone past it.
             let is_new = began_in_sight(situation, fault.since) || is_under_way(situation);
-            // Until a master last moved, it may have been only that master's victim.
-            is_new && situation.is_younger(fault.since.max(masters_last_moved(situation)), thresholds.failing_after)
+            is_new
+                && situation.is_younger(faults::own_since(situation, operator, fault.since), thresholds.failing_after)
         }
         None => situation.is_younger(journal.named_since, TRAILS_BY),
     }

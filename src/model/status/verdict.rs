@@ -13,14 +13,15 @@ use crate::model::journal::when::When;
 use crate::model::words::public_enum;
 use crate::resource::pool::MASTER;
 use crate::resource::progressing;
+use itertools::Itertools;
 use jiff::{SignedDuration, Timestamp};
 use std::cmp::Reverse;
 
 /// An upgrade this old that the cluster itself calls `Unable to apply` is stalled, whatever else a paste lacks.
 const UNABLE_FOR: SignedDuration = SignedDuration::from_hours(3);
 
-/// The masters of a cluster that is powered on are Ready about when its API answers.
-const BOOTS_WITHIN: SignedDuration = SignedDuration::from_mins(10);
+/// The masters of a cluster that is powered on are Ready this close to each other, and to its API's first answer.
+const BOOTS_WITHIN: SignedDuration = SignedDuration::from_mins(5);
 
 public_enum!(
     /// What a verdict rests on.
@@ -167,10 +168,12 @@ fn has_just_woken(situation: &Situation) -> bool {
     if woke_at <= arrived_at || !situation.facts.coverage.continues {
         return false;
     }
-    // If every master has only just become Ready, it was. Whatever step was under way then begins again.
-    let booted = situation.facts.nodes.iter().filter(|member| member.pool == MASTER);
-    let booted = booted.map(|member| node::ready_changed(&member.node)).min().flatten();
-    let has_slept = booted.zip(woke_at).is_some_and(|(booted, woke)| woke.duration_since(booted) < BOOTS_WITHIN);
+    // If the masters have just become Ready all together, it was. Whatever step was under way then begins again.
+    let masters = situation.facts.nodes.iter().filter(|member| member.pool == MASTER);
+    let boots = masters.filter_map(|member| node::ready_changed(&member.node)).minmax().into_option();
+    let has_slept = boots.zip(woke_at).is_some_and(|((first, last), woke)| {
+        woke.duration_since(first) < BOOTS_WITHIN && last.duration_since(first) < BOOTS_WITHIN
+    });
     let grace = if has_slept { &thresholds.stall } else { &thresholds.failing_stall };
     situation.is_younger(woke_at, grace.general())
 }

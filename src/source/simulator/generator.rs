@@ -30,7 +30,11 @@ pub fn generate(seed: u64) -> Plan {
     } else if plan.masters > 0 && plan.second_request.is_none() && plan.pause.is_none() {
         match random.u8(..6) {
             // An exporter that starts with no memory cannot know that the cluster has slept.
-            0 => (plan.sleep, plan.blind_spots) = (Some(sleep(random)), Vec::new()),
+            0 => {
+                (plan.sleep, plan.blind_spots) = (Some(sleep(random)), Vec::new());
+                // Waking looks like a reboot, so the rest of a master's update is one step, and must fit in a limit.
+                plan.pace.master = plan.pace.master.min(30 * MINUTE);
+            }
             1 => plan.replaces_workers = plan.second_configuration_at.is_none() && plan.pools[0].size < 20,
             _ => {}
         }

@@ -51,7 +51,10 @@ impl Moment {
                 .or(stuck_workers(world)),
             has_stuck_node: control_plane_is_done
                 && machines.nodes.iter().any(|node| {
-                    node.is_stuck && node.is_in_flight() && node.configuration().release != version_operator.release
+                    node.is_stuck
+                        && !node.is_doomed_too
+                        && node.is_in_flight()
+                        && node.configuration().release != version_operator.release
                 }),
             stuck_since: stuck_since(world, control_plane_is_done, is_paused),
         }

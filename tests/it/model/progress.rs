@@ -68,6 +68,26 @@ fn one_dead_worker_among_many_makes_it_slow_and_only_that_one_blocks() {
 }
 
 #[test]
+fn a_node_whose_step_has_no_time_is_stuck_a_limit_after_first_sight() {
+    let mut cluster = with_large_pool(6, 2);
+    cluster.pick("large-0", 31).object("Node", "large-0")["spec"]["taints"] = serde_json::json!([]);
+    let mut tape = Tape::start(cluster.pick("large-1", 39), 40);
+    tape.at(60, |c| c.finish("large-1", 60).pick("large-2", 60));
+    tape.at(80, |c| c.finish("large-2", 80).pick("large-3", 80));
+    assert_eq!(tape.verdicts_until(90), "ok@40 slow@85");
+}
+
+#[test]
+fn a_lasting_fault_stays_the_cause_through_a_blip_of_the_next_level_and_a_masters_reboot() {
+    let mut tape = Tape::start(Cluster::new().begin(NEW, 0).update_through("service-ca", 10).waits_on("ingress"), 10);
+    tape.at(11, |c| c.degraded("ingress", "it is broken", 11)).at(80, |c| c.set("network", "Available", "False", 80));
+    tape.at(83, |c| c.set("network", "Available", "True", 83));
+    tape.at(90, |c| c.pick("master-0", 90).drained("master-0").ready("master-0", "Unknown", 90));
+    let reports = tape.replay_until(95);
+    assert!(reports[25..].iter().all(|report| report.standing() == "control_plane stalled ingress"));
+}
+
+#[test]
 fn when_one_of_twenty_nodes_in_flight_stalls_the_pool_the_others_never_block() {
     let names: Vec<_> = (0..20).map(|index| format!("large-{index}")).collect();
     let mut tape = Tape::start(&with_large_pool(20, 20), 30);
