@@ -12,7 +12,7 @@ pub use query::{Query, Scope, Selector};
 pub use sight::{Loss, Sight};
 pub use store::Objects;
 
-use crate::resource::{Kind, Malformed, Need, Variant};
+use crate::resource::{Kind, Malformed, Need, Object, Variant};
 use jiff::Timestamp;
 use std::collections::{BTreeMap, BTreeSet};
 use store::Store;
@@ -44,6 +44,11 @@ impl Snapshot {
 
     pub fn contains(&self, kind: Kind, key: &str) -> bool {
         self.store.get(kind, key).is_some()
+    }
+
+    /// Its own copy of `object`, if that is the same.
+    pub fn shared(&self, object: Object) -> Object {
+        self.store.get(object.kind(), &object.key()).filter(|held| **held == object).cloned().unwrap_or(object)
     }
 
     pub fn has_any(&self, kind: Kind) -> bool {

@@ -57,6 +57,8 @@ pub fn by_size() {
             heartbeats(&server, &exporter);
         }
     }
+    // Or it would be emptied for reuse, node by node.
+    server.kill();
 }
 
 fn heartbeats(server: &ApiServer, exporter: &Exporter) {

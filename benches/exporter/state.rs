@@ -63,5 +63,6 @@ pub fn by_size() {
             sizes.values().max().unwrap(),
             memory(exporter.process.id(), "VmHWM").unwrap(),
         );
+        server.kill();
     }
 }

@@ -11,6 +11,7 @@ use crate::source::state::{ObjectName, Problem, Store};
 use futures_util::future::join_all;
 use std::collections::BTreeSet;
 use std::convert::Infallible;
+use std::sync::Arc;
 use std::time::Duration;
 use tokio::time::timeout;
 
@@ -93,9 +94,11 @@ async fn borrow_state(monitor: &Monitor, named: Option<ObjectName>, connection: 
 /// Fails only if the very first look shows a mistake in the set-up.
 async fn begin(
     monitor: &Monitor,
-    connection: Connection,
+    mut connection: Connection,
     memos: impl Future<Output = Vec<Memo>>,
 ) -> Result<Supervisor, Error> {
+    let holder = monitor.clone();
+    connection.share = Arc::new(move |object| holder.state().tracker.snapshot().shared(object));
     let (name, mut supervisor) = (connection.name.clone(), Supervisor::new(connection));
     let look = first_look(&mut supervisor, FIRST_LOOK_ATTEMPTS, |kind, failure| failure.is_misconfiguration(kind));
     let (updates, memos) = tokio::join!(look, memos);

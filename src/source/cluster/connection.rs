@@ -2,6 +2,7 @@
 
 use super::failure::{self, Failure};
 use super::kubeconfig::{self, Found};
+use crate::resource::Object;
 use kube::config::KubeConfigOptions;
 use kube::{Client, Config};
 use std::path::PathBuf;
@@ -49,6 +50,9 @@ pub struct Connection {
     pub server: String,
     /// As given, or else the context. A pod has no name for its own cluster.
     pub name: Option<String>,
+    /// Each listed object goes through this. Swapping it for a copy that is already held keeps a relist from doubling
+    /// the memory.
+    pub share: Arc<dyn Fn(Object) -> Object + Send + Sync>,
 }
 
 #[derive(Clone)]
@@ -113,7 +117,8 @@ impl Connection {
             client.map_err(|error| Error::Client { server: server.clone(), why: failure::describe(&error) })?;
         let is_anonymous = !(has_plugin || has_certificate || has_secret);
         let session = Session { client, is_anonymous, has_plugin, renewed_at: Instant::now() };
-        Ok(Self { name: options.name.clone().or(context), options, session: Arc::new(Mutex::new(session)), server })
+        let (name, session) = (options.name.clone().or(context), Arc::new(Mutex::new(session)));
+        Ok(Self { name, options, session, server, share: Arc::new(|object| object) })
     }
 
     pub(super) fn session(&self) -> MutexGuard<'_, Session> {

@@ -34,7 +34,7 @@ impl Connection {
             let page = Page::new(self.send(scope.kind.is_essential(), endpoint(scope).list(&parameters)).await?);
             let items = page.read_list(|item| {
                 let wanted = Object::from_json(scope.kind, item).map(|object| query.trim(object)).transpose();
-                changes.extend(wanted.map(Change::from));
+                changes.extend(wanted.map(|decoded| Change::from(decoded.map(&*self.share))));
             });
             let metadata = timeout(2 * self.options.request_timeout, items).await.map_err(|_| Failure::Silent)??;
             match metadata.r#continue.filter(|token| !token.is_empty()) {
