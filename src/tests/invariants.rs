@@ -215,7 +215,16 @@ fn never_stalled_without_cause(plan: &Plan, moment: Moment, report: &Report, his
         .last_stuck_at
         .max(of_workers)
         .is_some_and(|stuck| moment.at <= stuck.max(history.blind_at.unwrap_or(stuck)) + LIFTS_WITHIN + slack(plan));
-    if report.verdict == Verdict::Stalled && !may_be_held { Err("a false stall".into()) } else { Ok(()) }
+    // An operator that has broken for good need not be the last of its level.
+    let is_broken = |name: &str| {
+        plan.fault.as_ref().is_some_and(|fault| matches!(fault, Fault::DegradedOnceUpdated(broken) if *broken == name))
+    };
+    let names_the_fault = plan.repair_after.is_none() && report.cause().is_some_and(|cause| is_broken(&cause.subject));
+    if report.verdict == Verdict::Stalled && !may_be_held && !names_the_fault {
+        Err("a false stall".into())
+    } else {
+        Ok(())
+    }
 }
 
 /// Within the longest limit a watcher sees progress, or knows that there is none.
@@ -249,7 +258,8 @@ fn percentage_never_falls(report: &Report, history: &mut History) -> Result<(), 
 fn time_left_shrinks_only_with_progress(plan: &Plan, report: &Report, before: Option<&Report>) -> Result<(), String> {
     // A node that leaves takes its work along, and another rollout shows the nodes' pace.
     let Some(before) = before else { return Ok(()) };
-    if plan.churn || plan.second_configuration_at.is_some() || plan.second_request.is_some() {
+    let nodes_leave = plan.churn || matches!(plan.fault, Some(Fault::NodesReplacedForEver(_)));
+    if nodes_leave || plan.second_configuration_at.is_some() || plan.second_request.is_some() {
         return Ok(());
     }
     let progress = |report: &Report| {

@@ -125,12 +125,17 @@ impl ControlPlane {
     fn observe_version_failure(&mut self, facts: &Facts, dating: Dating) {
         let failing = manifest_failure(facts);
         let mut known = self.version_failure.take();
-        // Each retry resets this condition's time, so one that fails before and after an outage is taken for the same.
-        if let (Some(known), Some(failing)) = (&mut known, failing)
+        // Each retry clears this condition and resets its time, so one that failed before an outage has gone on through it.
+        if let Some(known) = &mut known
             && known.fault.may_hold_at(dating.outage_since().unwrap_or(dating.now))
         {
-            known.fault.cleared_at = None;
-            self.version_failure = Some(VersionFailure { fault: known.fault, condition: failing.clone() });
+            let fault = &mut known.fault;
+            match failing {
+                Some(failing) => (fault.cleared_at, known.condition) = (None, failing.clone()),
+                None if fault.holds() || !dating.is_unbroken() => fault.cleared_at = Some(dating.now),
+                None => {}
+            }
+            self.version_failure = Some(known.clone());
             return;
         }
         let fault = Fault::after(known.as_ref().map(|known| known.fault), failing, dating);
