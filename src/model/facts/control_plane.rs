@@ -23,10 +23,19 @@ pub fn start(facts: &Facts) -> Milestone {
 /// The furthest step of each operator, and the latest turn that has come.
 pub fn milestones(facts: &Facts) -> Vec<Milestone> {
     let operators = facts.operators.counted();
-    let finishes = operators.clone().filter_map(|operator| Some((operator.level, finish_time(facts, operator)?)));
+    let times: Vec<_> =
+        operators.clone().filter_map(|operator| Some((operator.level, finish_time(facts, operator)?))).collect();
+    let finishes = times.iter().copied().filter(|finish| is_in_order(*finish, &times));
     let began = facts.machine_config.began_at.map(|time| (facts.operators.level(MACHINE_CONFIG), time));
     let furthest = finishes.chain(began).max();
     operators.filter_map(|operator| of_operator(facts, operator, furthest)).chain(turn(facts, furthest)).collect()
+}
+
+/// An operator that never says Progressing for its own update keeps the time of a blink from before its turn. Most of the
+/// levels below then have later times.
+fn is_in_order((level, time): (u8, Timestamp), all: &[(u8, Timestamp)]) -> bool {
+    let below = all.iter().filter(|(other, _)| *other < level);
+    2 * below.clone().filter(|(_, other)| *other > time).count() <= below.count()
 }
 
 /// `furthest` is the highest level that has a time, with that time. Lower levels ended before it.

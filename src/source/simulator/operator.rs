@@ -2,7 +2,7 @@
 
 use super::api::{Conditions, LONG_AGO, MINUTE, Seconds, Shown, TICK};
 use super::payload::{Component, Style};
-use super::plan::{Fault, PodFault, SecondRequest};
+use super::plan::{Fault, PodFault};
 use super::pods::{self, Site, Temporary};
 use super::scene::{Part, Scene};
 use crate::resource::Kind;
@@ -254,10 +254,9 @@ impl Operator {
         let blips = |condition| self.blip.is_some_and(|blip| blip.condition == condition);
         let work = if is_silent { None } else { self.job.as_ref().map(|job| self.work_message(job, nodes, scene)) };
         let wait = self.absent_node.and_then(|absence| self.node_message(absence, nodes, scene));
-        // In a rollback, nothing but this condition shows machine-config's turn. docs/accuracy.md has the limit.
-        let rolls_back = matches!(scene.plan.second_request, Some(SecondRequest::Rollback { .. }));
-        let may_blink = !(rolls_back && self.component.style == Style::MachineConfig);
-        let blip = (may_blink && blips("Progressing")).then(|| "Replacing a pod".to_owned());
+        // Nothing but this condition shows that machine-config has begun. docs/accuracy.md has the limit.
+        let blip = (self.component.style != Style::MachineConfig && blips("Progressing"))
+            .then(|| "Replacing a pod".to_owned());
         let progressing = Vec::from_iter(work.into_iter().chain(wait).chain(blip)).join("\n");
 
         let degraded = match stopped_by {

@@ -16,6 +16,13 @@ fn one_blip_of_a_finished_operator_before_a_look_does_not_make_a_stall_ok() {
 }
 
 #[test]
+fn an_early_blink_of_an_operator_that_updates_in_silence_does_not_date_the_levels_below() {
+    let mut cluster = Cluster::new();
+    cluster.begin(NEW, 0).update("etcd", 15).update("kube-apiserver", 44).update("kube-scheduler", 55);
+    assert_eq!(cluster.update("machine-api", 10).status(60).verdict(), "ok");
+}
+
+#[test]
 fn progress_that_stopped_in_an_outage_keeps_its_own_time() {
     let mut tape = Tape::start(Cluster::new().reach_workers(30), 30);
     tape.sight(35, "LOST", &ALL).at(70, |c| c.pick("worker-0", 37)).sight(70, "SYNCED", &ALL);
