@@ -30,7 +30,7 @@ use crate::resource::{Kind, non_empty};
 use chart::Chart;
 use control_plane::ControlPlane;
 use gaps::Gaps;
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use nodes::Nodes;
 use pool::{MachineConfigRecord, PoolRecord};
 use pools::Pools;
@@ -40,6 +40,9 @@ use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use when::{Dating, Look, When};
+
+/// machine-config says Progressing this long after its turn has come, at most.
+const SPEAKS_WITHIN: SignedDuration = SignedDuration::from_mins(10);
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Journal {
@@ -193,12 +196,20 @@ impl Journal {
     }
 
     fn observe_control_plane(&mut self, facts: &Facts, dating: Dating) {
+        let progress_before = self.control_plane.progress;
         self.control_plane.observe(facts, &mut self.reached, dating);
         let turn = Step::Turn(facts.operators.level(MACHINE_CONFIG));
         if self.machine_config.turn.is_none() && self.reached.furthest(&Subject::Upgrade) >= Some(turn) {
             // If nothing dates it, it came with the last finish before it.
             let when = self.reached.when(&Subject::Upgrade, turn).or(self.control_plane.progress);
-            self.machine_config.turn = Some(when.unwrap_or(dating.unseen()));
+            let mut when = when.unwrap_or(dating.unseen());
+            if let Some(before) = progress_before {
+                // A blip below may have hidden its turn until it spoke or was named.
+                when.earliest = when
+                    .earliest
+                    .min(before.earliest.max(when.latest.saturating_sub(SPEAKS_WITHIN).unwrap_or(when.latest)));
+            }
+            self.machine_config.turn = Some(when);
         }
         self.machine_config.begun |= facts.machine_config.at_work;
         self.machine_config.finished = facts.machine_config.finished;

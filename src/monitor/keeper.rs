@@ -19,7 +19,7 @@ const RETRY_FIRST_READ_EVERY: Duration = Duration::from_secs(1);
 /// After so long with the cluster in sight, what has been seen since is worth more than a state that turns up.
 const RESUMES_WITHIN: Duration = Duration::from_mins(10);
 /// The last writer may have been on a node whose clock is ahead.
-const CLOCKS_DIFFER_BY: SignedDuration = SignedDuration::from_mins(10);
+const FUTURE_STATE_IS_DAMAGED_AFTER: SignedDuration = SignedDuration::from_mins(10);
 
 pub struct Keeper {
     store: Store,
@@ -36,7 +36,9 @@ pub struct Keeper {
 pub(super) fn decode(stored: &Stored) -> Result<Option<(SavedState, String)>, Problem> {
     let Some(text) = stored.text()? else { return Ok(None) };
     match SavedState::from_json(&text) {
-        Ok(state) if state.saved_at.duration_since(Timestamp::now()) > CLOCKS_DIFFER_BY => Err(Problem::Damaged),
+        Ok(state) if state.saved_at.duration_since(Timestamp::now()) > FUTURE_STATE_IS_DAMAGED_AFTER => {
+            Err(Problem::Damaged)
+        }
         Ok(state) => Ok(Some((state, text))),
         Err(Unusable::Damaged) => Err(Problem::Damaged),
         Err(Unusable::Newer { format }) => Err(Problem::Newer(format)),

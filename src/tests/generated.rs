@@ -2,8 +2,8 @@
 
 use super::invariants::{self, time, watch};
 use super::support::{epoch, setting};
-use crate::model::Tracker;
 use crate::model::report::{TimeSource, Verdict};
+use crate::model::{Report, Tracker};
 use crate::snapshot::{Batch, Change, Memo, Snapshot};
 use crate::source::simulator::plan::Plan;
 use crate::source::simulator::{MINUTE, TICK, Timeline, Timing, generate, simulate};
@@ -15,6 +15,12 @@ const LATE_BY_MINUTES: usize = 3;
 #[test]
 fn every_generated_upgrade_keeps_the_invariants() {
     for_each_seed(1, |plan| invariants::check(plan, &simulate(plan.clone(), epoch())));
+}
+
+/// A single node takes the API with it when it reboots, so it becomes three.
+fn without_outages(plan: &Plan) -> Plan {
+    let masters = if plan.masters == 1 { 3 } else { plan.masters };
+    Plan { masters, blind_spots: Vec::new(), sleep: None, ..plan.clone() }
 }
 
 /// What a reader takes from a report: the verdict, and how many operators and nodes are updated.
@@ -31,19 +37,23 @@ fn story(plan: Plan) -> Vec<(Verdict, [usize; 2])> {
 fn one_kind_that_is_seen_late_only_shifts_the_story() {
     for_each_seed(4, |plan| {
         let kind = plan.seed.unwrap_or_default() as usize % 4;
-        let mut plan = Plan { timing: Timing::default(), blind_spots: Vec::new(), sleep: None, ..plan.clone() };
+        let mut plan = Plan { timing: Timing::default(), ..without_outages(plan) };
         // Nodes and requests that come and go within the delay have no one count to compare.
         (plan.churn, plan.second_request) = (false, None);
         let on_time = story(plan.clone());
         plan.timing.watches_lag_by[kind] = LATE_BY_MINUTES as i64 * MINUTE;
-        for (minute, (verdict, counts)) in story(plan).into_iter().enumerate().take(on_time.len()) {
+        let late = story(plan);
+        for (minute, (verdict, counts)) in late.iter().copied().enumerate().take(on_time.len()) {
             let near =
                 &on_time[minute.saturating_sub(LATE_BY_MINUTES + 1)..on_time.len().min(minute + LATE_BY_MINUTES + 1)];
             let is_between = |index: usize| {
                 near.iter().any(|(_, near)| near[index] <= counts[index])
                     && near.iter().any(|(_, near)| near[index] >= counts[index])
             };
-            if near.iter().all(|(near, _)| *near != verdict) || !is_between(0) || !is_between(1) {
+            // The delay lengthens a wait that began in another kind, which can make it slow for that long.
+            let is_briefly_slow = verdict == Verdict::Slow
+                && late.get(minute + LATE_BY_MINUTES + 1).is_some_and(|(later, _)| *later == Verdict::Ok);
+            if (near.iter().all(|(near, _)| *near != verdict) && !is_briefly_slow) || !is_between(0) || !is_between(1) {
                 return Err(format!("with kind {kind} late, {verdict:?} {counts:?}, not {near:?}; minute {minute}"));
             }
         }
@@ -53,7 +63,11 @@ fn one_kind_that_is_seen_late_only_shifts_the_story() {
 
 /// What a reader is paged by, in each minute. Every `restart_every` minutes the exporter saves its state, is down for a
 /// tick, and resumes.
-fn told_with_restarts(timeline: &Timeline, restart_every: i64) -> Vec<(Verdict, Option<String>, Option<f64>)> {
+fn told_with_restarts(
+    timeline: &Timeline,
+    restart_every: i64,
+    percentage: fn(&Report) -> Option<f64>,
+) -> Vec<(Verdict, Option<String>, Option<f64>)> {
     let (mut tracker, mut cluster, mut batches) =
         (Tracker::default(), Snapshot::default(), timeline.batches.iter().peekable());
     let (mut told, mut saved) = (Vec::new(), None);
@@ -77,7 +91,7 @@ fn told_with_restarts(timeline: &Timeline, restart_every: i64) -> Vec<(Verdict, 
         }
         if moment.at % MINUTE == 0 {
             let report = tracker.report(now, TimeSource::Now);
-            told.push((report.verdict, report.cause().map(|cause| cause.subject.clone()), report.progress));
+            told.push((report.verdict, report.cause().map(|cause| cause.subject.clone()), percentage(&report)));
         }
     }
     told
@@ -86,11 +100,12 @@ fn told_with_restarts(timeline: &Timeline, restart_every: i64) -> Vec<(Verdict, 
 #[test]
 fn with_its_state_a_restart_at_any_minute_changes_no_verdict_cause_or_percentage() {
     for_each_seed(4, |plan| {
-        let mut plan = Plan { blind_spots: Vec::new(), sleep: None, ..plan.clone() };
-        // A single node takes the API with it, and an exporter that starts then has nothing to list.
-        plan.masters = if plan.masters == 1 { 3 } else { plan.masters };
+        let plan = without_outages(plan);
+        // A node that joins in that tick changes the peak that the overall percentage keeps.
+        let percentage: fn(&Report) -> _ =
+            if plan.churn { |report| report.control_plane_progress } else { |report| report.progress };
         let timeline = simulate(plan, epoch());
-        let (unbroken, restarted) = (told_with_restarts(&timeline, i32::MAX.into()), told_with_restarts(&timeline, 1));
+        let [unbroken, restarted] = [i32::MAX.into(), 1].map(|every| told_with_restarts(&timeline, every, percentage));
         for (minute, (verdict, cause, progress)) in restarted.iter().enumerate() {
             // What happened while it was down is dated a tick late, which can cross a minute.
             let near = &unbroken[minute.saturating_sub(1)..unbroken.len().min(minute + 2)];

@@ -49,22 +49,28 @@ fn of_operator(facts: &Facts, operator: &Operator, furthest: Option<(u8, Timesta
     let own = finish_time(facts, operator);
     let evidence = match furthest {
         Some((level, time)) if operator.level < level && own.is_none_or(|own| own > time) => Evidence::Before(time),
-        _ => Evidence::condition(own),
+        _ => match operator.at_work_since(&facts.upgrade) {
+            // It is blinking, which hides when it finished.
+            Some(blink) if ends_networking(facts, operator) => Evidence::Before(blink),
+            _ => Evidence::condition(own),
+        },
     };
     Some(Milestone::of_operator(operator.name(), Step::Finished, evidence))
 }
 
 /// No field says when a version changed, but most operators stop Progressing at that moment.
 fn finish_time(facts: &Facts, operator: &Operator) -> Option<Timestamp> {
-    let (upgrade, machine_config) = (&facts.upgrade, facts.machine_config);
-    let nodes_untouched = !machine_config.at_work && !machine_config.finished && !upgrade.keeps_version();
-    // network and dns blink too, but nothing else can date the end of their level.
-    let ends_networking =
-        levels::is_networking(operator.name()) && !facts.operators.networking_lags() && nodes_untouched;
-    if operator.unfinished || (levels::blinks(operator.name()) && !ends_networking) {
+    if operator.unfinished || (levels::blinks(operator.name()) && !ends_networking(facts, operator)) {
         return None;
     }
-    upgrade.since_start(operator.object.status.conditions.false_since(Type::Progressing))
+    facts.upgrade.since_start(operator.object.status.conditions.false_since(Type::Progressing))
+}
+
+/// network and dns blink too, but until machine-config begins, nothing else can date the end of their level.
+fn ends_networking(facts: &Facts, operator: &Operator) -> bool {
+    let machine_config = facts.machine_config;
+    let nodes_untouched = !machine_config.at_work && !machine_config.finished && !facts.upgrade.keeps_version();
+    levels::is_networking(operator.name()) && !facts.operators.networking_lags() && nodes_untouched
 }
 
 /// A level's turn comes when the levels below are finished and healthy, and the cluster-version operator has left them.

@@ -101,7 +101,7 @@ impl Operators {
                 operators.all.iter_mut().filter(|operator| operator.counted && Some(operator.level) >= passed)
             {
                 operator.unfinished |= has_old_operand(&operator.object, upgrade)
-                    || (!shows_operands && has_hidden_operand(&operator.object, upgrade, &operators.named))
+                    || (!shows_operands && has_hidden_operand(operator, upgrade, &operators.named))
                     || is_turning_back(&operator.object, upgrade);
             }
         }
@@ -137,9 +137,9 @@ impl Operators {
     }
 
     fn highest_level_begun(&self, upgrade: &Upgrade) -> Option<u8> {
-        let moved = self
-            .counted()
-            .filter(|operator| !operator.lagging && !operator.version_is_unknown && !upgrade.keeps_version());
+        let known = self.counted().filter(|operator| self.levels.known(operator.name()).is_some());
+        let moved =
+            known.filter(|operator| !operator.lagging && !operator.version_is_unknown && !upgrade.keeps_version());
         moved.map(|operator| operator.level).max().max(self.lowest_named_level())
     }
 
@@ -196,10 +196,9 @@ fn has_old_operand(operator: &ClusterOperator, upgrade: &Upgrade) -> bool {
 
 /// Old recordings and logs have no operand versions. The cluster-version operator waiting on a healthy operator that is
 /// at work says the same.
-fn has_hidden_operand(operator: &ClusterOperator, upgrade: &Upgrade, named: &[String]) -> bool {
-    let name = &operator.metadata.name;
-    let at_work = upgrade.since_start(operator.status.conditions.true_since(Type::Progressing)).is_some();
-    at_work && named.contains(name) && !levels::blinks(name) && !operator.is_unhealthy() && !upgrade.keeps_version()
+fn has_hidden_operand(operator: &Operator, upgrade: &Upgrade, named: &[String]) -> bool {
+    let is_awaited = operator.at_work_since(upgrade).is_some() && named.iter().any(|name| name == operator.name());
+    is_awaited && !levels::blinks(operator.name()) && !operator.object.is_unhealthy() && !upgrade.keeps_version()
 }
 
 /// In a rollback, an operator that was half-way to the abandoned release still reports the version that is now the target.

@@ -8,7 +8,7 @@ use crate::model::status::clock::{ClockName, Verdict};
 use crate::prose;
 
 /// An upgrade restarts the API server several times, and each time sight is lost for less than this many seconds.
-const LONGEST_BLINK: i64 = 60;
+const SHORTEST_GAP_TOLD: i64 = 60;
 
 /// The events that only watching can show.
 pub fn of_watch(watch: &Watch, journal: &Journal, episodes: &Episodes) -> Vec<Event> {
@@ -60,7 +60,7 @@ pub fn complete(account: &mut Account) {
     }
     let message = format!("The control plane was done{}.", took(account.control_plane_seconds));
     add(account.control_plane_finished_at, EventKind::Milestone, message);
-    for gap in account.gaps.iter().filter(|gap| gap.seconds >= LONGEST_BLINK || gap.until.is_none()) {
+    for gap in account.gaps.iter().filter(|gap| gap.seconds >= SHORTEST_GAP_TOLD || gap.until.is_none()) {
         let why = if gap.why.is_empty() { String::new() } else { format!(": {}", gap.why) };
         add(Some(gap.since), EventKind::Gap, format!("Out of sight for {}{why}.", prose::seconds(gap.seconds)));
     }

@@ -126,8 +126,13 @@ impl ControlPlane {
         let failing = manifest_failure(facts);
         let mut known = self.version_failure.take();
         // Each retry clears this condition and resets its time, so one that failed before an outage has gone on through it.
+        let is_retry = |known: &VersionFailure| {
+            let in_one_pass = |cleared| dating.now.duration_since(cleared) < control_plane::VERSION_OPERATOR_TRAILS_BY;
+            failing.is_some_and(|failing| failing.message == known.condition.message)
+                && known.fault.cleared_at.is_some_and(in_one_pass)
+        };
         if let Some(known) = &mut known
-            && known.fault.may_hold_at(dating.outage_since().unwrap_or(dating.now))
+            && (known.fault.may_hold_at(dating.outage_since().unwrap_or(dating.now)) || is_retry(known))
         {
             let fault = &mut known.fault;
             match failing {

@@ -134,8 +134,7 @@ impl Nodes {
 }
 
 fn at_once(facts: &Facts, pool: &str) -> usize {
-    let allowed = facts.pool(pool).map_or(1, |pool| pool.max_unavailable as usize);
-    allowed.max(facts.nodes.census(pool).picked.len())
+    facts.pool(pool).map_or(facts.nodes.census(pool).picked.len().max(1), |pool| pool.max_unavailable as usize)
 }
 
 /// In a pool with as many nodes in flight as it allows, the last of them was picked when the last other one finished.

@@ -92,7 +92,9 @@ impl PoolRecord {
             self.steps_since_finish.clear();
             return true;
         }
-        let has_room = self.steps_since_finish.iter().filter(|taken| **taken == step).count() < at_once;
+        // A node that was seen at a later step has taken this one too.
+        let times_taken = |step: &Step| self.steps_since_finish.iter().filter(|taken| *taken == step).count();
+        let has_room = self.steps_since_finish.iter().all(|taken| *taken < step || times_taken(taken) < at_once);
         if has_room {
             self.steps_since_finish.push(step);
         }

@@ -53,10 +53,11 @@ impl Rollouts {
         for operator in facts.operators.in_turn() {
             let rollouts = operator.rollouts();
             let own = facts.upgrade.since_start(own_time(operator, &rollouts));
-            let inherits = !self.operators.contains_key(operator.name()) && facts.upgrade.abandoned().next().is_some();
+            let was_at_work =
+                facts.upgrade.abandoned().next().is_some() && operator.at_work_since(&facts.upgrade).is_none();
+            let inherits = was_at_work && !self.operators.contains_key(operator.name());
             let counts = self.operators.entry(operator.name().to_owned()).or_default();
-            let has_moved = counts.observe(operator, &rollouts, dating);
-            counts.workloads.values_mut().for_each(|workload| workload.is_inherited |= inherits);
+            let has_moved = counts.observe(operator, &rollouts, inherits, dating);
             let counting_since = dating.began(own).or(facts.coverage.continues.then_some(dating.now));
             counts.observe_counting(!rollouts.is_empty(), counting_since, dating.now);
 
@@ -86,16 +87,19 @@ impl Rollouts {
 
 impl Counts {
     /// Returns whether any of `rollouts` has made progress.
-    fn observe(&mut self, operator: &Operator, rollouts: &[Rollout], dating: Dating) -> bool {
+    fn observe(&mut self, operator: &Operator, rollouts: &[Rollout], inherits: bool, dating: Dating) -> bool {
         let most_remaining = rollouts.iter().map(Rollout::remaining).max();
         let mut has_moved = false;
         for rollout in rollouts {
             let is_furthest_behind = Some(rollout.remaining()) == most_remaining;
-            if self.advances(rollout, is_furthest_behind, dating) {
+            let advances = self.advances(rollout, is_furthest_behind, dating);
+            let Some(workload) = self.workloads.get_mut(&rollout.workload) else { continue };
+            workload.is_inherited |= inherits;
+            if advances && !workload.is_inherited {
                 let weight = if operator.is_main_workload(rollout) { ALL_UPDATED } else { SIDE_WORKLOADS };
                 self.share = self.share.max(weight * rollout.share());
-                has_moved = true;
             }
+            has_moved |= advances;
         }
         has_moved
     }

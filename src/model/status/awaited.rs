@@ -131,7 +131,8 @@ fn at_lowest_level<'a>(situation: &Situation<'a>) -> Vec<&'a str> {
         let since = situation.journal.control_plane.fault(operator.name()).and_then(|fault| fault.since);
         let is_old = since.is_some() && situation.facts.upgrade.since_start(since).is_none();
         let is_blip = situation.is_younger(since, situation.thresholds.failing_after);
-        operator.object.is_unhealthy() && (operator.object.progressing().is_some() || !(is_old || is_blip))
+        let is_at_work = situation.turn_has_come() && operator.object.progressing().is_some();
+        operator.object.is_unhealthy() && (is_at_work || !(is_old || is_blip))
     };
     awaited.extend(operators.in_turn().filter(has_broken).map(Operator::name));
     awaited

@@ -92,7 +92,10 @@ fn limit_by_counts(situation: &Situation, pace_setters: &[&str]) -> Option<Limit
             length = length.max(limit.length);
         }
     }
-    Some(Limit::new(length, LimitReason::Ordinary).from(When::at(counting_since?)))
+    let (since, arrival) = (counting_since?, situation.journal.control_plane.arrival);
+    Some(
+        Limit::new(length, LimitReason::Ordinary).from(arrival.map_or(When::at(since), |arrival| arrival.doubt(since))),
+    )
 }
 
 fn slow_after(situation: &Situation, operator: &str) -> SignedDuration {
@@ -108,10 +111,9 @@ fn slow_after(situation: &Situation, operator: &str) -> SignedDuration {
 /// The awaited operators, and those in a long rollout above them: a console blip must not cut network's time short.
 fn pace_setters<'a>(situation: &Situation<'a>, awaited: &Awaited<'a>) -> Vec<&'a str> {
     let operators = &situation.facts.operators;
-    let turn_has_come = situation.journal.reached.furthest(&Subject::Upgrade) >= operators.turn.map(Step::Turn);
     let rolling_out = operators.in_turn().filter(|operator| {
         let since = operator.object.status.conditions.true_since(Type::Progressing);
-        turn_has_come && situation.has_lasted(since, ROLLING_OUT_AFTER)
+        situation.turn_has_come() && situation.has_lasted(since, ROLLING_OUT_AFTER)
     });
     rolling_out.map(Operator::name).chain(awaited.operators.iter().copied()).collect()
 }

@@ -81,6 +81,11 @@ impl Situation<'_> {
         }
     }
 
+    /// Whether the cluster-version operator is known to have reached the lowest level that has not finished.
+    pub fn turn_has_come(&self) -> bool {
+        self.journal.reached.furthest(&Subject::Upgrade) >= self.facts.operators.turn.map(Step::Turn)
+    }
+
     pub fn shown_time_source(&self) -> TimeSource {
         if self.facts.coverage.simulated { TimeSource::Simulation } else { self.time_source }
     }

@@ -175,3 +175,14 @@ fn a_threshold_for_something_that_the_cluster_lacks_gets_a_warning() {
         assert!(said.contains("for netwrok,") && said.contains("for pool/dns,"), "{said}");
     }
 }
+
+#[test]
+fn an_old_fault_of_an_operator_whose_turn_has_not_come_is_not_the_cause_when_it_blinks() {
+    let mut cluster = Cluster::new();
+    cluster
+        .begin(NEW, 0)
+        .update_through("service-ca", 10)
+        .degraded("console", "", 10)
+        .degraded("network", "", LONG_AGO);
+    assert_eq!(cluster.progressing("network", "", 59).status(60).standing(), "control_plane stalled console");
+}

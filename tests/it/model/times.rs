@@ -58,3 +58,33 @@ fn out_of_sight_durations_stand_still() {
     let late = tape.sight(82, "LOST", &ALL).replay_until(230).pop().unwrap();
     assert_eq!(late.first("message"), "Node worker-0 of pool worker has been rebooting for 50m when last seen.");
 }
+
+#[test]
+fn a_blink_of_network_at_first_sight_hides_when_it_finished_and_is_no_stall() {
+    let mut cluster = Cluster::new();
+    cluster.begin(NEW, 0).update_through("dns", 20).update("network", 95).progressing("network", "", 99);
+    assert_eq!(Tape::start(&cluster, 100).verdicts_until(150), "unknown@100 stalled@144");
+}
+
+#[test]
+fn a_render_counts_although_a_blip_below_hid_machine_configs_turn() {
+    let mut tape = Tape::start(Cluster::new().begin(NEW, 0).update_through("dns", 10), 10);
+    tape.at(20, |c| c.update("network", 20).set("network", "Degraded", "True", 20)).at(22, |c| c.render("new", 22));
+    tape.at(29, |c| c.set("machine-config", "Progressing", "True", 29)).at(35, |c| c.finish("master-0", 35));
+    assert_eq!(tape.replay_until(36).pop().unwrap().pools(), "master 1/3 worker 0/2");
+}
+
+#[test]
+fn a_manifest_that_fails_alike_after_one_pass_has_failed_throughout() {
+    let fail = |c: &mut Cluster, minute| {
+        c.version_says("Failing", "True", minute, "UpdatePayloadFailed", "Could not update role \"a/b\"");
+    };
+    let mut cluster = Cluster::new();
+    fail(cluster.begin(NEW, 0).update_through("service-ca", 10), 10);
+    let mut tape = Tape::start(&cluster, 10);
+    tape.at(18, |c| c.version_says("Failing", "False", 18, "", "")).at(23, |c| {
+        fail(c, 23);
+        c
+    });
+    assert_eq!(tape.verdicts_until(35), "ok@10 stalled@30");
+}

@@ -2,6 +2,8 @@
 
 use super::{ask, preflight};
 use crate::support::cluster::{Cluster, NEW};
+use crate::support::exporter::run;
+use crate::support::tape::Tape;
 use serde_json::json;
 
 /// Its past upgrades took 60, 90, 80 and, stalled, 2,000 minutes, and its twelve workers came back ten minutes apart.
@@ -52,4 +54,14 @@ fn the_least_max_unavailable_that_would_fit_a_window_is_named_and_does_fit() {
         cluster.object("MachineConfigPool", "worker")["spec"]["maxUnavailable"] = setting.into();
         assert_eq!(ask(&cluster, &["--window", "100m"]).summary(), answer);
     }
+}
+
+#[test]
+fn a_stall_that_was_watched_is_left_out_of_the_forecast() {
+    let mut tape = Tape::start(Cluster::new().stick_on_ingress(), 10);
+    tape.at(100, |c| c.update_through("network", 100).render("new", 100));
+    tape.at(130, |c| c.finish_control_plane(130).finish("worker-0", 130).finish("worker-1", 130));
+    let scrapes = run(["replay", "-", "-o", "metrics"], &tape.text).stdout;
+    let forecast = scrapes.lines().rfind(|line| line.starts_with("openshift_upgrade_forecast_seconds "));
+    assert!(forecast.is_some_and(|line| line.ends_with(" 2440.0")), "{forecast:?}");
 }
