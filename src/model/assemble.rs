@@ -10,7 +10,7 @@ use super::report::{self, Between, Cluster, Report, Sample, Source, Standing};
 use super::status::estimate::Estimate;
 use super::status::percent::Percent;
 use super::status::pool::Pool;
-use super::status::{Status, nodes, operators, stages};
+use super::status::{Status, health, nodes, operators, stages};
 use crate::resource::{Kind, progressing};
 use crate::snapshot::Snapshot;
 use jiff::Timestamp;
@@ -45,6 +45,7 @@ pub fn report(
     let (next, cause_is_suspect) = (diagnosis.next(status), diagnosis.cause_is_suspect(status));
     let Diagnosis { findings, chain, notes } = diagnosis;
     let (percent, times) = (status.percent(), Times::of(journal));
+    let completed = facts.upgrade.history().iter().filter(|entry| entry.is_completed());
 
     Report {
         cluster: Cluster::of(facts, snapshot),
@@ -81,7 +82,8 @@ pub fn report(
         cause_is_suspect,
         next,
         notes,
-        unhealthy: facts.unhealthy(),
+        unhealthy: health::unhealthy(status),
+        completed_releases: completed.map(|entry| entry.version.clone()).collect(),
         operators: facts.operators.all.iter().map(|each| operator(status, each, &times)).collect(),
         version_stuck: operators::version_stuck(situation),
         stages: stages::stages(status, &times),

@@ -6,16 +6,13 @@ mod absent_nodes;
 mod ailment;
 mod budgets;
 pub mod chain;
-pub mod commands;
 mod drains;
 mod evictions;
-pub mod finding;
 mod leads;
 mod lease;
-pub mod link;
 mod named;
 mod next_step;
-pub mod nodes;
+mod nodes;
 mod notes;
 mod operators;
 pub mod permissions;
@@ -23,12 +20,12 @@ mod pods;
 mod pools;
 mod release;
 mod suspects;
-pub mod trouble;
 mod version_operator;
-pub mod wording;
 
 pub use notes::unused_thresholds;
 
+use super::findings::link::Link;
+use super::findings::{self, Finding, FindingKind, MOST_OF_A_KIND, commands};
 use super::status::Status;
 use super::status::clock::Verdict;
 use super::status::estimate::Estimate;
@@ -36,11 +33,8 @@ use crate::prose;
 use crate::resource::Kind;
 use crate::snapshot::{Query, Scope, Snapshot};
 use drains::Drain;
-use finding::{Finding, FindingKind, MOST_OF_A_KIND};
-use link::Link;
 use std::collections::{BTreeMap, BTreeSet};
 use suspects::Suspect;
-use trouble::Trouble;
 
 pub struct Diagnosis {
     /// The deepest cause is first.
@@ -61,8 +55,9 @@ impl Diagnosis {
         findings.extend(leads::pods(status, &suspects, snapshot));
         findings.extend(suspects.iter().flat_map(|suspect| below_operator(status, suspect, snapshot)));
         findings.extend(leads::nodes(status));
-        findings.extend(nodes::unmanaged(&status.situation));
-        findings.extend(malformed(snapshot));
+        findings.extend(findings::nodes::contested(status.situation.facts, FindingKind::NodeUnmanaged));
+        let malformed = snapshot.malformed.iter().take(MOST_OF_A_KIND);
+        findings.extend(malformed.map(|((kind, key), object)| findings::objects::malformed(*kind, key, &object.why)));
         let mut findings = ordered(findings);
         for finding in &mut findings {
             if let Some(next) = next_step::beyond_input(finding, status.situation.facts, snapshot) {
@@ -80,26 +75,30 @@ impl Diagnosis {
     pub fn next(&self, status: &Status) -> Option<String> {
         let (facts, verdict) = (status.situation.facts, status.judgement.verdict);
         let for_more = (status.may_be_stuck() && !facts.coverage.live).then(|| commands::dump(facts));
-        chain::cause(&self.findings, verdict).map(|cause| cause.next.as_str()).or(for_more).map(str::to_owned)
+        chain::cause(&self.findings, verdict)
+            .map(|cause| &cause.next)
+            .or(for_more.as_ref())
+            .map(|next| next.text.to_string())
     }
 
     /// Without a verdict there is no telling whether the deepest finding holds anything up. And in a part of the list,
-    /// an operator that is not seen to lag may be the victim of one that was left out.
+    /// an operator that is not seen to lag may hide one that was left out.
     pub fn cause_is_suspect(&self, status: &Status) -> bool {
         let facts = status.situation.facts;
-        let may_be_a_victim = |cause: &Finding| {
+        let may_hide_another = |cause: &Finding| {
             let operator = facts.operators.get(&cause.subject);
             let is_seen_to_lag = operator.is_some_and(|operator| operator.unfinished);
             let is_an_operator = matches!(cause.kind, FindingKind::OperatorUnhealthy | FindingKind::OperatorSlow);
             is_an_operator && !facts.coverage.all_operators && !is_seen_to_lag
         };
         let verdict = status.judgement.verdict;
-        chain::cause(&self.findings, verdict).is_some_and(|cause| verdict == Verdict::Unknown || may_be_a_victim(cause))
+        chain::cause(&self.findings, verdict)
+            .is_some_and(|cause| verdict == Verdict::Unknown || cause.is_suspect() || may_hide_another(cause))
     }
 
     /// No pace says when an upgrade will end that something is known to stand in the way of.
     pub fn estimate(&self, status: &Status) -> Option<Estimate> {
-        let has_blocker = self.findings.iter().any(|finding| finding.blocking && !finding.kind.may_pass_by_itself());
+        let has_blocker = self.findings.iter().any(|finding| finding.blocking && !finding.may_pass_by_itself());
         if has_blocker { None } else { Estimate::of(status) }
     }
 }
@@ -125,6 +124,9 @@ fn below_drain(status: &Status, drain: &Drain, is_alone: bool, snapshot: &Snapsh
     }
     if findings.is_empty() {
         findings = evictions::logged(drain, is_alone, snapshot);
+    }
+    if findings.is_empty() && drain.pods_are_unseen(snapshot) {
+        findings = budgets::suspects(situation, drain, snapshot);
     }
     findings.extend(evictions::terminating(situation, drain));
     findings
@@ -161,18 +163,4 @@ fn ordered(mut findings: Vec<Finding>) -> Vec<Finding> {
         of_kind.len() < MOST_OF_A_KIND && of_kind.insert(finding.subject.clone())
     });
     findings
-}
-
-fn malformed(snapshot: &Snapshot) -> impl Iterator<Item = Finding> {
-    snapshot.malformed.iter().take(MOST_OF_A_KIND).map(|((kind, key), object)| {
-        let message =
-            format!("{} {key} could not be decoded and was skipped: {}.", kind.name(), wording::quote(&object.why));
-        Finding::new(
-            FindingKind::ObjectMalformed,
-            Trouble::Undecodable,
-            &format!("{}/{key}", kind.resource()),
-            message,
-            commands::as_yaml(*kind, key),
-        )
-    })
 }

@@ -2,8 +2,8 @@
 //!
 //! An open stall is the one answer that feeds back into the clocks: it holds until there is progress.
 
-use super::diagnosis::finding::{Finding, FindingKind};
 use super::diagnosis::{Diagnosis, chain};
+use super::findings::{Finding, FindingKind};
 use super::journal::when::Period;
 use super::status::Status;
 use super::status::clock::{ClockName, Reading, Stalls, Verdict};
@@ -183,8 +183,9 @@ impl Episodes {
         if verdict == Verdict::Unknown || status.situation.is_as_last_seen {
             return;
         }
-        // Pods are in sight only while a drain is long, so this spares nearly every event a diagnosis.
-        let may_have_cause = verdict != Verdict::Ok || snapshot.has_any(Kind::Pod);
+        // Pods are asked for only while a drain is long, so this spares nearly every event a diagnosis.
+        let may_have_cause =
+            verdict != Verdict::Ok || snapshot.has_any(Kind::Pod) || snapshot.losses(Kind::Pod).next().is_some();
         let findings = if may_have_cause { Diagnosis::of(status, snapshot).findings } else { Vec::new() };
         let first = chain::cause(&findings, verdict);
         for episode in self.all.iter_mut().filter(|episode| episode.is_open()) {

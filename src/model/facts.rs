@@ -23,6 +23,7 @@ pub mod visibility;
 use crate::resource::pool::MASTER;
 use crate::resource::{Kind, Need, Node, Pool};
 use crate::snapshot::{Coverage, Snapshot, Touched};
+use homes::Home;
 use machine_config::MachineConfig;
 use membership::Membership;
 use operators::Operators;
@@ -138,10 +139,9 @@ impl Facts {
         self.counts.get(name)
     }
 
-    pub fn unhealthy(&self) -> Vec<String> {
-        let operators = self.operators.counted().filter(|operator| operator.object.is_unhealthy());
-        let pools = self.counts.values().filter(|pool| pool.is_degraded()).map(|pool| format!("pool {}", pool.name()));
-        operators.map(|operator| operator.name().to_owned()).chain(pools).collect()
+    /// Where an operator runs in the target release.
+    pub fn home(&self, operator: &str) -> Option<&'static Home> {
+        Home::of(operator, self.operators.levels)
     }
 
     /// Its control plane, with the cluster-version operator, runs in another cluster, and it has no pool API.

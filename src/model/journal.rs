@@ -196,14 +196,15 @@ impl Journal {
     }
 
     fn observe_control_plane(&mut self, facts: &Facts, dating: Dating) {
-        let progress_before = self.control_plane.progress;
         self.control_plane.observe(facts, &mut self.reached, dating);
         let turn = Step::Turn(facts.operators.level(MACHINE_CONFIG));
         if self.machine_config.turn.is_none() && self.reached.furthest(&Subject::Upgrade) >= Some(turn) {
             // If nothing dates it, it came with the last finish before it.
             let when = self.reached.when(&Subject::Upgrade, turn).or(self.control_plane.progress);
             let mut when = when.unwrap_or(dating.unseen());
-            if let Some(before) = progress_before {
+            let others = facts.operators.counted().filter(|operator| operator.name() != MACHINE_CONFIG);
+            let finishes = others.map(|each| self.reached.when(&Subject::Operator(each.name().into()), Step::Finished));
+            if let Some(before) = When::last_of(finishes) {
                 // A blip below may have hidden its turn until it spoke or was named.
                 when.earliest = when
                     .earliest

@@ -4,7 +4,7 @@
 //! and stalls later.
 
 mod budgets;
-mod finding;
+mod effect;
 mod forecast;
 mod machines;
 mod operators;
@@ -12,13 +12,15 @@ mod question;
 mod refusals;
 mod target;
 mod unchecked;
+mod unseen;
 mod webhooks;
 
-pub use finding::{Effect, Finding};
+pub use effect::Effect;
 pub use forecast::{Forecast, Window};
 pub use question::{Ignore, Question};
 
 use super::facts::cluster::Cluster;
+use super::findings::Finding;
 use super::status::Status;
 use super::status::phase::Phase;
 use super::status::pool::Pool;
@@ -28,6 +30,9 @@ use crate::resource::Kind;
 use crate::snapshot::{Query, Scope, Snapshot};
 use jiff::Timestamp;
 use target::Target;
+
+const IN_FLIGHT: &str =
+    "an upgrade is in flight, and readiness can be judged only at rest; `status` says how that one is doing";
 
 public_enum!(Answer { Ready = "ready", Blocked = "blocked", Unknown = "unknown" });
 
@@ -46,8 +51,15 @@ pub struct Readiness {
     pub from: Option<String>,
     pub to: Option<String>,
     /// What refuses, then what stalls, then advice.
+    #[serde(serialize_with = "effect::with_effects")]
     pub findings: Vec<Finding>,
+    /// What `ready` needs, and could not be read.
+    #[serde(serialize_with = "effect::with_effects")]
+    pub unseen: Vec<Finding>,
+    #[serde(serialize_with = "effect::with_effects")]
     pub ignored: Vec<Finding>,
+    /// False if the applications' budgets matter and were not read. Files cannot show whether there are any.
+    pub budgets_checked: bool,
     pub forecast: Option<Forecast>,
     pub window: Option<Window>,
     pub not_checked: Vec<String>,
@@ -57,8 +69,13 @@ impl Readiness {
     pub(super) fn of(status: &Status, snapshot: &Snapshot, question: &Question) -> Self {
         let situation = &status.situation;
         let (facts, is_judged) = (situation.facts, !is_in_flight(status));
-        let findings = if is_judged { findings(status, snapshot, question) } else { Vec::new() };
-        let (ignored, findings) = findings.into_iter().partition(|finding| question.ignores(finding));
+        let mut findings = if is_judged { findings(status, snapshot, question) } else { Vec::new() };
+        let mut unseen = if is_judged { unseen::findings(facts, snapshot) } else { Vec::new() };
+        let mut ignored = Vec::new();
+        for list in [&mut findings, &mut unseen] {
+            ignored.extend(list.extract_if(.., |finding| question.ignores(finding)));
+        }
+        let doubt = if is_judged { unseen::doubt(facts, question, &unseen) } else { Some(IN_FLIGHT.into()) };
         let forecast = if is_judged { Forecast::of(status) } else { None };
         let mut readiness = Self {
             cluster: Cluster::of(facts, snapshot),
@@ -66,11 +83,13 @@ impl Readiness {
             at_source: situation.shown_time_source(),
             simulated: facts.coverage.simulated,
             readiness: Answer::Ready,
-            doubt: unchecked::doubt(status, snapshot, question, is_judged),
+            doubt,
             from: facts.upgrade.target.clone(),
             to: question.to.clone(),
             findings,
+            unseen,
             ignored,
+            budgets_checked: is_judged && budgets::are_checked(facts, snapshot),
             window: forecast.as_ref().zip(question.window).map(|(forecast, length)| forecast.against(length)),
             forecast,
             not_checked: if is_judged { unchecked::all(facts, snapshot, question) } else { Vec::new() },
@@ -85,7 +104,7 @@ impl Readiness {
 
     /// Without a target, a refusal is only of the next minor release, which may not be the plan.
     pub fn blockers(&self) -> impl Iterator<Item = &Finding> {
-        self.findings.iter().filter(|finding| match finding.effect {
+        self.findings.iter().filter(|finding| match Effect::of(finding) {
             Effect::Refuses => self.to.is_some(),
             Effect::Stalls => true,
             Effect::Advice => false,
@@ -93,7 +112,7 @@ impl Readiness {
     }
 
     pub fn with_effect(&self, effect: Effect) -> impl Iterator<Item = &Finding> {
-        self.findings.iter().filter(move |finding| finding.effect == effect)
+        self.findings.iter().filter(move |finding| Effect::of(finding) == effect)
     }
 }
 
@@ -128,9 +147,10 @@ fn findings(status: &Status, snapshot: &Snapshot, question: &Question) -> Vec<Fi
     let mut findings = refusals::findings(situation.facts, target.as_ref());
     findings.extend(target.iter().flat_map(|target| target.findings(situation.facts)));
     findings.extend(machines::findings(situation));
+    findings.extend(machines::unlabelled_masters(situation.facts, target.as_ref()));
     findings.extend(operators::findings(situation));
     findings.extend(budgets::findings(situation, snapshot));
     findings.extend(webhooks::findings(situation, snapshot));
-    findings.sort_by_key(|finding| (finding.effect, finding.kind));
+    findings.sort_by_key(|finding| (Effect::of(finding), finding.kind));
     findings
 }

@@ -1,11 +1,12 @@
 //! The one report that every output is drawn from. Its JSON form is a public contract (docs/json.md).
 
-pub use super::diagnosis::finding::{Finding, FindingKind};
-pub use super::diagnosis::link::{Link, LinkKind};
 pub use super::facts::cluster::Cluster;
 pub use super::facts::node::Activity;
 pub use super::facts::source::{Source, SourceState};
 pub use super::facts::upgrade::UpdateKind;
+pub use super::findings::commands::Command;
+pub use super::findings::link::{Link, LinkKind};
+pub use super::findings::{Finding, FindingKind};
 pub use super::journal::chart::Sample;
 pub use super::pace::past::PastUpgrade;
 pub use super::status::clock::{LimitReason, Verdict};
@@ -73,8 +74,11 @@ pub struct Report {
     /// The command to run first.
     pub next: Option<String>,
     pub notes: Vec<String>,
-    /// The release's operators that are Degraded or unavailable, and as `pool NAME` the pools that are Degraded.
+    /// The release's operators that are Degraded or unavailable, a Failing `ClusterVersion`, each `pool NAME` that is
+    /// Degraded and each `node NAME` that is down.
     pub unhealthy: Vec<String>,
+    #[serde(skip)]
+    pub completed_releases: Vec<String>,
     pub operators: Vec<Operator>,
     /// The ClusterVersion's own Failing=True and ReleaseAccepted=False.
     pub version_stuck: Vec<Stuck>,

@@ -7,6 +7,7 @@ mod clocks;
 pub mod estimate;
 pub mod failing;
 pub mod faults;
+pub mod health;
 mod message;
 pub mod nodes;
 pub mod operators;

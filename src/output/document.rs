@@ -4,7 +4,7 @@ mod blocks;
 mod markdown;
 mod terminal;
 
-pub use blocks::{CHANGES_CLUSTER, Command, Document, Table, Tone};
+pub use blocks::{CHANGES_CLUSTER, Document, Table, Tone};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Form {

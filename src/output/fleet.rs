@@ -109,9 +109,12 @@ impl Fleet<Readiness> {
                 return [name, String::new(), answer, String::new(), row.short_error()];
             };
             let likely = report.forecast.as_ref().map(|forecast| prose::seconds(forecast.likely_seconds));
-            let doubt = || report.doubt.as_deref()?.split([';', ',']).next().map(str::to_owned);
-            let why = Some(preflight::problems(report)).filter(|problems| !problems.is_empty()).or_else(doubt);
-            [name, report.from.clone().unwrap_or_default(), answer, likely.unwrap_or_default(), why.unwrap_or_default()]
+            let doubt = report.doubt.as_deref().and_then(|doubt| doubt.split(';').next()).unwrap_or_default();
+            let ignored = prose::names(report.ignored.iter().map(|finding| &finding.subject), 3);
+            let ignored = if ignored.is_empty() { ignored } else { format!("ignoring {ignored}") };
+            let mut why = vec![preflight::problems(report), doubt.to_owned(), ignored];
+            why.retain(|part| !part.is_empty());
+            [name, report.from.clone().unwrap_or_default(), answer, likely.unwrap_or_default(), why.join("; ")]
         };
         let table =
             Table::of(["Cluster", "Version", "Readiness", "Forecast", "Cause"], self.clusters.iter().map(cells));

@@ -1,6 +1,6 @@
 //! An upgrade's account in words. It opens with what an incident review needs.
 
-use super::document::{Command, Document, Table, Tone};
+use super::document::{Document, Table, Tone};
 use super::summary::{self, clock_time};
 use crate::model::history::{Account, Gap, Outcome, Span, Stall};
 use crate::model::report::{Cluster, Verdict};
@@ -118,7 +118,7 @@ fn stall(document: &mut Document, stall: &Stall) {
     let Some(cause) = &stall.cause else { return };
     document.field("Cause", &cause.message);
     if stall.until.is_none() {
-        document.next(Command { text: cause.next.clone(), changes_cluster: cause.next_changes_cluster });
+        document.next(cause.next.clone());
     }
 }
 

@@ -1,8 +1,9 @@
 //! Readiness in words: the answer, what stands in the way, the forecast, and what was not checked.
 
-use super::document::{Command, Document, Tone};
+use super::document::{Document, Tone};
 use super::summary;
-use crate::model::readiness::{Answer, Effect, Finding, Forecast, Readiness, Window};
+use crate::model::readiness::{Answer, Effect, Forecast, Readiness, Window};
+use crate::model::report::Finding;
 use crate::prose::{self, seconds};
 
 /// Of one kind and effect. The rest are named.
@@ -14,8 +15,8 @@ pub fn document(readiness: &Readiness) -> Document {
     let (word, rest) = (readiness.readiness.as_str().to_uppercase(), format!(": {}{simulated}", answer(readiness)));
     document.line(tone(readiness.readiness), word, rest);
 
-    for findings in readiness.findings.chunk_by(|a, b| a.effect == b.effect) {
-        document.heading(heading(readiness, findings[0].effect));
+    for (heading, findings) in sections(readiness) {
+        document.heading(heading);
         findings.chunk_by(|a, b| a.kind == b.kind).for_each(|alike| spell_out(&mut document, alike));
     }
     if let Some(forecast) = &readiness.forecast {
@@ -56,13 +57,16 @@ pub fn answer(readiness: &Readiness) -> String {
         (None, None) => "the next upgrade".into(),
     };
     let problems = problems(readiness);
+    let unchecked = if readiness.budgets_checked { "" } else { "; disruption budgets were not checked" };
     match &readiness.doubt {
         _ if !problems.is_empty() => format!("{upgrade} {problems}"),
         Some(doubt) => doubt.clone(),
         None if readiness.with_effect(Effect::Refuses).next().is_some() => {
-            format!("nothing that was checked would stall {upgrade}, but a new minor release would be refused")
+            format!(
+                "nothing that was checked would stall {upgrade}, but a new minor release would be refused{unchecked}"
+            )
         }
-        None => format!("nothing that was checked would stop {upgrade}"),
+        None => format!("nothing that was checked would stop {upgrade}{unchecked}"),
     }
 }
 
@@ -70,7 +74,7 @@ pub fn answer(readiness: &Readiness) -> String {
 pub fn problems(readiness: &Readiness) -> String {
     let mut problems = Vec::new();
     for (effect, words) in [(Effect::Refuses, "would be refused by"), (Effect::Stalls, "would stall on")] {
-        let blockers = readiness.blockers().filter(|finding| finding.effect == effect);
+        let blockers = readiness.blockers().filter(|finding| Effect::of(finding) == effect);
         let mut subjects: Vec<_> = blockers.map(|finding| summary::subject(&finding.subject)).collect();
         subjects.dedup();
         problems.extend((!subjects.is_empty()).then(|| format!("{words} {}", prose::names(subjects, 3))));
@@ -80,13 +84,24 @@ pub fn problems(readiness: &Readiness) -> String {
     problems.join("; it ")
 }
 
-pub fn heading(readiness: &Readiness, effect: Effect) -> &'static str {
-    match effect {
+/// The findings under their headings.
+pub fn sections(readiness: &Readiness) -> Vec<(&'static str, &[Finding])> {
+    let heading = |finding| match Effect::of(finding) {
         Effect::Refuses if readiness.to.is_none() => "Would refuse a new minor release",
         Effect::Refuses => "Would refuse",
         Effect::Stalls => "Would stall",
         Effect::Advice => "Advice",
+    };
+    let alike = readiness.findings.chunk_by(|a, b| Effect::of(a) == Effect::of(b));
+    let mut sections: Vec<_> = alike.map(|findings| (heading(&findings[0]), findings)).collect();
+    if !readiness.unseen.is_empty() {
+        sections.push(("Could not be read", &readiness.unseen));
     }
+    sections
+}
+
+pub fn with_remedy(finding: &Finding) -> String {
+    format!("{} {}", finding.message, finding.remedy.as_deref().unwrap_or_default())
 }
 
 pub fn range(forecast: &Forecast) -> String {
@@ -115,8 +130,7 @@ fn fit(forecast: &Forecast, window: &Window) -> String {
 fn spell_out(document: &mut Document, alike: &[Finding]) {
     let (shown, others) = alike.split_at(alike.len().min(MOST_SPELLED_OUT));
     for finding in shown {
-        let next = Command { text: finding.next.clone(), changes_cluster: finding.next_changes_cluster };
-        document.item(format!("{} {}", finding.message, finding.remedy), Some(next));
+        document.item(with_remedy(finding), Some(finding.next.clone()));
     }
     if !others.is_empty() {
         let subjects = prose::names(others.iter().map(|finding| &finding.subject), 20);

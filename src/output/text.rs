@@ -1,11 +1,11 @@
 //! The status report in words, for someone who has just been paged.
 
-use super::document::{Command, Document, Tone};
+use super::document::{Document, Tone};
 use super::{postmortem, preflight, summary, tables};
 use crate::model::Report;
 use crate::model::details::{Details, Message};
 use crate::model::readiness::Answer;
-use crate::model::report::{Finding, Operator, OperatorState, Phase, Pool};
+use crate::model::report::{Command, Finding, Operator, OperatorState, Phase, Pool};
 use crate::prose;
 
 const MOST_LISTED: usize = 5;
@@ -21,7 +21,7 @@ pub fn document(report: &Report) -> Document {
 
     if let (None, Some(next)) = (report.cause(), &report.next) {
         document.gap();
-        document.next(Command { text: next.clone(), changes_cluster: false });
+        document.next(Command { text: next.clone().into(), changes_cluster: false });
     }
     findings(&mut document, report);
     document.gap();
@@ -71,7 +71,7 @@ fn findings(document: &mut Document, report: &Report) {
             let subjects = others.iter().map(|finding: &Finding| &finding.subject);
             document.field("", format!("Likewise: {}.", prose::names(subjects, 3)));
         }
-        document.next(Command { text: first.next.clone(), changes_cluster: first.next_changes_cluster });
+        document.next(first.next.clone());
     }
 }
 

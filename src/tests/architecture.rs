@@ -3,7 +3,7 @@
 use super::imports::{self, Sources};
 
 /// Each may import only those before it.
-const LAYERS: [&str; 19] = [
+const LAYERS: [&str; 20] = [
     "prose",
     "resource",
     "snapshot",
@@ -13,6 +13,7 @@ const LAYERS: [&str; 19] = [
     "model::journal",
     "model::pace",
     "model::status",
+    "model::findings",
     "model::diagnosis",
     "model::episodes",
     "model::history",

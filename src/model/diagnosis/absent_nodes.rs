@@ -1,13 +1,11 @@
 //! Nodes that are not Ready, as the cause of an operator's trouble.
 
-use super::commands;
-use super::finding::{Finding, FindingKind, MOST_OF_A_KIND};
-use super::nodes::COMES_OR_GOES_WITHIN;
 use super::suspects::Suspect;
-use super::trouble::Trouble;
-use super::wording::lasting;
 use crate::model::facts::membership::Member;
+use crate::model::findings::nodes::out_of_service;
+use crate::model::findings::{Finding, FindingKind, MOST_OF_A_KIND, Trouble, commands};
 use crate::model::status::Status;
+use crate::model::status::nodes::COMES_OR_GOES_WITHIN;
 use crate::model::status::phase::Phase;
 use crate::resource::api::Resource;
 use crate::resource::condition::Type;
@@ -23,7 +21,9 @@ pub fn masters(status: &Status) -> Vec<Finding> {
         return Vec::new();
     }
     let masters = long_absent(status).filter(|member| member.pool == MASTER);
-    masters.map(|master| finding(status, master, "degrades the operators that run on it").blocking(true)).collect()
+    masters
+        .filter_map(|master| Some(finding(status, master, "degrades the operators that run on it")?.blocking(true)))
+        .collect()
 }
 
 /// A daemon set wants a pod on every node, Ready or not. The nodes are the cause if it waits for as many pods.
@@ -41,11 +41,11 @@ pub fn under_daemon_sets(status: &Status, suspect: &Suspect) -> Vec<Finding> {
         format!("explains only a part of what {}'s daemon sets wait for", suspect.name)
     };
     let nodes = long_absent(status).take(MOST_OF_A_KIND);
-    nodes.map(|member| finding(status, member, &effect).blocking(is_the_cause)).collect()
+    nodes.filter_map(|member| Some(finding(status, member, &effect)?.blocking(is_the_cause))).collect()
 }
 
 pub fn under_pod(status: &Status, member: &Member, pod: &Pod) -> Option<Finding> {
-    is_long_absent(status, member).then(|| finding(status, member, &format!("stops pod {}", pod.key())))
+    if is_long_absent(status, member) { finding(status, member, &format!("stops pod {}", pod.key())) } else { None }
 }
 
 /// For an input without Nodes. With them, a node that a message still names may be long gone.
@@ -79,14 +79,6 @@ fn is_long_absent(status: &Status, Member { node, pool }: &Member) -> bool {
     !is_recent && !is_pools_concern && !situation.facts.visibility.only_nodes_are_stale
 }
 
-fn finding(status: &Status, member: &Member, effect: &str) -> Finding {
-    let (name, since) = (&member.node.metadata.name, member.node.status.conditions.changed(Type::Ready));
-    let role = if member.pool == MASTER { "Master" } else { "Node" };
-    let message = format!(
-        "{role} {name} has been NotReady{}, which {effect}.",
-        lasting(&status.situation.as_last_seen(&[Kind::Node]), since)
-    );
-    Finding::new(FindingKind::NodeUnavailable, Trouble::NotReady, name, message, commands::describe_node(name))
-        .on_node(name)
-        .since(since)
+fn finding(status: &Status, member: &Member, effect: &str) -> Option<Finding> {
+    Some(out_of_service(&status.situation.as_last_seen(&[Kind::Node]), &member.node)?.and(&format!("That {effect}.")))
 }

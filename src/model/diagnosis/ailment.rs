@@ -1,8 +1,8 @@
 //! What is wrong with one pod, by its own status.
 
-use super::commands;
-use super::trouble::Trouble;
-use super::wording::{after_colon, without_preemption};
+use crate::model::findings::commands::Command;
+use crate::model::findings::wording::{after_colon, without_preemption};
+use crate::model::findings::{Trouble, commands};
 use crate::model::status::situation::Situation;
 use crate::prose;
 use crate::resource::condition::Type;
@@ -22,7 +22,7 @@ pub struct Ailment {
     pub trouble: Trouble,
     /// They follow the pod's name.
     pub words: String,
-    pub next: String,
+    pub next: Command,
     pub since: Option<Timestamp>,
     /// It has gone on for longer than it does in a healthy rollout, or the input cannot say.
     pub is_lasting: bool,

@@ -1,17 +1,22 @@
 //! Which disruption budget refuses a drain, and why. From 4.11 on, neither the node nor its pool says.
 
 use super::ailment::Ailment;
-use super::commands;
 use super::drains::Drain;
-use super::finding::{Finding, FindingKind};
-use super::link::LinkKind;
-use super::trouble::Trouble;
+use crate::model::findings::budgets::{self, Outlook};
+use crate::model::findings::link::LinkKind;
+use crate::model::findings::wording::lasting;
+use crate::model::findings::{Finding, FindingKind, Trouble, commands};
 use crate::model::status::situation::Situation;
 use crate::prose;
 use crate::resource::api::Resource;
+use crate::resource::budget::Design;
 use crate::resource::pod::VIRTUAL_MACHINE;
+use crate::resource::pool::MASTER;
 use crate::resource::{Budget, Pod};
 use crate::snapshot::Snapshot;
+use std::sync::Arc;
+
+const MOST_SUSPECTS: usize = 5;
 
 pub fn findings(situation: &Situation, drain: &Drain, snapshot: &Snapshot) -> Vec<Finding> {
     let budgets = snapshot.objects::<Budget>();
@@ -33,6 +38,31 @@ pub fn findings(situation: &Situation, drain: &Drain, snapshot: &Snapshot) -> Ve
     findings
 }
 
+/// Without pods, any budget that allows no disruption may be the one. The least likely to make way comes first.
+pub fn suspects(situation: &Situation, drain: &Drain, snapshot: &Snapshot) -> Vec<Finding> {
+    let may_hold_it = |budget: &&Arc<Budget>| match budget.design() {
+        None => true,
+        Some(design) => drain.is_slow && (design != Design::Guard || drain.pool == MASTER),
+    };
+    let all = snapshot.objects::<Budget>().iter().filter(may_hold_it);
+    let mut blocks: Vec<_> = all.filter_map(|budget| Some((budget, budgets::block(situation, budget)?))).collect();
+    blocks.retain(|(_, block)| drain.is_slow || block.outlook != Outlook::ByDesign);
+    // A master's own drain puts the guards at zero.
+    blocks.sort_by_key(|(budget, block)| (budget.design().is_some(), block.outlook));
+
+    let findings = blocks.into_iter().take(MOST_SUSPECTS).map(|(budget, block)| {
+        let (subject, node, lasting) = (budget.key(), drain.node, lasting(situation, drain.since));
+        let message = format!(
+            "Node {node} has been draining{lasting}, perhaps for PodDisruptionBudget {subject}, which {}.",
+            block.words
+        );
+        let next = commands::budgets_in(&budget.metadata.namespace);
+        let finding = Finding::new(FindingKind::DrainBlocked, Trouble::SuspectBudget, &subject, message, next);
+        finding.on_node(node).then(LinkKind::Budget, &subject)
+    });
+    findings.collect()
+}
+
 fn refusal(situation: &Situation, budget: &Budget, pod: &Pod, snapshot: &Snapshot) -> Finding {
     if let Some(machine) = pod.owner(VIRTUAL_MACHINE) {
         let why = format!("virtual machine {} has to migrate first, and has not", machine.name);
@@ -44,8 +74,8 @@ fn refusal(situation: &Situation, budget: &Budget, pod: &Pod, snapshot: &Snapsho
         return finding(Trouble::BudgetOutdated, budget, pod, why);
     }
 
-    let (healthy, required) = (budget.status.current_healthy, budget.status.desired_healthy);
-    let at_zero = format!("it allows no disruption ({healthy} healthy, {required} required)");
+    let at_zero = budgets::block(situation, budget)
+        .map_or("it allows no disruption".into(), |block| format!("it {}", block.words));
     let replicas = snapshot.objects::<Pod>().iter().filter(|replica| budget.covers(replica));
     let mut sick = replicas.filter_map(|replica| Some((replica, Ailment::of(situation, replica)?)));
     let Some((replica, ailment)) = sick.next() else { return finding(Trouble::BudgetAtZero, budget, pod, &at_zero) };

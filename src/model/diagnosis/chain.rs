@@ -1,7 +1,7 @@
 //! The way from what the upgrade waits on down to the cause.
 
-use super::finding::{Finding, FindingKind};
-use super::link::{Link, LinkKind};
+use crate::model::findings::link::{Link, LinkKind};
+use crate::model::findings::{Finding, FindingKind};
 use crate::model::status::Status;
 use crate::model::status::clock::Verdict;
 use crate::model::status::phase::Phase;
@@ -16,7 +16,7 @@ pub fn cause(findings: &[Finding], verdict: Verdict) -> Option<&Finding> {
 /// What is known to stand in the way while the clocks still say that all is well.
 pub fn threat(findings: &[Finding], verdict: Verdict) -> Option<&Finding> {
     let stands_in_the_way = |finding: &&Finding| {
-        finding.kind == FindingKind::DrainBlocked || (finding.blocking && !finding.kind.may_pass_by_itself())
+        finding.kind == FindingKind::DrainBlocked || (finding.blocking && !finding.may_pass_by_itself())
     };
     if verdict == Verdict::Ok { findings.iter().find(stands_in_the_way) } else { None }
 }

@@ -5,7 +5,7 @@ use crate::model::facts::node::Activity;
 use crate::model::status::Status;
 use crate::model::status::pool::Pool;
 use crate::resource::{Budget, Kind, Pod};
-use crate::snapshot::{Scope, Snapshot};
+use crate::snapshot::{Scope, Sight, Snapshot};
 use jiff::Timestamp;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -21,6 +21,17 @@ pub struct Drain<'a> {
     /// It has outlasted its pool's slow limit, or failed.
     pub is_slow: bool,
     pub holds_upgrade: bool,
+}
+
+impl Drain<'_> {
+    /// Listing them has failed, or the files have no pods. Under the default permissions it always fails.
+    pub fn pods_are_unseen(&self, snapshot: &Snapshot) -> bool {
+        let is_listed = match snapshot.sight(&Scope::pods_on(self.node)) {
+            Some(sight) => !matches!(sight, Sight::Lost { .. }),
+            None => snapshot.coverage().live || snapshot.sight(&Scope::all(Kind::Pod)).is_some(),
+        };
+        self.pods.is_empty() && !is_listed
+    }
 }
 
 /// Oldest first. Short drains are left alone: a budget at zero is normal while a replacement pod starts.
@@ -64,12 +75,13 @@ fn pods_by_node(snapshot: &Snapshot) -> BTreeMap<&str, Vec<&Pod>> {
 }
 
 /// Each answer leads to the next: a node's pods, the budgets of their namespaces, and the unready pods beside a budget
-/// that refuses.
+/// that refuses. Without pods, it is every budget.
 pub fn scopes(drains: &[Drain], snapshot: &Snapshot) -> Vec<Scope> {
     let budgets = snapshot.objects::<Budget>();
     let mut scopes = Vec::new();
     for drain in drains.iter().take(MOST_NODES_LISTED) {
         scopes.push(Scope::pods_on(drain.node));
+        scopes.extend(drain.pods_are_unseen(snapshot).then(|| Scope::all(Kind::Budget)));
         for pod in drain.pods.iter().filter(|pod| pod.needs_eviction()) {
             scopes.push(Scope::in_namespace(Kind::Budget, &pod.metadata.namespace));
             if budgets.in_namespace(&pod.metadata.namespace).any(|budget| budget.covers(pod) && budget.refuses(pod)) {

@@ -1,13 +1,11 @@
 //! What holds a drain when no budget in sight does: a pod that will not end, a virtual machine that has not
 //! migrated, or a refusal in the machine-config controller's log.
 
-use super::commands;
 use super::drains::Drain;
-use super::finding::{Finding, FindingKind};
-use super::link::LinkKind;
 use super::named;
-use super::trouble::Trouble;
-use super::wording::{after_colon, lasting};
+use crate::model::findings::link::LinkKind;
+use crate::model::findings::wording::{after_colon, lasting};
+use crate::model::findings::{Finding, FindingKind, Trouble, commands};
 use crate::model::status::situation::Situation;
 use crate::prose;
 use crate::resource::api::Resource;

@@ -1,13 +1,13 @@
 //! What a paste shows to be wrong without showing what it belongs to. Someone chose to paste it, so it is a suspect.
 
 use super::ailment::Ailment;
-use super::finding::{Finding, MOST_OF_A_KIND};
+use super::pods;
 use super::suspects::Suspect;
-use super::trouble::Trouble;
-use super::{nodes, pods};
 use crate::model::facts::homes::Home;
 use crate::model::facts::levels::MACHINE_CONFIG;
 use crate::model::facts::membership::Member;
+use crate::model::findings::nodes;
+use crate::model::findings::{Finding, MOST_OF_A_KIND, Trouble};
 use crate::model::status::Status;
 use crate::model::status::phase::Phase;
 use crate::resource::Pod;
@@ -31,11 +31,8 @@ pub fn nodes(status: &Status) -> Vec<Finding> {
         if status.awaited.pools.iter().any(|awaited| awaited.name() == pool) {
             return None;
         }
-        let message = format!("Node {} is {}.", node.metadata.name, node.unavailability()?);
-        Some(
-            nodes::out_of_service(node, message)
-                .blocking(holds_masters || (nodes_are_awaited && status.awaited.pools.is_empty())),
-        )
+        let holds_nodes = nodes_are_awaited && status.awaited.pools.is_empty();
+        Some(nodes::out_of_service(&status.situation, node)?.blocking(holds_masters || holds_nodes))
     };
     facts.nodes.iter().filter_map(lead).collect()
 }

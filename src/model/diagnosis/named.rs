@@ -1,12 +1,11 @@
 //! Findings about the workloads, pods and webhooks that a suspect's messages name.
 
-use super::commands;
-use super::finding::{Finding, FindingKind};
-use super::link::LinkKind;
 use super::suspects::Suspect;
-use super::trouble::Trouble;
-use super::wording::{after_colon, quote, without_preemption};
 use crate::model::facts::homes::Home;
+use crate::model::findings::commands::Command;
+use crate::model::findings::link::LinkKind;
+use crate::model::findings::wording::{after_colon, quote, without_preemption};
+use crate::model::findings::{Finding, FindingKind, Trouble, commands};
 use crate::resource::api::key;
 use crate::resource::mentions::{self, Webhook};
 
@@ -14,7 +13,7 @@ pub fn workloads(suspect: &Suspect) -> Vec<Finding> {
     let lines = suspect.complaints.iter().flat_map(|message| message.lines());
     let named = lines.flat_map(|line| mentions::stuck_workloads(line).into_iter().map(move |each| (line, each)));
     let findings = named.filter_map(|(line, workload)| {
-        let namespace = workload.namespace.or_else(|| Some(Home::of(suspect.name)?.operand_namespace()))?;
+        let namespace = workload.namespace.or_else(|| Some(suspect.home?.operand_namespace()))?;
         // One message of the cluster-version operator may be about several operators.
         if Home::owning(&namespace, &workload.name).is_some_and(|home| home.operator != suspect.name) {
             return None;
@@ -32,7 +31,7 @@ pub fn workloads(suspect: &Suspect) -> Vec<Finding> {
 }
 
 pub fn pods(suspect: &Suspect) -> Vec<Finding> {
-    let Some(home) = Home::of(suspect.name) else { return Vec::new() };
+    let Some(home) = suspect.home else { return Vec::new() };
     let mut findings = Vec::new();
     for message in &suspect.complaints {
         for pod in mentions::failing_pods(message) {
@@ -61,7 +60,7 @@ pub fn pods(suspect: &Suspect) -> Vec<Finding> {
     findings
 }
 
-fn pod_finding(reason: Trouble, subject: &str, message: String, next: String) -> Finding {
+fn pod_finding(reason: Trouble, subject: &str, message: String, next: Command) -> Finding {
     Finding::new(FindingKind::PodFailing, reason, subject, message, next).then(LinkKind::Pod, subject)
 }
 
@@ -80,7 +79,7 @@ fn trouble_in(words: &str) -> Trouble {
 /// `has_failing_pod` says that the suspect has one. A webhook that the suspect serves itself then fails for that reason.
 pub fn webhooks(suspect: &Suspect, has_failing_pod: bool) -> Vec<Finding> {
     let serves = |webhook: &Webhook| {
-        let mut namespaces = Home::of(suspect.name).into_iter().flat_map(Home::namespaces);
+        let mut namespaces = suspect.home.into_iter().flat_map(Home::namespaces);
         namespaces.any(|namespace| webhook.detail.contains(&format!(".{namespace}.svc")))
     };
     let named = suspect.messages().flat_map(mentions::webhooks);

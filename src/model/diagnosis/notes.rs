@@ -1,8 +1,8 @@
 //! What the report cannot see, and what would let it.
 
-use super::commands;
 use crate::model::facts::levels::{MACHINE_CONFIG, VERSION};
 use crate::model::facts::membership::Member;
+use crate::model::findings::commands;
 use crate::model::status::Status;
 use crate::model::status::phase::Phase;
 use crate::model::status::pool::Pool;
@@ -94,7 +94,7 @@ fn no_times(status: &Status) -> Option<String> {
         format!(
             "Pasted tables and messages have little history and few times, so they cannot show when an upgrade last moved. \
              For a firm verdict, pass the output of `{}`.",
-            commands::dump(facts)
+            commands::dump(facts).text
         )
     })
 }

@@ -1,18 +1,14 @@
 //! Findings about operators. Only an awaited one can be a cause; faults of the others are in their stuck conditions.
 
-use super::commands;
-use super::finding::{Finding, FindingKind};
-use super::trouble::Trouble;
-use super::wording::{coded_explanation, lasting};
 use super::{suspects, version_operator};
-use crate::model::facts::homes::Home;
 use crate::model::facts::levels::MACHINE_CONFIG;
 use crate::model::facts::operators::Operator;
+use crate::model::findings::operators::{unhealthy, unmanaged};
+use crate::model::findings::wording::{coded_explanation, lasting};
+use crate::model::findings::{Finding, FindingKind, Trouble, commands};
 use crate::model::status::phase::Phase;
 use crate::model::status::{Status, failing};
 use crate::prose;
-use crate::resource::UNNAMED;
-use crate::resource::condition::{Condition, Type};
 use crate::snapshot::Snapshot;
 
 pub fn findings(status: &Status, snapshot: &Snapshot) -> Vec<Finding> {
@@ -21,7 +17,7 @@ pub fn findings(status: &Status, snapshot: &Snapshot) -> Vec<Finding> {
     let waits_for_version = version_operator::is_the_cause(status, snapshot);
     for operator in &in_question {
         let has_regressed = findings.iter().any(|finding| finding.subject == operator.name());
-        if let Some(finding) = unhealthy(status, operator) {
+        if let Some(finding) = unhealthy(&status.situation, operator) {
             let is_victim = !operator.unfinished && suspects::is_victim(status, operator, &in_question);
             let is_routine = operator.name() == MACHINE_CONFIG && !troubled && failing::masters_roll(&status.situation);
             findings.push(finding.blocking(!is_victim && !is_routine));
@@ -39,32 +35,18 @@ pub fn findings(status: &Status, snapshot: &Snapshot) -> Vec<Finding> {
         let message = format!("The upgrade waits on {name}, of which nothing else is known.");
         // If no operator was left out, there is no such object to describe.
         let next = if status.situation.facts.coverage.all_operators {
-            commands::DESCRIBE_VERSION.into()
+            commands::DESCRIBE_VERSION
         } else {
             commands::describe_operator(name)
         };
         findings.push(Finding::new(FindingKind::OperatorSlow, Trouble::NoProgress, name, message, next).blocking(true));
     }
-    findings.extend(operators.counted().filter_map(|operator| unmanaged(status, operator)));
-    findings
-}
-
-/// It is known from the start, and holds the upgrade once the operator's turn comes.
-fn unmanaged(status: &Status, operator: &Operator) -> Option<Finding> {
-    let (name, upgrade) = (operator.name(), &status.situation.facts.upgrade);
-    let home = Home::of(name)?;
-    let has_yet_to_update = operator.lagging && status.is(Phase::ControlPlane);
-    if !has_yet_to_update || !upgrade.is_unmanaged("Deployment", &home.namespace(), home.deployment) {
-        return None;
+    // An override is known from the start, and holds the upgrade once its operator's turn comes.
+    for operator in operators.counted().filter(|operator| operator.lagging && status.is(Phase::ControlPlane)) {
+        let finding = unmanaged(status.situation.facts, operator);
+        findings.extend(finding.map(|finding| finding.blocking(status.awaited.has(operator.name()))));
     }
-    let message = format!(
-        "An override in the ClusterVersion keeps Deployment {}/{} on the old release, so {name} cannot update until \
-         the override is removed.",
-        home.namespace(),
-        home.deployment
-    );
-    let finding = Finding::new(FindingKind::OperatorUnmanaged, Trouble::Overridden, name, message, commands::OVERRIDES);
-    Some(finding.explaining(name).blocking(status.awaited.has(name)))
+    findings
 }
 
 fn regressed(status: &Status) -> Vec<Finding> {
@@ -79,30 +61,16 @@ fn regressed(status: &Status) -> Vec<Finding> {
             regression.version,
             prose::count(regression.times, "time"),
         );
-        Finding::new(FindingKind::VersionRegressed, Trouble::WentBack, name, message, commands::pods_of_operator(name))
-            .blocking(status.awaited.has(name))
+        Finding::new(
+            FindingKind::VersionRegressed,
+            Trouble::WentBack,
+            name,
+            message,
+            commands::pods_of_operator(status.situation.facts, name),
+        )
+        .blocking(status.awaited.has(name))
     });
     findings.collect()
-}
-
-fn unhealthy(status: &Status, operator: &Operator) -> Option<Finding> {
-    let (name, fault) = (operator.name(), operator.object.faults().next()?);
-    let reason = if fault.r#type == Type::Degraded { Trouble::Degraded } else { Trouble::Unavailable };
-    let words = |fault: &Condition| {
-        let state = if fault.r#type == Type::Degraded { "Degraded" } else { "unavailable" };
-        match lasting(&status.situation, fault.last_transition_time) {
-            lasting if lasting.is_empty() => format!("is {state}{}.", coded_explanation(fault)),
-            lasting => format!("has been {state}{lasting}{}.", coded_explanation(fault)),
-        }
-    };
-    let mut message = format!("{} {}", if name == UNNAMED { "An operator" } else { name }, words(fault));
-    // Available often says only that it is not, and Degraded why.
-    for other in operator.object.faults().filter(|other| !fault.message.contains(&other.message)) {
-        message += &format!(" It {}", words(other));
-    }
-    let finding =
-        Finding::new(FindingKind::OperatorUnhealthy, reason, name, message, commands::describe_operator(name));
-    Some(finding.since(fault.last_transition_time))
 }
 
 fn slow(status: &Status, operator: &Operator) -> Finding {
@@ -125,6 +93,10 @@ fn slow(status: &Status, operator: &Operator) -> Finding {
     };
     // An operator that says nothing has nothing to describe, so its pod is the next place to look.
     let is_mute = operator.lagging && operator.object.progressing().is_none() && !status.situation.facts.is_hosted();
-    let next = if is_mute { commands::pods_of_operator(name) } else { commands::describe_operator(name) };
+    let next = if is_mute {
+        commands::pods_of_operator(status.situation.facts, name)
+    } else {
+        commands::describe_operator(name)
+    };
     Finding::new(FindingKind::OperatorSlow, Trouble::NoProgress, name, message, next)
 }

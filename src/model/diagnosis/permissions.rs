@@ -1,10 +1,8 @@
 //! Notes on the evidence that is missing below operators and drains, and on the permission or input that would add it.
 
 use super::drains::Drain;
-use super::finding::{Finding, FindingKind};
 use super::suspects::Suspect;
-use super::trouble::Trouble;
-use crate::model::facts::homes::Home;
+use crate::model::findings::{Finding, FindingKind, Trouble};
 use crate::model::status::Status;
 use crate::prose;
 use crate::resource::{Budget, Kind, Pod};
@@ -21,7 +19,7 @@ pub fn notes(
         let mut on_node = findings.iter().filter(|finding| finding.node.as_deref() == Some(drain.node));
         on_node.any(|finding| {
             matches!(finding.kind, FindingKind::DrainBlocked | FindingKind::PodTerminating)
-                && finding.reason != Trouble::EvictionRefused
+                && !matches!(finding.reason, Trouble::EvictionRefused | Trouble::SuspectBudget)
         })
     };
     let mut notes = Vec::new();
@@ -48,7 +46,7 @@ fn for_a_drain(snapshot: &Snapshot, drains: &[Drain]) -> Option<String> {
     const ADD: &str = "Add `oc get pods,poddisruptionbudgets -A -o yaml` to the input to name what blocks it.";
     let remedy = match snapshot.losses(Kind::Pod).chain(snapshot.losses(Kind::Budget)).next() {
         Some(loss) if loss.forbidden => "Granting `list` on pods and poddisruptionbudgets (the drain-diagnosis \
-                                         component) would let this report name the budget or the pod that blocks it."
+                                         component) would let this report prove which budget or pod blocks it."
             .into(),
         Some(loss) => format!("Its pods cannot be listed: {}.", loss.why),
         None if snapshot.coverage().live => return None,
@@ -73,7 +71,7 @@ pub fn has_only_the_platforms(snapshot: &Snapshot) -> bool {
 
 fn for_operators(status: &Status, snapshot: &Snapshot, suspects: &[Suspect]) -> Option<String> {
     let coverage = status.situation.facts.coverage;
-    let known = suspects.iter().filter(|suspect| Home::of(suspect.name).is_some());
+    let known = suspects.iter().filter(|suspect| suspect.home.is_some());
     let names = prose::names(known.map(Suspect::title), 3);
     match snapshot.losses(Kind::Pod).next() {
         _ if names.is_empty() => None,

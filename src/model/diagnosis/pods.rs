@@ -2,12 +2,11 @@
 
 use super::absent_nodes;
 use super::ailment::Ailment;
-use super::finding::{Finding, FindingKind, MOST_OF_A_KIND};
-use super::link::LinkKind;
 use super::suspects::Suspect;
-use super::trouble::Trouble;
 use crate::model::facts::homes::Home;
 use crate::model::facts::levels::VERSION;
+use crate::model::findings::link::LinkKind;
+use crate::model::findings::{Finding, FindingKind, MOST_OF_A_KIND, Trouble};
 use crate::model::status::Status;
 use crate::resource::Pod;
 use crate::resource::api::Resource;
@@ -18,14 +17,14 @@ const MOST_NAMESPACES: usize = 16;
 
 pub fn scopes(status: &Status, suspects: &[Suspect]) -> Vec<Scope> {
     let is_here = |suspect: &&Suspect| suspect.name != VERSION || !status.situation.facts.is_hosted();
-    let homes = suspects.iter().filter(is_here).filter_map(|suspect| Home::of(suspect.name));
+    let homes = suspects.iter().filter(is_here).filter_map(|suspect| suspect.home);
     homes.flat_map(Home::namespaces).take(MOST_NAMESPACES).map(|name| Scope::unready_pods_in(&name)).collect()
 }
 
 /// The likeliest cause first. A pod that is unready because its node is gives a finding about the node.
 pub fn findings(status: &Status, suspect: &Suspect, snapshot: &Snapshot) -> Vec<Finding> {
     let (situation, facts) = (&status.situation, status.situation.facts);
-    let Some(home) = Home::of(suspect.name) else { return Vec::new() };
+    let Some(home) = suspect.home else { return Vec::new() };
     let (mut findings, mut ailing) = (Vec::new(), Vec::new());
     for pod in snapshot.objects::<Pod>().iter().filter(|pod| pod.is_unready()) {
         if !is_part_of(home, pod) || is_beside_the_rollout(status, pod) {
@@ -37,10 +36,10 @@ pub fn findings(status: &Status, suspect: &Suspect, snapshot: &Snapshot) -> Vec<
         }
     }
     ailing.sort_by_key(|(pod, ailment)| {
-        let may_be_a_victim = ailment.trouble == Trouble::NotReady;
+        let gives_no_reason = ailment.trouble == Trouble::NotReady;
         let predates_upgrade = ailment.since.is_some() && facts.upgrade.since_start(ailment.since).is_none();
         let is_operand = !pod.metadata.name.starts_with(home.deployment);
-        (may_be_a_victim, is_operand, predates_upgrade)
+        (gives_no_reason, is_operand, predates_upgrade)
     });
     findings.extend(ailing.into_iter().take(MOST_OF_A_KIND).map(|(pod, ailment)| finding(pod, ailment)));
     findings

@@ -1,18 +1,14 @@
 //! Findings about pools, and through `nodes` about their nodes.
 
-use super::commands;
-use super::finding::{Finding, FindingKind, MOST_OF_A_KIND};
-use super::link::LinkKind;
-use super::trouble::Trouble;
-use super::wording::explanation;
 use super::{named, nodes};
+use crate::model::findings::link::LinkKind;
+use crate::model::findings::pools;
+use crate::model::findings::{Finding, FindingKind, MOST_OF_A_KIND, Trouble, commands};
 use crate::model::status::Status;
 use crate::model::status::clock::Verdict;
 use crate::model::status::phase::Phase;
 use crate::model::status::pool::Pool;
-use crate::prose;
 use crate::resource::Kind;
-use crate::resource::condition::Type;
 use crate::resource::mentions;
 
 pub fn findings(status: &Status) -> Vec<Finding> {
@@ -30,7 +26,7 @@ fn of_pool<'a>(status: &Status<'a>, pool: Pool<'a>, is_awaited: bool) -> Vec<Fin
 
     let mut findings = if nodes_are_usable { nodes::degraded(situation, pool) } else { Vec::new() };
     if findings.is_empty() && !pool.is_only_recovering(situation) {
-        findings.extend(degraded(pool));
+        findings.extend(pools::degraded(pool.facts).map(|finding| finding.blocking(true)));
     }
     findings.extend(webhooks(status, pool));
     findings.extend(paused(status, pool, holds_upgrade));
@@ -44,37 +40,12 @@ fn of_pool<'a>(status: &Status<'a>, pool: Pool<'a>, is_awaited: bool) -> Vec<Fin
         }
     }
     if has_stopped && !findings.iter().any(|finding| finding.blocking) {
-        findings.push(unexplained(pool, verdict));
+        let finding = pools::awaits_image(pool.facts, FindingKind::PoolSlow);
+        findings.push(finding.unwrap_or_else(|| unexplained(pool, verdict)).blocking(true));
     }
     findings.sort_by_key(|finding| !finding.blocking);
     findings.iter_mut().for_each(|finding| finding.blocking &= holds_upgrade);
     findings.into_iter().map(|finding| finding.in_pool(pool.name())).collect()
-}
-
-/// For a pool whose degraded nodes, if it has any, are not in sight.
-fn degraded(pool: Pool) -> Option<Finding> {
-    let (name, facts) = (pool.name(), &pool.facts);
-    if !facts.is_degraded() {
-        return None;
-    }
-    let (kind, state) = if facts.degraded > 0 {
-        (FindingKind::NodeDegraded, format!("has {}", prose::count(facts.degraded as usize, "degraded node")))
-    } else if facts.object.status.conditions.when_true(Type::NodeDegraded).is_some() {
-        (FindingKind::NodeDegraded, "has a degraded node".into())
-    } else {
-        (FindingKind::PoolDegraded, "is Degraded".into())
-    };
-    let explanation = facts.object.fault().map(explanation).unwrap_or_default();
-    Some(
-        Finding::new(
-            kind,
-            Trouble::Degraded,
-            name,
-            format!("Pool {name} {state}{explanation}."),
-            commands::describe_pool(name),
-        )
-        .blocking(true),
-    )
 }
 
 /// A pool's fault quotes what its nodes report.
@@ -101,12 +72,13 @@ fn paused(status: &Status, pool: Pool, holds_upgrade: bool) -> Option<Finding> {
     } else {
         "They stay on the old release until it is unpaused, which may be deliberate."
     };
-    let nodes = if pool.facts.total == 0 { "nodes".into() } else { prose::count(remaining as usize, "node") };
-    let message = format!("Pool {name} is paused with {nodes} yet to update. {effect}");
-    let next = if holds_upgrade { commands::unpause(name) } else { commands::describe_pool(name) };
+    let mut finding = pools::paused(pool.facts, remaining).and(effect);
+    if holds_upgrade {
+        finding.next = commands::unpause(name);
+    }
     // A pause does not stop a node that is in flight, so the pool is waiting for that one.
     let waits_for_node = pool.facts.by_nodes && !status.situation.facts.nodes.census(name).picked.is_empty();
-    Some(Finding::new(FindingKind::PoolPaused, Trouble::Paused, name, message, next).blocking(!waits_for_node))
+    Some(finding.blocking(!waits_for_node))
 }
 
 fn unexplained(pool: Pool, verdict: Verdict) -> Finding {
@@ -125,5 +97,4 @@ fn unexplained(pool: Pool, verdict: Verdict) -> Finding {
     };
     let message = format!("Pool {name} {how_far}{why}.");
     Finding::new(FindingKind::PoolSlow, Trouble::NoProgress, name, message, commands::describe_pool(name))
-        .blocking(true)
 }

@@ -3,10 +3,12 @@
 //! Healthy upgrades have Pending and crashing pods too, so nothing is looked for until a clock says that it matters.
 
 use super::version_operator;
+use crate::model::facts::homes::Home;
 use crate::model::facts::levels::VERSION;
 use crate::model::facts::operators::Operator;
+use crate::model::status::Status;
+use crate::model::status::faults::{self, Culprit};
 use crate::model::status::phase::Phase;
-use crate::model::status::{Status, faults};
 use crate::resource::condition::Type;
 use crate::snapshot::Snapshot;
 use std::collections::BTreeSet;
@@ -14,6 +16,7 @@ use std::collections::BTreeSet;
 pub struct Suspect<'a> {
     /// An operator, or `version`.
     pub name: &'a str,
+    pub home: Option<&'static Home>,
     /// The messages of its faults, and the cluster-version operator's about it.
     pub complaints: Vec<&'a str>,
     pub progressing: Option<&'a str>,
@@ -37,13 +40,14 @@ pub fn of<'a>(status: &Status<'a>, snapshot: &Snapshot) -> Vec<Suspect<'a>> {
     }
     let waits_for_version = version_operator::is_the_cause(status, snapshot);
     let is_proven = version_operator::is_the_proven_cause(status, snapshot);
-    let operators = in_question(status);
+    let (facts, operators) = (status.situation.facts, in_question(status));
 
     let mut suspects = Vec::new();
     for operator in operators.iter().filter(|operator| !is_victim(status, operator, &operators)) {
         let complaints = operator.object.faults().map(|fault| fault.message.as_str());
         let suspect = Suspect {
             name: operator.name(),
+            home: facts.home(operator.name()),
             complaints: complaints.chain(version_operator::complaint_about(status, operator.name())).collect(),
             progressing: operator.object.status.conditions.when_true(Type::Progressing).map(|c| c.message.as_str()),
         };
@@ -53,15 +57,12 @@ pub fn of<'a>(status: &Status<'a>, snapshot: &Snapshot) -> Vec<Suspect<'a>> {
         }
     }
     let left_out = status.awaited.operators.iter().copied().chain(version_operator::blamed(status));
-    for name in BTreeSet::from_iter(
-        left_out.filter(|name| *name != VERSION && status.situation.facts.operators.get(name).is_none()),
-    ) {
+    let mut names = Vec::from_iter(BTreeSet::from_iter(left_out));
+    names.retain(|name| *name != VERSION && facts.operators.get(name).is_none());
+    names.extend(waits_for_version.then_some(VERSION));
+    for name in names {
         let complaints = version_operator::complaint_about(status, name).into_iter().collect();
-        suspects.push(Suspect { name, complaints, progressing: None });
-    }
-    if waits_for_version {
-        let complaints = version_operator::complaint_about(status, VERSION).into_iter().collect();
-        suspects.push(Suspect { name: VERSION, complaints, progressing: None });
+        suspects.push(Suspect { name, home: facts.home(name), complaints, progressing: None });
     }
     suspects
 }
@@ -91,17 +92,5 @@ pub fn in_question<'a>(status: &Status<'a>) -> Vec<&'a Operator> {
 
 /// Whether another of `awaited` is broken, and breaks this one's pods with it.
 pub fn is_victim(status: &Status, operator: &Operator, awaited: &[&Operator]) -> bool {
-    let awaited = |name: &str| awaited.iter().find(|other| other.name() == name);
-    let is_failing = |other: &Operator| {
-        let cannot_be_dated = !status.situation.facts.coverage.times && other.object.is_unhealthy();
-        cannot_be_dated || faults::of_operator(&status.situation, other).is_some()
-    };
-    let is_broken = |name| awaited(name).is_some_and(|other| is_failing(other));
-    let of_network = !operator.unfinished
-        && awaited("network").is_some_and(|network| network.unfinished && network.object.is_unhealthy());
-    match operator.name() {
-        "console" => of_network || is_broken("ingress") || is_broken("authentication"),
-        "authentication" => of_network || is_broken("ingress"),
-        _ => of_network,
-    }
+    matches!(faults::culprit(&status.situation, operator, awaited), Some(Culprit::Operator(_)))
 }

@@ -1,12 +1,10 @@
 //! Findings about the cluster-version operator: it fails to apply a manifest, or seems to be down.
 
-use super::commands;
-use super::finding::{Finding, FindingKind};
 use super::lease::{self, Heartbeat};
-use super::trouble::Trouble;
-use super::wording::{explanation, lasting};
 use crate::model::facts::homes::Home;
 use crate::model::facts::levels::VERSION;
+use crate::model::findings::wording::{explanation, lasting};
+use crate::model::findings::{Finding, FindingKind, Trouble, commands};
 use crate::model::journal::control_plane::VersionFailure;
 use crate::model::status::Status;
 use crate::model::status::awaited::blamed_for;

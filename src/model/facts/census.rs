@@ -27,6 +27,8 @@ pub struct Census {
     pub degraded: BTreeMap<String, Arc<Node>>,
     /// They count against `maxUnavailable` without having been picked.
     pub unavailable: BTreeMap<String, Arc<Node>>,
+    /// So do these, although they are Ready: the machine-config daemon has not annotated them.
+    pub without_daemon: BTreeMap<String, Arc<Node>>,
 }
 
 pub(super) static EMPTY: Census = Census {
@@ -35,6 +37,7 @@ pub(super) static EMPTY: Census = Census {
     picked: BTreeMap::new(),
     degraded: BTreeMap::new(),
     unavailable: BTreeMap::new(),
+    without_daemon: BTreeMap::new(),
 };
 
 impl Census {
@@ -46,6 +49,8 @@ impl Census {
             self.picked.extend([entry()]);
         } else if node.unavailability().is_some() {
             self.unavailable.extend([entry()]);
+        } else if node.metadata.annotations.current_config.is_empty() {
+            self.without_daemon.extend([entry()]);
         }
         if node.is_degraded() {
             self.degraded.extend([entry()]);
@@ -56,7 +61,7 @@ impl Census {
         self.total -= 1;
         *self.groups.entry(group(node)).or_default() -= 1;
         self.groups.retain(|_, size| *size > 0);
-        for nodes in [&mut self.picked, &mut self.degraded, &mut self.unavailable] {
+        for nodes in [&mut self.picked, &mut self.degraded, &mut self.unavailable, &mut self.without_daemon] {
             nodes.remove(&node.metadata.name);
         }
     }

@@ -1,6 +1,6 @@
 //! Where each operator runs. Its `relatedObjects` cannot say: they list namespaces that it only reads, too.
 
-use super::levels::{MACHINE_CONFIG, VERSION};
+use super::levels::{Levels, MACHINE_CONFIG, VERSION};
 
 const PREFIX: &str = "openshift-";
 
@@ -45,7 +45,7 @@ const HOMES: &[Home] = &[
     home("baremetal", "machine-api", "cluster-baremetal-operator", &[]),
     home("cluster-autoscaler", "machine-api", "cluster-autoscaler-operator", &[]),
     home("control-plane-machine-set", "machine-api", "control-plane-machine-set-operator", &[]),
-    home("cluster-api", "cluster-api", "cluster-capi-operator", &[]),
+    home("cluster-api", "cluster-api-operator", "capi-operator", &["cluster-api"]),
     home(
         "authentication",
         "authentication-operator",
@@ -100,6 +100,8 @@ const HOMES: &[Home] = &[
     home(MACHINE_CONFIG, "machine-config-operator", "machine-config-operator", &[]),
 ];
 
+const CLUSTER_API_BEFORE_4_22: Home = home("cluster-api", "cluster-api", "cluster-capi-operator", &[]);
+
 /// The operands of those that share another's namespace, by how their names begin.
 const LODGERS: &[(&str, &str)] = &[
     ("metal3", "baremetal"),
@@ -110,7 +112,10 @@ const LODGERS: &[(&str, &str)] = &[
 ];
 
 impl Home {
-    pub fn of(operator: &str) -> Option<&'static Self> {
+    pub(super) fn of(operator: &str, release: Levels) -> Option<&'static Self> {
+        if operator == CLUSTER_API_BEFORE_4_22.operator && release.is_before(22) {
+            return Some(&CLUSTER_API_BEFORE_4_22);
+        }
         HOMES.iter().find(|home| home.operator == operator)
     }
 
@@ -144,7 +149,11 @@ impl Home {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::facts::levels::Levels;
+    #[test]
+    fn cluster_api_moves_in_4_22() {
+        let namespace = |release| Home::of("cluster-api", Levels::of(Some(release))).unwrap().namespace();
+        assert_eq!(["4.21.3", "4.22.0"].map(namespace), ["openshift-cluster-api", "openshift-cluster-api-operator"]);
+    }
 
     #[test]
     fn each_operator_owns_its_own_deployment_even_in_a_shared_namespace() {

@@ -17,13 +17,17 @@ impl Levels {
         Self { release: target.and_then(crate::resource::version::parse).map_or((u64::MAX, 0), |v| (v.major, v.minor)) }
     }
 
+    pub fn is_before(self, minor: u64) -> bool {
+        self.release < (4, minor)
+    }
+
     pub fn level(self, operator: &str) -> u8 {
         self.known(operator).unwrap_or(DEFAULT_LEVEL)
     }
 
     /// The level of an operator that some release is known to ship.
     pub fn known(self, operator: &str) -> Option<u8> {
-        let before = |minor| self.release < (4, minor);
+        let before = |minor| self.is_before(minor);
         Some(match operator {
             "config-operator" if before(14) => 30,
             "config-operator" => 10,

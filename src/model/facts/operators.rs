@@ -59,7 +59,7 @@ impl Operator {
 pub struct Operators {
     /// In the order of their names.
     pub all: Vec<Operator>,
-    levels: Levels,
+    pub(super) levels: Levels,
     /// Those that the ClusterVersion's Progressing message names, or that a paste shows in its place.
     pub named: Vec<String>,
     /// The lowest run level that has not finished.

@@ -4,6 +4,7 @@ use super::levels::MACHINE_CONFIG;
 use crate::resource::{Kind, cluster_version};
 use crate::snapshot::{Scope, Sight, Snapshot};
 use jiff::Timestamp;
+use std::collections::BTreeSet;
 
 /// A kind that the cluster has, and that cannot be read.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,6 +26,8 @@ pub struct Visibility {
     pub essentials_since: Option<Timestamp>,
     /// The pools' own counts are then newer than the nodes.
     pub only_nodes_are_stale: bool,
+    /// The kinds of which some object cannot be decoded.
+    malformed: BTreeSet<Kind>,
 }
 
 impl Visibility {
@@ -41,11 +44,16 @@ impl Visibility {
             why: loss.and_then(|loss| loss.why.split("; ").next()).unwrap_or_default().to_owned(),
             essentials_since: Kind::watched().filter(|kind| kind.is_essential()).filter_map(current_since).max(),
             only_nodes_are_stale: is_lost(Kind::Node) && !is_lost(Kind::Pool),
+            malformed: snapshot.malformed.keys().map(|(kind, _)| *kind).collect(),
         }
     }
 
     pub fn unseen(&self, kind: Kind) -> Option<&Unseen> {
         self.unseen.iter().find(|unseen| unseen.kind == kind)
+    }
+
+    pub fn has_malformed(&self, kind: Kind) -> bool {
+        self.malformed.contains(&kind)
     }
 
     /// Whether `kind` is out of sight, and may be back in a moment.

@@ -1,6 +1,6 @@
 //! What there is to tell of one upgrade. Its JSON form is a public contract.
 
-use crate::model::diagnosis::finding::Finding;
+use crate::model::findings::Finding;
 use crate::model::status::clock::Verdict;
 use crate::model::words::{public_enum, whole_seconds};
 use jiff::Timestamp;

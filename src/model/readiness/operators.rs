@@ -1,48 +1,41 @@
 //! The operators at which the update would stop.
 
-use super::finding::{Effect, Finding, Kind, is_recent};
-use crate::model::diagnosis::commands;
-use crate::model::diagnosis::wording::{coded_explanation, lasting};
-use crate::model::facts::homes::Home;
 use crate::model::facts::levels::VERSION;
 use crate::model::facts::operators::Operator;
+use crate::model::findings::wording::{coded_explanation, has_been};
+use crate::model::findings::{Finding, FindingKind, Trouble, commands, operators};
+use crate::model::status::faults::{self, Culprit};
 use crate::model::status::situation::Situation;
 use crate::resource::condition::{Condition, Type};
 
 pub fn findings(situation: &Situation) -> Vec<Finding> {
-    let operators = &situation.facts.operators;
-    let mut findings: Vec<_> = operators.all.iter().filter_map(|operator| unhealthy(situation, operator)).collect();
-    findings.extend(operators.counted().filter_map(|operator| unmanaged(situation, operator)));
+    let facts = situation.facts;
+    let mut findings: Vec<_> =
+        facts.operators.all.iter().filter_map(|operator| unhealthy(situation, operator)).collect();
+    let unmanaged = facts.operators.counted().filter_map(|operator| operators::unmanaged(facts, operator));
+    findings.extend(unmanaged.map(|finding| finding.blocking(true)));
     findings.extend(failing(situation));
     findings
 }
 
 fn may_pass(situation: &Situation, fault: &Condition) -> bool {
-    is_recent(situation, fault.last_transition_time, situation.thresholds.failing_after)
+    situation.is_recent(fault.last_transition_time, situation.thresholds.failing_after)
 }
 
 fn unhealthy(situation: &Situation, operator: &Operator) -> Option<Finding> {
-    let (name, fault) = (operator.name(), operator.object.faults().min_by_key(|fault| may_pass(situation, fault))?);
-    let state = if fault.r#type == Type::Available { "unavailable" } else { "Degraded" };
-    let lasting = lasting(situation, fault.last_transition_time);
-    let message = format!("Operator {name} is {state}{lasting}{}.", coded_explanation(fault));
-    let (effect, remedy) = if !operator.counted {
-        (Effect::Advice, "It is not of the release, so the update will not wait for it.")
-    } else if may_pass(situation, fault) {
-        (Effect::Advice, "That may pass. If it lasts, the update will stop at this operator.")
-    } else {
-        (Effect::Stalls, "Mend it first: the update stops at an unhealthy operator.")
+    let finding = operators::unhealthy(situation, operator)?;
+    if !operator.counted {
+        return Some(finding.remedy("It is not of the release, so the update will not wait for it."));
+    }
+    if operator.object.faults().all(|fault| may_pass(situation, fault)) {
+        return Some(finding.remedy("That may pass. If it lasts, the update will stop at this operator."));
+    }
+    let remedy = match faults::culprit(situation, operator, &Vec::from_iter(situation.facts.operators.counted())) {
+        Some(Culprit::Operator(other)) => format!("It needs {other}, so mend that first."),
+        Some(Culprit::Reboot) => "A master is rebooting, so look again once that is back.".into(),
+        None => "Mend it first: the update stops at an unhealthy operator.".into(),
     };
-    Some(Finding::new(Kind::OperatorUnhealthy, name, effect, message, remedy, commands::describe_operator(name)))
-}
-
-fn unmanaged(situation: &Situation, operator: &Operator) -> Option<Finding> {
-    let (name, home) = (operator.name(), Home::of(operator.name())?);
-    situation.facts.upgrade.is_unmanaged("Deployment", &home.namespace(), home.deployment).then(|| {
-        let message = format!("An override would keep operator {name} on this release, and the update waits for it.");
-        let remedy = "Remove the override of its Deployment.";
-        Finding::new(Kind::OperatorUnmanaged, name, Effect::Stalls, message, remedy, commands::OVERRIDES)
-    })
+    Some(finding.remedy(&remedy).blocking(true))
 }
 
 fn failing(situation: &Situation) -> Option<Finding> {
@@ -53,9 +46,9 @@ fn failing(situation: &Situation) -> Option<Finding> {
     if is_a_refusal || (blames_operators && facts.coverage.all_operators) {
         return None;
     }
-    let lasting = lasting(situation, fault.last_transition_time);
-    let message = format!("The ClusterVersion is Failing{lasting}{}.", coded_explanation(fault));
-    let (effect, next) = (Effect::stalls_if(!may_pass(situation, fault)), commands::version_operator(facts));
-    let remedy = "Mend it first: the update would fail at the same place.";
-    Some(Finding::new(Kind::VersionOperatorFailing, VERSION, effect, message, remedy, next))
+    let (since, next) = (fault.last_transition_time, commands::version_operator(facts));
+    let message = format!("The ClusterVersion {}{}.", has_been(situation, "Failing", since), coded_explanation(fault));
+    let finding = Finding::new(FindingKind::VersionOperatorFailing, Trouble::ManifestRejected, VERSION, message, next);
+    let finding = finding.since(since).remedy("Mend it first: the update would fail at the same place.");
+    Some(finding.blocking(!may_pass(situation, fault)))
 }

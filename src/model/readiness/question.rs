@@ -1,6 +1,6 @@
 //! What someone asks of the next upgrade.
 
-use super::finding::Finding;
+use crate::model::findings::Finding;
 use jiff::SignedDuration;
 use wildmatch::WildMatch;
 

@@ -1,11 +1,10 @@
 //! The release that is asked about: how far it is from the current one, and what the update service says of it.
 
-use super::finding::{Effect, Finding, Kind};
 use super::question::Question;
-use crate::model::diagnosis::commands;
-use crate::model::diagnosis::wording::{after_colon, quote};
 use crate::model::facts::Facts;
 use crate::model::facts::levels::VERSION;
+use crate::model::findings::wording::{after_colon, quote};
+use crate::model::findings::{Finding, FindingKind, Trouble, commands};
 use crate::prose;
 use crate::resource::condition::Type;
 use crate::resource::{ClusterVersion, version};
@@ -36,10 +35,16 @@ impl<'a> Target<'a> {
     fn distance(&self, facts: &Facts) -> Option<Finding> {
         let (from, to) = (self.from.as_ref()?, &self.to);
         let refusal = |message: String, remedy: &str| {
-            Finding::new(Kind::NotUpgradeable, VERSION, Effect::Refuses, message, remedy, commands::UPGRADE)
+            let finding =
+                Finding::new(FindingKind::NotUpgradeable, Trouble::Precondition, VERSION, message, commands::UPGRADE);
+            finding.remedy(remedy).blocking(true)
         };
-        let is_next_minor =
-            if to.major == from.major { to.minor - from.minor.min(to.minor) <= 1 } else { to.minor == 0 };
+        let is_next_minor = if to.major == from.major {
+            to.minor <= from.minor + 1
+        } else {
+            // The first release that may go on to 5.0 is 4.22.
+            to.major == from.major + 1 && to.minor == 0 && (from.major, from.minor) >= (4, 22)
+        };
         if from == to {
             Some(self.advice(format!("The cluster is already at {to}."), "Check the version that you asked about."))
         } else if to < from && self.is_patch() && facts.upgrade.from.as_deref() == Some(self.name) {
@@ -80,10 +85,10 @@ impl<'a> Target<'a> {
                 format!("The cluster could not tell whether the known risks of {} apply to it: {risks}.", self.name)
             }
         };
-        Some(Finding { next: commands::UPGRADE_WITH_RISKS.into(), ..self.advice(message, ACCEPT) })
+        Some(Finding { next: commands::UPGRADE_WITH_RISKS, ..self.advice(message, ACCEPT) })
     }
 
     fn advice(&self, message: String, remedy: &str) -> Finding {
-        Finding::new(Kind::UpdateRisk, self.name, Effect::Advice, message, remedy, commands::UPGRADE)
+        Finding::new(FindingKind::UpdateRisk, Trouble::Risk, self.name, message, commands::UPGRADE).remedy(remedy)
     }
 }

@@ -1,6 +1,6 @@
-//! Which faults count. Operators are often unhealthy only because a master is rebooting.
+//! Which faults count. An operator is often only the victim of a rebooting master, or of another operator.
 //!
-//! Masters do that outside machine-config's turn too: for a plain configuration change, or for an abandoned release.
+//! Masters reboot outside machine-config's turn too: for a plain configuration change, or for an abandoned release.
 
 use super::situation::Situation;
 use crate::model::facts::levels::MACHINE_CONFIG;
@@ -9,12 +9,35 @@ use crate::model::journal::faults::Fault;
 use crate::resource::pool::MASTER;
 use jiff::Timestamp;
 
+/// Whose pods an operator's own cannot work without.
+const NEEDS: [(&str, &str); 3] = [("console", "ingress"), ("console", "authentication"), ("authentication", "ingress")];
+
+/// What an operator is the victim of.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Culprit<'a> {
+    Reboot,
+    Operator(&'a str),
+}
+
+/// `None` if its trouble is its own. Of other operators, only those `among` count.
+pub fn culprit<'a>(situation: &Situation, operator: &Operator, among: &[&'a Operator]) -> Option<Culprit<'a>> {
+    let breaks_it = |other: &&&Operator| {
+        if other.name() == "network" {
+            return other.unfinished && other.object.is_unhealthy() && !operator.unfinished;
+        }
+        let cannot_be_dated = !situation.facts.coverage.times && other.object.is_unhealthy();
+        NEEDS.contains(&(operator.name(), other.name())) && (cannot_be_dated || of_operator(situation, other).is_some())
+    };
+    let other = among.iter().find(breaks_it).map(|other| Culprit::Operator(other.name()));
+    other.or_else(|| is_victim_of_reboot(situation, operator).then_some(Culprit::Reboot))
+}
+
 /// Since when `operator` has been failing.
 pub fn of_operator(situation: &Situation, operator: &Operator) -> Option<Timestamp> {
     let since = counted(situation, situation.journal.control_plane.fault(operator.name()))?;
     let predates_upgrade = situation.facts.upgrade.since_start(Some(since)).is_none();
     let rollout_may_heal_it = predates_upgrade && operator.unfinished && operator.object.progressing().is_some();
-    if rollout_may_heal_it || is_victim_of_reboot(situation, operator) {
+    if rollout_may_heal_it || culprit(situation, operator, &[]).is_some() {
         None
     } else if operator.unfinished || operator.name() == MACHINE_CONFIG {
         Some(since)
@@ -41,7 +64,7 @@ fn masters_last_moved(situation: &Situation) -> Option<Timestamp> {
 }
 
 /// A reboot that has outlasted the stall limit excuses nothing.
-pub fn is_victim_of_reboot(situation: &Situation, operator: &Operator) -> bool {
+fn is_victim_of_reboot(situation: &Situation, operator: &Operator) -> bool {
     let picked = &situation.facts.nodes.census(MASTER).picked;
     let limit = situation.thresholds.stall.of_pool(MASTER);
     if picked.is_empty() || situation.has_lasted(masters_last_moved(situation), limit) {

@@ -3,7 +3,7 @@
 //! It names the earliest unhealthy operator, which may be a passing blip and not the cause. And it has no heartbeat: if
 //! the cluster-version operator dies, its last words stay.
 
-use super::faults::{self, is_victim_of_reboot};
+use super::faults;
 use super::situation::Situation;
 use crate::model::facts::control_plane::{self, VERSION_OPERATOR_TRAILS_BY as TRAILS_BY};
 use crate::model::facts::levels;
@@ -23,7 +23,7 @@ pub fn is_passing(situation: &Situation, operator: &Operator) -> bool {
     {
         return false;
     }
-    if is_victim_of_reboot(situation, operator) {
+    if faults::culprit(situation, operator, &[]).is_some() {
         return true;
     }
     match journal.fault(operator.name()).filter(|fault| fault.holds()) {

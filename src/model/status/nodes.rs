@@ -6,7 +6,10 @@ use super::situation::Situation;
 use crate::model::facts::membership::Member;
 use crate::model::facts::node::Activity;
 use crate::model::words::{public_enum, whole_seconds};
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
+
+/// A node that is joining, leaving or just back is unavailable for less than this.
+pub const COMES_OR_GOES_WITHIN: SignedDuration = SignedDuration::from_mins(10);
 
 public_enum!(
     /// The most urgent first.

@@ -30,16 +30,22 @@ pub enum Workers {
 /// Of a cluster whose control plane is on the target.
 pub fn workers(situation: &Situation, stalls: &Stalls) -> Workers {
     let facts = situation.facts;
-    if facts.visibility.unseen(Kind::Pool).is_some() && nodes_show_rest(situation) {
+    let lacks_a_pool = facts.visibility.has_malformed(Kind::Pool);
+    if (lacks_a_pool || facts.visibility.unseen(Kind::Pool).is_some()) && nodes_show_rest(situation) {
         return Workers::FinishedByNodes;
     }
-    let mut pending = Pool::all(situation).filter(|pool| pool.record.pending).peekable();
-    if pending.peek().is_some() {
-        return if pending.all(|pool| is_set_aside(situation, pool, stalls)) {
-            Workers::SetAside
-        } else {
-            Workers::Rolling
-        };
+    let mut pending = Pool::all(situation).filter(|pool| pool.record.pending);
+    let has_pending = pending.clone().next().is_some();
+    if !pending.all(|pool| is_set_aside(situation, pool, stalls)) {
+        return Workers::Rolling;
+    }
+    // A node that cannot be decoded shows only in its pool's own counts.
+    let may_lack_a_node = |pool: Pool| !pool.record.paused && pool.facts.object.is_rolling_out();
+    if lacks_a_pool || (facts.visibility.has_malformed(Kind::Node) && Pool::all(situation).any(may_lack_a_node)) {
+        return Workers::Unknown;
+    }
+    if has_pending {
+        return Workers::SetAside;
     }
 
     // Only its nodes can tie a rollout that began later, such as a canary pool's, to the upgrade.
@@ -88,7 +94,9 @@ fn leaves_doubt(situation: &Situation) -> bool {
 fn nodes_show_rest(situation: &Situation) -> bool {
     let facts = situation.facts;
     let nodes = &facts.nodes;
-    if facts.visibility.lost_since(&[Kind::Node]).is_some() || nodes.len() == 0 || nodes.picked().next().is_some() {
+    let lacks_nodes =
+        facts.visibility.lost_since(&[Kind::Node]).is_some() || facts.visibility.has_malformed(Kind::Node);
+    if lacks_nodes || nodes.len() == 0 || nodes.picked().next().is_some() {
         return false;
     }
     let mut by_pool = BTreeMap::new();

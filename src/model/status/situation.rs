@@ -65,6 +65,11 @@ impl Situation<'_> {
         self.age(since).is_some_and(|age| age < span)
     }
 
+    /// The same, and false too if the present is only a guess.
+    pub fn is_recent(&self, since: Option<Timestamp>, span: SignedDuration) -> bool {
+        !self.time_is_a_guess() && since.is_some() && !self.has_lasted(since, span)
+    }
+
     /// Once it has, no blip and no version that goes back undoes that.
     pub fn has_finished(&self, operator: &Operator) -> bool {
         let (upgrade, journal) = (&self.facts.upgrade, self.journal);

@@ -12,7 +12,7 @@ use crate::model::facts::node;
 use crate::model::journal::when::When;
 use crate::model::words::public_enum;
 use crate::resource::pool::MASTER;
-use crate::resource::progressing;
+use crate::resource::{Kind, progressing};
 use itertools::Itertools;
 use jiff::{SignedDuration, Timestamp};
 use std::cmp::Reverse;
@@ -124,7 +124,9 @@ fn without_clocks<'a>(situation: &Situation, phase: Option<Phase>, workers: Opti
             let progress = since.filter(|since| *since > When::ANY_TIME).map(When::at);
             Judgement { progress, ..Judgement::bare(Verdict::Paused, Reason::OnlyPausedPools) }
         }
-        _ if facts.coverage.live => Judgement::bare(Verdict::Unknown, Reason::OutOfSight),
+        _ if facts.coverage.live || facts.visibility.has_malformed(Kind::Pool) => {
+            Judgement::bare(Verdict::Unknown, Reason::OutOfSight)
+        }
         _ => Judgement::bare(Verdict::Unknown, Reason::Undated),
     }
 }

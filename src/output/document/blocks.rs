@@ -1,5 +1,7 @@
 //! The parts of a document. Any text in them may be the cluster's.
 
+use crate::model::report::Command;
+
 pub const CHANGES_CLUSTER: &str = "This command changes the cluster.";
 
 #[derive(Clone, Copy)]
@@ -10,11 +12,6 @@ pub enum Tone {
     Doubtful,
     Bad,
     Paused,
-}
-
-pub struct Command {
-    pub text: String,
-    pub changes_cluster: bool,
 }
 
 pub struct Table {

@@ -1,6 +1,7 @@
 //! A document as GitHub-flavoured markdown, for a ticket. Cluster text stays text.
 
-use super::blocks::{Block, CHANGES_CLUSTER, Command, Document, Table, Tone};
+use super::blocks::{Block, CHANGES_CLUSTER, Document, Table, Tone};
+use crate::model::report::Command;
 use crate::prose::{self, Span, printable};
 
 pub fn render(document: &Document) -> String {
@@ -32,7 +33,7 @@ fn block(block: &Block) -> String {
 
 fn command(command: &Command) -> String {
     let warning = if command.changes_cluster { format!("  **{CHANGES_CLUSTER}**\n") } else { String::new() };
-    fenced("  ", "sh", [command.text.as_str()].into_iter()) + &warning
+    fenced("  ", "sh", [&*command.text].into_iter()) + &warning
 }
 
 /// The fence is longer than any run of backticks within it.
@@ -77,5 +78,6 @@ fn escaped(words: &str) -> String {
         }
         out.push(character);
     }
-    out
+    // A renderer makes a link of a bare URL, and takes the backslashes in it for part of the address.
+    out.replace("://", r"\://").replace("www.", r"www\.")
 }

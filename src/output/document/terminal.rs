@@ -1,6 +1,7 @@
 //! A document for a terminal.
 
-use super::blocks::{Block, CHANGES_CLUSTER, Command, Document, Table, Tone};
+use super::blocks::{Block, CHANGES_CLUSTER, Document, Table, Tone};
+use crate::model::report::Command;
 use crate::prose::printable;
 use anstyle::{AnsiColor, Style};
 use std::io::Write;

@@ -3,7 +3,7 @@
 use super::health::{Contact, Health};
 use super::process::Usage;
 use crate::model::Report;
-use crate::model::readiness::Answer;
+use crate::model::readiness::{Answer, Effect};
 use crate::model::report::{
     Activity, FindingKind, Operator, OperatorState, Phase, Pool, Rollout, Source, SourceState, Verdict,
 };
@@ -253,7 +253,7 @@ pub static FAMILIES: &[Family] = &[
         help: "Always 1. The deepest finding and the command to run next, while the verdict is slow, stalled or refused.",
         samples: |s| {
             let cause = s.report.cause_to_act_on().into_iter();
-            cause.map(|c| sample([c.kind.as_str(), &c.subject, c.reason.as_str(), &c.next], 1)).collect()
+            cause.map(|c| sample([c.kind.as_str(), &c.subject, c.reason.as_str(), &c.next.text], 1)).collect()
         },
     },
     Family {
@@ -268,7 +268,7 @@ pub static FAMILIES: &[Family] = &[
     Family {
         name: "openshift_upgrade_blocked_drain_seconds",
         labels: &["drained_node"],
-        help: "Age of a drain that a disruption budget blocks, for the five oldest.",
+        help: "Age of a drain that a disruption budget blocks or is suspected to, for the five oldest.",
         samples: |s| {
             let blocked = s.report.findings.iter().filter(|finding| finding.kind == FindingKind::DrainBlocked);
             let drains: BTreeSet<_> =
@@ -307,9 +307,10 @@ pub static FAMILIES: &[Family] = &[
                each kind and effect.",
         samples: |s| {
             let findings = s.report.readiness.iter().map(|next| &next.findings);
-            let groups = findings.flat_map(|all| all.chunk_by(|a, b| (a.kind, a.effect) == (b.kind, b.effect)));
+            let groups = findings.flat_map(|all| all.chunk_by(|a, b| (a.kind, a.blocking) == (b.kind, b.blocking)));
             let kept = groups.flat_map(|alike| alike.iter().take(MOST_SUBJECTS));
-            kept.map(|finding| sample([finding.kind.as_str(), &finding.subject, finding.effect.as_str()], 1)).collect()
+            kept.map(|finding| sample([finding.kind.as_str(), &finding.subject, Effect::of(finding).as_str()], 1))
+                .collect()
         },
     },
     Family {

@@ -72,7 +72,7 @@ fn fact(name: &str, value: Option<String>) -> Markup {
 }
 
 fn lead(id: &str, heading: &str, finding: &Finding) -> Markup {
-    let finding = parts::finding(&finding.message, &finding.next, finding.next_changes_cluster);
+    let finding = parts::finding(&finding.message, &finding.next);
     html! { div.lead id=(id) { h2 { (heading) } (finding) } }
 }
 

@@ -1,5 +1,6 @@
 //! Pieces that several cards of the page share.
 
+use crate::model::report::Command;
 use crate::output::document::CHANGES_CLUSTER;
 use crate::prose::{self, Span};
 use maud::{Markup, html};
@@ -15,12 +16,12 @@ pub fn sentence(text: &str) -> Markup {
     }
 }
 
-pub fn finding(message: &str, next: &str, changes_cluster: bool) -> Markup {
+pub fn finding(message: &str, Command { text: next, changes_cluster }: &Command) -> Markup {
     html! {
         div.finding data-key=(next) {
             p { (sentence(message)) }
             div.command { pre { code { (next) } } button type="button" aria-label={ "Copy " (next) } { "Copy" } }
-            @if changes_cluster { p { strong { (CHANGES_CLUSTER) } } }
+            @if *changes_cluster { p { strong { (CHANGES_CLUSTER) } } }
         }
     }
 }

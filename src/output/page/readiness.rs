@@ -16,10 +16,10 @@ pub fn render(readiness: &Readiness) -> Markup {
                 strong.badge { (readiness.readiness.as_str()) }
                 span { (sentence(&preflight::answer(readiness))) }
             }
-            @for findings in readiness.findings.chunk_by(|a, b| a.effect == b.effect) {
-                h3 { (preflight::heading(readiness, findings[0].effect)) }
+            @for (heading, findings) in preflight::sections(readiness) {
+                h3 { (heading) }
                 @for each in findings.iter().take(MOST_FINDINGS) {
-                    (finding(&format!("{} {}", each.message, each.remedy), &each.next, each.next_changes_cluster))
+                    (finding(&preflight::with_remedy(each), &each.next))
                 }
                 @if findings.len() > MOST_FINDINGS {
                     p.quiet { (findings.len() - MOST_FINDINGS) " more are in " a href="api/v1/readiness" { "the JSON" } "." }

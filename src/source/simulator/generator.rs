@@ -175,11 +175,7 @@ fn fault(random: &mut Rng, plan: &mut Plan) -> Fault {
         4 | 7 => Fault::Refused,
         8 => Fault::PausedMasters,
         9 if pool != "master" && plan.release.minor >= 20 => Fault::ImageBuildFails(pool),
-        10 => {
-            // With more room, the controller would get to the cordoned node in the end.
-            plan.pools.iter_mut().filter(|each| each.name == pool).for_each(|pool| pool.max_unavailable = 1);
-            Fault::CordonedNode(node)
-        }
+        10 => Fault::CordonedNode(node),
         9 | 11 | 12 => {
             Fault::BlockedDrain(node, one_of(random, &[Blocker::Budget, Blocker::SickReplica, Blocker::Finalizer]))
         }

@@ -268,7 +268,7 @@ impl Node {
         let (status, api, release) = (&self.status, &mut scene.api, scene.plan.release);
         let role = |name: &str| (format!("node-role.kubernetes.io/{name}"), "");
         // A node of a custom pool is a worker too.
-        let roles = [status.pool, if status.pool == "master" { "master" } else { "worker" }];
+        let roles = [status.pool, if status.pool == "master" { "control-plane" } else { "worker" }];
         let annotations = self.annotations(release.has_drain_annotations());
         let annotations =
             annotations.into_iter().map(|(key, value)| (format!("machineconfiguration.openshift.io/{key}"), value));

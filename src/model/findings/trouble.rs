@@ -8,8 +8,10 @@ public_enum!(Trouble {
     Signature = "signature",
     Download = "download",
     NotAccepted = "not_accepted",
+    Risk = "risk",
 
     BudgetAtZero = "budget_at_zero",
+    SuspectBudget = "suspect_budget",
     SickReplica = "sick_replica",
     OverlappingBudgets = "overlapping_budgets",
     BudgetOutdated = "budget_outdated",
@@ -22,11 +24,13 @@ public_enum!(Trouble {
     DrainFailed = "drain_failed",
     Cordoned = "cordoned",
     NotReady = "not_ready",
+    NoDaemon = "no_daemon",
     Draining = "draining",
     Updating = "updating",
     Rebooting = "rebooting",
     Paused = "paused",
     SeveralPools = "several_pools",
+    ImageBuild = "image_build",
 
     Unschedulable = "unschedulable",
     ImagePull = "image_pull",
@@ -49,6 +53,7 @@ public_enum!(Trouble {
     Inconsistent = "inconsistent",
     Abandoned = "abandoned",
     Undecodable = "undecodable",
+    OutOfSight = "out_of_sight",
 });
 
 #[cfg(test)]

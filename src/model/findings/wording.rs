@@ -27,6 +27,14 @@ pub fn lasting(situation: &Situation, since: Option<Timestamp>) -> String {
     prose::lasting(situation.age(since), situation.time_is_a_guess(), situation.is_as_last_seen)
 }
 
+/// `has been STATE for 12m`, or `is STATE`.
+pub fn has_been(situation: &Situation, state: &str, since: Option<Timestamp>) -> String {
+    match lasting(situation, since) {
+        lasting if lasting.is_empty() => format!("is {state}"),
+        lasting => format!("has been {state}{lasting}"),
+    }
+}
+
 /// The scheduler ends each message with why it could not preempt anything, which is never the reason.
 pub fn without_preemption(message: &str) -> &str {
     message.split_once(" preemption:").map_or(message, |(reason, _)| reason)

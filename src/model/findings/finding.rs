@@ -1,6 +1,6 @@
 //! One thing that is wrong, and the command to run next.
 
-use super::commands;
+use super::commands::Command;
 use super::link::{Link, LinkKind};
 use super::trouble::Trouble;
 use crate::model::words::{public_enum, whole_seconds};
@@ -12,7 +12,9 @@ pub const MOST_OF_A_KIND: usize = 20;
 public_enum!(
     /// From the deepest cause to the most general remark, which is the order that findings are shown in.
     FindingKind {
+        NotUpgradeable = "not_upgradeable",
         ReleaseRefused = "release_refused",
+        UpdateRisk = "update_risk",
         DrainBlocked = "drain_blocked",
         PodTerminating = "pod_terminating",
         NodeDegraded = "node_degraded",
@@ -30,19 +32,18 @@ public_enum!(
         OperatorSlow = "operator_slow",
         PoolSlow = "pool_slow",
         VersionOperatorSilent = "version_operator_silent",
+        BudgetBlocksDrain = "budget_blocks_drain",
         NodeUnmanaged = "node_unmanaged",
+        PoolUpdating = "pool_updating",
+        QuorumAtRisk = "quorum_at_risk",
+        NoSpareNode = "no_spare_node",
+        LabelMissing = "label_missing",
         StatusDisagrees = "status_disagrees",
         PreviousIncomplete = "previous_incomplete",
         ObjectMalformed = "object_malformed",
+        NotSeen = "not_seen",
     }
 );
-
-impl FindingKind {
-    /// Healthy upgrades have these too, for a while.
-    pub(super) fn may_pass_by_itself(self) -> bool {
-        matches!(self, Self::OperatorUnhealthy | Self::OperatorSlow | Self::NodeSlow | Self::PoolSlow)
-    }
-}
 
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -51,9 +52,11 @@ pub struct Finding {
     pub subject: String,
     pub reason: Trouble,
     pub message: String,
-    pub next: String,
-    pub next_changes_cluster: bool,
-    /// It holds the upgrade.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub remedy: Option<String>,
+    #[serde(flatten)]
+    pub next: Command,
+    /// It holds the upgrade, or would hold the next one.
     pub blocking: bool,
     /// The operator that it explains, if that is one in particular.
     pub operator: Option<String>,
@@ -71,20 +74,13 @@ pub struct Finding {
 }
 
 impl Finding {
-    pub(super) fn new(
-        kind: FindingKind,
-        reason: Trouble,
-        subject: &str,
-        message: String,
-        next: impl Into<String>,
-    ) -> Self {
-        let next = next.into();
+    pub fn new(kind: FindingKind, reason: Trouble, subject: &str, message: String, next: Command) -> Self {
         Self {
             kind,
             subject: subject.to_owned(),
             reason,
             message,
-            next_changes_cluster: commands::changes_cluster(&next),
+            remedy: None,
             next,
             blocking: false,
             operator: None,
@@ -106,28 +102,48 @@ impl Finding {
         }
     }
 
-    pub(super) fn blocking(self, blocking: bool) -> Self {
+    /// It may be what holds a drain, and nothing in sight can prove that.
+    pub fn is_suspect(&self) -> bool {
+        self.reason == Trouble::SuspectBudget
+    }
+
+    /// Healthy upgrades have these too, for a while.
+    pub fn may_pass_by_itself(&self) -> bool {
+        use FindingKind::{NodeSlow, OperatorSlow, OperatorUnhealthy, PoolSlow};
+        matches!(self.kind, OperatorUnhealthy | OperatorSlow | NodeSlow | PoolSlow) || self.is_suspect()
+    }
+
+    /// Adds a sentence to its message.
+    pub fn and(self, sentence: &str) -> Self {
+        Self { message: format!("{} {sentence}", self.message), ..self }
+    }
+
+    pub fn remedy(self, remedy: &str) -> Self {
+        Self { remedy: Some(remedy.to_owned()), ..self }
+    }
+
+    pub fn blocking(self, blocking: bool) -> Self {
         Self { blocking, ..self }
     }
 
-    pub(super) fn since(self, since: Option<Timestamp>) -> Self {
+    pub fn since(self, since: Option<Timestamp>) -> Self {
         Self { since, ..self }
     }
 
-    pub(super) fn explaining(self, operator: &str) -> Self {
+    pub fn explaining(self, operator: &str) -> Self {
         Self { operator: Some(operator.to_owned()), ..self }
     }
 
-    pub(super) fn in_pool(self, pool: &str) -> Self {
+    pub fn in_pool(self, pool: &str) -> Self {
         Self { pool: Some(pool.to_owned()), ..self }
     }
 
-    pub(super) fn on_node(self, node: &str) -> Self {
+    pub fn on_node(self, node: &str) -> Self {
         Self { node: Some(node.to_owned()), ..self.then(LinkKind::Node, node) }
     }
 
     /// Adds a link to its path.
-    pub(super) fn then(mut self, kind: LinkKind, name: &str) -> Self {
+    pub fn then(mut self, kind: LinkKind, name: &str) -> Self {
         self.path.push(Link::new(kind, name));
         self
     }

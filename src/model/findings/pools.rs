@@ -1,0 +1,38 @@
+//! What is wrong with a pool itself.
+
+use super::commands;
+use super::finding::{Finding, FindingKind};
+use super::trouble::Trouble;
+use super::wording::explanation;
+use crate::model::facts::pool::PoolFacts;
+use crate::prose;
+use crate::resource::condition::Type;
+
+/// For a pool whose degraded nodes, if it has any, are not in sight.
+pub fn degraded(pool: &PoolFacts) -> Option<Finding> {
+    let (name, fault) = (pool.name(), pool.object.fault());
+    let (kind, state) = if pool.degraded > 0 {
+        (FindingKind::NodeDegraded, format!("has {}", prose::count(pool.degraded as usize, "degraded node")))
+    } else if fault?.r#type == Type::NodeDegraded {
+        (FindingKind::NodeDegraded, "has a degraded node".into())
+    } else {
+        (FindingKind::PoolDegraded, "is Degraded".into())
+    };
+    let message = format!("Pool {name} {state}{}.", fault.map(explanation).unwrap_or_default());
+    Some(Finding::new(kind, Trouble::Degraded, name, message, commands::describe_pool(name)))
+}
+
+/// `remaining` of its nodes have yet to take the upgrade.
+pub fn paused(pool: &PoolFacts, remaining: u32) -> Finding {
+    let name = pool.name();
+    let nodes = if pool.total == 0 { "nodes".into() } else { prose::count(remaining as usize, "node") };
+    let message = format!("Pool {name} is paused with {nodes} yet to update.");
+    Finding::new(FindingKind::PoolPaused, Trouble::Paused, name, message, commands::describe_pool(name))
+}
+
+/// A layered pool picks no node until its image is built.
+pub fn awaits_image(pool: &PoolFacts, kind: FindingKind) -> Option<Finding> {
+    let message =
+        format!("Pool {} has no image for its nodes yet{}.", pool.name(), explanation(pool.object.image_build()?));
+    Some(Finding::new(kind, Trouble::ImageBuild, pool.name(), message, commands::IMAGE_BUILDS))
+}
