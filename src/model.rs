@@ -1,7 +1,7 @@
 //! From changes to a [`Report`] or a [`Readiness`]. No I/O, and no clock of its own. docs/model.md has the rules.
 //!
 //! ```text
-//! snapshot ─► facts ─► journal ─► status ─► diagnosis ─► episodes ─► history, readiness ─► report
+//! snapshot ─► facts ─► journal ─► status ─► findings ─► diagnosis ─► episodes ─► history, readiness ─► report
 //! ```
 //!
 //! Each layer imports only those to its left.
@@ -11,6 +11,7 @@ pub mod details;
 mod diagnosis;
 mod episodes;
 mod facts;
+mod findings;
 pub mod history;
 mod journal;
 mod memory;

@@ -14,6 +14,7 @@ pub mod kube_api_server;
 pub mod labels;
 pub mod lease;
 pub mod mentions;
+mod message;
 pub mod node;
 pub mod pod;
 pub mod pool;

@@ -3,6 +3,7 @@
 pub mod cluster;
 pub mod compression;
 pub mod files;
+mod private;
 pub mod recording;
 pub mod simulator;
 pub mod state;

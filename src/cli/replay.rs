@@ -11,10 +11,12 @@ use crate::model::{Report, Tracker};
 use crate::monitor::{Monitor, playback};
 use crate::output::document::Document;
 use crate::output::{metrics, postmortem, text};
+use crate::prose;
 use crate::snapshot::{Batch, Change};
 use crate::source::recording::Input;
 use anyhow::ensure;
 use jiff::{SignedDuration, Timestamp};
+use std::collections::BTreeSet;
 use std::io::{self, BufWriter, Write};
 use std::net::SocketAddr;
 use std::path::PathBuf;
@@ -121,9 +123,19 @@ fn postmortems(
     show: fn(&Document) -> io::Result<()>,
 ) -> anyhow::Result<()> {
     let (mut documents, mut last) = (Vec::new(), None);
-    let mut tell = |account: Option<_>, cluster: &Cluster, tracker: &Tracker| {
-        let simulated = tracker.snapshot().coverage().simulated;
-        documents.extend(account.map(|account| postmortem::document(&account, cluster, simulated)));
+    let mut skipped = BTreeSet::new();
+    let mut tell = |account: Option<_>, cluster: &Cluster, tracker: &Tracker, skipped: &mut BTreeSet<String>| {
+        let Some(account) = account else { return };
+        let mut document = postmortem::document(&account, cluster, tracker.snapshot().coverage().simulated);
+        if !skipped.is_empty() {
+            let names = prose::names(std::mem::take(skipped), 10);
+            document.gap();
+            document.field(
+                "Note",
+                format!("These could not be decoded for some time, so their part may be missing: {names}."),
+            );
+        }
+        documents.push(document);
     };
     let outcome = batches.try_for_each(|batch| {
         // The next upgrade of a folder may be another cluster's.
@@ -131,13 +143,14 @@ fn postmortems(
         last = Some(batch.at);
         tracker.apply(batch);
         if tracker.upgrades_seen() != upgrade {
-            tell(tracker.previous_account(), &cluster, &tracker);
+            tell(tracker.previous_account(), &cluster, &tracker, &mut skipped);
         }
+        skipped.extend(tracker.snapshot().malformed.keys().map(|(kind, key)| format!("{} {key}", kind.name())));
         Ok(())
     });
     let Some(last) = last else { return outcome };
     terminal::warn(&tracker.warnings(last));
-    tell(tracker.latest_account(), &tracker.cluster(), &tracker);
+    tell(tracker.latest_account(), &tracker.cluster(), &tracker, &mut skipped);
     if documents.is_empty() {
         terminal::print("No upgrade ran in this recording. At its end:\n\n")?;
         documents.push(text::document(&tracker.report(last, TimeSource::Recording)));

@@ -22,7 +22,7 @@ Examples:
   openshift-upgrade-exporter wait --start-timeout 10m --healthy-for 5m --fail-on-paused -o json
 
 Exit status:
-  0 complete, or only paused pools remain; 3 stalled, refused or unhealthy; 4 timed out; 5 not allowed to see enough";
+  0 complete, or only paused pools remain; 3 stalled, refused or unhealthy; 4 timed out; 5 cannot read enough";
 
 /// Follow a live upgrade until it ends or sticks
 #[derive(clap::Args)]

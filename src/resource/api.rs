@@ -34,6 +34,11 @@ pub trait Resource: serde::de::DeserializeOwned {
     /// `NAME`, or `NAMESPACE/NAME`.
     fn key(&self) -> String;
 
+    /// Its free text, which may quote anything.
+    fn messages(&mut self) -> Vec<&mut String> {
+        Vec::new()
+    }
+
     /// Drops what was decoded but is not in use, so that a change to it is no news.
     fn slim(self) -> Self {
         self

@@ -57,6 +57,10 @@ impl Resource for Budget {
         api::key(&self.metadata.namespace, &self.metadata.name)
     }
 
+    fn messages(&mut self) -> Vec<&mut String> {
+        self.status.conditions.texts().collect()
+    }
+
     fn slim(mut self) -> Self {
         let conditions = &mut self.status.conditions;
         conditions.0.retain(|condition| condition.is_false());

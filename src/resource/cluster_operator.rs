@@ -69,6 +69,10 @@ impl Resource for ClusterOperator {
         self.metadata.name.clone()
     }
 
+    fn messages(&mut self) -> Vec<&mut String> {
+        self.status.conditions.texts().collect()
+    }
+
     fn slim(mut self) -> Self {
         let last_seen = self.last_seen_state().and_then(|state| serde_json::to_string(&state).ok());
         self.metadata.annotations.retain(|key, _| is_release_annotation(key));

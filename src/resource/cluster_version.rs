@@ -80,6 +80,10 @@ impl Resource for ClusterVersion {
         self.metadata.name.clone()
     }
 
+    fn messages(&mut self) -> Vec<&mut String> {
+        self.status.conditions.texts().collect()
+    }
+
     fn slim(mut self) -> Self {
         self.spec.overrides.retain(|each| each.unmanaged);
         let status = &mut self.status;

@@ -3,10 +3,6 @@
 use super::api::{api_enum, api_structs};
 use jiff::Timestamp;
 
-/// Operators put whole logs into messages.
-const MESSAGE_LIMIT: usize = 8000;
-const GAP: &str = "\n[…]\n";
-
 api_enum!(Type {
     Available,
     Degraded,
@@ -107,21 +103,12 @@ impl Conditions {
     pub(super) fn keep(&mut self, types: &[Type], text_in_use: impl Fn(&Condition) -> bool) {
         self.0.retain(|condition| types.contains(&condition.r#type));
         self.0.shrink_to_fit();
-        for condition in &mut self.0 {
-            if text_in_use(condition) {
-                drop_middle(&mut condition.message);
-            } else {
-                (condition.reason, condition.message) = Default::default();
-            }
+        for condition in self.0.iter_mut().filter(|condition| !text_in_use(condition)) {
+            (condition.reason, condition.message) = Default::default();
         }
     }
-}
 
-/// Errors are wrapped from the inside out, so a long message has its reason at the end.
-fn drop_middle(message: &mut String) {
-    if message.len() > MESSAGE_LIMIT {
-        let kept = (MESSAGE_LIMIT - GAP.len()) / 2;
-        message.replace_range(message.floor_char_boundary(kept)..message.ceil_char_boundary(message.len() - kept), GAP);
-        message.shrink_to_fit();
+    pub(super) fn texts(&mut self) -> impl Iterator<Item = &mut String> {
+        self.0.iter_mut().flat_map(|condition| [&mut condition.reason, &mut condition.message])
     }
 }

@@ -21,4 +21,8 @@ impl Resource for Eviction {
     fn key(&self) -> String {
         api::key(&self.metadata.namespace, &self.metadata.name)
     }
+
+    fn messages(&mut self) -> Vec<&mut String> {
+        vec![&mut self.error]
+    }
 }

@@ -2,6 +2,7 @@
 
 use super::api::{api_structs, key};
 use super::kinds::{Kind, Object};
+use super::message;
 use serde_json::Value;
 
 /// An object that could not be decoded.
@@ -55,7 +56,9 @@ impl Object {
         Self::decode(kind, &value).map_err(|error| {
             let key = Some(Identity::of(&value).key()).filter(|key| !key.is_empty());
             // serde quotes the offending value.
-            let why = if kind.holds_secrets() { "a field has an unexpected type".into() } else { error.to_string() };
+            let mut why =
+                if kind.holds_secrets() { "a field has an unexpected type".into() } else { error.to_string() };
+            message::clean(&mut why);
             Malformed { kind, key: key.unwrap_or_else(|| "unnamed".into()), why: why.chars().take(200).collect() }
         })
     }

@@ -1,6 +1,7 @@
 //! The list of kinds, and an object of any of them.
 
 use super::api::{Need, Path, Resource};
+use super::message;
 use serde::{Deserialize, Deserializer};
 use std::sync::Arc;
 
@@ -61,7 +62,9 @@ macro_rules! kinds {
 
         $(
             impl From<$type> for Object {
-                fn from(object: $type) -> Self {
+                /// Every object enters here, whatever its source.
+                fn from(mut object: $type) -> Self {
+                    object.messages().into_iter().for_each(message::clean);
                     Self::$kind(Arc::new(object))
                 }
             }

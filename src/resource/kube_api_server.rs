@@ -30,6 +30,10 @@ impl Resource for KubeApiServer {
         self.metadata.name.clone()
     }
 
+    fn messages(&mut self) -> Vec<&mut String> {
+        self.status.conditions.texts().collect()
+    }
+
     fn slim(mut self) -> Self {
         self.status.conditions.keep(&WEBHOOK_ERRORS, Condition::is_true);
         self

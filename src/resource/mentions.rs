@@ -108,6 +108,7 @@ pub fn awaited_daemon_pods(message: &str) -> Vec<usize> {
             r"DaemonSetRollout of .*?got (?<want>\d+) unavailable nodes",
             r"DaemonSetRollout of .*?expected (?<want>\d+) ready pods .*?got (?<have>\d+)",
             r"DaemonSetRollout of .*?unavailable: (?<want>\d+)",
+            r"DaemonSetRollout of .*?[Tt]oo many daemonset pods are unavailable \((?<want>\d+)",
         ])
     });
     let awaited = PHRASES.find(message).filter_map(|found| {
@@ -295,6 +296,7 @@ mod tests {
             ("daemonset b is not ready. status: (desired: 6, updated: 6, ready: 5, unavailable: 1)", &[1]),
             ("waiting for DaemonSetRollout of a/b: got 2 unavailable nodes", &[2]),
             ("waiting for DaemonSetRollout of a/b: expected 6 ready pods for \"b\" daemonset, got 5", &[1]),
+            ("DaemonSetRollout of a/b: timed out: too many daemonset pods are unavailable (3 > 1 max)", &[3]),
             ("Deployment \"/a/b\" is not available (awaiting 1 nodes)", &[]),
         ] {
             assert_eq!(awaited_daemon_pods(message), expected, "{message}");

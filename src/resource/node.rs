@@ -5,6 +5,7 @@ use super::condition::{Conditions, Type};
 use super::labels::Labels;
 use jiff::Timestamp;
 
+pub const CONTROL_PLANE_ROLE: &str = "node-role.kubernetes.io/control-plane";
 pub const CORDON_TAINT: &str = "node.kubernetes.io/unschedulable";
 
 api_enum!(
@@ -76,6 +77,10 @@ impl Resource for Node {
         self.metadata.name.clone()
     }
 
+    fn messages(&mut self) -> Vec<&mut String> {
+        vec![&mut self.metadata.annotations.reason]
+    }
+
     fn slim(mut self) -> Self {
         self.spec.taints.retain(|taint| taint.key == CORDON_TAINT);
         self.spec.taints.shrink_to_fit();
@@ -112,7 +117,9 @@ impl Node {
     }
 
     pub fn is_master(&self) -> bool {
-        self.metadata.labels.get("node-role.kubernetes.io/master").is_some()
+        ["node-role.kubernetes.io/master", CONTROL_PLANE_ROLE]
+            .iter()
+            .any(|role| self.metadata.labels.get(role).is_some())
     }
 
     pub fn is_windows(&self) -> bool {

@@ -85,6 +85,14 @@ impl Resource for Pod {
         api::key(&self.metadata.namespace, &self.metadata.name)
     }
 
+    fn messages(&mut self) -> Vec<&mut String> {
+        let status = &mut self.status;
+        let containers = status.init_container_statuses.iter_mut().chain(&mut status.container_statuses);
+        let states = containers.flat_map(|container| [&mut container.state, &mut container.last_state]);
+        let waiting = states.flat_map(|state| &mut state.waiting).map(|waiting| &mut waiting.message);
+        waiting.chain(status.conditions.texts()).collect()
+    }
+
     fn slim(mut self) -> Self {
         let status = &mut self.status;
         status.conditions.0.retain(|condition| condition.r#type == Type::Ready || !condition.is_true());

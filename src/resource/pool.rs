@@ -54,10 +54,16 @@ impl Resource for Pool {
         self.metadata.name.clone()
     }
 
+    fn messages(&mut self) -> Vec<&mut String> {
+        self.status.conditions.texts().collect()
+    }
+
     fn slim(mut self) -> Self {
         let types = [&FAULTS[..], &[Type::Updated, Type::Updating]].concat();
         let is_fault = |condition: &Condition| condition.is_true() && FAULTS.contains(&condition.r#type);
-        self.status.conditions.keep(&types, |condition| is_fault(condition) || says_paused(condition));
+        self.status
+            .conditions
+            .keep(&types, |condition| is_fault(condition) || says_paused(condition) || says_building(condition));
         self
     }
 }
@@ -76,6 +82,11 @@ impl Pool {
     /// Whether the controller's last word is that the pool is paused. It takes a moment to answer a change of the spec.
     pub fn says_paused(&self) -> bool {
         self.status.conditions.0.iter().any(says_paused)
+    }
+
+    /// The condition in which a layered pool says that it waits for its image, or that the build was interrupted.
+    pub fn image_build(&self) -> Option<&Condition> {
+        self.status.conditions.0.iter().find(|condition| says_building(condition))
     }
 
     /// The machine-config operator finishes only when these pools have.
@@ -100,6 +111,10 @@ impl Pool {
     pub fn fault(&self) -> Option<&Condition> {
         FAULTS.into_iter().find_map(|r#type| self.status.conditions.when_true(r#type))
     }
+}
+
+fn says_building(condition: &Condition) -> bool {
+    condition.r#type == Type::Updating && condition.message.contains("image build")
 }
 
 fn says_paused(condition: &Condition) -> bool {

@@ -189,7 +189,7 @@ async fn off_thread<T: Send + 'static>(
 /// A kill at any moment leaves the old file or the new one.
 fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let draft = path.with_extension("new");
-    let mut file = std::fs::File::create(&draft)?;
+    let mut file = super::private::file().write(true).truncate(true).open(&draft)?;
     file.write_all(bytes)?;
     file.sync_all()?;
     std::fs::rename(draft, path)

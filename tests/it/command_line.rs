@@ -28,7 +28,7 @@ STALLED: no progress for 1h09m
 Waiting on machine-config → pool master → node master-1 → budget shop/db
 
 Cause      PodDisruptionBudget shop/db refuses to evict pod db from node master-1: it allows no disruption (1
-           healthy, 1 required).
+           healthy, 1 required), and never will.
 Next       oc get poddisruptionbudgets,pods -n shop -o wide
 ";
     assert!(outcome.stdout.starts_with(expected), "{}", outcome.stdout);

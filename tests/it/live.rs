@@ -5,6 +5,7 @@ mod commands;
 mod connection;
 mod contexts;
 mod faults;
+mod gates;
 mod mocked_faults;
 mod paging;
 mod preflight;

@@ -5,6 +5,7 @@ mod forecast;
 
 use crate::support::cluster::{Cluster, LONG_AGO, NEW};
 use crate::support::exporter::{Outcome, Readiness, run};
+use crate::support::process::{command, succeed};
 use serde_json::json;
 
 fn preflight(cluster: &Cluster, flags: &[&str]) -> Outcome {
@@ -30,8 +31,10 @@ fn the_first_line_is_the_answer_and_the_rest_goes_from_what_refuses_to_what_was_
     assert_eq!((outcome.code, outcome.stdout.lines().next().unwrap()), (3, first));
     let headings = outcome.stdout.lines().skip(1).filter(|line| line.starts_with(char::is_uppercase)).take(5);
     assert_eq!(Vec::from_iter(headings), ["Would refuse", "Would stall", "Advice", "Forecast", "Not checked"]);
-    let ack = r#"{"data":{"ack-4.19-admissionregistration-v1beta1-api-removals-in-4.20":"true"}}"#;
-    assert!(outcome.stdout.contains(&format!("{ack}'\n        This command changes the cluster.")), "{outcome:?}");
+    assert!(
+        outcome.stdout.contains("oc get configmap admin-gates") && !outcome.stdout.contains("ack-4"),
+        "{outcome:?}"
+    );
 }
 
 #[test]
@@ -72,18 +75,28 @@ fn it_is_never_ready_without_the_evidence() {
     let row = "version 4.19.14 True False 9d Cluster version is 4.19.14\n";
     assert_eq!(run(["preflight", "-", "-o", "json"], row).readiness().summary(), "unknown");
     assert_eq!(ask(Cluster::new().remove("MachineConfigPool"), &["--window", "9h"]).summary(), "unknown");
+}
 
-    let partial = ask(Cluster::new().remove("MachineConfigPool").remove("Node"), &["--to", NEW]);
-    let unchecked = partial.0["notChecked"].to_string();
-    let parts = ["Nodes:", "Pools:", "Disruption budgets:", "Webhooks:", "disconnected", "etcd backup"];
-    assert!(partial.summary() == "ready" && parts.iter().all(|part| unchecked.contains(part)), "{unchecked}");
+#[test]
+fn what_is_missing_from_the_files_can_be_accepted_by_name_and_the_first_line_owns_up_to_the_budgets() {
+    for (removed, name) in [("MachineConfigPool", "machineconfigpools"), ("Node", "nodes"), ("worker-1", "nodes")] {
+        let mut cluster = Cluster::new();
+        let outcome = preflight(cluster.remove(removed), &[]);
+        assert!(outcome.code == 5 && outcome.stdout.contains(&format!("`--ignore {name}`")), "{outcome:?}");
+        assert_eq!(ask(&cluster, &["--ignore", name]).summary(), "ready");
+    }
+    let mut cluster = Cluster::new();
+    let first_line = |cluster: &Cluster| preflight(cluster, &[]).stdout.lines().next().unwrap().to_owned();
+    assert!(first_line(&cluster).ends_with("; disruption budgets were not checked"));
+    cluster.add_budget("db", "db", 1);
+    assert!(first_line(&cluster).ends_with("from 4.19.14"));
 }
 
 #[test]
 fn an_object_that_cannot_be_decoded_is_named_even_when_something_else_blocks() {
     let mut cluster = troubled();
     cluster.object("PodDisruptionBudget", "db")["status"]["expectedPods"] = "one".into();
-    assert!(preflight(&cluster, &[]).stdout.contains("could not be decoded: PodDisruptionBudget shop/db."));
+    assert!(preflight(&cluster, &[]).stdout.contains("PodDisruptionBudget shop/db could not be decoded"));
 }
 
 #[test]
@@ -109,7 +122,25 @@ fn cluster_text_stays_text_in_markdown() {
     let markdown = preflight(cluster.cordon("w```x", -60), &["-o", "markdown"]).stdout;
     assert!(markdown.starts_with("**BLOCKED**: ") && markdown.contains("\n### Would stall\n"), "{markdown}");
     assert!(markdown.contains(r"\<img src=x\> \[a\](b) \*c\* \`d \# e \| \[2J"), "{markdown}");
-    assert!(markdown.contains("  ````sh\n  oc adm uncordon 'w```x'\n  ````\n"), "{markdown}");
+    assert!(markdown.contains("  ````sh\n  oc describe node 'w```x'\n  ````\n"), "{markdown}");
+}
+
+#[test]
+fn a_real_renderer_finds_no_markup_in_cluster_text() {
+    need!("cmark-gfm");
+    for text in [
+        "https://example.com/<img src=x onerror=a()>",
+        "www.example.com/<img src=x> http://example.com/[a](javascript:b)",
+        "https://example.com/`<img src=x>` (ftp://example.com/*a*) &lt;b&gt; ![a](b) <a href=x>",
+    ] {
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("report.md");
+        std::fs::write(&file, preflight(Cluster::new().degraded("etcd", text, -60), &["-o", "markdown"]).stdout)
+            .unwrap();
+        let html = succeed(command("cmark-gfm").args(["--unsafe", "-e", "autolink", "-e", "table"]).arg(file));
+        assert!(["<img", "<a ", "<b>", "<em>"].iter().all(|tag| !html.contains(tag)), "{html}");
+        assert!(html.contains("example.com/") && !html.contains('\\'), "{html}");
+    }
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use crate::cli::exit::Exit;
 use crate::cli::flags;
 use crate::model::Report;
-use crate::model::report::{Freshness, Phase, Verdict};
+use crate::model::report::{FindingKind, Freshness, Phase, SourceState, Verdict};
 use crate::prose;
 use crate::resource::version;
 use jiff::{SignedDuration, Timestamp};
@@ -16,7 +16,7 @@ pub struct Goal {
     /// Succeed when the control plane is done, without waiting for workers
     #[arg(long, env = "UPGRADE_EXPORTER_CONTROL_PLANE_ONLY", value_parser = clap::builder::FalseyValueParser::new())]
     control_plane_only: bool,
-    /// Afterwards the release's operators and the pools must stay healthy this long; as long unhealthy is a failure
+    /// Afterwards the release's operators, the pools and the nodes must stay healthy this long; as long unhealthy is a failure
     #[arg(long, env = "UPGRADE_EXPORTER_HEALTHY_FOR", value_name = "DURATION", value_parser = flags::duration)]
     healthy_for: Option<SignedDuration>,
     /// Fail when only paused pools remain
@@ -47,6 +47,7 @@ pub enum Outcome {
     NotStarted,
     TimedOut,
     Forbidden,
+    Undecodable,
 }
 
 pub struct Ending {
@@ -65,10 +66,29 @@ pub struct Observed {
     healthy_since: Option<Timestamp>,
     /// Added up, so that an operator that flaps cannot keep it waiting for ever.
     unhealthy_for: SignedDuration,
+    unreadable_for: SignedDuration,
 }
 
 fn ending(outcome: Outcome, exit: Exit, message: impl Into<String>) -> Ending {
     Ending { outcome, exit, message: message.into() }
+}
+
+fn forbidden(resource: &str) -> Ending {
+    let message = format!(
+        "Cannot tell: reading {resource} is forbidden, or the credentials are no longer accepted. Grant list and watch on \
+         it, or log in again."
+    );
+    ending(Outcome::Forbidden, Exit::Unknown, message)
+}
+
+/// For a watched resource that waiting will not make readable.
+fn unreadable(report: &Report) -> Option<Ending> {
+    if let Some(source) = report.sources.iter().find(|source| source.state == SourceState::Forbidden) {
+        return Some(forbidden(source.resource));
+    }
+    let resource = report.sources.iter().find(|source| source.malformed > 0)?.resource;
+    let message = format!("Cannot tell: some of the {resource} cannot be decoded. The report above names them.");
+    Some(ending(Outcome::Undecodable, Exit::Unknown, message))
 }
 
 impl Goal {
@@ -76,39 +96,47 @@ impl Goal {
         let waited = report.at.duration_since(*seen.first_at.get_or_insert(report.at));
         let step = report.at.duration_since(seen.last_at.replace(report.at).unwrap_or(report.at));
         let healthy_since = seen.healthy_since.take();
+        self.note_start(report, seen);
         let sees_enough = match report.freshness {
             Freshness::Current => true,
             Freshness::ControlPlaneOnly => self.control_plane_only,
             Freshness::Stale => false,
         };
-        if !sees_enough {
-            let message = format!(
-                "Cannot tell: reading {} is forbidden, or the credentials are no longer accepted. Grant list and watch \
-                 on it, or log in again.",
-                report.forbidden?
-            );
-            return Some(ending(Outcome::Forbidden, Exit::Unknown, message));
-        }
+        let failure = if sees_enough { self.failure(report) } else { report.forbidden.map(forbidden) };
 
-        self.note_start(report, seen);
-        if !seen.has_begun
-            && let Some(limit) = self.start_timeout
-        {
-            let message = format!("Timed out: no upgrade{} began within {}.", self.to(), prose::duration(limit));
-            return self
-                .failure(report)
-                .or((waited >= limit).then(|| ending(Outcome::NotStarted, Exit::TimedOut, message)));
+        if let (false, Some(limit)) = (seen.has_begun, self.start_timeout) {
+            let began = if sees_enough { "began" } else { "was seen to begin" };
+            let message = format!("Timed out: no upgrade{} {began} within {}.", self.to(), prose::duration(limit));
+            return failure.or((waited >= limit).then(|| ending(Outcome::NotStarted, Exit::TimedOut, message)));
         }
-        let Some(mut done) = self.success(report) else { return self.failure(report) };
+        if !sees_enough {
+            return failure;
+        }
+        let Some(mut done) = self.success(report) else {
+            let cannot_tell = report.phase.is_none() && report.sources.iter().any(|source| source.malformed > 0);
+            return if cannot_tell { unreadable(report) } else { failure };
+        };
         let (Exit::Success, Some(length)) = (done.exit, self.healthy_for) else { return Some(done) };
-        if report.unhealthy.is_empty() {
+
+        if !report.unhealthy.is_empty() {
+            seen.unhealthy_for += step;
+            (seen.unhealthy_for >= length).then(|| ending(Outcome::Unhealthy, Exit::Stuck, done.message))
+        } else if let Some(unreadable) = unreadable(report) {
+            seen.unreadable_for += step;
+            (seen.unreadable_for >= length).then_some(unreadable)
+        } else if report.lost_sources().next().is_some() {
+            None
+        } else {
             let since = *seen.healthy_since.insert(healthy_since.unwrap_or(report.at));
             done.message += &format!(" It has been healthy for {}.", prose::duration(length));
             (report.at.duration_since(since) >= length).then_some(done)
-        } else {
-            seen.unhealthy_for += step;
-            (seen.unhealthy_for >= length).then(|| ending(Outcome::Unhealthy, Exit::Stuck, done.message))
         }
+    }
+
+    /// Whether the cluster completed the expected release, and has since turned to a newer one.
+    fn has_gone_past(&self, report: &Report) -> bool {
+        let (Some(expect), Some(target)) = (&self.expect, &report.target) else { return false };
+        report.completed_releases.contains(expect) && version::is_older(expect, target)
     }
 
     fn to(&self) -> String {
@@ -122,23 +150,28 @@ impl Goal {
         let is_moving =
             matches!(report.phase, Some(Phase::ControlPlane | Phase::Workers)) && report.verdict != Verdict::Paused;
         seen.has_begun |= match &self.expect {
-            Some(expect) => expect == release,
+            Some(expect) => expect == release || self.has_gone_past(report),
             None => seen.first_release.get_or_insert_with(|| release.clone()) != release || is_moving,
         };
     }
 
     fn success(&self, report: &Report) -> Option<Ending> {
         let target = report.target.as_deref()?;
-        let is_the_goal = match &self.expect {
-            Some(expect) => expect == target,
-            None => report.request.is_none(),
-        };
+        let is_the_goal = self.expect.as_ref().map_or(report.request.is_none(), |expect| expect == target);
+        let has_paused_pools = report.findings.iter().any(|finding| finding.kind == FindingKind::PoolPaused);
         let but = match &report.unhealthy[..] {
             [] => String::new(),
             names => format!(" But these are unhealthy: {}.", prose::names(names, 10)),
         };
         let complete = |message: String| ending(Outcome::Complete, Exit::Success, message + &but);
-        if !is_the_goal {
+        if self.has_gone_past(report) {
+            let message = format!("the upgrade{} completed, and the cluster has gone on to {target}.", self.to());
+            Some(if has_paused_pools && self.fail_on_paused && !self.control_plane_only {
+                ending(Outcome::Paused, Exit::Stuck, format!("Not complete: pools are paused, although {message}{but}"))
+            } else {
+                complete(format!("Complete: {message}"))
+            })
+        } else if !is_the_goal {
             None
         } else if self.control_plane_only {
             (report.control_plane_progress == Some(1.0)).then(|| complete(format!("The control plane is at {target}.")))
@@ -181,6 +214,7 @@ impl Goal {
             Some(done) if self.healthy_for.is_some() => {
                 format!("Timed out before it had been healthy for long enough. {}", done.message)
             }
+            _ if report.freshness == Freshness::Stale => "Timed out with the cluster out of sight.".into(),
             _ if self.expect.is_some() && report.target != self.expect => {
                 format!("Timed out: no upgrade{} has begun.", self.to())
             }

@@ -143,9 +143,13 @@ impl Watcher {
 
     async fn recover(&mut self, failure: Failure) {
         // One expired version or one dropped connection is routine, and sight is not lost unless the retry fails too.
-        let routine = self.in_sight
-            && self.failures == 0
-            && matches!(failure, Failure::Gone | Failure::Interrupted | Failure::Silent);
+        // So are the few 429s of an API server that is shutting down.
+        let tries = match failure {
+            Failure::Gone | Failure::Interrupted | Failure::Silent => 1,
+            Failure::Status { code: 429, .. } => 3,
+            _ => 0,
+        };
+        let routine = self.in_sight && self.failures < tries;
         if !routine || failure == Failure::Gone {
             self.resource_version = None;
         }

@@ -1,6 +1,7 @@
 //! Appends to a recording, as its only writer.
 
 use super::line::Line;
+use crate::source::private;
 use serde_json::Value;
 use std::fs::{File, TryLockError};
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
@@ -22,7 +23,7 @@ pub(super) fn lock(file: &File) -> io::Result<()> {
 impl Writer {
     /// For lines that begin with a START.
     pub fn append(path: &Path) -> io::Result<Self> {
-        let mut file = File::options().create(true).read(true).append(true).open(path)?;
+        let mut file = private::file().read(true).append(true).open(path)?;
         lock(&file)?;
         if file.metadata()?.len() > 0 {
             let mut first = Vec::new();

@@ -24,6 +24,7 @@ struct State {
     cluster: Cluster,
     fault: Option<Fault>,
     requests: Vec<Instant>,
+    lists: usize,
 }
 
 struct Mock {
@@ -39,7 +40,7 @@ impl Mock {
 
     fn with_flags(flags: &[&str]) -> Self {
         let cluster = Cluster::now_at(20).stick_on_ingress().clone();
-        let state = Arc::new(Mutex::new(State { cluster, fault: None, requests: Vec::new() }));
+        let state = Arc::new(Mutex::new(State { cluster, fault: None, requests: Vec::new(), lists: 0 }));
         let shared = Arc::clone(&state);
         let url = serve(move |target, _, stream| answer(&shared, target, stream));
         let folder = tempfile::tempdir().unwrap();
@@ -102,7 +103,8 @@ fn answer(state: &Mutex<State>, target: &str, stream: &mut std::net::TcpStream) 
             respond(stream, 200, "Content-Length: 999\r\n", r#"{"items":["#)
         }
         (false, _) => {
-            let state = state.lock().unwrap();
+            let mut state = state.lock().unwrap();
+            state.lists += usize::from(is_struck);
             let of_kind =
                 |object: &&Value| path.ends_with(&format!("/{}s", object["kind"].as_str().unwrap().to_lowercase()));
             let objects: Vec<_> = state.cluster.objects.iter().filter(of_kind).collect();
@@ -144,6 +146,20 @@ fn a_server_that_closes_at_once_is_out_of_sight_and_not_hammered() {
 #[test]
 fn an_interrupted_relist_drops_nothing_and_keeps_nothing_deleted() {
     Mock::start().strike_and_recover(Fault::SecondPageBreaks);
+}
+
+#[test]
+fn one_429_costs_neither_sight_nor_a_relist() {
+    let mock = Mock::start();
+    let counts = || mock.state.lock().map(|state| (state.requests.len(), state.lists)).unwrap();
+    throughout(3, "the watch is proven", || mock.exporter.all_sources_are(1.0));
+    let (requests, lists) = counts();
+    mock.state.lock().unwrap().fault = Some(Fault::Throttles);
+    within(15, "a watch is refused", || counts().0 > requests);
+    std::thread::sleep(Duration::from_millis(500));
+    mock.state.lock().unwrap().fault = None;
+    throughout(6, "it stays in sight", || mock.exporter.all_sources_are(1.0));
+    assert!(counts().0 > requests + 1 && counts().1 == lists, "{:?} after {requests} and {lists}", counts());
 }
 
 #[test]

@@ -61,7 +61,7 @@ fn it_names_exactly_the_budgets_under_which_the_real_server_refuses_an_eviction(
     within(30, finding, || exporter.metric(finding) == Some(1.0));
     assert_eq!(exporter.readiness().summary(), "blocked: stalls budget_blocks_drain shop/lone");
     assert_eq!(exporter.metric("forecast_seconds"), Some(4500.0));
-    assert!(exporter.get("/").1.contains("shop/lone can never allow a drain"));
+    assert!(exporter.get("/").1.contains("shop/lone allows no disruption (1 healthy, 1 required), and never will"));
     server.request("PATCH", &format!("{BUDGETS}/lone"), &json!({"spec": {"minAvailable": 0}}));
     within(60, "it is ready", || exporter.metric(r#"readiness{readiness="ready"}"#) == Some(1.0));
     assert!(exporter.metric(finding).is_none() && server.pod_lists().is_empty());
@@ -84,11 +84,9 @@ fn a_broken_webhook_is_named_where_that_may_be_read_and_what_may_not_is_said() {
     server.apply(&cluster);
 
     let token = server.account_token();
-    let without_budgets = r#"[{"op": "remove", "path": "/rules/3"}]"#;
-    server.kubectl(&["patch", "clusterrole", "openshift-upgrade-exporter", "--type=json", "-p", without_budgets]);
-    within(30, "both are said to be forbidden", || {
+    within(30, "that is said to be forbidden", || {
         let readiness = preflight(&server, &token);
-        readiness.summary() == "ready" && readiness.0["notChecked"].to_string().matches("forbidden").count() == 2
+        readiness.summary() == "ready" && readiness.0["notChecked"].to_string().contains("forbidden")
     });
     let deploy = crate::deploy::copy_with(&["webhook-check"]);
     server.kubectl(&["apply", "-k", deploy.path().join("remote").to_str().unwrap()]);

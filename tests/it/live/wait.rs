@@ -6,11 +6,15 @@ use crate::support::exporter::{binary, run};
 use crate::support::process::{Process, throughout, within};
 
 fn wait(server: &ApiServer, flags: &[&str]) -> Process {
-    Process::spawn(binary().arg("wait").args(flags).env("KUBECONFIG", server.kubeconfig("admin", ADMIN_TOKEN)))
+    wait_as(server, ADMIN_TOKEN, flags)
+}
+
+pub fn wait_as(server: &ApiServer, token: &str, flags: &[&str]) -> Process {
+    Process::spawn(binary().arg("wait").args(flags).env("KUBECONFIG", server.kubeconfig("waiting", token)))
 }
 
 #[track_caller]
-fn assert_ends(mut process: Process, code: i32, words: &str) {
+pub fn assert_ends(mut process: Process, code: i32, words: &str) {
     assert_eq!(process.exit_code(), Some(code));
     assert!(process.log().contains(words), "{}", process.log());
 }

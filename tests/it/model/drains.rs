@@ -94,3 +94,22 @@ fn a_webhook_that_a_degraded_node_quotes_is_the_deeper_cause() {
     cluster.reach_workers(60).pick("worker-0", 61).degrade("worker-0", 121).annotate("worker-0", &[("reason", reason)]);
     assert_eq!(cluster.status(150).blockers(), ["webhook_failing keep.example.com", "node_degraded worker-0"]);
 }
+
+#[test]
+fn without_pods_the_budgets_that_allow_nothing_are_suspects_and_the_least_likely_to_yield_is_first() {
+    let mut cluster = Cluster::new();
+    cluster.reach_workers(60).pick("worker-0", 61).add_budget("cache", "cache", 0)["status"]["expectedPods"] = 2.into();
+    cluster.add_budget("db", "db", 0);
+    cluster.add_budget("web", "web", 1);
+    cluster.add_budget("etcd-guard-pdb", "guard", 0);
+    assert_eq!(cluster.status(63).subjects("drain_blocked"), [""; 0]);
+    let report = cluster.status(120);
+    assert_eq!(report.subjects("drain_blocked"), ["shop/db", "shop/cache"]);
+    assert_eq!(
+        (report.cause().as_str(), &report.0["causeIsSuspect"]),
+        ("drain_blocked shop/db suspect_budget", &true.into())
+    );
+
+    cluster.add_pod("web", "worker-0");
+    assert_eq!(cluster.status(120).subjects("drain_blocked"), [""; 0], "pods that are in sight clear them");
+}

@@ -155,3 +155,29 @@ fn a_pool_that_has_stopped_names_its_slow_node_its_own_fault_or_else_itself() {
     cluster.condition("MachineConfigPool", "worker", "RenderDegraded", "True", 61)["message"] = "no such kernel".into();
     assert_eq!(first_finding(&cluster), "pool_degraded | worker | Pool worker is Degraded: no such kernel.");
 }
+
+#[test]
+fn a_layered_pool_that_waits_for_its_image_says_so() {
+    let mut cluster = Cluster::new();
+    cluster.reach_workers(60).condition("MachineConfigPool", "worker", "Updating", "True", 59)["message"] =
+        "Pool is waiting for OS image build to start".into();
+    let report = cluster.status(120);
+    assert_eq!(report.cause(), "pool_slow worker image_build");
+    assert!(report.first("message").ends_with("OS image build to start."));
+}
+
+#[test]
+fn nothing_is_at_rest_while_an_object_that_cannot_be_decoded_may_owe_the_upgrade() {
+    let mut cluster = Cluster::new();
+    cluster.reach_workers(60).finish("worker-0", 70).pick("worker-1", 70);
+    let mut tape = crate::support::tape::Tape::start(cluster.clone().remove("worker"), 70);
+    cluster.object("MachineConfigPool", "worker")["status"]["machineCount"] = "two".into();
+    assert_eq!(cluster.status(200).standing(), "null unknown");
+    tape.line(70, json!({"type": "ADDED", "object": cluster.object("MachineConfigPool", "worker")}));
+    assert_eq!(tape.verdicts_until(80), "unknown@70");
+    assert!(crate::postmortem::told(&["-"], &tape.text).contains("MachineConfigPool worker"));
+
+    let mut cluster = Cluster::new();
+    cluster.reach_workers(60).finish("worker-0", 70).object("Node", "worker-1")["spec"]["unschedulable"] = "yes".into();
+    assert_eq!(crate::support::tape::Tape::start(&cluster, 70).verdicts_until(72), "unknown@70");
+}

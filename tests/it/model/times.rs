@@ -71,7 +71,7 @@ fn a_render_counts_although_a_blip_below_hid_machine_configs_turn() {
     let mut tape = Tape::start(Cluster::new().begin(NEW, 0).update_through("dns", 10), 10);
     tape.at(20, |c| c.update("network", 20).set("network", "Degraded", "True", 20)).at(22, |c| c.render("new", 22));
     tape.at(29, |c| c.set("machine-config", "Progressing", "True", 29)).at(35, |c| c.finish("master-0", 35));
-    assert_eq!(tape.replay_until(36).pop().unwrap().pools(), "master 1/3 worker 0/2");
+    assert_eq!(tape.replay_until(36).pop().unwrap().pools(), "master 1/3, worker 0/2");
 }
 
 #[test]

@@ -61,7 +61,7 @@ fn a_target_is_held_against_the_current_release_and_the_update_service() {
         json!([conditional("4.20.3", "True"), conditional("4.20.4", "False"), conditional("4.20.5", "Unknown")]);
     for (to, effect) in [
         (NEW, ""),
-        ("5.0.1", ""),
+        ("5.0.1", "refuses"),
         ("4.20.3", ""),
         ("4.20.4", "advice"),
         ("4.20.5", "advice"),
@@ -76,30 +76,43 @@ fn a_target_is_held_against_the_current_release_and_the_update_service() {
 
 #[test]
 fn an_operators_fault_stalls_once_it_has_lasted_and_a_third_partys_never() {
-    assert_says(NEW, "blocked: stalls operator_unhealthy etcd", |c| {
+    assert_says(NEW, "blocked: refuses not_upgradeable version, stalls operator_unhealthy etcd", |c| {
         c.degraded("etcd", "", -11).version_says("Failing", "True", -11, "ClusterOperatorDegraded", "etcd")
     });
     assert_says(NEW, "ready: advice operator_unhealthy etcd", |c| c.set("etcd", "Available", "False", -9));
     assert_says(NEW, "ready: advice operator_unhealthy vendor", |c| {
         c.add_operator("vendor", "1.0.0").degraded("vendor", "", LONG_AGO)
     });
-    assert_says(NEW, "blocked: stalls version_operator_failing version", |c| {
+    assert_says(NEW, "blocked: refuses not_upgradeable version, stalls version_operator_failing version", |c| {
         c.version_says("Failing", "True", -60, "UpdatePayloadFailed", "Could not update role")
     });
 }
 
 #[test]
-fn a_node_that_is_out_stalls_its_pool_only_if_it_takes_the_last_slot() {
+fn a_node_that_is_out_stalls_its_pool_whatever_room_that_has() {
     let stalls = "blocked: stalls node_unavailable worker-0";
     let with_room = |cluster: &mut Cluster| {
         cluster.add_node("worker-2", &["worker"], "old").object("MachineConfigPool", "worker")["spec"]["maxUnavailable"] =
             2.into();
     };
     assert_says(NEW, stalls, |c| c.add_node("worker-2", &["worker"], "old").cordon("worker-0", -60));
-    assert_says(NEW, "ready: advice node_unavailable worker-0", |c| {
+    assert_says(NEW, stalls, |c| {
         with_room(c);
         c.cordon("worker-0", -60)
     });
+    assert_says(NEW, stalls, |c| {
+        with_room(c);
+        c.condition("Node", "worker-0", "DiskPressure", "True", -60);
+        c
+    });
+    for (joined, summary) in [(-60, stalls), (-2, "ready: advice node_unavailable worker-0")] {
+        assert_says(NEW, &format!("{summary}, advice pool_updating worker"), |c| {
+            c.pick("worker-1", -1).object("Node", "worker-0")["metadata"]["creationTimestamp"] =
+                Cluster::new().time(joined).into();
+            c.object("Node", "worker-0")["metadata"]["annotations"] = json!({});
+            c
+        });
+    }
     assert_says(NEW, stalls, |c| {
         with_room(c);
         c.ready("worker-0", "Unknown", -60)
@@ -107,7 +120,7 @@ fn a_node_that_is_out_stalls_its_pool_only_if_it_takes_the_last_slot() {
     assert_says(NEW, "ready: advice node_unavailable worker-0, advice no_spare_node worker", |c| {
         c.ready("worker-0", "False", -2)
     });
-    assert_says(NEW, "ready: advice node_unavailable worker-0, advice pool_paused worker", |c| {
+    assert_says(NEW, "ready: advice pool_paused worker, advice node_unavailable worker-0", |c| {
         c.cordon("worker-0", -60).pause("worker", true, -60)
     });
     assert_says(NEW, "blocked: stalls node_unavailable worker", |c| {
@@ -146,6 +159,7 @@ fn a_budget_stalls_only_if_it_would_refuse_a_drain() {
         ("db", "", [1, 1, 2], &Value::Null, "advice"),
         ("db", "", [0, 0, 0], &failed, "stalls"),
         ("db", "", [0, 1, 0], &old, ""),
+        ("bare", "", [2, 0, 0], &recent, "stalls"),
         ("lenient", "", [0, 1, 2], &old, ""),
         ("db", "Kafka", [3, 3, 3], &old, "advice"),
         ("router", "Deployment", [1, 1, 2], &old, "stalls"),
@@ -180,4 +194,63 @@ fn a_budget_holds_neither_a_single_node_nor_a_hosted_control_plane() {
         c.add_budget("db", "db", 0);
         c.remove("MachineConfigPool").remove("machine-config").cordon("worker-0", -60)
     });
+}
+
+#[test]
+fn only_4_22_and_later_may_go_on_to_5_0() {
+    for (from, to, answer) in
+        [("4.21.3", "5.0.0", "blocked"), ("4.22.3", "5.0.0", "ready"), ("4.22.3", "5.1.0", "blocked")]
+    {
+        let mut cluster = Cluster::new();
+        cluster.begin(from, -900).update_through("machine-config", -850).complete(-800);
+        assert_eq!(ask(&cluster, &["--to", to]).0["readiness"], answer, "{from} {to}");
+    }
+}
+
+#[test]
+fn from_4_23_a_copy_of_an_operators_refusal_is_known_by_its_message() {
+    let bullets =
+        "Cluster should not be upgraded for multiple reasons:\n* Annotate it.\n* There are resource deletions.";
+    for (reason, message, own) in
+        [("RiskNameNotCompatibleWithReasonProperty", "Annotate it.", 0), ("MultipleReasons", bullets, 1)]
+    {
+        let mut cluster = Cluster::new();
+        refuse(&mut cluster, "dns", "Custom").version_says("Upgradeable", "False", -60, reason, message);
+        cluster.condition("ClusterOperator", "dns", "Upgradeable", "False", -60)["message"] = "Annotate it.".into();
+        let readiness = ask(&cluster, &["--to", NEW]);
+        let expected =
+            format!("blocked: {}refuses not_upgradeable dns", "refuses not_upgradeable version, ".repeat(own));
+        assert_eq!(readiness.summary(), expected);
+        assert_eq!(readiness.0.to_string().matches("Wait for the deletions").count(), own);
+    }
+}
+
+#[test]
+fn masters_without_the_control_plane_label_are_pointed_out_before_4_20() {
+    let mut cluster = Cluster::new();
+    cluster.remove("master-1").add_node("master-1", &["master"], "old");
+    assert_eq!(ask(&cluster, &["--to", NEW]).summary(), "ready: advice label_missing master");
+    assert_eq!(ask(&cluster, &["--to", PATCH]).summary(), "ready");
+}
+
+#[test]
+fn no_remedy_does_harm_when_it_is_followed_unthinking() {
+    let mut cluster = Cluster::new();
+    cluster.cordon("master-1", -60).add("operator.openshift.io/v1", "KubeAPIServer", "cluster", json!({}), json!({}));
+    cluster.condition("KubeAPIServer", "cluster", "CRDConversionWebhookConfigurationError", "True", -60)["message"] =
+        "widgets.example.com: no such service".into();
+    let findings = ask(&cluster, &[]).0["findings"].take();
+    let next = [
+        "oc describe node master-1",
+        "oc get customresourcedefinition widgets.example.com -o jsonpath='{.spec.conversion}'",
+    ];
+    assert_eq!([&findings[0]["next"], &findings[1]["next"]], next);
+    assert!(!findings[0]["remedy"].to_string().contains("maxUnavailable"));
+    assert!(findings[1]["remedy"].to_string().contains("Keep the CRD"));
+}
+
+#[test]
+fn the_victim_of_another_operator_is_sent_to_that_one() {
+    let readiness = ask(Cluster::new().degraded("console", "", -60).degraded("ingress", "", -60), &[]);
+    assert_eq!(readiness.0["findings"][0]["remedy"], "It needs ingress, so mend that first.");
 }

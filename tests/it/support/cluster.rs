@@ -201,7 +201,8 @@ impl Cluster {
         let spec = json!({"nodeSelector": selector, "configuration": {"name": "old"}, "paused": false});
         self.add("machineconfiguration.openshift.io/v1", "MachineConfigPool", name, spec, json!({}));
         for index in 0..size {
-            self.add_node(&format!("{name}-{index}"), &[name], "old");
+            let roles = if name == "master" { &[name, "control-plane"][..] } else { &[name] };
+            self.add_node(&format!("{name}-{index}"), roles, "old");
         }
         self.reconcile(LONG_AGO)
     }
