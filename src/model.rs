@@ -38,7 +38,7 @@ use jiff::{SignedDuration, Timestamp};
 use journal::chart::Chart;
 use memory::Memory;
 use readiness::{Question, Readiness};
-use report::{Cluster, Phase, Standing, TimeSource};
+use report::{Cluster, Finding, Phase, Standing, TimeSource, Verdict};
 use saved::Offer;
 use status::Status;
 use status::situation::Situation;
@@ -135,7 +135,8 @@ impl Tracker {
 
     pub fn report(&self, now: Timestamp, time_source: TimeSource) -> Report {
         let status = self.status(now, time_source);
-        let latest = self.memory.account(&self.episodes(&status), now);
+        let episodes = self.episodes(&status);
+        let latest = self.memory.account(&episodes, now);
         let accounts = assemble::Accounts {
             last_upgrade: history::last_upgrade(
                 &status,
@@ -143,7 +144,16 @@ impl Tracker {
             ),
             this_upgrade: if self.memory.is_watching() { latest } else { None },
         };
-        assemble::report(&status, &self.snapshot, accounts, self.last_batch_at, &self.question)
+        let report = assemble::report(&status, &self.snapshot, accounts, self.last_batch_at, &self.question);
+        let stalled_at =
+            episodes.stalled_at().or(report.last_progress_at).filter(|_| report.verdict == Verdict::Stalled);
+        let timeless = report.cause_to_act_on().map(|_| self.timeless_findings(now, time_source));
+        Report { stalled_at, timeless_findings: timeless.unwrap_or_default(), ..report }
+    }
+
+    fn timeless_findings(&self, now: Timestamp, time_source: TimeSource) -> Vec<Finding> {
+        let situation = Situation { is_timeless: true, ..self.situation(now, time_source) };
+        diagnosis::Diagnosis::of(&Status::of(situation, self.memory.stalls()), &self.snapshot).findings
     }
 
     /// Counts the upgrades and requests that have been seen.
@@ -207,7 +217,7 @@ impl Tracker {
 
     fn situation(&self, now: Timestamp, time_source: TimeSource) -> Situation<'_> {
         let (facts, journal, thresholds) = (&self.facts, &self.memory.journal, &self.thresholds);
-        Situation { facts, journal, thresholds, now, time_source, is_as_last_seen: false }
+        Situation { facts, journal, thresholds, now, time_source, is_as_last_seen: false, is_timeless: false }
     }
 
     fn status(&self, now: Timestamp, time_source: TimeSource) -> Status<'_> {

@@ -1,5 +1,6 @@
 //! A report as bytes. Outputs decide nothing, so a page, a panel and the terminal never disagree.
 
+mod alert;
 pub mod document;
 pub mod fleet;
 pub mod metrics;

@@ -1,7 +1,11 @@
 //! Small pieces of text that findings and every output share.
 
+use itertools::Itertools;
 use jiff::SignedDuration;
 use std::borrow::Cow;
+
+/// Enough of a digest to tell two images apart.
+const DIGEST_SHOWN: usize = 8;
 
 /// Operators join the reason codes of all that fails into one.
 pub const LONGEST_CODE: usize = 120;
@@ -65,7 +69,41 @@ pub fn excerpt(text: &str, most: usize) -> String {
     }
     let start = String::from_iter(&characters[..most / 3]);
     let end = String::from_iter(&characters[characters.len() - (most - most / 3)..]);
+    // Half a name reads as another name.
+    let (next, previous) = (characters[most / 3], characters[characters.len() - (most - most / 3) - 1]);
+    let start = start.rsplit_once(' ').filter(|_| next != ' ').map_or(start.as_str(), |(whole, _)| whole);
+    let end = end.split_once(' ').filter(|_| previous != ' ').map_or(end.as_str(), |(_, whole)| whole);
     format!("{} […] {}", start.trim_end(), end.trim_start())
+}
+
+/// A message in about `most` characters. It may hold several errors, on lines or in brackets of their own, and each
+/// has its reason at its end. So the longest are cut first, and each keeps both ends.
+pub fn gist(message: &str, most: usize) -> String {
+    let message = without_digests(message);
+    let errors: Vec<_> = message.split_inclusive(['\n', ']']).unique().collect();
+    let fits = |each: &usize| errors.iter().map(|error| error.chars().count().min(*each)).sum::<usize>() <= most;
+    match (most / 5..most).rev().find(fits).filter(|_| message.chars().count() > most) {
+        Some(each) => {
+            let cut =
+                |error: &&str| if error.chars().count() > each { excerpt(error, each) + " " } else { (*error).into() };
+            excerpt(&errors.iter().map(cut).collect::<String>(), usize::MAX)
+        }
+        None => excerpt(&message, most),
+    }
+}
+
+fn without_digests(text: &str) -> String {
+    let is_digest = |word: &str| word.len() == 64 && word.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let pieces = text.split_inclusive(|c: char| !c.is_ascii_alphanumeric());
+    let shortened = pieces.map(|piece| {
+        let word = piece.trim_end_matches(|c: char| !c.is_ascii_alphanumeric());
+        if is_digest(word) {
+            format!("{}…{}", &word[..DIGEST_SHOWN], &piece[word.len()..]).into()
+        } else {
+            piece.into()
+        }
+    });
+    shortened.collect::<Vec<Cow<str>>>().concat()
 }
 
 pub enum Span<'a> {
@@ -110,6 +148,25 @@ mod tests {
     #[test]
     fn a_long_text_keeps_both_ends() {
         assert_eq!(excerpt("één: wrapped: wrapped: the reason", 15), "één: […] the reason");
+        assert_eq!(excerpt("on master-10 and then on master-11 it failed", 27), "on […] it failed");
+    }
+
+    #[test]
+    fn a_long_message_loses_its_digests_and_keeps_the_reason_of_each_error() {
+        let (digest, wrapping) = ("0a".repeat(32), "while running a step: ".repeat(20));
+        let message = format!(
+            "pulling os@sha256:{digest}: {wrapping}(Mirrors also failed: [{wrapping}in a.example/os: manifest unknown]\n\
+             [{wrapping}in b.example/os: unauthorized]): {wrapping}no such host"
+        );
+        let short = gist(&message, 400);
+        for words in
+            ["os@sha256:0a0a0a0a…:", "a.example/os: manifest unknown", "b.example/os: unauthorized", "no such host"]
+        {
+            assert!(short.contains(words), "{words}: {short}");
+        }
+        assert!(short.chars().count() < 440, "{short}");
+        assert_eq!(gist("taints [a] [a]\nand more", 400), "taints [a] [a] and more");
+        assert!(gist(&(0..500).map(|line| format!("line {line}\n")).collect::<String>(), 400).len() < 420);
     }
 
     #[test]

@@ -105,6 +105,12 @@ impl Episodes {
         }
     }
 
+    /// When the oldest stall that still holds was declared.
+    pub fn stalled_at(&self) -> Option<Timestamp> {
+        let stalls = self.all.iter().filter(|episode| episode.is_open() && episode.verdict == Verdict::Stalled);
+        stalls.filter_map(|episode| episode.declared_at).min()
+    }
+
     /// Notes the time from `since` to the status's own, in which nothing changed but the time.
     pub fn observe(&mut self, status: &Status, snapshot: &Snapshot, since: Timestamp) {
         let (verdict, readings) = (status.judgement.verdict, &status.judgement.readings);
@@ -197,7 +203,7 @@ impl Episodes {
             };
             episode.note_cause(Cause {
                 waiting_on,
-                finding: finding.cloned(),
+                finding: finding.map(|cause| chain::with_operators_words(&findings, cause)),
                 stood_for: status.now.duration_since(since),
             });
         }

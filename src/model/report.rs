@@ -25,8 +25,10 @@ use super::diagnosis::chain;
 use super::history::{Account, Event};
 use super::readiness::Readiness;
 use super::words::whole_seconds;
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
+
+const STALL_IS_CONFIRMED_AFTER: SignedDuration = SignedDuration::from_mins(5);
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -63,12 +65,18 @@ pub struct Report {
     pub estimated_completion_at: Option<Timestamp>,
     /// Only until a node has been timed.
     pub estimated_completion_between: Option<Between>,
+    /// When the verdict became `stalled`, while it is.
+    #[serde(serialize_with = "whole_seconds")]
+    pub stalled_at: Option<Timestamp>,
     #[serde(serialize_with = "whole_seconds")]
     pub refused_at: Option<Timestamp>,
     pub waiting_on: Vec<String>,
     pub waiting_on_pools: Vec<String>,
     pub chain: Vec<Link>,
     pub findings: Vec<Finding>,
+    /// The same in words that time alone does not change, while there is a cause to act on.
+    #[serde(skip)]
+    pub timeless_findings: Vec<Finding>,
     /// The first finding is the best lead, and not known to be the cause.
     pub cause_is_suspect: bool,
     /// The command to run first.
@@ -164,6 +172,10 @@ pub struct Pool {
     pub in_flight: Vec<NodeInFlight>,
 }
 
+fn in_words(findings: &[Finding], verdict: Verdict) -> Option<String> {
+    Some(chain::with_operators_words(findings, chain::cause(findings, verdict)?).message)
+}
+
 impl Report {
     pub fn standing(&self) -> Standing {
         Standing {
@@ -184,6 +196,15 @@ impl Report {
         chain::cause(&self.findings, self.verdict)
     }
 
+    /// The cause's message, and its operator's if that says more.
+    pub fn cause_in_words(&self) -> Option<String> {
+        in_words(&self.findings, self.verdict)
+    }
+
+    pub fn cause_in_timeless_words(&self) -> Option<String> {
+        in_words(&self.timeless_findings, self.verdict)
+    }
+
     pub fn threat(&self) -> Option<&Finding> {
         if self.is_upgrading() { chain::threat(&self.findings, self.verdict) } else { None }
     }
@@ -193,6 +214,19 @@ impl Report {
         match self.verdict {
             Verdict::Slow | Verdict::Stalled | Verdict::Refused => self.cause(),
             Verdict::Ok | Verdict::Paused | Verdict::Unknown => None,
+        }
+    }
+
+    /// 0 without a stall. `None` is no news: the verdict is unknown, or a stall is too young to wake anyone for.
+    pub fn confirmed_stall_seconds(&self) -> Option<i64> {
+        match self.verdict {
+            _ if self.phase.is_none() => None,
+            Verdict::Unknown => None,
+            Verdict::Stalled => {
+                let age = self.at.duration_since(self.stalled_at?);
+                (age >= STALL_IS_CONFIRMED_AFTER).then_some(age.as_secs())
+            }
+            _ => Some(0),
         }
     }
 

@@ -20,8 +20,8 @@ use std::collections::BTreeMap;
 /// The classic format: promtool 2 cannot lint OpenMetrics.
 pub const CONTENT_TYPE: &str = prometheus_text::CONTENT_TYPE;
 
-/// Room for a command with the longest names that Kubernetes allows.
-const LONGEST_LABEL: usize = 512;
+/// Room for an alert's description.
+const LONGEST_LABEL: usize = 2000;
 
 /// `health` is absent when there is no running exporter to speak of, and so are the process's own metrics.
 pub fn render(report: &Report, health: Option<&Health>) -> String {

@@ -160,8 +160,12 @@ pub fn limit(report: &Report) -> Option<String> {
 
 /// The report's chain in words.
 pub fn chain(report: &Report) -> Option<String> {
-    let steps: Vec<_> = report.chain.chunk_by(|a, b| a.kind == b.kind).map(|links| chain_step(report, links)).collect();
+    let steps = chain_steps(report);
     (!steps.is_empty()).then(|| steps.join(" → "))
+}
+
+pub fn chain_steps(report: &Report) -> Vec<String> {
+    report.chain.chunk_by(|a, b| a.kind == b.kind).map(|links| chain_step(report, links)).collect()
 }
 
 /// The chain, and the awaited operators that it does not pass through.

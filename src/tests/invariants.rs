@@ -240,6 +240,9 @@ fn a_stuck_node_is_never_ok(plan: &Plan, moment: Moment, report: &Report, histor
 }
 
 fn has_a_cause_to_page_with(report: &Report) -> Result<(), String> {
+    if (report.verdict == Verdict::Stalled) != report.stalled_at.is_some() {
+        return Err("the stall has no time to page by".into());
+    }
     let alerts = matches!(report.verdict, Verdict::Slow | Verdict::Stalled | Verdict::Refused);
     if alerts && report.cause_to_act_on().is_none() { Err("no cause".into()) } else { Ok(()) }
 }

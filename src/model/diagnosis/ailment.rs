@@ -56,7 +56,7 @@ impl Ailment {
             return Some(ailment(Trouble::ImagePull, words, LASTING_AFTER));
         }
         if let Some(container) = pod.unready_containers().find(|container| is_crashing(situation, container)) {
-            let (trouble, words) = crash(container);
+            let (trouble, words) = crash(situation, container);
             let mut ailment = ailment(trouble, words, LASTING_AFTER);
             ailment.next = commands::log_of_last_run(namespace, name, &container.name);
             // Without a readiness probe a pod is Ready at each restart, so its condition stays young.
@@ -81,14 +81,18 @@ fn is_crashing(situation: &Situation, container: &Container) -> bool {
     is_backing_off || (container.restart_count >= RESTARTS_OF_A_LOOP && has_just_ended)
 }
 
-fn crash(container: &Container) -> (Trouble, String) {
+fn crash(situation: &Situation, container: &Container) -> (Trouble, String) {
     let last_run = container.state.terminated.as_ref().or(container.last_state.terminated.as_ref());
     let ending = last_run.map(|run| format!(", last with exit code {}{}", run.exit_code, after_colon(&run.reason)));
-    let restarts = prose::count(container.restart_count as usize, "time");
+    let restarts = if situation.is_timeless {
+        "keeps restarting".into()
+    } else {
+        format!("has restarted {}", prose::count(container.restart_count as usize, "time"))
+    };
     let who = non_empty(&container.name).map_or("it".into(), |name| format!("container {name}"));
     let words = match container.restart_count {
         0 => "is in CrashLoopBackOff".into(),
-        _ => format!("is in CrashLoopBackOff: {who} has restarted {restarts}{}", ending.unwrap_or_default()),
+        _ => format!("is in CrashLoopBackOff: {who} {restarts}{}", ending.unwrap_or_default()),
     };
     let is_out_of_memory = last_run.is_some_and(|run| run.reason == "OOMKilled");
     (if is_out_of_memory { Trouble::OutOfMemory } else { Trouble::Crashing }, words)

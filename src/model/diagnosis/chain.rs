@@ -1,7 +1,7 @@
 //! The way from what the upgrade waits on down to the cause.
 
 use crate::model::findings::link::{Link, LinkKind};
-use crate::model::findings::{Finding, FindingKind};
+use crate::model::findings::{Finding, FindingKind, Trouble};
 use crate::model::status::Status;
 use crate::model::status::clock::Verdict;
 use crate::model::status::phase::Phase;
@@ -11,6 +11,22 @@ use std::collections::BTreeSet;
 /// The deepest finding about what the upgrade waits on, unless all is well.
 pub fn cause(findings: &[Finding], verdict: Verdict) -> Option<&Finding> {
     findings.first().filter(|finding| finding.blocking && verdict != Verdict::Ok)
+}
+
+/// A failing pod's status gives an exit code, while its operator may say what it could not do.
+pub fn with_operators_words(findings: &[Finding], cause: &Finding) -> Finding {
+    match operators_words(findings, cause) {
+        Some(more) => cause.clone().and(&more.message),
+        None => cause.clone(),
+    }
+}
+
+fn operators_words<'a>(findings: &'a [Finding], cause: &Finding) -> Option<&'a Finding> {
+    let operator = cause.operator.as_ref().filter(|_| cause.kind == FindingKind::PodFailing)?;
+    let pod = cause.subject.rsplit('/').next()?;
+    let its_own = |finding: &&Finding| finding.kind == FindingKind::OperatorUnhealthy && finding.subject == *operator;
+    let only_repeats_it = |finding: &Finding| finding.message.contains(pod) && cause.reason != Trouble::Crashing;
+    findings.iter().find(its_own).filter(|finding| !only_repeats_it(finding))
 }
 
 /// What is known to stand in the way while the clocks still say that all is well.

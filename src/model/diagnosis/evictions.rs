@@ -23,6 +23,7 @@ pub fn terminating(situation: &Situation, drain: &Drain) -> Vec<Finding> {
         let (metadata, since) = (&pod.metadata, pod.terminating_since());
         let grace_left = metadata.deletion_timestamp.filter(|end| *end > situation.now);
         let (reason, why) = match (&metadata.finalizers[..], grace_left) {
+            ([], Some(_)) if situation.is_timeless => (Trouble::GracePeriod, "its grace period still runs".into()),
             ([], Some(end)) => {
                 let left = prose::duration(end.duration_since(situation.now));
                 (Trouble::GracePeriod, format!("its grace period has {left} to run"))

@@ -52,7 +52,9 @@ pub fn slow(situation: &Situation, name: &str, trip: &Trip) -> Finding {
         Activity::Updating => (Trouble::Updating, commands::daemon_logs(name)),
     };
     let (step, lasting) = (trip.activity.as_str(), lasting(situation, trip.activity_since));
-    let message = format!("Node {name} of pool {} has been {step}{lasting}.", trip.pool);
+    let is_down = situation.facts.nodes.get(name).is_some_and(|member| member.node.is_down());
+    let state = if is_down { ", and is NotReady" } else { "" };
+    let message = format!("Node {name} of pool {} has been {step}{lasting}{state}.", trip.pool);
     Finding::new(FindingKind::NodeSlow, reason, name, message, next).on_node(name).since(trip.activity_since)
 }
 

@@ -6,10 +6,10 @@ use crate::resource::condition::Condition;
 use crate::resource::non_empty;
 use jiff::Timestamp;
 
-const QUOTE_LENGTH: usize = 400;
+const QUOTE_LENGTH: usize = 500;
 
 pub fn quote(text: &str) -> String {
-    prose::excerpt(text, QUOTE_LENGTH).trim_end_matches('.').to_owned()
+    prose::gist(text, QUOTE_LENGTH).trim_end_matches('.').to_owned()
 }
 
 /// `: what the text says`, or nothing.
@@ -24,7 +24,8 @@ pub fn explanation(condition: &Condition) -> String {
 
 /// ` for 12m`, or nothing.
 pub fn lasting(situation: &Situation, since: Option<Timestamp>) -> String {
-    prose::lasting(situation.age(since), situation.time_is_a_guess(), situation.is_as_last_seen)
+    let age = situation.age(since).filter(|_| !situation.is_timeless);
+    prose::lasting(age, situation.time_is_a_guess(), situation.is_as_last_seen)
 }
 
 /// `has been STATE for 12m`, or `is STATE`.

@@ -7,7 +7,7 @@ use crate::model::readiness::{Answer, Effect};
 use crate::model::report::{
     Activity, FindingKind, Operator, OperatorState, Phase, Pool, Rollout, Source, SourceState, Verdict,
 };
-use crate::output::summary;
+use crate::output::{alert, summary};
 use jiff::Timestamp;
 use std::collections::BTreeSet;
 
@@ -44,6 +44,16 @@ pub static FAMILIES: &[Family] = &[
         },
     },
     Family {
+        name: "openshift_upgrade_cluster_info",
+        labels: &["name", "id"],
+        help: "Always 1. The name from --cluster-name or the kubeconfig, and the cluster's ID. Either may be empty.",
+        samples: |s| {
+            let labels =
+                [&s.report.cluster.name, &s.report.cluster.id].map(|label| label.as_deref().unwrap_or_default());
+            (labels != ["", ""]).then(|| sample(labels, 1)).into_iter().collect()
+        },
+    },
+    Family {
         name: "openshift_upgrade_phase",
         labels: &["phase"],
         help: "1 for the current phase and 0 for the others. Absent while what is in sight cannot tell.",
@@ -61,6 +71,19 @@ pub static FAMILIES: &[Family] = &[
         help: "1 for the current verdict and 0 for the others.",
         samples: |s| {
             Verdict::ALL.iter().map(|verdict| sample([verdict.as_str()], *verdict == s.report.verdict)).collect()
+        },
+    },
+    Family {
+        name: "openshift_upgrade_stall_seconds",
+        labels: &["phase"],
+        help: "How long the verdict has been stalled in that phase, or 0. Absent while it is unknown, and in a stall's \
+               first five minutes.",
+        samples: |s| {
+            let Some(seconds) = s.report.confirmed_stall_seconds() else { return Vec::new() };
+            let of = |phase: Phase| {
+                sample([phase.as_str()], if s.report.phase == Some(phase) { seconds as f64 } else { 0.0 })
+            };
+            [Phase::Requested, Phase::ControlPlane, Phase::Workers].map(of).into()
         },
     },
     Family {
@@ -263,6 +286,16 @@ pub static FAMILIES: &[Family] = &[
         samples: |s| {
             let chain = s.report.cause_to_act_on().and_then(|_| summary::chain(s.report));
             chain.iter().map(|chain| sample([chain], 1)).collect()
+        },
+    },
+    Family {
+        name: "openshift_upgrade_alert_info",
+        labels: &["verdict", "summary", "description"],
+        help: "Always 1. The words of an alert, while the verdict is slow, stalled or refused: redacted, at most 2,000 \
+               characters, and without ages.",
+        samples: |s| {
+            let words = alert::words(s.report).into_iter();
+            words.map(|words| sample([s.report.verdict.as_str(), &words.summary, &words.description], 1)).collect()
         },
     },
     Family {

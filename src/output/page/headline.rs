@@ -3,7 +3,7 @@
 use super::parts;
 use crate::model::Report;
 use crate::model::history::Account;
-use crate::model::report::{Finding, Phase, Verdict};
+use crate::model::report::{Command, Phase, Verdict};
 use crate::output::{postmortem, summary};
 use crate::prose::percent;
 use maud::{Markup, html};
@@ -51,8 +51,12 @@ pub fn render(report: &Report) -> Markup {
             }
             @if let Some(chain) = summary::waiting_on(report) { p #waiting .waiting { "Waiting on " strong { (chain) } } }
             @for rollout in summary::rollouts(report) { p.rollout.quiet { (rollout) } }
-            @if let Some(cause) = report.cause() { (lead("cause", summary::cause_label(report), cause)) }
-            @if let Some(threat) = report.threat() { (lead("threat", "This may stall the upgrade", threat)) }
+            @if let Some((cause, words)) = report.cause().zip(report.cause_in_words()) {
+                (lead("cause", summary::cause_label(report), &words, &cause.next))
+            }
+            @if let Some(threat) = report.threat() {
+                (lead("threat", "This may stall the upgrade", &threat.message, &threat.next))
+            }
             @if has_begun(report) {
                 dl {
                     (fact("Last progress", summary::since_progress(report).map(|quiet| format!("{quiet} ago"))))
@@ -71,8 +75,8 @@ fn fact(name: &str, value: Option<String>) -> Markup {
     html! { div { dt { (name) } dd { (value.as_deref().unwrap_or("–")) } } }
 }
 
-fn lead(id: &str, heading: &str, finding: &Finding) -> Markup {
-    let finding = parts::finding(&finding.message, &finding.next);
+fn lead(id: &str, heading: &str, words: &str, next: &Command) -> Markup {
+    let finding = parts::finding(words, next);
     html! { div.lead id=(id) { h2 { (heading) } (finding) } }
 }
 
