@@ -1,41 +1,63 @@
-# An example to merge into your own Alertmanager configuration. Replace the URLs, and `cluster` with your cluster
-# label; with a single cluster and no such label it works as it is.
+# An example to merge into your own Alertmanager configuration. Put in your Slack URL and your PagerDuty key.
 route:
   receiver: tickets
-  group_by: [cluster, namespace, alertname]
+  # One notification for each alert, so clusters stay apart whatever their label is called.
+  group_by: ["..."]
   routes:
     - matchers: ['alertname = OpenShiftUpgradeInProgress']
       receiver: nobody
     - matchers: ['alertname =~ "OpenShiftUpgrade.+"', 'severity = critical']
       receiver: pager
-      group_wait: 30s
-      group_interval: 5m
       repeat_interval: 12h
 
 inhibit_rules:
-  # A critical alert mutes its own warning.
-  - source_matchers: ['alertname =~ "OpenShiftUpgrade.+"', 'severity = critical']
-    target_matchers: ['severity = warning']
-    equal: [cluster, alertname]
   # The stall's text already names what these would.
   - source_matchers: ['alertname = OpenShiftUpgradeStalled']
     target_matchers: ['alertname =~ "OpenShiftUpgrade(Slow|OperatorStuck|DrainBlocked)"']
-    equal: [cluster]
+    # If this Alertmanager serves several clusters, their label must be among these.
+    equal: &cluster [cluster, cluster_name, cluster_id, clusterID, managed_cluster, managed_cluster_name]
   # A blocked drain's ticket comes first, and says more than the one for the slowness that it causes.
   - source_matchers: ['alertname = OpenShiftUpgradeDrainBlocked']
     target_matchers: ['alertname = OpenShiftUpgradeSlow']
-    equal: [cluster]
-  # Platform warnings that a healthy upgrade raises. This rule works only in the main configuration: an
-  # AlertmanagerConfig object cannot match another namespace's alerts.
-  - source_matchers: ['alertname = OpenShiftUpgradeInProgress']
-    target_matchers: ['alertname =~ "ClusterOperatorDegraded|ClusterOperatorFlapping|KubeNodeNotReady"', 'severity = warning']
+    equal: *cluster
+  # Platform warnings that a healthy upgrade raises. Alertmanager takes a missing label as equal, so this mutes nothing
+  # without a `cluster` label: rename it in both places, or with a single cluster delete it from both. The rule works
+  # only in the main configuration, as an AlertmanagerConfig cannot match another namespace's alerts.
+  - source_matchers: ['alertname = OpenShiftUpgradeInProgress', 'cluster != ""']
+    target_matchers: ['alertname =~ "ClusterOperatorDegraded|ClusterOperatorFlapping"', 'severity = warning']
     equal: [cluster]
 
 receivers:
   - name: nobody
   - name: tickets
-    webhook_configs:
-      - url: https://tickets.example.com/hook
+    slack_configs: &slack
+      - api_url: https://slack.example.com/your-webhook
+        send_resolved: true
+        color: '{{ if eq .Status "resolved" }}good{{ else if eq .CommonLabels.severity "critical" }}danger{{ else }}warning{{ end }}'
+        # The cluster's words stay text: Slack reads `<!channel>` as a mention, and `*` as bold.
+        title: &title >-
+          {{ $title := or .CommonAnnotations.summary .CommonLabels.alertname -}}
+          {{ if eq .Status "resolved" }}Resolved: {{ end -}}
+          {{ with .CommonAnnotations.cluster }}{{ if not (match "^Cluster " $title) }}Cluster {{ reReplaceAll "<" "&lt;" . }}: {{ end }}{{ end -}}
+          {{ $title | reReplaceAll "&" "&amp;" | reReplaceAll "<" "&lt;" | reReplaceAll ">" "&gt;" }}
+        text: >-
+          {{ if eq .Status "firing" -}}
+          {{ .CommonAnnotations.description | reReplaceAll "&" "&amp;" | reReplaceAll "<" "&lt;" | reReplaceAll ">" "&gt;" }}
+          {{- end }}
+        mrkdwn_in: [pretext]
+        fallback: *title
+        title_link: '{{ .CommonAnnotations.runbook_url }}'
+        footer: '{{ .CommonLabels.alertname }}, {{ .CommonLabels.severity }}'
   - name: pager
-    webhook_configs:
-      - url: https://pager.example.com/hook
+    slack_configs: *slack
+    pagerduty_configs:
+      - routing_key: your-integration-key
+        severity: '{{ .CommonLabels.severity }}'
+        description: >-
+          {{ $title := .CommonAnnotations.summary -}}
+          {{ with .CommonAnnotations.cluster }}{{ if not (match "^Cluster " $title) }}Cluster {{ . }}: {{ end }}{{ end }}{{ $title }}
+        source: '{{ or .CommonAnnotations.cluster "OpenShift" }}'
+        class: '{{ .CommonLabels.alertname }}'
+        details:
+          firing: '{{ .CommonAnnotations.description }}'
+          runbook: '{{ .CommonAnnotations.runbook_url }}'

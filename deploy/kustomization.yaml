@@ -7,10 +7,10 @@ resources:
   - rbac
   - workload
 
-# Point this at the image that you built. In a disconnected cluster use `digest` instead of `newTag`.
+# Say where your image is, here or in an overlay. In a disconnected cluster use `digest` instead of `newTag`.
 images:
   - name: openshift-upgrade-exporter
-    newName: registry.example.com/openshift-upgrade-exporter
+    # newName: registry.example.com/openshift-upgrade-exporter
     newTag: 0.2.0
 
 # Every flag can be set in the environment. These suit a large bare-metal cluster.

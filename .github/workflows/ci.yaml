@@ -45,6 +45,7 @@ jobs:
       - uses: actions/checkout@v4
       - run: sudo apt-get update && sudo apt-get install -y buildah jq musl-tools
       - run: rustup toolchain install --profile minimal --target "$TARGET" "$RUSTUP_TOOLCHAIN"
+      - uses: azure/setup-helm@v4
       - run: TARGET_CC=musl-gcc scripts/release dist
       - name: The tag is the crate's version
         run: ls "dist/openshift-upgrade-exporter-${GITHUB_REF_NAME#v}-manifests.tar.gz"

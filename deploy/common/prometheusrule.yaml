@@ -10,102 +10,60 @@ spec:
   groups:
     - name: openshift-upgrade
       rules:
-        # After the `or`: while an exporter is there and says `unknown`, its last real verdict stands for up to a day.
+        # A stall's first five minutes are no news. `for` would start them again when Prometheus restarts.
         - alert: OpenShiftUpgradeStalled
           expr: |
-            (
-              last_over_time((max without (instance, pod, node, prometheus_replica) (
-                openshift_upgrade_verdict{verdict="stalled"} * ignoring (verdict, phase) openshift_upgrade_phase{phase="control_plane"}
-                unless ignoring (verdict) openshift_upgrade_verdict{verdict="unknown"} == 1
-              ))[30m:15s])
-              or
-              last_over_time((max without (instance, pod, node, prometheus_replica) (
-                openshift_upgrade_verdict{verdict="stalled"} * ignoring (verdict, phase) openshift_upgrade_phase{phase="control_plane"}
-                unless ignoring (verdict) openshift_upgrade_verdict{verdict="unknown"} == 1
-              ))[1d:2m])
-              and max without (instance, pod, node, prometheus_replica, verdict) (
-                last_over_time(openshift_upgrade_verdict{verdict="unknown"}[30m])
-              ) == 1
-            ) == 1
-          for: 5m
+            last_over_time((max without (instance, pod, node, prometheus_replica, phase) (
+              openshift_upgrade_stall_seconds{phase="control_plane"}
+              unless ignoring (phase) openshift_upgrade_stall_seconds > 0 < 5 * 60
+            ))[1d:1m]) > 0
           labels:
             severity: critical
           annotations:
-            summary: An OpenShift upgrade has stalled in the control plane.
-            description: &stalled >-
-              {{ with or $labels.cluster $labels.cluster_name $externalLabels.cluster $externalLabels.cluster_name }}Cluster {{ . }}: {{ end -}}
-              {{- $own := "" }}{{ range $name, $value := $labels }}{{ $own = printf "%s%s=%q," $own $name $value }}{{ end -}}
-              {{- $newest := `topk(1, timestamp(%[1]s{%[2]s}) or max_over_time(timestamp(%[1]s{%[2]s})[1d:2m]))` -}}
-              The upgrade{{ with printf $newest "openshift_upgrade_info" $own | query }} to {{ first . | label "target" }}{{ end }}
-              has stalled{{ with printf `floor(time() - max(last_over_time(openshift_upgrade_last_progress_timestamp_seconds{%s}[10m])))` $own | query }},
-              with no progress for {{ first . | value | humanizeDuration }}{{ end }}.
-              {{- with printf $newest "openshift_upgrade_chain_info" $own | query }}
-              Waiting on {{ first . | label "chain" }}.{{ end }}
-              {{- range printf $newest "openshift_upgrade_cause_info" $own | query }}
-              Cause: {{ .Labels.kind }} {{ .Labels.subject }} ({{ .Labels.reason }}).
-              Next{{ if match "^oc patch" .Labels.next }} (it changes the cluster){{ end }}: `{{ .Labels.next }}`
-              {{- else }}
-              {{- range printf `max by (operator) (last_over_time(openshift_upgrade_operator_awaited{%s}[10m])) == 1` $own | query | sortByLabel "operator" }}
-              Waiting on operator {{ .Labels.operator }}.{{ end }}
-              {{- range printf `max by (pool) (last_over_time(openshift_upgrade_pool_awaited{%s}[10m])) == 1` $own | query | sortByLabel "pool" }}
-              Waiting on pool {{ .Labels.pool }}.{{ end }}
-              Next: `oc describe clusterversion version`{{ end }}
-            runbook_url: alerts/runbooks/OpenShiftUpgradeStalled.md
+            cluster: &cluster >-
+              {{ $own := "" }}{{ range $k, $v := $labels }}{{ if ne $k "operator" }}{{ $own = printf "%s%s=%q," $own $k $v }}{{ end }}{{ end -}}
+              {{ $name := "" }}{{ range printf `last_over_time(openshift_upgrade_cluster_info{%s}[1d])` $own | query }}{{ $name = or .Labels.name $name .Labels.id }}{{ end -}}
+              {{ with or $labels.cluster $labels.cluster_name $externalLabels.cluster $externalLabels.cluster_name $name }}{{ . }}{{ end }}
+            summary: &summary >-
+              {{ $own := "" }}{{ range $k, $v := $labels }}{{ $own = printf "%s%s=%q," $own $k $v }}{{ end -}}
+              {{ $name := "" }}{{ range printf `last_over_time(openshift_upgrade_cluster_info{%s}[1d])` $own | query }}{{ $name = or .Labels.name $name .Labels.id }}{{ end -}}
+              {{ with or $labels.cluster $labels.cluster_name $externalLabels.cluster $externalLabels.cluster_name $name }}Cluster {{ . }}: {{ end -}}
+              {{ range printf `topk(1, max_over_time(timestamp(openshift_upgrade_alert_info{%s})[1d:1m]))` $own | query -}}
+              {{ .Labels.summary }}{{ else }}The upgrade is making no progress{{ end }}
+            description: &description >-
+              {{ $own := "" }}{{ range $k, $v := $labels }}{{ $own = printf "%s%s=%q," $own $k $v }}{{ end -}}
+              {{ range printf `floor(time() - max(openshift_upgrade_last_progress_timestamp_seconds{%s}))` $own | query -}}
+              Last progress {{ .Value | humanizeDuration }} ago. {{ end -}}
+              {{ range printf `topk(1, max_over_time(timestamp(openshift_upgrade_alert_info{%s})[1d:1m]))` $own | query -}}
+              {{ .Labels.description }}{{ else }}Run `openshift-upgrade-exporter status`.{{ end }}
 
         - alert: OpenShiftUpgradeStalled
           expr: |
-            (
-              last_over_time((max without (instance, pod, node, prometheus_replica) (
-                openshift_upgrade_verdict{verdict="stalled"}
-                * ignoring (verdict) sum without (phase) (openshift_upgrade_phase{phase=~"workers|requested"})
-                unless ignoring (verdict) openshift_upgrade_verdict{verdict="unknown"} == 1
-              ))[30m:15s])
-              or
-              last_over_time((max without (instance, pod, node, prometheus_replica) (
-                openshift_upgrade_verdict{verdict="stalled"}
-                * ignoring (verdict) sum without (phase) (openshift_upgrade_phase{phase=~"workers|requested"})
-                unless ignoring (verdict) openshift_upgrade_verdict{verdict="unknown"} == 1
-              ))[1d:2m])
-              and max without (instance, pod, node, prometheus_replica, verdict) (
-                last_over_time(openshift_upgrade_verdict{verdict="unknown"}[30m])
-              ) == 1
-            ) == 1
-          for: 5m
+            last_over_time((max without (instance, pod, node, prometheus_replica, phase) (
+              openshift_upgrade_stall_seconds{phase!="control_plane"}
+              unless ignoring (phase) openshift_upgrade_stall_seconds > 0 < 5 * 60
+            ))[1d:1m]) > 0
           labels:
             severity: warning
           annotations:
-            summary: An OpenShift upgrade has stalled outside the control plane.
-            description: *stalled
-            runbook_url: alerts/runbooks/OpenShiftUpgradeStalled.md
+            cluster: *cluster
+            summary: *summary
+            description: *description
 
+        # A stall is no news here, so this lasts until the upgrade moves again.
         - alert: OpenShiftUpgradeSlow
           expr: |
             last_over_time((max without (instance, pod, node, prometheus_replica, verdict) (
-              openshift_upgrade_verdict{verdict="slow"} unless ignoring (verdict) openshift_upgrade_verdict{verdict="unknown"} == 1
-            ))[10m:15s]) == 1
+              openshift_upgrade_verdict{verdict="slow"}
+              unless ignoring (verdict) openshift_upgrade_verdict{verdict=~"unknown|stalled"} == 1
+            ))[1d:1m]) == 1
           for: 5m
           labels:
             severity: warning
           annotations:
-            summary: An OpenShift upgrade is slow.
-            description: >-
-              {{ with or $labels.cluster $labels.cluster_name $externalLabels.cluster $externalLabels.cluster_name }}Cluster {{ . }}: {{ end -}}
-              {{- $own := "" }}{{ range $name, $value := $labels }}{{ $own = printf "%s%s=%q," $own $name $value }}{{ end -}}
-              {{- $newest := `topk(1, timestamp(%[1]s{%[2]s}) or max_over_time(timestamp(%[1]s{%[2]s})[1d:2m]))` -}}
-              The upgrade{{ with printf $newest "openshift_upgrade_info" $own | query }} to {{ first . | label "target" }}{{ end }}
-              is making no progress, and will count as stalled if that goes on.
-              {{- with printf $newest "openshift_upgrade_chain_info" $own | query }}
-              Waiting on {{ first . | label "chain" }}.{{ end }}
-              {{- range printf $newest "openshift_upgrade_cause_info" $own | query }}
-              Cause: {{ .Labels.kind }} {{ .Labels.subject }} ({{ .Labels.reason }}).
-              Next{{ if match "^oc patch" .Labels.next }} (it changes the cluster){{ end }}: `{{ .Labels.next }}`
-              {{- else }}
-              {{- range printf `max by (operator) (last_over_time(openshift_upgrade_operator_awaited{%s}[10m])) == 1` $own | query | sortByLabel "operator" }}
-              Waiting on operator {{ .Labels.operator }}.{{ end }}
-              {{- range printf `max by (pool) (last_over_time(openshift_upgrade_pool_awaited{%s}[10m])) == 1` $own | query | sortByLabel "pool" }}
-              Waiting on pool {{ .Labels.pool }}.{{ end }}
-              Next: `oc describe clusterversion version`{{ end }}
-            runbook_url: alerts/runbooks/OpenShiftUpgradeSlow.md
+            cluster: *cluster
+            summary: *summary
+            description: *description
 
         # The cluster retries, so a failed download gets time to succeed. The verdict cannot be used: it is about the
         # release before, for as long as that one rolls.
@@ -120,14 +78,12 @@ spec:
           labels:
             severity: warning
           annotations:
+            cluster: *cluster
             summary: An OpenShift cluster refuses the requested release.
             description: >-
-              {{ with or $labels.cluster $labels.cluster_name $externalLabels.cluster $externalLabels.cluster_name }}Cluster {{ . }}: {{ end -}}
-              {{- $own := "" }}{{ range $name, $value := $labels }}{{ $own = printf "%s%s=%q," $own $name $value }}{{ end -}}
-              The upgrade{{ with printf `last_over_time(openshift_upgrade_finding{%skind="release_refused"}[10m])` $own | query }} to {{ first . | label "subject" }}{{ end }}
-              was refused{{ with printf `last_over_time(openshift_upgrade_cause_info{%skind="release_refused"}[10m])` $own | query }} ({{ first . | label "reason" }}){{ end }}.
-              The cluster keeps retrying, so it may start unattended. Run `oc adm upgrade` for the reason.
-            runbook_url: alerts/runbooks/OpenShiftUpgradeReleaseRefused.md
+              {{ $own := "" }}{{ range $k, $v := $labels }}{{ $own = printf "%s%s=%q," $own $k $v }}{{ end -}}
+              {{ range printf `topk(1, timestamp(openshift_upgrade_alert_info{%sverdict="refused"}))` $own | query -}}
+              {{ .Labels.description }}{{ else }}The cluster keeps retrying, so the update may start unattended. Run `oc adm upgrade` for the reason.{{ end }}
 
         # machine-config and the ClusterVersion report failure on slow but healthy masters, and network is Progressing
         # for as long as nodes reboot; OpenShiftUpgradeStalled covers those. Age counts from the upgrade's start at most.
@@ -145,12 +101,11 @@ spec:
           labels:
             severity: warning
           annotations:
+            cluster: *cluster
             summary: An operator is unhealthy during an OpenShift upgrade.
             description: >-
-              {{ with or $labels.cluster $labels.cluster_name $externalLabels.cluster $externalLabels.cluster_name }}Cluster {{ . }}: {{ end -}}
               {{ $labels.operator }} has been Degraded or unavailable for {{ $value | humanizeDuration }}.
               Run `oc describe clusteroperator {{ $labels.operator }}`.
-            runbook_url: alerts/runbooks/OpenShiftUpgradeOperatorStuck.md
 
         - alert: OpenShiftUpgradeVersionRegressed
           expr: |
@@ -161,14 +116,13 @@ spec:
           labels:
             severity: warning
           annotations:
+            cluster: *cluster
             summary: An operator's version went backward during an OpenShift upgrade.
             description: >-
-              {{ with or $labels.cluster $labels.cluster_name $externalLabels.cluster $externalLabels.cluster_name }}Cluster {{ . }}: {{ end -}}
-              {{- $own := "" }}{{ range $name, $value := $labels }}{{ $own = printf "%s%s=%q," $own $name $value }}{{ end -}}
+              {{ $own := "" }}{{ range $k, $v := $labels }}{{ $own = printf "%s%s=%q," $own $k $v }}{{ end -}}
               {{ range printf `max by (subject) (last_over_time(openshift_upgrade_finding{%skind="version_regressed"}[15m]))` $own | query | sortByLabel "subject" -}}
               {{ . | label "subject" }} reached the target version and went back.
               {{ end }}Look for an old pod that is still running: `oc get pods -A -o wide --sort-by .metadata.creationTimestamp`
-            runbook_url: alerts/runbooks/OpenShiftUpgradeVersionRegressed.md
 
         # Budgets hold healthy drains for minutes, while replacement pods start, and one such drain may follow another.
         - alert: OpenShiftUpgradeDrainBlocked
@@ -179,16 +133,15 @@ spec:
           labels:
             severity: warning
           annotations:
-            summary: A disruption budget blocks the drain of an OpenShift node.
+            cluster: *cluster
+            summary: A disruption budget seems to block the drain of an OpenShift node.
             description: >-
-              {{ with or $labels.cluster $labels.cluster_name $externalLabels.cluster $externalLabels.cluster_name }}Cluster {{ . }}: {{ end -}}
-              {{- $own := "" }}{{ range $name, $value := $labels }}{{ $own = printf "%s%s=%q," $own $name $value }}{{ end -}}
+              {{ $own := "" }}{{ range $k, $v := $labels }}{{ $own = printf "%s%s=%q," $own $k $v }}{{ end -}}
               {{ range printf `max by (drained_node) (last_over_time(openshift_upgrade_blocked_drain_seconds{%s}[10m])) >= 25 * 60` $own | query | sortByLabel "drained_node" -}}
               Node {{ .Labels.drained_node }} has been draining for {{ .Value | humanizeDuration }}.
               {{ end }}The drain retries forever and forces nothing.
               {{- range printf `max by (subject) (last_over_time(openshift_upgrade_finding{%skind="drain_blocked"}[10m]))` $own | query | sortByLabel "subject" }}
-              It is blocked by {{ .Labels.subject }}: `oc get poddisruptionbudgets,pods -n {{ reReplaceAll "/.*" "" .Labels.subject }} -o wide`{{ end }}
-            runbook_url: alerts/runbooks/OpenShiftUpgradeDrainBlocked.md
+              Check {{ .Labels.subject }}: `oc get poddisruptionbudgets,pods -n {{ reReplaceAll "/.*" "" .Labels.subject }} -o wide`{{ end }}
 
         - alert: OpenShiftUpgradePoolsPaused
           expr: |
@@ -200,14 +153,13 @@ spec:
           labels:
             severity: warning
           annotations:
+            cluster: *cluster
             summary: Pools have been left paused for days after an OpenShift upgrade.
             description: >-
-              {{ with or $labels.cluster $labels.cluster_name $externalLabels.cluster $externalLabels.cluster_name }}Cluster {{ . }}: {{ end -}}
-              {{- $own := "" }}{{ range $name, $value := $labels }}{{ $own = printf "%s%s=%q," $own $name $value }}{{ end -}}
+              {{ $own := "" }}{{ range $k, $v := $labels }}{{ $own = printf "%s%s=%q," $own $k $v }}{{ end -}}
               {{ range printf `max by (subject) (last_over_time(openshift_upgrade_finding{%skind="pool_paused"}[10m]))` $own | query | sortByLabel "subject" -}}
               Pool {{ . | label "subject" }} is paused on the old release.
               {{ end }}The rest of the upgrade ended {{ $value | humanizeDuration }} ago. Run `oc get machineconfigpools`.
-            runbook_url: alerts/runbooks/OpenShiftUpgradePoolsPaused.md
 
         # Paused pools can last for weeks, which is too long to mute other alerts.
         - alert: OpenShiftUpgradeInProgress
@@ -220,9 +172,9 @@ spec:
           labels:
             severity: info
           annotations:
+            cluster: *cluster
             summary: An OpenShift upgrade is in progress.
             description: This alert needs no action. It exists to inhibit alerts that are normal during an upgrade.
-            runbook_url: alerts/runbooks/OpenShiftUpgradeInProgress.md
 
         # Nobody is woken for it: it is for the days before a window.
         - alert: OpenShiftUpgradeWouldStall
@@ -235,14 +187,13 @@ spec:
           labels:
             severity: info
           annotations:
+            cluster: *cluster
             summary: The next upgrade of an OpenShift cluster would stall.
             description: >-
-              {{ with or $labels.cluster $labels.cluster_name $externalLabels.cluster $externalLabels.cluster_name }}Cluster {{ . }}: {{ end -}}
-              {{- $own := "" }}{{ range $name, $value := $labels }}{{ $own = printf "%s%s=%q," $own $name $value }}{{ end -}}
+              {{ $own := "" }}{{ range $k, $v := $labels }}{{ $own = printf "%s%s=%q," $own $k $v }}{{ end -}}
               {{ range printf `max by (kind, subject) (last_over_time(openshift_upgrade_readiness_finding{%seffect="stalls"}[10m]))` $own | query | sortByLabel "subject" -}}
               It would stall on {{ .Labels.subject }} ({{ .Labels.kind }}).
               {{ end }}Run `openshift-upgrade-exporter preflight` for the remedies.
-            runbook_url: alerts/runbooks/OpenShiftUpgradeWouldStall.md
 
     - name: openshift-upgrade-exporter
       rules:
@@ -255,14 +206,13 @@ spec:
           labels:
             severity: warning
           annotations:
+            cluster: *cluster
             summary: The upgrade exporter cannot see its cluster.
             description: >-
-              {{ with or $labels.cluster $labels.cluster_name $externalLabels.cluster $externalLabels.cluster_name }}Cluster {{ . }}: {{ end -}}
-              {{- $own := "" }}{{ range $name, $value := $labels }}{{ $own = printf "%s%s=%q," $own $name $value }}{{ end -}}
+              {{ $own := "" }}{{ range $k, $v := $labels }}{{ $own = printf "%s%s=%q," $own $k $v }}{{ end -}}
               {{ range printf `max by (resource) (last_over_time(openshift_upgrade_exporter_source_up{%s}[10m])) == 0` $own | query | sortByLabel "resource" -}}
               The exporter cannot read {{ . | label "resource" }}.
               {{ end }}A new stall may go unreported. Its log names the cause.
-            runbook_url: alerts/runbooks/OpenShiftUpgradeExporterBlind.md
 
         - alert: OpenShiftUpgradeExporterNotRecording
           expr: |
@@ -273,11 +223,10 @@ spec:
           labels:
             severity: warning
           annotations:
+            cluster: *cluster
             summary: The upgrade exporter cannot save its state or its recording.
             description: >-
-              {{ with or $labels.cluster $labels.cluster_name $externalLabels.cluster $externalLabels.cluster_name }}Cluster {{ . }}: {{ end -}}
               Stalls are still reported, but a restart may forget one, and the post-mortem may have a gap. The exporter's log names the cause.
-            runbook_url: alerts/runbooks/OpenShiftUpgradeExporterNotRecording.md
 
         # `absent` alone stays silent when one of several clusters vanishes; here it covers an exporter never seen at all.
         - alert: OpenShiftUpgradeExporterGone
@@ -293,11 +242,10 @@ spec:
           labels:
             severity: warning
           annotations:
+            cluster: *cluster
             summary: The upgrade exporter is gone.
             description: >-
-              {{ with or $labels.cluster $labels.cluster_name $externalLabels.cluster $externalLabels.cluster_name }}Cluster {{ . }}: {{ end -}}
               The exporter has not been scraped for 15 minutes, so a stalled upgrade would go unreported.
-            runbook_url: alerts/runbooks/OpenShiftUpgradeExporterGone.md
 
         # Thirty minutes in all: a single bare-metal node takes over fifteen to reboot, exporter and all.
         - alert: OpenShiftUpgradeExporterGone
@@ -311,12 +259,11 @@ spec:
           labels:
             severity: critical
           annotations:
+            cluster: *cluster
             summary: The upgrade exporter went silent in the middle of a control-plane upgrade.
             description: >-
-              {{ with or $labels.cluster $labels.cluster_name $externalLabels.cluster $externalLabels.cluster_name }}Cluster {{ . }}: {{ end -}}
               The exporter has not been scraped for 30 minutes. The upgrade may have taken down the cluster or its monitoring.
               Run `oc get nodes`.
-            runbook_url: alerts/runbooks/OpenShiftUpgradeExporterGone.md
 
     # Fires only where one Prometheus holds several clusters.
     - name: openshift-upgrade-fleet
@@ -336,4 +283,3 @@ spec:
             description: >-
               {{ $value }} clusters have stalled on {{ $labels.operator }} while upgrading to {{ $labels.target }}.
               Start no more upgrades to that release until the cause is known.
-            runbook_url: alerts/runbooks/OpenShiftUpgradeWaveStalled.md

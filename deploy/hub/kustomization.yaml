@@ -10,5 +10,5 @@ resources:
 
 images:
   - name: openshift-upgrade-exporter
-    newName: registry.example.com/openshift-upgrade-exporter
+    # newName: registry.example.com/openshift-upgrade-exporter
     newTag: 0.2.0

@@ -2,6 +2,7 @@ apiVersion: v1
 kind: ServiceAccount
 metadata:
   name: openshift-upgrade-exporter
+  namespace: upgrade-exporter
 ---
 # Never machineconfigs: they hold the pull secret, and RBAC cannot limit a read to metadata.
 apiVersion: rbac.authorization.k8s.io/v1
@@ -39,3 +40,4 @@ roleRef:
 subjects:
   - kind: ServiceAccount
     name: openshift-upgrade-exporter
+    namespace: upgrade-exporter

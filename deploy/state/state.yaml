@@ -3,12 +3,14 @@ apiVersion: v1
 kind: ConfigMap
 metadata:
   name: openshift-upgrade-exporter-state
+  namespace: upgrade-exporter
 ---
 # All that the exporter may write.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
   name: openshift-upgrade-exporter-state
+  namespace: upgrade-exporter
 rules:
   - apiGroups: [""]
     resources: [configmaps]
@@ -19,6 +21,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata:
   name: openshift-upgrade-exporter-state
+  namespace: upgrade-exporter
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
@@ -26,3 +29,4 @@ roleRef:
 subjects:
   - kind: ServiceAccount
     name: openshift-upgrade-exporter
+    namespace: upgrade-exporter

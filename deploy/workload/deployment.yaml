@@ -3,10 +3,13 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   name: openshift-upgrade-exporter
+  namespace: upgrade-exporter
   labels:
     app.kubernetes.io/name: openshift-upgrade-exporter
 spec:
   replicas: 1
+  # The defaults. A server-side apply can switch to Recreate only if it owns these fields.
+  strategy: {type: RollingUpdate, rollingUpdate: {maxSurge: 25%, maxUnavailable: 25%}}
   selector:
     matchLabels:
       app.kubernetes.io/name: openshift-upgrade-exporter

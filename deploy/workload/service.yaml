@@ -2,6 +2,7 @@ apiVersion: v1
 kind: Service
 metadata:
   name: openshift-upgrade-exporter
+  namespace: upgrade-exporter
   labels:
     app.kubernetes.io/name: openshift-upgrade-exporter
   annotations:

@@ -2,6 +2,7 @@ apiVersion: monitoring.coreos.com/v1
 kind: ServiceMonitor
 metadata:
   name: openshift-upgrade-exporter
+  namespace: upgrade-exporter
 spec:
   selector:
     matchLabels:

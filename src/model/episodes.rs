@@ -55,12 +55,15 @@ pub struct Sighting {
     kind: FindingKind,
     subject: String,
     pub message: String,
+    /// Once a suspect is proven, that is news.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    is_suspect: bool,
     stood_for: SignedDuration,
 }
 
 impl Sighting {
     fn is_of(&self, finding: &Finding) -> bool {
-        self.kind == finding.kind && self.subject == finding.subject
+        self.kind == finding.kind && self.subject == finding.subject && self.is_suspect == finding.is_suspect()
     }
 }
 
@@ -223,7 +226,7 @@ impl Episodes {
             let open = self.all.iter().filter(|episode| episode.is_open());
             let at = open.filter_map(|episode| episode.slow_at.or(episode.declared_at)).fold(since, Timestamp::max);
             let (kind, subject, message) = (finding.kind, finding.subject.clone(), finding.message.clone());
-            self.sightings.push(Sighting { at, kind, subject, message, stood_for });
+            self.sightings.push(Sighting { at, kind, subject, message, is_suspect: finding.is_suspect(), stood_for });
         }
     }
 

@@ -25,10 +25,8 @@ use super::diagnosis::chain;
 use super::history::{Account, Event};
 use super::readiness::Readiness;
 use super::words::whole_seconds;
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use serde::Serialize;
-
-const STALL_IS_CONFIRMED_AFTER: SignedDuration = SignedDuration::from_mins(5);
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -214,19 +212,6 @@ impl Report {
         match self.verdict {
             Verdict::Slow | Verdict::Stalled | Verdict::Refused => self.cause(),
             Verdict::Ok | Verdict::Paused | Verdict::Unknown => None,
-        }
-    }
-
-    /// 0 without a stall. `None` is no news: the verdict is unknown, or a stall is too young to wake anyone for.
-    pub fn confirmed_stall_seconds(&self) -> Option<i64> {
-        match self.verdict {
-            _ if self.phase.is_none() => None,
-            Verdict::Unknown => None,
-            Verdict::Stalled => {
-                let age = self.at.duration_since(self.stalled_at?);
-                (age >= STALL_IS_CONFIRMED_AFTER).then_some(age.as_secs())
-            }
-            _ => Some(0),
         }
     }
 

@@ -23,8 +23,7 @@ fn input_series(timeline: &Timeline) -> Vec<Value> {
             continue;
         }
         let scrape = metrics::render(&report, None);
-        let wanted = ["openshift_upgrade_verdict{", "openshift_upgrade_phase{"];
-        for line in scrape.lines().filter(|line| wanted.iter().any(|name| line.starts_with(name))) {
+        for line in scrape.lines().filter(|line| line.starts_with("openshift_upgrade_stall_seconds{")) {
             let (name, value) = line.split_once("} ").unwrap();
             let values = series.entry(format!("{name},pod=\"{pod}\"}}")).or_default();
             values.resize(minute, "_".into());

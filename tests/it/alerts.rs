@@ -39,7 +39,8 @@ fn every_alert_has_real_metrics_a_runbook_a_firing_test_and_a_near_miss() {
         assert!(!text(&rule["expr"]).contains("job"), "{name} depends on a job name");
         assert!(read("docs/alerts.md").contains(name), "{name} is not in docs/alerts.md");
 
-        let runbook = read(text(&rule["annotations"]["runbook_url"]));
+        let runbook = read(&format!("alerts/runbooks/{name}.md"));
+        assert!(rule["annotations"]["runbook_url"].is_null(), "{name} has a link that leads nowhere");
         let headings = [&format!("# {name}\n"), "## Meaning", "## Impact", "## Diagnosis", "## Mitigation"];
         assert!(headings.iter().all(|heading| runbook.contains(heading)), "{name}'s runbook");
 
@@ -115,9 +116,9 @@ fn the_prometheus_rule_is_generated_from_the_rule_file() {
 
     let named = succeed(script().env("CLUSTER_LABEL", "site"));
     assert!(
-        named.contains("$labels.site $externalLabels.cluster $externalLabels.site }}")
-            && !named.contains("cluster_name")
+        named.contains("$labels.site $externalLabels.cluster $externalLabels.site ") && !named.contains("cluster_name")
     );
+    assert!(!script().env("RUNBOOK_BASE", "alerts/runbooks").output().unwrap().status.success());
     let custom = succeed(script().env("RUNBOOK_BASE", "https://example.com/books/").env("PAGE_SEVERITY", "warning"));
     assert!(
         custom.contains("runbook_url: https://example.com/books/OpenShiftUpgradeStalled.md")

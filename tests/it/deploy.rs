@@ -4,12 +4,12 @@ use crate::docs::metric_names;
 use crate::support::api_server::ApiServer;
 use crate::support::cluster::Cluster;
 use crate::support::exporter::{Exporter, binary};
-use crate::support::process::{succeed, within};
+use crate::support::process::{command, succeed, within};
 use crate::support::{http, items, read, repository, text, yaml};
 use serde_json::{Value, json};
 
 pub const STATES: &str = "/api/v1/namespaces/upgrade-exporter/configmaps";
-const COMPONENTS: [&str; 7] =
+pub const COMPONENTS: [&str; 7] =
     ["recording", "drain-diagnosis", "webhook-check", "two-replicas", "bearer-token", "platform-monitoring", "acm"];
 
 /// A copy of deploy/ with some components switched on, the way a user does it.
@@ -27,6 +27,10 @@ pub fn copy_with(components: &[&str]) -> tempfile::TempDir {
         .unwrap();
     }
     folder
+}
+
+pub fn kustomize(folder: &std::path::Path) -> Vec<Value> {
+    serde_saphyr::from_multiple(&succeed(command("kubectl").arg("kustomize").arg(folder))).unwrap()
 }
 
 pub fn acm_allowlist() -> Vec<String> {
@@ -59,6 +63,15 @@ fn every_variant_fits_the_real_monitoring_schemas() {
     for components in COMPONENTS.chunks(1).chain([&COMPONENTS[1..]]) {
         apply(&server, copy_with(components).path());
     }
+    let mut chart = command("helm");
+    chart.args([
+        "template",
+        "--namespace=upgrade-exporter",
+        "--set=remoteClusters[0].name=a,openShiftUpdatePrecheck=true",
+    ]);
+    let file = server.folder.path().join("chart.yaml");
+    std::fs::write(&file, succeed(chart.arg(repository("deploy/chart")))).unwrap();
+    server.kubectl(&["apply", "--validate=strict", "-f", file.to_str().unwrap()]);
 }
 
 /// Warnings count, so the namespace's restricted pod security level checks the pod too.
@@ -87,8 +100,70 @@ fn leaves_with_its_pod(volume: &Value) -> bool {
     volume["secret"].is_object() || volume["persistentVolumeClaim"].is_object()
 }
 
-/// Runs a Deployment's own arguments, with its mounts in a folder, and scrapes it as its ServiceMonitor says.
-fn assert_runs(server: &ApiServer, objects: &[Value], token: &str) {
+/// A Deployment's own arguments, run with its mounts in a folder.
+pub struct Pod {
+    pub exporter: Exporter,
+    ca: String,
+    root: tempfile::TempDir,
+}
+
+impl Pod {
+    pub fn run(server: &ApiServer, objects: &[Value], token: &str) -> Self {
+        let [deployment, service, monitor] =
+            ["Deployment", "Service", "ServiceMonitor"].map(|kind| first(objects, kind));
+        let (pod, endpoint) = (&deployment["spec"]["template"]["spec"], &monitor["spec"]["endpoints"][0]);
+        let (root, container) = (tempfile::tempdir().unwrap(), &pod["containers"][0]);
+        let (mut command, mut ca, kubeconfig) = (binary(), String::new(), server.kubeconfig("account", token));
+        for mount in items(&container["volumeMounts"]) {
+            let folder = root.path().join(&text(&mount["mountPath"])[1..]);
+            std::fs::create_dir_all(&folder).unwrap();
+            let secret = &items(&pod["volumes"]).iter().find(|volume| volume["name"] == mount["name"]).unwrap()["secret"]
+                ["secretName"];
+            if secret.is_null() {
+                assert_eq!(
+                    deployment["spec"]["strategy"],
+                    json!({"type": "Recreate"}),
+                    "two pods would share the folder"
+                );
+            } else if *secret
+                == service["metadata"]["annotations"]["service.beta.openshift.io/serving-cert-secret-name"]
+            {
+                ca = http::issue_certificate(&folder);
+            } else if *secret == endpoint["authorization"]["credentials"]["name"] {
+                std::fs::write(folder.join(text(&endpoint["authorization"]["credentials"]["key"])), "scrape").unwrap();
+            } else {
+                assert_eq!(text(secret), format!("kubeconfig-{}", text(&endpoint["relabelings"][0]["replacement"])));
+                std::fs::copy(&kubeconfig, folder.join("kubeconfig")).unwrap();
+            }
+        }
+        assert_eq!(pod["serviceAccountName"], first(objects, "ServiceAccount")["metadata"]["name"]);
+        command.env("KUBECONFIG", &kubeconfig);
+        let here = |argument: &Value| {
+            text(argument).replace("=/", &format!("={}/", root.path().display())).replace("=:10187", "=127.0.0.1:0")
+        };
+        let exporter = Exporter::spawn(command.args(items(&container["args"]).iter().map(here)));
+        Self { exporter, ca, root }
+    }
+
+    pub fn get(&self, path: &str, token: &str) -> (u16, String) {
+        let request = http::agent(Some(&self.ca)).get(format!("{}{path}", self.exporter.url));
+        http::outcome(request.header("Authorization", token).call())
+    }
+
+    pub fn ca_file(&self) -> std::path::PathBuf {
+        let path = self.root.path().join("ca.crt");
+        std::fs::write(&path, &self.ca).unwrap();
+        path
+    }
+
+    pub fn stop(mut self) {
+        self.exporter.process.signal("TERM");
+        assert_eq!(self.exporter.process.exit_code(), Some(0));
+    }
+}
+
+/// Runs a Deployment, and scrapes it as its ServiceMonitor says.
+pub fn assert_runs(server: &ApiServer, objects: &[Value], token: &str) {
     let [deployment, service, monitor] = ["Deployment", "Service", "ServiceMonitor"].map(|kind| first(objects, kind));
     let (pod, endpoint) = (&deployment["spec"]["template"]["spec"], &monitor["spec"]["endpoints"][0]);
     assert_eq!(
@@ -102,35 +177,8 @@ fn assert_runs(server: &ApiServer, objects: &[Value], token: &str) {
         "it could block a drain"
     );
 
-    let (root, container) = (tempfile::tempdir().unwrap(), &pod["containers"][0]);
-    let (mut command, mut ca, kubeconfig) = (binary(), String::new(), server.kubeconfig("account", token));
-    for mount in items(&container["volumeMounts"]) {
-        let folder = root.path().join(&text(&mount["mountPath"])[1..]);
-        std::fs::create_dir_all(&folder).unwrap();
-        let secret = &items(&pod["volumes"]).iter().find(|volume| volume["name"] == mount["name"]).unwrap()["secret"]["secretName"];
-        if secret.is_null() {
-            assert_eq!(deployment["spec"]["strategy"], json!({"type": "Recreate"}), "two pods would share the folder");
-        } else if *secret == service["metadata"]["annotations"]["service.beta.openshift.io/serving-cert-secret-name"] {
-            ca = http::issue_certificate(&folder);
-        } else if *secret == endpoint["authorization"]["credentials"]["name"] {
-            std::fs::write(folder.join(text(&endpoint["authorization"]["credentials"]["key"])), "scrape").unwrap();
-        } else {
-            assert_eq!(text(secret), format!("kubeconfig-{}", text(&endpoint["relabelings"][0]["replacement"])));
-            std::fs::copy(&kubeconfig, folder.join("kubeconfig")).unwrap();
-        }
-    }
-    assert_eq!(pod["serviceAccountName"], first(objects, "ServiceAccount")["metadata"]["name"]);
-    command.env("KUBECONFIG", &kubeconfig);
-    let here = |argument: &Value| {
-        text(argument).replace("=/", &format!("={}/", root.path().display())).replace("=:10187", "=127.0.0.1:0")
-    };
-    let exporter = Exporter::spawn(command.args(items(&container["args"]).iter().map(here)));
-
-    let get = |path: &str, token: &str| {
-        http::outcome(
-            http::agent(Some(&ca)).get(format!("{}{path}", exporter.url)).header("Authorization", token).call(),
-        )
-    };
+    let (running, container) = (Pod::run(server, objects, token), &pod["containers"][0]);
+    let get = |path: &str, token: &str| running.get(path, token);
     for probe in ["readinessProbe", "livenessProbe"] {
         within(30, probe, || get(text(&container[probe]["httpGet"]["path"]), "").0 == 200);
     }
@@ -145,7 +193,7 @@ fn assert_runs(server: &ApiServer, objects: &[Value], token: &str) {
         4,
         "{scrape}"
     );
-    assert!(scrape.contains("recording_up 1"), "{}", exporter.process.log());
+    assert!(scrape.contains("recording_up 1"), "{}", running.exporter.process.log());
     assert!(scrape.contains("verdict{verdict=\"stalled\"} 1"));
     assert_eq!(get("/metrics", "").0 == 401, endpoint["authorization"].is_object());
 }
@@ -218,8 +266,7 @@ fn the_example_of_thresholds_takes_effect_once_uncommented() {
     let (folder, shipped) = (copy_with(&[]), read("deploy/kustomization.yaml"));
     let uncommented = shipped.replace("# patches:", "patches:").replace("\n#   ", "\n  ");
     std::fs::write(folder.path().join("kustomization.yaml"), uncommented).unwrap();
-    let rendered = succeed(crate::support::process::command("kubectl").arg("kustomize").arg(folder.path()));
-    let objects: Vec<Value> = serde_saphyr::from_multiple(&rendered).unwrap();
+    let objects = kustomize(folder.path());
     let variables = items(&first(&objects, "Deployment")["spec"]["template"]["spec"]["containers"][0]["env"]);
 
     let mut cluster = Cluster::new();
@@ -228,6 +275,64 @@ fn the_example_of_thresholds_takes_effect_once_uncommented() {
     status.envs(variables.iter().map(|each| (text(&each["name"]), text(&each["value"]))));
     let report = succeed(status.args(["status", "dump", "--at", &cluster.time(110)]).current_dir(&folder));
     assert!(report.contains("stalled after 1h30m") && report.contains("prod-east"), "{report}");
+}
+
+#[test]
+fn an_overlay_sets_the_image_and_adds_any_component_in_the_namespace() {
+    need!("kubectl");
+    let (deploy, overlay) = (copy_with(&[]), tempfile::tempdir().unwrap());
+    let base = format!("../{}", deploy.path().file_name().unwrap().display());
+    for (component, namespace) in COMPONENTS.iter().flat_map(|name| [(name, None), (name, Some("other"))]) {
+        let images = json!([{"name": "openshift-upgrade-exporter", "newName": "example.com/mine", "newTag": "1"}]);
+        let components = [format!("{base}/components/{component}")];
+        let file = json!({"resources": [base], "components": components, "images": images, "namespace": namespace});
+        std::fs::write(overlay.path().join("kustomization.yaml"), file.to_string()).unwrap();
+        let (objects, namespace) = (kustomize(overlay.path()), namespace.unwrap_or("upgrade-exporter"));
+        assert_eq!(
+            first(&objects, "Deployment")["spec"]["template"]["spec"]["containers"][0]["image"],
+            "example.com/mine:1"
+        );
+        for object in &objects {
+            let is_namespaced = !text(&object["kind"]).starts_with("Cluster") && object["kind"] != "Namespace";
+            assert!(!is_namespaced || object["metadata"]["namespace"] == namespace, "{object}");
+            let account = &object["subjects"][0];
+            assert!(account["name"] != "openshift-upgrade-exporter" || account["namespace"] == namespace, "{object}");
+        }
+    }
+}
+
+#[test]
+fn on_a_hub_each_exporter_records_to_a_claim_of_its_own() {
+    need!("kubectl");
+    let folder = copy_with(&[]);
+    let hub = folder.path().join("hub");
+    let for_all = read("deploy/hub/kustomization.yaml") + "components: [../components/recording]\n";
+    std::fs::write(hub.join("kustomization.yaml"), for_all).unwrap();
+    assert!(!command("kubectl").arg("kustomize").arg(&hub).output().unwrap().status.success());
+
+    std::fs::write(hub.join("kustomization.yaml"), read("deploy/hub/kustomization.yaml")).unwrap();
+    for file in ["prod-east", "prod-west"].map(|name| hub.join(format!("clusters/{name}/kustomization.yaml"))) {
+        let shipped = std::fs::read_to_string(&file).unwrap();
+        std::fs::write(file, shipped.replace("# - ../../../components/recording", "- ../../../components/recording"))
+            .unwrap();
+    }
+    let objects = kustomize(&hub);
+    let of_kind = |kind: &'static str| objects.iter().filter(move |object| object["kind"] == kind);
+    let volumes = of_kind("Deployment").flat_map(|each| items(&each["spec"]["template"]["spec"]["volumes"]));
+    let used: Vec<_> = volumes.filter_map(|volume| volume["persistentVolumeClaim"]["claimName"].as_str()).collect();
+    assert_eq!(used, ["openshift-upgrade-exporter-prod-east", "openshift-upgrade-exporter-prod-west"]);
+    assert_eq!(Vec::from_iter(of_kind("PersistentVolumeClaim").map(|claim| text(&claim["metadata"]["name"]))), used);
+}
+
+#[test]
+fn the_acm_hub_gets_the_rules_and_the_fleet_dashboard_where_it_looks() {
+    need!("kubectl");
+    let objects = kustomize(&repository("deploy/acm-hub"));
+    let [dashboard, rules] = &objects[..] else { panic!("{objects:?}") };
+    assert!(objects.iter().all(|each| each["metadata"]["namespace"] == "open-cluster-management-observability"));
+    assert_eq!(rules["metadata"]["name"], "thanos-ruler-custom-rules");
+    assert_eq!(rules["data"]["custom_rules.yaml"], read("alerts/rules.yaml"));
+    assert_eq!(dashboard["metadata"]["labels"]["grafana-custom-dashboard"], "true");
 }
 
 #[test]

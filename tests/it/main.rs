@@ -5,7 +5,9 @@ mod support;
 
 mod alerts;
 mod archives;
+mod chart;
 mod command_line;
+mod console;
 mod dashboards;
 mod deploy;
 mod docs;
@@ -20,5 +22,6 @@ mod postmortem;
 mod preflight;
 mod recordings;
 mod release;
+mod routing;
 mod server;
 mod terminal;

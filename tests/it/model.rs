@@ -1,5 +1,6 @@
 //! The model's rules: from one look with `status`, and over time with `replay`.
 
+mod alert_words;
 mod causes;
 mod clocks;
 mod drains;

@@ -31,6 +31,7 @@ fn the_manifests_and_the_image_name_the_crates_version() {
     for file in ["deploy/kustomization.yaml", "deploy/hub/kustomization.yaml"] {
         assert_eq!(yaml(file)["images"][0]["newTag"], VERSION, "{file}");
     }
+    assert_eq!(["version", "appVersion"].map(|field| yaml("deploy/chart/Chart.yaml")[field].take()), [VERSION; 2]);
     assert!(read("Containerfile").contains(&format!("ARG VERSION={VERSION}\n")));
 }
 
@@ -46,6 +47,8 @@ fn the_sums_hold_the_binary_runs_the_demo_and_the_bill_lists_what_is_linked() {
     let mut demo = Command::new(folder.path().join("openshift-upgrade-exporter"));
     Exporter::spawn(demo.args(["demo", "blocked-drain", "--speed", "1e9", "--listen", "localhost:0"]))
         .reaches("control_plane stalled machine-config");
+
+    assert!(succeed(command("helm").arg("template").arg(artifact("", ".tgz"))).contains("OpenShiftUpgradeStalled"));
 
     let bill: Value = serde_json::from_slice(&std::fs::read(artifact("", ".cdx.json")).unwrap()).unwrap();
     let has = |name: &str| items(&bill["components"]).iter().any(|component| component["name"] == name);

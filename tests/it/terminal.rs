@@ -21,7 +21,7 @@ fn assert_says(report: &str, sentences: &[&str]) {
 #[test]
 fn it_shows_the_limit_the_reason_code_and_the_end_of_a_message_and_details_show_the_middle() {
     let wrapping = "failed to sync: ".repeat(100);
-    let message = format!("start: {wrapping}the middle\x1b[2J\n{wrapping}the real reason");
+    let message = format!("start: {wrapping}the middle\x1b[2J {wrapping}the real reason");
     let mut cluster = Cluster::new();
     cluster.stick_on_ingress().degraded("ingress", &message, 15);
     let brief = report(&cluster, 60, &[]);

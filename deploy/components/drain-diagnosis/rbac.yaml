@@ -21,3 +21,4 @@ roleRef:
 subjects:
   - kind: ServiceAccount
     name: openshift-upgrade-exporter
+    namespace: upgrade-exporter

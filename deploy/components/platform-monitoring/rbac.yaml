@@ -3,6 +3,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
   name: prometheus-k8s
+  namespace: upgrade-exporter
 rules:
   - apiGroups: [""]
     resources: [services, endpoints, pods]
@@ -15,6 +16,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata:
   name: prometheus-k8s
+  namespace: upgrade-exporter
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role

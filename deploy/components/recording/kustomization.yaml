@@ -19,3 +19,13 @@ patches:
       - op: add
         path: /spec/template/spec/volumes/-
         value: {name: recordings, persistentVolumeClaim: {claimName: openshift-upgrade-exporter}}
+
+# A claim serves one exporter, and takes its name. "Multiple matches" means that there are several: on a hub, list this
+# component in each cluster's folder, after per-cluster.
+replacements:
+  - source: {kind: Deployment, fieldPath: metadata.name}
+    targets:
+      - select: {kind: PersistentVolumeClaim, name: openshift-upgrade-exporter}
+        fieldPaths: [metadata.name]
+      - select: {kind: Deployment}
+        fieldPaths: ["spec.template.spec.volumes.[name=recordings].persistentVolumeClaim.claimName"]

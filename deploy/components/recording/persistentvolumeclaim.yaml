@@ -3,6 +3,7 @@ apiVersion: v1
 kind: PersistentVolumeClaim
 metadata:
   name: openshift-upgrade-exporter
+  namespace: upgrade-exporter
 spec:
   accessModes: [ReadWriteOnce]
   resources:

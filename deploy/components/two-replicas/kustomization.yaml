@@ -9,6 +9,7 @@ patches:
       kind: Deployment
       metadata:
         name: openshift-upgrade-exporter
+        namespace: upgrade-exporter
       spec:
         replicas: 2
         template:

@@ -19,3 +19,4 @@ roleRef:
 subjects:
   - kind: ServiceAccount
     name: openshift-upgrade-exporter
+    namespace: upgrade-exporter

@@ -53,7 +53,11 @@ pub fn slow(situation: &Situation, name: &str, trip: &Trip) -> Finding {
     };
     let (step, lasting) = (trip.activity.as_str(), lasting(situation, trip.activity_since));
     let is_down = situation.facts.nodes.get(name).is_some_and(|member| member.node.is_down());
-    let state = if is_down { ", and is NotReady" } else { "" };
+    let state = match (is_down, situation.is_as_last_seen) {
+        (true, false) => ", and is NotReady",
+        (true, true) => ", and was NotReady",
+        (false, _) => "",
+    };
     let message = format!("Node {name} of pool {} has been {step}{lasting}{state}.", trip.pool);
     Finding::new(FindingKind::NodeSlow, reason, name, message, next).on_node(name).since(trip.activity_since)
 }

@@ -76,13 +76,11 @@ pub static FAMILIES: &[Family] = &[
     Family {
         name: "openshift_upgrade_stall_seconds",
         labels: &["phase"],
-        help: "How long the verdict has been stalled in that phase, or 0. Absent while it is unknown, and in a stall's \
-               first five minutes.",
+        help: "How long the verdict has been stalled in that phase, or 0. Absent while the verdict or the phase is unknown.",
         samples: |s| {
-            let Some(seconds) = s.report.confirmed_stall_seconds() else { return Vec::new() };
-            let of = |phase: Phase| {
-                sample([phase.as_str()], if s.report.phase == Some(phase) { seconds as f64 } else { 0.0 })
-            };
+            let Some(now) = s.report.phase.filter(|_| s.report.verdict != Verdict::Unknown) else { return Vec::new() };
+            let age = s.report.stalled_at.map_or(0.0, |since| (seconds(s.report.at) - seconds(since)).max(1.0));
+            let of = |phase: Phase| sample([phase.as_str()], if phase == now { age } else { 0.0 });
             [Phase::Requested, Phase::ControlPlane, Phase::Workers].map(of).into()
         },
     },

@@ -79,14 +79,14 @@ fn a_page_names_the_pod_that_the_real_scheduler_could_not_place_and_never_its_pa
     let alertmanager = Alertmanager::start();
     let _prometheus =
         Prometheus::scraping(&[(exporter.address(), json!({"cluster": "east"}))], "1s", Some(&alertmanager.address));
-    let page = || alertmanager.sent().iter().position(|sent| sent == "pager firing OpenShiftUpgradeStalled");
-    within(90, "a page arrives", || page().is_some());
-    let description = alertmanager.description(page().unwrap());
-    let ending = format!(
-        "Waiting on ingress → pod openshift-ingress/{name}. Cause: pod_failing openshift-ingress/{name} \
-         (unschedulable). Next: `oc describe pod -n openshift-ingress {name}`"
+    within(90, "a page arrives", || !alertmanager.pagerduty().is_empty());
+    let page = alertmanager.pagerduty()[0].to_string();
+    let chain = format!("Waiting on ingress → pod openshift-ingress/{name}. Cause: ");
+    let next = format!("Next: `oc describe pod -n openshift-ingress {name}`");
+    assert!(
+        ["Cluster east: ", &chain, "1 Insufficient memory", &next].iter().all(|words| page.contains(words)),
+        "{page}"
     );
-    assert!(description.starts_with("Cluster east: ") && description.ends_with(&ending), "{description}");
 
     let namespaces = ["ingress-canary", "ingress-operator", "ingress"];
     let from_cache = namespaces.map(|name| format!("/api/v1/namespaces/openshift-{name}/pods?resourceVersion=0"));

@@ -1,12 +1,12 @@
-//! kube-apiserver → exporter → Prometheus → Alertmanager → a webhook.
+//! kube-apiserver → exporter → Prometheus → Alertmanager → Slack and PagerDuty.
 
 use crate::support::alertmanager::Alertmanager;
 use crate::support::api_server::{ADMIN_TOKEN, ApiServer};
 use crate::support::cluster::Cluster;
 use crate::support::exporter::{Exporter, binary};
-use crate::support::items;
 use crate::support::process::{free_port, throughout, within};
 use crate::support::prometheus::Prometheus;
+use crate::support::text;
 use serde_json::json;
 
 #[test]
@@ -24,31 +24,24 @@ fn of_two_clusters_the_stalled_one_pages_once_and_resolves_and_the_healthy_one_i
     let targets: Vec<_> =
         exporters.iter().map(|(name, exporter)| (exporter.address(), json!({"cluster": name}))).collect();
     let prometheus = Prometheus::scraping(&targets, "1s", Some(&alertmanager.address));
-    let notifications = || alertmanager.notifications();
-    within(90, "a page arrives", || !notifications().is_empty());
-    throughout(20, "it is the only notification", || notifications().len() == 1);
-    let page = &notifications()[0];
-    let [alert] = items(&page["alerts"]) else { panic!("{page}") };
-    assert_eq!(page["receiver"], "pager");
-    assert_eq!(
-        alert["labels"],
-        json!({"alertname": "OpenShiftUpgradeStalled", "cluster": "east", "job": "any", "severity": "critical"})
-    );
-    let description = alertmanager.description(0);
+    within(90, "a page arrives", || !alertmanager.pagerduty().is_empty() && !alertmanager.sent().is_empty());
+    throughout(10, "it is the only one", || {
+        alertmanager.pagerduty().len() == 1 && alertmanager.sent() == ["Stalled, critical"]
+    });
+    let message = &alertmanager.slack()[0];
+    assert_eq!(message["title"], "Cluster east: Upgrade to 4.20.2 has stalled on ingress (no progress)");
+    let body = text(&message["text"]);
     assert!(
-        description.starts_with("Cluster east: The upgrade to 4.20.2 has stalled, with no progress for 1h 5")
-            && description
-                .ends_with("ingress (no_progress). Next: `oc get pods -n openshift-ingress-operator -o wide`"),
-        "{description}"
+        body.starts_with("Last progress 1h 5") && body.ends_with("-n openshift-ingress-operator -o wide`"),
+        "{body}"
     );
-    assert_eq!(
-        prometheus.query(r#"count by (alertname) (ALERTS{cluster="west"})"#, None),
-        ["OpenShiftUpgradeInProgress=1"]
-    );
+    let of_west = r#"count by (alertname) (ALERTS{cluster="west"})"#;
+    within(30, "the other is only in progress", || prometheus.query(of_west, None) == ["OpenShiftUpgradeInProgress=1"]);
 
     server.apply(stalled.update("ingress", 120));
-    within(90, "the page resolves", || notifications().len() == 2);
-    assert_eq!(notifications()[1]["status"], "resolved");
+    within(90, "the page resolves", || alertmanager.pagerduty().len() == 2 && alertmanager.sent().len() == 2);
+    assert_eq!(alertmanager.pagerduty()[1]["event_action"], "resolve");
+    assert!(text(&alertmanager.slack()[1]["title"]).starts_with("Resolved: Cluster east"));
     prometheus.assert_rules_are_healthy();
 }
 
@@ -67,9 +60,9 @@ fn a_stall_that_begins_as_a_blocked_drain_gives_one_ticket_and_one_page() {
     let alertmanager = Alertmanager::start();
     let exporter = serve(&["--slow-after", "40m"]);
     let prometheus = Prometheus::scraping(&[(&address, json!({"cluster": "east"}))], "1s", Some(&alertmanager.address));
-    let ticket = "tickets firing OpenShiftUpgradeDrainBlocked";
+    let ticket = "DrainBlocked, warning";
     within(90, "the ticket", || alertmanager.sent() == [ticket]);
-    let description = alertmanager.description(0);
+    let description = alertmanager.slack()[0].to_string();
     assert!(
         description.contains("Node master-0 has been draining for 2") && description.contains("-n shop"),
         "{description}"
@@ -84,7 +77,8 @@ fn a_stall_that_begins_as_a_blocked_drain_gives_one_ticket_and_one_page() {
     drop(exporter);
     let _exporter = serve(&["--slow-after", "20m", "--stall-after", "25m"]);
     within(90, "the page", || alertmanager.sent().len() > 1);
-    throughout(8, "nothing else", || alertmanager.sent() == [ticket, "pager firing OpenShiftUpgradeStalled"]);
+    throughout(8, "nothing else", || alertmanager.sent() == [ticket, "Stalled, critical"]);
+    assert_eq!(alertmanager.pagerduty().len(), 1);
     let chain = "machine-config → pool master → node master-0 → budget shop/db";
-    assert!(alertmanager.description(1).contains(chain), "{}", alertmanager.description(1));
+    assert!(text(&alertmanager.slack()[1]["text"]).contains(chain));
 }

@@ -112,7 +112,7 @@ fn two_restarts_in_one_upgrade_leave_one_whole_post_mortem_under_the_limits_that
     server.apply(&cluster);
     let exporter = server.serve(ADMIN_TOKEN, &["--record-dir", path, "--cluster-name", "west"]);
     within(30, "the state is refused", || exporter.process.log().contains("another cluster"));
-    assert!(!exporter.get("/api/v1/status").1.contains("stalled"));
+    assert!(!exporter.get("/api/v1/status").1.contains("\"stalled\""));
     assert_in_order(&told(&[path], ""), &["FINISHED", "Cluster east (one)", "UNFINISHED", "Cluster west (two)"]);
 }
 

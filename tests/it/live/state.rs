@@ -58,7 +58,7 @@ fn a_default_install_that_is_killed_twice_in_a_stall_pages_once_and_keeps_the_wh
     let (alertmanager, mut exporter) = (Alertmanager::start(), serve());
     let _prometheus =
         Prometheus::scraping(&[(&address, json!({"cluster": "east"}))], "1s", Some(&alertmanager.address));
-    let page = "pager firing OpenShiftUpgradeStalled";
+    let page = "Stalled, critical";
     within(90, "the page", || alertmanager.sent() == [page]);
     // With no memory, these blips would look like progress.
     server.apply(cluster.update("cloud-credential", 110).update("monitoring", 119));

@@ -81,7 +81,7 @@ fn a_long_drain_names_its_budget_once_pods_may_be_read_and_leaks_nothing() {
 
     let deploy = crate::deploy::copy_with(&["drain-diagnosis"]);
     server.kubectl(&["apply", "-k", deploy.path().join("remote").to_str().unwrap()]);
-    within(60, "the budget is named", || exporter.report().subjects("drain_blocked") == ["shop/db"]);
+    within(60, "the budget is proven", || exporter.report().cause() == "drain_blocked shop/db budget_at_zero");
     assert_eq!(server.status(&token).subjects("drain_blocked"), ["shop/db"]);
     let replayed = run(["replay", recording.to_str().unwrap()], "").stdout;
     assert!(replayed.contains("PodDisruptionBudget shop/db refuses"), "{replayed}");

@@ -56,7 +56,10 @@ fn out_of_sight_durations_stand_still() {
     let early = tape.clone().sight(38, "LOST", &ALL).replay_until(230).pop().unwrap();
     assert_eq!(early.subjects("node_slow"), [""; 0]);
     let late = tape.sight(82, "LOST", &ALL).replay_until(230).pop().unwrap();
-    assert_eq!(late.first("message"), "Node worker-0 of pool worker has been rebooting for 50m when last seen.");
+    assert_eq!(
+        late.first("message"),
+        "Node worker-0 of pool worker has been rebooting for 50m when last seen, and was NotReady."
+    );
 }
 
 #[test]

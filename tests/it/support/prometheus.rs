@@ -47,21 +47,35 @@ pub fn with_labels(series: &str, labels: &str) -> String {
 impl Prometheus {
     /// Scrapes each address with its labels. The shipped rules run with only their waits shortened.
     pub fn scraping(targets: &[(&str, Value)], every: &str, alertmanager: Option<&str>) -> Self {
+        let targets: Vec<_> =
+            targets.iter().map(|(address, labels)| json!({"targets": [address], "labels": labels})).collect();
+        Self::with_job(
+            yaml("alerts/rules.yaml"),
+            &json!({"job_name": "any", "static_configs": targets}),
+            every,
+            alertmanager,
+        )
+    }
+
+    pub fn with_job(mut rules: Value, job: &Value, every: &str, alertmanager: Option<&str>) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let mut rules = yaml("alerts/rules.yaml");
         for rule in
             rules["groups"].as_array_mut().unwrap().iter_mut().flat_map(|group| group["rules"].as_array_mut().unwrap())
         {
-            rule["for"] = "4s".into();
+            if rule["alert"] != "OpenShiftUpgradeStalled" {
+                rule["for"] = "4s".into();
+            }
         }
-        std::fs::write(folder.path().join("rules.json"), rules.to_string()).unwrap();
-        let targets: Vec<_> =
-            targets.iter().map(|(address, labels)| json!({"targets": [address], "labels": labels})).collect();
+        std::fs::write(
+            folder.path().join("rules.json"),
+            rules.to_string().replace("[1d:1m]", "[10m:1s]").replace("< 5 * 60", "< 4"),
+        )
+        .unwrap();
         let config = json!({
             "global": {"scrape_interval": every, "evaluation_interval": every},
             "rule_files": ["rules.json"],
             "alerting": {"alertmanagers": [{"static_configs": [{"targets": Vec::from_iter(alertmanager)}]}]},
-            "scrape_configs": [{"job_name": "any", "static_configs": targets}],
+            "scrape_configs": [job],
         });
         Self::start(folder, &config)
     }
@@ -96,7 +110,8 @@ impl Prometheus {
         let flags = [
             "--config.file=config.json",
             "--storage.tsdb.path=data",
-            "--rules.alert.resend-delay=1s",
+            // An alert that is not sent again lasts four times this, which must outlast a restart.
+            "--rules.alert.resend-delay=6s",
             "--web.listen-address",
             &address,
         ];

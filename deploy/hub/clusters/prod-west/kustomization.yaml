@@ -4,6 +4,7 @@ resources:
   - ../../../workload
 components:
   - ../../per-cluster
+  # - ../../../components/recording
 configMapGenerator:
   # The cluster's name: its exporter reads the Secret kubeconfig-NAME, and its series get cluster="NAME".
   - name: prod-west
