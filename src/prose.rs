@@ -71,8 +71,9 @@ pub fn excerpt(text: &str, most: usize) -> String {
     let end = String::from_iter(&characters[characters.len() - (most - most / 3)..]);
     // Half a name reads as another name.
     let (next, previous) = (characters[most / 3], characters[characters.len() - (most - most / 3) - 1]);
-    let start = start.rsplit_once(' ').filter(|_| next != ' ').map_or(start.as_str(), |(whole, _)| whole);
-    let end = end.split_once(' ').filter(|_| previous != ' ').map_or(end.as_str(), |(_, whole)| whole);
+    let is_half = |part: &str, beside: char| beside != ' ' && part.len() < LONGEST_CODE;
+    let start = start.rsplit_once(' ').filter(|(_, part)| is_half(part, next)).map_or(&*start, |(whole, _)| whole);
+    let end = end.split_once(' ').filter(|(part, _)| is_half(part, previous)).map_or(&*end, |(_, whole)| whole);
     format!("{} […] {}", start.trim_end(), end.trim_start())
 }
 
