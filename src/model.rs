@@ -136,13 +136,10 @@ impl Tracker {
     pub fn report(&self, now: Timestamp, time_source: TimeSource) -> Report {
         let status = self.status(now, time_source);
         let episodes = self.episodes(&status);
-        let latest = self.memory.account(&episodes, now);
+        let watched = || self.memory.accounts(&episodes, now);
         let accounts = assemble::Accounts {
-            last_upgrade: history::last_upgrade(
-                &status,
-                latest.iter().cloned().chain(self.memory.earlier_accounts(now)),
-            ),
-            this_upgrade: if self.memory.is_watching() { latest } else { None },
+            last_upgrade: history::last_upgrade(&status, watched()),
+            this_upgrade: if self.memory.is_watching() { watched().next() } else { None },
         };
         let report = assemble::report(&status, &self.snapshot, accounts, self.last_batch_at, &self.question);
         let stalled_at =
@@ -168,13 +165,14 @@ impl Tracker {
 
     /// Of the last upgrade or request that was seen, up to the last batch.
     pub fn latest_account(&self) -> Option<Account> {
-        let now = self.last_batch_at?;
-        self.memory.account(&self.episodes(&self.status(now, TimeSource::Now)), now)
+        let now = self.last_batch_at.filter(|_| self.memory.watched_since().is_some())?;
+        self.memory.accounts(&self.episodes(&self.status(now, TimeSource::Now)), now).next()
     }
 
-    /// Of the one before it.
+    /// Of the one before it, unless that is a hop of the same change.
     pub fn previous_account(&self) -> Option<Account> {
-        self.memory.earlier_accounts(self.last_batch_at?).next()
+        let mut accounts = self.memory.accounts(&self.memory.episodes, self.last_batch_at?);
+        if self.memory.watched_since().is_some() && !accounts.next()?.hops.is_empty() { None } else { accounts.next() }
     }
 
     pub fn readiness(&self, now: Timestamp, time_source: TimeSource) -> Readiness {

@@ -6,16 +6,19 @@ use super::fleet::FleetFlags;
 use super::look::InputFlags;
 use super::terminal;
 use crate::model::Tracker;
-use crate::model::readiness::{Ignore, Question, Readiness};
+use crate::model::readiness::{Ignore, Question, Readiness, Way};
 use crate::monitor::Monitor;
 use crate::output::document::Document;
 use crate::output::fleet::Fleet;
 use crate::output::preflight;
+use crate::resource::version;
 use jiff::SignedDuration;
 
 const EXAMPLES: &str = "\
 Examples:
   openshift-upgrade-exporter preflight --to 4.20.2 --window 4h
+  openshift-upgrade-exporter preflight --via 4.19.14 --to 4.20.2 -o markdown
+  openshift-upgrade-exporter preflight --unpause --window 2h
   openshift-upgrade-exporter preflight must-gather.tar.gz -o markdown
   openshift-upgrade-exporter preflight --ignore 'budget_blocks_drain=kafka/*'
 
@@ -29,6 +32,12 @@ pub struct Preflight {
     /// The release to update to [default: any; a refusal of the next minor release then does not block]
     #[arg(long, env = "UPGRADE_EXPORTER_TO", value_name = "VERSION", value_parser = flags::release)]
     to: Option<String>,
+    /// Plan a control-plane-only (EUS to EUS) update through this release, with the workers paused until the end
+    #[arg(long, env = "UPGRADE_EXPORTER_VIA", value_name = "VERSION", value_parser = flags::release, requires = "to")]
+    via: Option<String>,
+    /// Judge only the rollout of the pools that are paused
+    #[arg(long, conflicts_with_all = ["to", "via"])]
+    unpause: bool,
     /// The time that the upgrade has to fit in
     #[arg(long, env = "UPGRADE_EXPORTER_WINDOW", value_name = "DURATION", value_parser = flags::positive_duration)]
     window: Option<SignedDuration>,
@@ -56,8 +65,9 @@ enum Format {
 
 impl Preflight {
     pub fn run(self) -> anyhow::Result<Exit> {
+        let way = self.way();
         let ignore = self.accepted.patterns();
-        let question = Question { to: self.to, window: self.window, ignore: ignore.clone() };
+        let question = Question { to: self.to, way, window: self.window, ignore: ignore.clone() };
         let tracker = Tracker::new(self.thresholds.into()).asking(question);
         if self.input.paths.is_empty() && self.fleet.is_wanted(&self.cluster) {
             let fleet =
@@ -67,10 +77,27 @@ impl Preflight {
         }
         let look = self.input.look(self.cluster, tracker)?;
         let mut readiness = look.monitor.readiness();
+        if let (Some(from), Some(via)) = (&readiness.from, &self.via)
+            && version::minors_behind(via, from).is_some()
+        {
+            flags::usage_error(&format!(
+                "--via {via} must be of a later minor release than the cluster's {from}; leave it out"
+            ));
+        }
         readiness.not_checked.extend(look.notes);
         terminal::warn(&unused(&ignore, &readiness));
         self.output.print(&preflight::document(&readiness), &readiness)?;
         Ok(readiness.readiness.into())
+    }
+
+    fn way(&self) -> Way {
+        let Some((via, to)) = self.via.as_ref().zip(self.to.as_ref()) else {
+            return if self.unpause { Way::Unpause } else { Way::Direct };
+        };
+        if version::minors_behind(via, to).is_none_or(|minors| minors == 0) {
+            flags::usage_error(&format!("--via {via} must be of an earlier minor release than --to {to}"));
+        }
+        Way::Via(via.clone())
     }
 }
 

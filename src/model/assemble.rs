@@ -1,6 +1,7 @@
 //! Copies the layers' answers into a report.
 
 use super::diagnosis::Diagnosis;
+use super::facts::node_pools;
 use super::facts::operators::Operator;
 use super::history::Account;
 use super::journal::times::Times;
@@ -130,6 +131,8 @@ fn pool(status: &Status, pool: Pool, times: &Times) -> report::Pool {
     report::Pool {
         name: pool.name().to_owned(),
         paused: pool.record.paused,
+        trails: pool.facts.node_pool == Some(node_pools::Standing::Trails),
+        release: pool.held_on(&status.situation),
         counted: !pool.facts.object.status.uncounted,
         total: pool.facts.total,
         updated: status.updated_in(pool),

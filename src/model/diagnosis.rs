@@ -60,7 +60,10 @@ impl Diagnosis {
         findings.extend(malformed.map(|((kind, key), object)| findings::objects::malformed(*kind, key, &object.why)));
         let mut findings = ordered(findings);
         for finding in &mut findings {
-            if let Some(next) = next_step::beyond_input(finding, status.situation.facts, snapshot) {
+            let facts = status.situation.facts;
+            if let Some(next) =
+                next_step::in_hosted_cluster(finding, facts).or(next_step::beyond_input(finding, facts, snapshot))
+            {
                 finding.next = next;
             }
         }

@@ -12,6 +12,7 @@ pub mod machine_config;
 pub mod membership;
 pub mod milestones;
 pub mod node;
+pub mod node_pools;
 pub mod operators;
 pub mod pool;
 pub mod reboots;
@@ -26,6 +27,7 @@ use crate::snapshot::{Coverage, Snapshot, Touched};
 use homes::Home;
 use machine_config::MachineConfig;
 use membership::Membership;
+use node_pools::NodePools;
 use operators::Operators;
 use pool::PoolFacts;
 use request::Request;
@@ -45,8 +47,9 @@ pub struct Facts {
     pub operators: Operators,
     pub machine_config: MachineConfig,
     pub pools: BTreeMap<String, Arc<Pool>>,
+    node_pools: NodePools,
     pub nodes: Membership,
-    /// By the name of their pool.
+    /// Of the MachineConfigPools, or of a hosted cluster's node pools, by name.
     pub counts: BTreeMap<String, PoolFacts>,
 }
 
@@ -81,15 +84,6 @@ impl Facts {
             }
         }
 
-        let nodes = snapshot.objects::<Node>();
-        if changed.membership {
-            self.nodes = Membership::of(nodes.iter(), &self.pools);
-        } else {
-            for name in &changed.nodes {
-                changed.pools.extend(self.nodes.replace(name, nodes.get(name), &self.pools));
-            }
-        }
-
         self.coverage = snapshot.coverage();
         self.visibility = Visibility::of(snapshot);
         if changed.control_plane {
@@ -97,12 +91,33 @@ impl Facts {
             self.operators = Operators::read(snapshot, &self.upgrade);
             self.machine_config = MachineConfig::read(&self.upgrade, &self.operators, self.pools.get(MASTER));
         }
+        if changed.control_plane || changed.membership || !changed.nodes.is_empty() {
+            self.update_nodes(snapshot, &mut changed);
+        }
         if changed.control_plane || changed.membership {
-            changed.pools.extend(self.pools.keys().chain(self.counts.keys()).cloned());
+            changed
+                .pools
+                .extend(self.pools.keys().chain(self.node_pools.pools.keys()).chain(self.counts.keys()).cloned());
         }
         changed.pools.iter().for_each(|name| self.count(name));
         changed.has_new_objects = self.object_count() > objects_before;
         changed
+    }
+
+    fn update_nodes(&mut self, snapshot: &Snapshot, changed: &mut Changed) {
+        let nodes = snapshot.objects::<Node>();
+        // One node of a node pool can change what all the others stand for.
+        if let Some((node_pools, nodes)) = NodePools::read(snapshot, &self.upgrade) {
+            self.nodes = Membership::of(nodes.iter(), &node_pools.pools);
+            (self.node_pools, changed.membership) = (node_pools, true);
+        } else if changed.membership || !self.node_pools.pools.is_empty() {
+            self.nodes = Membership::of(nodes.iter(), &self.pools);
+            (self.node_pools, changed.membership) = (NodePools::default(), true);
+        } else {
+            for name in &changed.nodes {
+                changed.pools.extend(self.nodes.replace(name, nodes.get(name), &self.pools));
+            }
+        }
     }
 
     fn object_count(&self) -> usize {
@@ -122,7 +137,7 @@ impl Facts {
     }
 
     fn count(&mut self, name: &str) {
-        let Some(pool) = self.pools.get(name) else {
+        let Some(pool) = self.pools.get(name).or(self.node_pools.pools.get(name)) else {
             self.counts.remove(name);
             return;
         };
@@ -132,11 +147,17 @@ impl Facts {
         let by_nodes =
             has_every_node && census.has_daemons() && pool.target().is_some() && !self.visibility.only_nodes_are_stale;
         let counts = if by_nodes { PoolFacts::from_nodes(pool, census) } else { PoolFacts::from_status(pool) };
-        self.counts.insert(name.to_owned(), counts);
+        self.counts
+            .insert(name.to_owned(), PoolFacts { node_pool: self.node_pools.standings.get(name).copied(), ..counts });
     }
 
     pub fn pool(&self, name: &str) -> Option<&PoolFacts> {
         self.counts.get(name)
+    }
+
+    /// A node pool is none: an upgrade of the cluster does not roll it.
+    pub fn machine_config_pools(&self) -> impl Iterator<Item = &PoolFacts> + Clone {
+        self.counts.values().filter(|pool| pool.node_pool.is_none())
     }
 
     /// Where an operator runs in the target release.

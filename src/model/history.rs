@@ -2,12 +2,13 @@
 //! function of the journal and the episodes.
 
 mod account;
+mod hops;
 mod spans;
 mod timeline;
 mod unwatched;
 mod watch;
 
-pub use account::{Account, Event, Gap, Outcome, Span, Stall};
+pub use account::{Account, Event, Gap, Outcome, Pause, Span, Stall};
 pub use watch::Watch;
 
 use super::episodes::{Episode, Episodes};
@@ -18,8 +19,25 @@ use super::status::phase::Phase;
 use account::length;
 use jiff::Timestamp;
 
-/// `now` is the last moment that is known of an upgrade that has not ended.
-pub(super) fn account(watch: &Watch, journal: &Journal, episodes: &Episodes, now: Timestamp) -> Account {
+/// One watch, and what is remembered of it.
+pub(super) type Part<'a> = (&'a Watch, &'a Journal, &'a Episodes);
+
+/// `parts` and the accounts are newest first. `now` is the last moment that is known of an upgrade that has not ended.
+pub(super) fn accounts<'a>(parts: impl Iterator<Item = Part<'a>>, now: Timestamp) -> impl Iterator<Item = Account> {
+    let mut watches = parts.map(move |part| of_watch(part, now)).peekable();
+    std::iter::from_fn(move || {
+        let mut account = watches.next()?;
+        while let Some(earlier) = watches.next_if(|earlier| hops::is_hop(earlier, &account)) {
+            account = hops::join(earlier, account);
+        }
+        account.measure();
+        timeline::complete(&mut account);
+        Some(account)
+    })
+}
+
+/// With its times, and the events that only watching shows.
+fn of_watch((watch, journal, episodes): Part, now: Timestamp) -> Account {
     let (outcome, until) = watch.end.unwrap_or((Outcome::Unfinished, now));
     let closed = |period: Period| Period { until: period.until.or(watch.end.map(|(_, at)| at)), ..period };
     let upgrade = &journal.upgrade;
@@ -28,6 +46,7 @@ pub(super) fn account(watch: &Watch, journal: &Journal, episodes: &Episodes, now
         (account.from, account.target) = (upgrade.from.clone(), upgrade.target.clone());
         (account.started_at, account.control_plane_finished_at) = (upgrade.started, upgrade.completed);
         spans::add(&mut account, journal, episodes);
+        spans::add_pauses(&mut account, journal);
     } else {
         (account.from, account.target) =
             (upgrade.target.clone(), watch.requests.last().and_then(|(release, _)| release.clone()));
@@ -42,9 +61,7 @@ pub(super) fn account(watch: &Watch, journal: &Journal, episodes: &Episodes, now
         let seconds = length(Some(since), ended.or(Some(until))).unwrap_or_default();
         account.gaps.push(Gap { since, until: ended, seconds, why: gap.why.clone() });
     }
-    account.measure();
-    account.timeline = timeline::of_watch(watch, journal, episodes);
-    timeline::complete(&mut account);
+    account.timeline = timeline::of_watch(watch, episodes);
     account
 }
 
@@ -54,8 +71,9 @@ pub(super) fn last_upgrade(status: &Status, mut watched: impl Iterator<Item = Ac
         return None;
     }
     let started = status.situation.facts.upgrade.started;
+    let last_began = |account: &Account| account.hops.last().map_or(account.started_at, |hop| hop.started_at);
     watched
-        .find(|account| account.outcome == Outcome::Finished && account.started_at == started)
+        .find(|account| account.outcome == Outcome::Finished && last_began(account) == started)
         .or_else(|| unwatched::account(status))
 }
 

@@ -161,8 +161,10 @@ impl Memory {
         *self = Self { watches: self.watches, ..saved };
     }
 
-    pub fn forget_earlier(&mut self) {
-        self.earlier.clear();
+    /// All but the earlier hops of the present change.
+    pub fn forget_earlier(&mut self, now: Timestamp) {
+        let hops = self.accounts(&self.episodes, now).next().map_or(0, |account| account.hops.len());
+        self.earlier.drain(..self.earlier.len().saturating_sub(hops.saturating_sub(1)));
     }
 
     /// It tells one watch from another.
@@ -175,14 +177,10 @@ impl Memory {
         self.watch.as_ref().is_some_and(|watch| watch.end.is_none())
     }
 
-    /// Of the latest watch, with its `episodes` up to `now`.
-    pub fn account(&self, episodes: &Episodes, now: Timestamp) -> Option<Account> {
-        Some(history::account(self.watch.as_ref()?, &self.journal, episodes, now))
-    }
-
-    /// Newest first.
-    pub fn earlier_accounts(&self, now: Timestamp) -> impl Iterator<Item = Account> {
-        let earlier = self.earlier.iter().rev();
-        earlier.map(move |earlier| history::account(&earlier.watch, &earlier.journal, &earlier.episodes, now))
+    /// Newest first. The latest watch has `episodes`, which go up to `now`.
+    pub fn accounts<'a>(&'a self, episodes: &'a Episodes, now: Timestamp) -> impl Iterator<Item = Account> + 'a {
+        let latest = self.watch.iter().map(move |watch| (watch, &self.journal, episodes));
+        let earlier = self.earlier.iter().rev().map(|earlier| (&earlier.watch, &earlier.journal, &earlier.episodes));
+        history::accounts(latest.chain(earlier), now)
     }
 }

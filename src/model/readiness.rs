@@ -6,8 +6,10 @@
 mod budgets;
 mod effect;
 mod forecast;
+mod hop;
 mod machines;
 mod operators;
+mod path;
 mod question;
 mod refusals;
 mod target;
@@ -17,7 +19,8 @@ mod webhooks;
 
 pub use effect::Effect;
 pub use forecast::{Forecast, Window};
-pub use question::{Ignore, Question};
+pub use path::{Step, StepKind, ToPause};
+pub use question::{Ignore, Question, Way};
 
 use super::facts::cluster::Cluster;
 use super::findings::Finding;
@@ -28,6 +31,7 @@ use super::status::situation::TimeSource;
 use super::words::{public_enum, whole_seconds};
 use crate::resource::Kind;
 use crate::snapshot::{Query, Scope, Snapshot};
+use itertools::Itertools;
 use jiff::Timestamp;
 use target::Target;
 
@@ -50,6 +54,11 @@ pub struct Readiness {
     pub doubt: Option<String>,
     pub from: Option<String>,
     pub to: Option<String>,
+    #[serde(skip)]
+    pub way: Way,
+    /// Empty for a direct update.
+    pub path: Vec<Step>,
+    pub to_pause: Vec<ToPause>,
     /// What refuses, then what stalls, then advice.
     #[serde(serialize_with = "effect::with_effects")]
     pub findings: Vec<Finding>,
@@ -69,14 +78,22 @@ impl Readiness {
     pub(super) fn of(status: &Status, snapshot: &Snapshot, question: &Question) -> Self {
         let situation = &status.situation;
         let (facts, is_judged) = (situation.facts, !is_in_flight(status));
-        let mut findings = if is_judged { findings(status, snapshot, question) } else { Vec::new() };
+        let mut path = if is_judged { path::steps(status, snapshot, question) } else { Vec::new() };
+        let mut findings = if is_judged { findings(status, snapshot, question, &path) } else { Vec::new() };
+        for step in &mut path {
+            let blockers = step.findings.iter().filter(|finding| finding.blocking && !question.ignores(finding));
+            step.blocked_by = blockers.map(|finding| finding.subject.clone()).unique().collect();
+        }
         let mut unseen = if is_judged { unseen::findings(facts, snapshot) } else { Vec::new() };
         let mut ignored = Vec::new();
         for list in [&mut findings, &mut unseen] {
             ignored.extend(list.extract_if(.., |finding| question.ignores(finding)));
         }
         let doubt = if is_judged { unseen::doubt(facts, question, &unseen) } else { Some(IN_FLIGHT.into()) };
-        let forecast = if is_judged { Forecast::of(status) } else { None };
+        let forecast = (is_judged && facts.upgrade.state.is_some()).then(|| match question.way {
+            Way::Direct => Forecast::of(status),
+            _ => path.iter().fold(Forecast::default(), |whole, step| whole.then(&step.forecast)),
+        });
         let mut readiness = Self {
             cluster: Cluster::of(facts, snapshot),
             at: status.now,
@@ -86,6 +103,9 @@ impl Readiness {
             doubt,
             from: facts.upgrade.target.clone(),
             to: question.to.clone(),
+            way: question.way.clone(),
+            path,
+            to_pause: if is_judged { path::to_pause(facts, question) } else { Vec::new() },
             findings,
             unseen,
             ignored,
@@ -109,6 +129,11 @@ impl Readiness {
             Effect::Stalls => true,
             Effect::Advice => false,
         })
+    }
+
+    /// Whether anything would refuse or stall the next minor release.
+    pub fn has_obstacles(&self) -> bool {
+        self.findings.iter().any(|finding| finding.blocking)
     }
 
     pub fn with_effect(&self, effect: Effect) -> impl Iterator<Item = &Finding> {
@@ -141,16 +166,13 @@ pub(super) fn queries(status: &Status) -> Vec<Query> {
     scopes.into_iter().map(Query::from).collect()
 }
 
-fn findings(status: &Status, snapshot: &Snapshot, question: &Question) -> Vec<Finding> {
-    let situation = &status.situation;
-    let target = Target::of(situation.facts, question);
-    let mut findings = refusals::findings(situation.facts, target.as_ref());
-    findings.extend(target.iter().flat_map(|target| target.findings(situation.facts)));
-    findings.extend(machines::findings(situation));
-    findings.extend(machines::unlabelled_masters(situation.facts, target.as_ref()));
-    findings.extend(operators::findings(situation));
-    findings.extend(budgets::findings(situation, snapshot));
-    findings.extend(webhooks::findings(situation, snapshot));
+fn findings(status: &Status, snapshot: &Snapshot, question: &Question, path: &[Step]) -> Vec<Finding> {
+    let mut findings = if question.way == Way::Direct {
+        let target = question.to.as_ref().and_then(|to| Target::of(status.situation.facts, to));
+        hop::findings(status, snapshot, target.as_ref(), false)
+    } else {
+        path.iter().flat_map(|step| &step.findings).unique_by(|finding| &finding.message).cloned().collect()
+    };
     findings.sort_by_key(|finding| (Effect::of(finding), finding.kind));
     findings
 }

@@ -154,6 +154,10 @@ pub struct Operator {
 pub struct Pool {
     pub name: String,
     pub paused: bool,
+    /// A hosted cluster's node pool that is left on an earlier minor release.
+    pub trails: bool,
+    /// What its nodes are on while it is paused or trails.
+    pub release: Option<String>,
     /// False if a paste lacks the counts, which are then 0.
     pub counted: bool,
     pub total: u32,

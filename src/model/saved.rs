@@ -53,7 +53,7 @@ impl SavedState {
 
     /// For a recording, which is of one upgrade.
     pub fn of_latest_upgrade(mut self) -> Self {
-        self.memory.forget_earlier();
+        self.memory.forget_earlier(self.saved_at);
         self
     }
 

@@ -142,6 +142,9 @@ fn cause(report: &Report) -> String {
     match report.cause().or(report.threat()) {
         Some(cause) => format!("{} {}", cause.kind.as_str(), cause.subject),
         None if report.verdict == Verdict::Unknown => summary::verdict_reason(report),
-        None => String::new(),
+        None => prose::names(
+            report.pools.iter().filter_map(|pool| Some(format!("{} {}", pool.name, summary::held(pool)?))),
+            3,
+        ),
     }
 }

@@ -31,6 +31,7 @@ pub fn render(report: &Report, health: &Health, playback: Option<Playback>) -> S
     let done = headline::progress(report).map(|ratio| format!(" {}", headline::bounded(report, ratio)));
     let name = report.cluster.name.as_ref().map(|name| format!(" · {name}"));
     let is_stale = report.lost_sources().next().is_some();
+    let readiness = report.readiness.as_ref().filter(|_| report.request.is_none());
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -52,10 +53,12 @@ pub fn render(report: &Report, health: &Health, playback: Option<Playback>) -> S
                     (headline::render(report))
                     // While all is well, blips come and go; below the picture they do not push it about.
                     @if report.verdict != Verdict::Ok { (findings(report)) }
-                    @if let (None, Some(next)) = (&report.request, &report.readiness) {
+                    @if let Some(next) = readiness.filter(|_| !report.is_upgrading()) { (readiness::render(next)) }
+                    (picture::render(report))
+                    // While paused pools keep this upgrade open, only an obstacle to the next one is news.
+                    @if let Some(next) = readiness.filter(|next| report.is_upgrading() && next.has_obstacles()) {
                         (readiness::render(next))
                     }
-                    (picture::render(report))
                     @for account in report.this_upgrade.iter().chain(&report.last_upgrade) { (timeline::render(account)) }
                     @if report.verdict == Verdict::Ok { (findings(report)) }
                     @if !report.notes.is_empty() && !is_stale {

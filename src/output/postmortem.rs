@@ -2,7 +2,7 @@
 
 use super::document::{Document, Table, Tone};
 use super::summary::{self, clock_time};
-use crate::model::history::{Account, Gap, Outcome, Span, Stall};
+use crate::model::history::{Account, Gap, Outcome, Pause, Span, Stall};
 use crate::model::report::{Cluster, Verdict};
 use crate::prose::{self, seconds};
 use std::cmp::Reverse;
@@ -28,6 +28,7 @@ pub fn append(document: &mut Document, account: &Account, cluster: &Cluster, sim
     document
         .field(if account.outcome == Outcome::Finished { "Finished" } else { "Last seen" }, clock_time(account.until));
     document.fields("Took", took(account));
+    document.fields("Paused", account.pauses.iter().take(MOST_LISTED).map(|each| pause(each, account)));
     if account.stalls.is_empty() {
         document.field("Stalls", "none seen");
     }
@@ -38,12 +39,13 @@ pub fn append(document: &mut Document, account: &Account, cluster: &Cluster, sim
     slowest.sort_by_key(|operator| Reverse(operator.seconds));
     slowest.truncate(MOST_LISTED);
     for (heading, what, spans) in [
+        ("Hops", "Release", &account.hops),
         ("Stages", "Stage", &account.stages),
         ("Slowest operators", "Operator", &slowest),
         ("Pools", "Pool", &account.pools),
         ("Slowest nodes", "Node", &account.slowest_nodes),
     ] {
-        let row = |span: &Span| [span.name.clone(), span.finished_at.map(clock_time).unwrap_or_default(), length(span)];
+        let row = |span: &Span| [name(span), span.finished_at.map(clock_time).unwrap_or_default(), length(span)];
         if !spans.is_empty() {
             document.heading(heading);
             document.table(Table::of([what, "Finished", "Took"], spans.iter().map(row)));
@@ -58,7 +60,22 @@ pub fn append(document: &mut Document, account: &Account, cluster: &Cluster, sim
 
 pub fn title(account: &Account) -> String {
     let target = account.target.as_deref().unwrap_or("an unknown release");
-    account.from.as_ref().map_or(format!("Upgrade to {target}"), |from| format!("Upgrade {from} → {target}"))
+    let title =
+        account.from.as_ref().map_or(format!("Upgrade to {target}"), |from| format!("Upgrade {from} → {target}"));
+    match &account.hops[..] {
+        [on_the_way @ .., _] => format!("{title} through {}", prose::names(on_the_way.iter().map(|hop| &hop.name), 5)),
+        [] => title,
+    }
+}
+
+pub fn name(span: &Span) -> String {
+    span.hop.as_ref().map_or(span.name.clone(), |release| format!("{} ({release})", span.name))
+}
+
+fn pause(pause: &Pause, account: &Account) -> String {
+    let length = prose::duration(pause.until.unwrap_or(account.until).duration_since(pause.since));
+    let until = pause.until.map_or("the end".into(), clock_time);
+    format!("pool {} for {length}, from {} to {until}", pause.pool, clock_time(pause.since))
 }
 
 fn tone(account: &Account) -> Tone {
@@ -70,7 +87,11 @@ fn tone(account: &Account) -> Tone {
 }
 
 fn outcome(account: &Account) -> String {
-    let after = account.seconds.map_or("nothing was applied".into(), |length| format!("after {}", seconds(length)));
+    let after = match (account.seconds, account.paused_seconds) {
+        (None, _) => "nothing was applied".into(),
+        (Some(length), 0) => format!("after {}", seconds(length)),
+        (Some(length), paused) => format!("after {} of work and {} paused", seconds(length - paused), seconds(paused)),
+    };
     let standing = match (account.outcome, account.verdict) {
         (Outcome::Unfinished, Verdict::Ok) => ", and moving when last seen".into(),
         (Outcome::Unfinished, verdict) => format!(", and {} when last seen", verdict.as_str()),
@@ -88,8 +109,16 @@ pub fn stalls(account: &Account) -> Option<String> {
 /// Such as `2h06m in all, workers included (the control plane 1h55m)`.
 pub fn took(account: &Account) -> Option<String> {
     let whole = seconds(account.seconds?);
-    let control_plane = account.control_plane_seconds.map(|length| format!(" (the control plane {})", seconds(length)));
-    let control_plane = control_plane.unwrap_or_default();
+    let mut parts =
+        Vec::from_iter(account.control_plane_seconds.map(|length| format!("the control plane {}", seconds(length))));
+    if account.paused_seconds > 0 {
+        parts.push(format!("paused {}", seconds(account.paused_seconds)));
+        let were_paused =
+            account.pools.iter().filter(|pool| account.pauses.iter().any(|pause| pause.pool == pool.name));
+        parts.extend(were_paused.filter_map(|pool| Some(format!("pool {} {}", pool.name, seconds(pool.seconds?)))));
+    }
+    let control_plane =
+        if parts.is_empty() { String::new() } else { format!(" ({})", prose::names(parts, MOST_LISTED)) };
     Some(match account.outcome {
         Outcome::Finished if account.seconds_is_lower_bound => {
             format!("at least {whole}{control_plane}; nothing shows when all the workers finished")

@@ -2,7 +2,7 @@
 
 use super::document::{Document, Tone};
 use super::summary;
-use crate::model::readiness::{Answer, Effect, Forecast, Readiness, Window};
+use crate::model::readiness::{Answer, Effect, Forecast, Readiness, Step, StepKind, Way, Window};
 use crate::model::report::Finding;
 use crate::prose::{self, seconds};
 
@@ -15,11 +15,12 @@ pub fn document(readiness: &Readiness) -> Document {
     let (word, rest) = (readiness.readiness.as_str().to_uppercase(), format!(": {}{simulated}", answer(readiness)));
     document.line(tone(readiness.readiness), word, rest);
 
+    plan(&mut document, readiness);
     for (heading, findings) in sections(readiness) {
         document.heading(heading);
         findings.chunk_by(|a, b| a.kind == b.kind).for_each(|alike| spell_out(&mut document, alike));
     }
-    if let Some(forecast) = &readiness.forecast {
+    if let Some(forecast) = readiness.forecast.as_ref().filter(|forecast| forecast.likely_seconds > 0) {
         document.heading("Forecast");
         document.item(range(forecast), None);
         document.item(&forecast.basis, None);
@@ -40,6 +41,36 @@ pub fn document(readiness: &Readiness) -> Document {
     document
 }
 
+/// Each step with its commands, its time and what blocks it.
+fn plan(document: &mut Document, readiness: &Readiness) {
+    let mut number = 0;
+    let mut step = |title: String, words: String, commands: Vec<&str>| {
+        number += 1;
+        document.heading(format!("Step {number}: {title}"));
+        document.line(Tone::Plain, "", words);
+        document.verbatim(commands.join("\n"));
+    };
+    if !readiness.to_pause.is_empty() {
+        let pools = prose::names(readiness.to_pause.iter().map(|each| &each.pool), usize::MAX);
+        let commands = readiness.to_pause.iter().map(|each| each.command.as_str()).collect();
+        step("pause the workers".into(), format!("Not yet paused: {pools}."), commands);
+    }
+    for each in &readiness.path {
+        let title = match each.kind {
+            StepKind::Hop => format!("update the control plane to {}", each.to.as_deref().unwrap_or_default()),
+            StepKind::Unpause => format!("unpause {}", prose::names(&each.pools, 5)),
+        };
+        step(title, outlook(each), each.commands.iter().map(String::as_str).collect());
+    }
+}
+
+fn outlook(step: &Step) -> String {
+    let blockers = prose::names(step.blocked_by.iter().map(|name| summary::subject(name)), 5);
+    let blocked =
+        if blockers.is_empty() { "Nothing is known to block it.".into() } else { format!("Blocked by {blockers}.") };
+    format!("About {}. {blocked}", seconds(step.forecast.likely_seconds))
+}
+
 pub fn tone(answer: Answer) -> Tone {
     match answer {
         Answer::Ready => Tone::Good,
@@ -56,11 +87,17 @@ pub fn answer(readiness: &Readiness) -> String {
         (Some(from), None) => format!("the next upgrade from {from}"),
         (None, None) => "the next upgrade".into(),
     };
+    let upgrade = match &readiness.way {
+        Way::Direct => upgrade,
+        Way::Via(via) => format!("{upgrade} through {via}"),
+        Way::Unpause => "the rollout of the paused pools".into(),
+    };
     let problems = problems(readiness);
     let unchecked = if readiness.budgets_checked { "" } else { "; disruption budgets were not checked" };
     match &readiness.doubt {
         _ if !problems.is_empty() => format!("{upgrade} {problems}"),
         Some(doubt) => doubt.clone(),
+        None if readiness.way == Way::Unpause && readiness.path.is_empty() => "no pool with nodes is paused".into(),
         None if readiness.with_effect(Effect::Refuses).next().is_some() => {
             format!(
                 "nothing that was checked would stall {upgrade}, but a new minor release would be refused{unchecked}"

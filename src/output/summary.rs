@@ -72,6 +72,7 @@ pub fn versions(report: &Report) -> String {
         (Some(Phase::Idle), _) if report.verdict_reason == Reason::ControlPlaneAtRest => {
             format!("Control plane at {target}")
         }
+        (Some(Phase::Idle), _) if report.pools.iter().any(|pool| pool.trails) => format!("Control plane at {target}"),
         (Some(Phase::Idle), _) => format!("Cluster at {target}"),
         (Some(Phase::Installing), _) => format!("Installing {target}"),
         (_, Some(from)) => match report.update_kind {
@@ -199,6 +200,15 @@ pub fn subject(name: &str) -> &str {
 
 pub fn updated_nodes(pool: &Pool) -> String {
     if pool.counted { format!("{}/{}", pool.updated, pool.total) } else { "unknown".into() }
+}
+
+/// Such as `paused on 4.18.30`, or `still on 4.19`.
+pub fn held(pool: &Pool) -> Option<String> {
+    match (pool.paused, &pool.release) {
+        (true, Some(release)) => Some(format!("paused on {release}")),
+        (true, None) => Some("paused".into()),
+        (false, release) => release.as_ref().map(|release| format!("still on {release}")),
+    }
 }
 
 /// Such as `network: ovnkube-node 111 of 123`, for each operator that counts its pods.

@@ -121,7 +121,7 @@ fn operators(document: &mut Document, report: &Report) {
 
 fn pools(document: &mut Document, report: &Report) {
     let counts = |pool: &Pool| {
-        let paused = if pool.paused { " (paused)" } else { "" };
+        let paused = summary::held(pool).map(|held| format!(" ({held})")).unwrap_or_default();
         let degraded = if pool.degraded > 0 { format!(" ({} degraded)", pool.degraded) } else { String::new() };
         format!("{} {}{paused}{degraded}", pool.name, summary::updated_nodes(pool))
     };

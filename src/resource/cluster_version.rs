@@ -22,6 +22,7 @@ api_structs! {
     pub struct Spec {
         #[serde(rename = "clusterID")]
         pub cluster_id: String,
+        pub channel: String,
         /// Stays set after the update completes, so its presence means nothing.
         pub desired_update: Option<Release>,
         pub overrides: Vec<Override>,

@@ -6,6 +6,7 @@ use super::labels::Labels;
 use jiff::Timestamp;
 
 pub const CONTROL_PLANE_ROLE: &str = "node-role.kubernetes.io/control-plane";
+pub const NODE_POOL: &str = "hypershift.openshift.io/nodePool";
 pub const CORDON_TAINT: &str = "node.kubernetes.io/unschedulable";
 
 api_enum!(

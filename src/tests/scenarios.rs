@@ -10,7 +10,7 @@ use crate::source::simulator::{MINUTE, Moment, Scenario, Seconds, Timeline, simu
 use Scenario::*;
 use std::collections::BTreeMap;
 
-const HEALTHY: [Scenario; 4] = [Healthy, BareMetal, PausedWorkers, UnpausedWorkers];
+const HEALTHY: [Scenario; 5] = [Healthy, BareMetal, PausedWorkers, UnpausedWorkers, Eus];
 const STALLS: [Scenario; 4] = [OperatorStall, VersionRegression, BlockedDrain, BlockedWorkerDrain];
 const SEEDS: u64 = 10;
 /// Longer than any threshold: by then a restarted exporter has either seen progress or judged without it.

@@ -19,7 +19,7 @@ pub struct Goal {
     /// Afterwards the release's operators, the pools and the nodes must stay healthy this long; as long unhealthy is a failure
     #[arg(long, env = "UPGRADE_EXPORTER_HEALTHY_FOR", value_name = "DURATION", value_parser = flags::duration)]
     healthy_for: Option<SignedDuration>,
-    /// Fail when only paused pools remain
+    /// Fail when only paused pools remain, or node pools that trail a hosted control plane
     #[arg(long, env = "UPGRADE_EXPORTER_FAIL_ON_PAUSED", value_parser = clap::builder::FalseyValueParser::new())]
     fail_on_paused: bool,
     /// Wait for an upgrade to begin, and give up if none has after this long
@@ -158,7 +158,9 @@ impl Goal {
     fn success(&self, report: &Report) -> Option<Ending> {
         let target = report.target.as_deref()?;
         let is_the_goal = self.expect.as_ref().map_or(report.request.is_none(), |expect| expect == target);
-        let has_paused_pools = report.findings.iter().any(|finding| finding.kind == FindingKind::PoolPaused);
+        let trails = report.pools.iter().any(|pool| pool.trails);
+        let has_paused_pools = trails || report.findings.iter().any(|finding| finding.kind == FindingKind::PoolPaused);
+        let left = if trails { "node pools" } else { "paused pools" };
         let but = match &report.unhealthy[..] {
             [] => String::new(),
             names => format!(" But these are unhealthy: {}.", prose::names(names, 10)),
@@ -167,7 +169,11 @@ impl Goal {
         if self.has_gone_past(report) {
             let message = format!("the upgrade{} completed, and the cluster has gone on to {target}.", self.to());
             Some(if has_paused_pools && self.fail_on_paused && !self.control_plane_only {
-                ending(Outcome::Paused, Exit::Stuck, format!("Not complete: pools are paused, although {message}{but}"))
+                ending(
+                    Outcome::Paused,
+                    Exit::Stuck,
+                    format!("Not complete: {left} are behind, although {message}{but}"),
+                )
             } else {
                 complete(format!("Complete: {message}"))
             })
@@ -175,18 +181,14 @@ impl Goal {
             None
         } else if self.control_plane_only {
             (report.control_plane_progress == Some(1.0)).then(|| complete(format!("The control plane is at {target}.")))
-        } else if report.phase == Some(Phase::Idle) {
+        } else if report.phase == Some(Phase::Idle) && !trails {
             Some(complete(format!("Complete: the cluster is at {target}.")))
-        } else if report.verdict != Verdict::Paused {
+        } else if report.verdict != Verdict::Paused && report.phase != Some(Phase::Idle) {
             None
         } else if self.fail_on_paused {
-            Some(ending(
-                Outcome::Paused,
-                Exit::Stuck,
-                format!("Not complete: paused pools are not yet at {target}.{but}"),
-            ))
+            Some(ending(Outcome::Paused, Exit::Stuck, format!("Not complete: {left} are not yet at {target}.{but}")))
         } else {
-            let message = format!("Complete, except for paused pools, which are not yet at {target}.{but}");
+            let message = format!("Complete, except for {left}, which are not yet at {target}.{but}");
             Some(ending(Outcome::Paused, Exit::Success, message))
         }
     }

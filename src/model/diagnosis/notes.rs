@@ -13,6 +13,7 @@ use crate::snapshot::{Scope, Sight, Snapshot};
 
 pub fn all(status: &Status, snapshot: &Snapshot) -> Vec<String> {
     let mut notes = lost(snapshot);
+    notes.extend(trailing_node_pools(status));
     notes.extend(no_pool_api(status, snapshot).map(str::to_owned));
     if !status.situation.facts.coverage.live {
         notes.extend(old_kubelets(status));
@@ -31,7 +32,7 @@ pub fn unused_thresholds(status: &Status) -> Vec<String> {
         facts.visibility.unseen(Kind::Pool).is_none() && (facts.coverage.live || !facts.pools.is_empty());
     let operators_are_known = facts.coverage.all_operators && !facts.operators.all.is_empty();
     let may_be_operator = |name: &str| !operators_are_known || name == VERSION || facts.operators.get(name).is_some();
-    let may_be_pool = |name: &str| !pools_are_known || facts.pools.contains_key(name);
+    let may_be_pool = |name: &str| !pools_are_known || facts.counts.contains_key(name);
     let lists = if facts.is_hosted() { "`oc get co`" } else { "`oc get co` and `oc get mcp`" };
     let warning = |name| {
         format!(
@@ -59,10 +60,22 @@ fn lost(snapshot: &Snapshot) -> Vec<String> {
     causes.into_iter().map(note).collect()
 }
 
+fn trailing_node_pools(status: &Status) -> Option<String> {
+    let trailing = Pool::all(&status.situation).filter(|pool| pool.facts.node_pool.is_some());
+    let named = trailing.filter_map(|pool| Some(format!("{} on {}", pool.name(), pool.held_on(&status.situation)?)));
+    let names = prose::names(named, 5);
+    (!names.is_empty()).then(|| {
+        format!(
+            "Node pools trail the control plane, which is allowed: {names}. Update them from the management cluster."
+        )
+    })
+}
+
 fn no_pool_api(status: &Status, snapshot: &Snapshot) -> Option<&'static str> {
     let is_expected = status.situation.facts.visibility.unseen(Kind::Pool).is_some();
     match snapshot.sight(&Scope::all(Kind::Pool)) {
         Some(Sight::Lost { .. }) => None,
+        _ if status.situation.facts.counts.values().any(|pool| pool.node_pool.is_some()) => None,
         Some(Sight::Absent { .. }) if is_expected => Some(
             "Cannot see machineconfigpools: the server has no such API (404), although the cluster has a \
              machine-config operator; it may be starting. Check `oc get machineconfigpools`.",
@@ -118,7 +131,9 @@ fn left_out(status: &Status) -> Vec<&'static str> {
         );
     }
     let pools_matter = status.judgement.reason == Reason::ControlPlaneAtRest || status.awaited.has(MACHINE_CONFIG);
-    if facts.pools.is_empty() && pools_matter {
+    if facts.is_hosted() && pools_matter {
+        notes.push("The input has no Nodes, so it cannot show whether node pools are still updating. Add `oc get nodes -o json`.");
+    } else if facts.pools.is_empty() && pools_matter {
         notes.push("The input has no MachineConfigPools, so it cannot show whether nodes are still updating. Add `oc get mcp`.");
     }
     if !facts.coverage.times && Pool::all(&status.situation).any(|pool| pool.facts.unfinished && !pool.record.pending) {

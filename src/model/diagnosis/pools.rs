@@ -65,17 +65,26 @@ fn paused(status: &Status, pool: Pool, holds_upgrade: bool) -> Option<Finding> {
     if !pool.record.paused || !(pool.record.pending || pool.facts.unfinished || remaining > 0) {
         return None;
     }
-    let effect = if pool.is_control_plane() && pool.record.pending {
-        "The upgrade cannot complete until it is unpaused."
-    } else if status.is(Phase::Idle) {
-        "They keep their old configuration until it is unpaused."
-    } else {
-        "They stay on the old release until it is unpaused, which may be deliberate."
-    };
-    let mut finding = pools::paused(pool.facts, remaining).and(effect);
+    let (held_on, target) = (pool.held_on(&status.situation), status.situation.facts.upgrade.target.as_deref());
+    let release = held_on.as_deref().filter(|release| Some(*release) != target).unwrap_or("the old release");
+    let mut finding = pools::paused(pool.facts, remaining);
     if holds_upgrade {
         finding.next = commands::unpause(name);
     }
+    let effect = if pool.is_control_plane() && pool.record.pending {
+        "The upgrade cannot complete until it is unpaused.".into()
+    } else if status.is(Phase::Idle) {
+        "They keep their old configuration until it is unpaused.".into()
+    } else if let (true, Some(next)) = (holds_upgrade, pools::second_hop(status.situation.facts, pool.facts)) {
+        let unpause = std::mem::replace(&mut finding.next, commands::UPGRADE).text;
+        format!(
+            "They stay on {release}. In a control-plane-only update the next step is to {next}, so that they reboot \
+             once. To stop at this release instead, run `{unpause}`."
+        )
+    } else {
+        format!("They stay on {release} until it is unpaused, which may be deliberate.")
+    };
+    let finding = finding.and(&effect);
     // A pause does not stop a node that is in flight, so the pool is waiting for that one.
     let waits_for_node = pool.facts.by_nodes && !status.situation.facts.nodes.census(name).picked.is_empty();
     Some(finding.blocking(!waits_for_node))

@@ -1,9 +1,10 @@
 //! How far a pool is with its target configuration. MachineConfigs hold the pull secret, so they are never read.
 
 use super::census::Census;
+use super::node_pools::Standing;
 use super::upgrade::Upgrade;
-use crate::resource::Pool;
 use crate::resource::condition::Type;
+use crate::resource::{Pool, version};
 use jiff::Timestamp;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
@@ -11,6 +12,8 @@ use std::sync::Arc;
 #[derive(Clone, Debug, PartialEq)]
 pub struct PoolFacts {
     pub object: Arc<Pool>,
+    /// Only of a hosted cluster's.
+    pub node_pool: Option<Standing>,
     /// Whether the counts come from the nodes, rather than from the pool's own status.
     pub by_nodes: bool,
     pub total: u32,
@@ -34,6 +37,7 @@ impl PoolFacts {
         let behind = census.total.saturating_sub(on_target + joining);
         Self {
             object: Arc::clone(pool),
+            node_pool: None,
             by_nodes: true,
             total: census.total,
             on_target,
@@ -54,6 +58,7 @@ impl PoolFacts {
         let uncounted = status.uncounted && status.conditions.when_false(Type::Updated).is_some();
         Self {
             object: Arc::clone(pool),
+            node_pool: None,
             by_nodes: false,
             total,
             on_target,
@@ -72,6 +77,20 @@ impl PoolFacts {
     /// How many rounds of reboots the whole pool takes.
     pub fn waves(&self) -> f64 {
         self.total.div_ceil(self.max_unavailable).into()
+    }
+
+    /// The release that its oldest nodes are on: the last that was complete before it fell behind, if their kubelet
+    /// agrees, and otherwise the kubelet's minor release.
+    pub fn release(&self, census: &Census, upgrade: &Upgrade) -> Option<String> {
+        let kubelet = census.groups.keys().filter_map(|group| version::kubernetes_minor(&group.kubelet)).min();
+        let fell_behind = self.object.status.conditions.false_since(Type::Updated);
+        let mut completed = upgrade.history().iter().filter(|entry| entry.is_completed() && self.node_pool.is_none());
+        let entry = completed.find(|entry| match fell_behind {
+            Some(since) => entry.completion_time <= Some(since),
+            None => !self.unfinished,
+        });
+        let agrees = |release: &&String| kubelet.is_none() || kubelet == version::kubernetes_minor(release);
+        entry.map(|entry| &entry.version).filter(agrees).cloned().or(kubelet.and_then(version::minor_release))
     }
 
     pub fn is_degraded(&self) -> bool {

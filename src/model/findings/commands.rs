@@ -2,6 +2,7 @@
 
 use crate::model::facts::Facts;
 use crate::prose::shell_word;
+use crate::resource::node::NODE_POOL;
 use crate::resource::{Kind, UNNAMED};
 use std::borrow::Cow;
 
@@ -21,6 +22,10 @@ impl Command {
 
 fn reads(text: String) -> Command {
     Command { text: text.into(), changes_cluster: false }
+}
+
+fn changes(text: String) -> Command {
+    Command { text: text.into(), changes_cluster: true }
 }
 
 pub const UPGRADE: Command = Command::fixed("oc adm upgrade");
@@ -106,10 +111,31 @@ pub fn describe_pool(name: &str) -> Command {
     reads(format!("oc describe machineconfigpool {}", shell_word(name)))
 }
 
+pub fn nodes_of_node_pool(name: &str) -> Command {
+    reads(format!("oc get nodes -l {NODE_POOL}={}", shell_word(name)))
+}
+
+pub fn pause(pool: &str) -> Command {
+    set_paused(pool, true)
+}
+
 pub fn unpause(pool: &str) -> Command {
-    let text =
-        format!(r#"oc patch machineconfigpool {} --type merge -p '{{"spec":{{"paused":false}}}}'"#, shell_word(pool));
-    Command { text: text.into(), changes_cluster: true }
+    set_paused(pool, false)
+}
+
+fn set_paused(pool: &str, paused: bool) -> Command {
+    changes(format!(
+        r#"oc patch machineconfigpool {} --type merge -p '{{"spec":{{"paused":{paused}}}}}'"#,
+        shell_word(pool)
+    ))
+}
+
+pub fn upgrade_to(release: &str) -> Command {
+    changes(format!("oc adm upgrade --to {}", shell_word(release)))
+}
+
+pub fn set_channel(channel: &str) -> Command {
+    changes(format!("oc adm upgrade channel {}", shell_word(channel)))
 }
 
 pub fn describe_node(name: &str) -> Command {

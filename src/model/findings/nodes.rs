@@ -103,6 +103,9 @@ pub fn never_picked(situation: &Situation, pool: &PoolFacts) -> Vec<Finding> {
         findings.extend(census.without_daemon.values().map(|node| without_daemon(node)));
     }
     findings.sort_by_key(|finding| finding.since);
+    if pool.node_pool.is_some() {
+        return findings;
+    }
     let effect = format!(
         "Pool {} never picks such a node, and counts it against its maxUnavailable of {}.",
         pool.name(),

@@ -4,9 +4,11 @@ use super::commands;
 use super::finding::{Finding, FindingKind};
 use super::trouble::Trouble;
 use super::wording::explanation;
+use crate::model::facts::Facts;
 use crate::model::facts::pool::PoolFacts;
 use crate::prose;
 use crate::resource::condition::Type;
+use crate::resource::version;
 
 /// For a pool whose degraded nodes, if it has any, are not in sight.
 pub fn degraded(pool: &PoolFacts) -> Option<Finding> {
@@ -28,6 +30,16 @@ pub fn paused(pool: &PoolFacts, remaining: u32) -> Finding {
     let nodes = if pool.total == 0 { "nodes".into() } else { prose::count(remaining as usize, "node") };
     let message = format!("Pool {name} is paused with {nodes} yet to update.");
     Finding::new(FindingKind::PoolPaused, Trouble::Paused, name, message, commands::describe_pool(name))
+}
+
+/// The minor release to go on to, if the cluster is at an odd one with the pool's nodes on the even one before it.
+pub fn second_hop(facts: &Facts, pool: &PoolFacts) -> Option<String> {
+    let target = facts.upgrade.target.as_deref().filter(|target| !version::is_even(target))?;
+    let release = pool.release(facts.nodes.census(pool.name()), &facts.upgrade).or(facts.upgrade.from.clone())?;
+    let minor = version::kubernetes_minor(target)?;
+    let before = version::minor_release(minor - 1)?;
+    let is_on_it = release == before || release.starts_with(&format!("{before}."));
+    version::minor_release(minor + 1).filter(|_| is_on_it && facts.upgrade.is_applied())
 }
 
 /// A layered pool picks no node until its image is built.

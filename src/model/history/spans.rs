@@ -1,6 +1,6 @@
 //! When each stage, operator and pool began and ended, and the slowest nodes.
 
-use super::account::{Account, Span};
+use super::account::{Account, Pause, Span};
 use crate::model::episodes::Episodes;
 use crate::model::facts::levels::MACHINE_CONFIG;
 use crate::model::facts::milestones::Subject;
@@ -30,6 +30,21 @@ pub fn add(account: &mut Account, journal: &Journal, episodes: &Episodes) {
         account.pools.push(Span::new(name, has_begun && !pool.pending, began, times.pool_finished(name)));
     }
     account.slowest_nodes = slowest_nodes(journal, account.until);
+}
+
+/// A pool that was paused from the start begins when it is unpaused.
+pub fn add_pauses(account: &mut Account, journal: &Journal) {
+    for pool in &mut account.pools {
+        let Some(record) = journal.pools.get(&pool.name) else { continue };
+        let pauses =
+            record.pauses.iter().map(|pause| Pause { pool: pool.name.clone(), since: pause.since, until: pause.until });
+        account.pauses.extend(pauses);
+        if let Some(first) =
+            record.pauses.first().filter(|first| pool.started_at.is_none_or(|began| first.since <= began))
+        {
+            pool.started_at = first.until;
+        }
+    }
 }
 
 /// An operator can report the new version at once, and then hold the upgrade for hours by being unhealthy.

@@ -1,9 +1,8 @@
-//! An account's events in order. Blips, single operators and single nodes are left out.
+//! An account's events in order. Blips, stages, single operators and single nodes are left out.
 
 use super::account::{Account, Event, EventKind, Outcome};
 use super::watch::Watch;
 use crate::model::episodes::Episodes;
-use crate::model::journal::Journal;
 use crate::model::status::clock::{ClockName, Verdict};
 use crate::prose;
 
@@ -11,7 +10,7 @@ use crate::prose;
 const SHORTEST_GAP_TOLD: i64 = 60;
 
 /// The events that only watching can show.
-pub fn of_watch(watch: &Watch, journal: &Journal, episodes: &Episodes) -> Vec<Event> {
+pub fn of_watch(watch: &Watch, episodes: &Episodes) -> Vec<Event> {
     let mut events = Vec::new();
     let mut add = |at, kind, message| events.extend(Option::map(at, |at| Event { at, kind, message }));
     for (release, at) in &watch.requests {
@@ -35,12 +34,6 @@ pub fn of_watch(watch: &Watch, journal: &Journal, episodes: &Episodes) -> Vec<Ev
     for sighting in &episodes.sightings {
         add(Some(sighting.at), EventKind::Cause, sighting.message.clone());
     }
-    for (name, pool) in journal.pools.iter() {
-        for pause in if watch.is_applied { &pool.pauses[..] } else { &[] } {
-            add(Some(pause.since.max(watch.since)), EventKind::Verdict, format!("Pool {name} was paused."));
-            add(pause.until, EventKind::Verdict, format!("Pool {name} was unpaused."));
-        }
-    }
     events
 }
 
@@ -48,18 +41,25 @@ pub fn of_watch(watch: &Watch, journal: &Journal, episodes: &Episodes) -> Vec<Ev
 pub fn complete(account: &mut Account) {
     let mut events = Vec::new();
     let mut add = |at, kind, message| events.extend(Option::map(at, |at| Event { at, kind, message }));
-    add(account.started_at, EventKind::Started, "The upgrade began.".into());
+    for pause in &account.pauses {
+        add(Some(pause.since), EventKind::Verdict, format!("Pool {} was paused.", pause.pool));
+        add(pause.until, EventKind::Verdict, format!("Pool {} was unpaused.", pause.pool));
+    }
     let took = |seconds: Option<i64>| {
         seconds.map(|seconds| format!(", after {}", prose::seconds(seconds))).unwrap_or_default()
     };
     for pool in &account.pools {
         add(pool.finished_at, EventKind::Milestone, format!("Pool {} finished{}.", pool.name, took(pool.seconds)));
     }
-    for stage in &account.stages {
-        add(stage.finished_at, EventKind::Milestone, format!("{} finished{}.", stage.name, took(stage.seconds)));
+    if account.hops.is_empty() {
+        add(account.started_at, EventKind::Started, "The upgrade began.".into());
+        let message = format!("The control plane was done{}.", took(account.control_plane_seconds));
+        add(account.control_plane_finished_at, EventKind::Milestone, message);
     }
-    let message = format!("The control plane was done{}.", took(account.control_plane_seconds));
-    add(account.control_plane_finished_at, EventKind::Milestone, message);
+    for hop in &account.hops {
+        add(hop.started_at, EventKind::Started, format!("The hop to {} began.", hop.name));
+        add(hop.finished_at, EventKind::Milestone, format!("The hop to {} finished{}.", hop.name, took(hop.seconds)));
+    }
     for gap in account.gaps.iter().filter(|gap| gap.seconds >= SHORTEST_GAP_TOLD || gap.until.is_none()) {
         let why = if gap.why.is_empty() { String::new() } else { format!(": {}", gap.why) };
         add(Some(gap.since), EventKind::Gap, format!("Out of sight for {}{why}.", prose::seconds(gap.seconds)));

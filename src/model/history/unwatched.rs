@@ -43,7 +43,7 @@ pub fn account(status: &Status) -> Option<Account> {
 
     let reboots_began = account.stages.last().and_then(|masters| masters.started_at);
     account.pools.clear();
-    for pool in facts.counts.values().filter(|pool| pool.total > 0) {
+    for pool in facts.machine_config_pools().filter(|pool| pool.total > 0) {
         let end = pool_end(facts, pool, started, completed).filter(|end| *end <= status.situation.now);
         account.seconds_is_lower_bound |= end.is_none() && !pool.object.is_control_plane();
         account.until = account.until.max(end.unwrap_or(completed));

@@ -110,7 +110,7 @@ impl Nodes {
         let effect = |counts, finished_trip| Effect { counts, is_mended: news.is_mended, finished_trip };
 
         if news.has_finished {
-            let counts = record.finished_trips <= MOST_ROUNDS;
+            let counts = record.finished_trips <= MOST_ROUNDS || facts.is_hosted();
             found.push((milestone(Step::Finished, finish(member, facts)), effect(counts, news.finished_trip)));
         } else if dating.is_first()
             && let Some(evidence) = finished_before_first_sight(member, pool, facts)
@@ -170,7 +170,8 @@ fn finished_before_first_sight(member: &Member, record: &PoolRecord, facts: &Fac
     match node.metadata.creation_timestamp {
         // It joined on the new configuration. While no node is in flight, it may have replaced one that owed it.
         Some(created) if Some(created) > rollout_began => {
-            facts.nodes.census(pool.name()).picked.is_empty().then_some(Evidence::Before(created))
+            let evidence = if pool.node_pool.is_some() { Evidence::At(created) } else { Evidence::Before(created) };
+            facts.nodes.census(pool.name()).picked.is_empty().then_some(evidence)
         }
         _ => Some(finish(member, facts)),
     }

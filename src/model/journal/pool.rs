@@ -50,6 +50,7 @@ pub struct PoolRecord {
     pub pending: bool,
     /// Pending, and machine-config has begun.
     pub rolling: bool,
+    /// Of a node pool, only once it has moved.
     pub has_nodes: bool,
     pub paused: bool,
     spec_has_paused: bool,
@@ -162,7 +163,11 @@ impl PoolRecord {
         dating: Dating,
     ) {
         let was_rolling = self.rolling;
-        self.has_nodes = pool.total > 0;
+        self.has_nodes = pool.total > 0 && (pool.node_pool.is_none() || in_upgrade || self.has_nodes);
+        if pool.node_pool.is_some() && !in_upgrade {
+            // Its owner may update it any number of times under one control plane.
+            (self.rounds, self.steps_since_finish) = (0, Vec::new());
+        }
         self.pending = in_upgrade && (pool.unfinished || (!self.rendered && self.has_nodes));
         self.rolling = self.pending && machine_config.has_begun();
         self.fault = Fault::after(self.fault, pool.object.fault(), dating);
@@ -173,6 +178,8 @@ impl PoolRecord {
         if self.rolling && !was_rolling && self.begin_round() {
             reached.take_back(&subject, Step::Finished);
             let began = self.date_change(pool, Step::Began, machine_config, dating);
+            // A node pool begins whenever its owner likes.
+            let began = began.or(pool.node_pool.map(|_| dating.unseen()));
             self.advance(began.or(machine_config.turn).or(Some(When::at(dating.unseen().earliest))));
             if reached.furthest(&subject).is_none() {
                 reached.set(subject.clone(), Step::Began, began);
@@ -241,6 +248,7 @@ impl PoolRecord {
     }
 
     /// While no node is seen in flight, a new low in the nodes that are behind is progress: they may be being replaced.
+    /// A node pool drains some while it replaces others.
     pub(super) fn observe_low(&mut self, pool: &PoolFacts, in_flight: bool, dating: Dating) {
         if pool.by_nodes {
             // The nodes date the same progress better.
@@ -256,7 +264,7 @@ impl PoolRecord {
         let when = || dating.date(&[milestone], self.progress)[0];
         if !pool.by_nodes && (is_new_low || (dating.is_first() && waves > 0 && self.pending)) {
             self.counted = When::last_of([self.counted, when()]);
-        } else if is_new_low && !in_flight && !has_other_progress {
+        } else if is_new_low && (!in_flight || pool.node_pool.is_some()) && !has_other_progress {
             self.advance(when());
         }
         if is_new_low || self.fewest_behind.is_none() {

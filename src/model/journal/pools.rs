@@ -8,6 +8,7 @@ use super::reached::Reached;
 use super::when::{Dating, When};
 use crate::model::facts::Facts;
 use crate::model::facts::census::Group;
+use crate::model::facts::node_pools::Standing;
 use crate::model::facts::pool::PoolFacts;
 use crate::resource::{Kind, non_empty};
 use serde::{Deserialize, Serialize};
@@ -72,7 +73,10 @@ impl Pools {
         dating: Dating,
     ) {
         let Some(record) = self.get(pool.name()) else { return };
-        let in_upgrade = record.takes_part(pool, facts) || self.has_debtors(record, pool, facts);
+        let in_upgrade = match pool.node_pool {
+            Some(standing) => standing == Standing::Moves,
+            None => record.takes_part(pool, facts) || self.has_debtors(record, pool, facts),
+        };
         self.record(pool.name()).observe_part(pool, in_upgrade, machine_config, reached, dating);
     }
 

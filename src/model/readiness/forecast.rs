@@ -1,5 +1,6 @@
 //! How long the next upgrade would take, once nothing blocks it.
 
+use crate::model::facts::pool::PoolFacts;
 use crate::model::pace::shares::Shares;
 use crate::model::pace::{Pace, Range, WaveBasis};
 use crate::model::status::Status;
@@ -7,7 +8,7 @@ use crate::prose;
 use jiff::SignedDuration;
 use serde::Serialize;
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Forecast {
     pub low_seconds: i64,
@@ -15,7 +16,7 @@ pub struct Forecast {
     pub high_seconds: i64,
     pub basis: String,
     pub control_plane_seconds: i64,
-    /// The pools that would roll alongside the masters, and perhaps outlast them.
+    /// The pools that would roll, side by side.
     pub pools: Vec<PoolForecast>,
     #[serde(skip)]
     until_reboots: i64,
@@ -51,52 +52,76 @@ pub struct Setting {
 }
 
 impl Forecast {
-    pub(super) fn of(status: &Status) -> Option<Self> {
-        let (facts, pace) = (status.situation.facts, status.pace());
-        facts.upgrade.state?;
-        let control_plane = Range::around(pace.control_plane());
-        let until_reboots = control_plane.times(Shares::of(facts).before_masters());
-        let (mut total, mut basis, mut pools) = (control_plane, control_plane_basis(&pace), Vec::new());
-        for pool in facts.counts.values() {
-            if pool.object.is_control_plane() || pool.object.spec.paused || pool.total == 0 {
-                continue;
-            }
-            let (name, wave) = (pool.name(), pace.wave(pool));
-            let rollout = wave.length.times(pool.waves());
-            total = total.alongside(until_reboots.then(rollout));
+    /// Of one update, in which the pools that are not paused begin with the masters.
+    pub(super) fn of(status: &Status) -> Self {
+        let facts = status.situation.facts;
+        let workers = facts.machine_config_pools().filter(|pool| !pool.object.is_control_plane() && pool.total > 0);
+        let (paused, rolling): (Vec<_>, Vec<_>) =
+            workers.map(|pool| (pool, pool.total)).partition(|(pool, _)| pool.object.spec.paused);
+        let (control_plane, pools) = (Self::of_control_plane(status), Self::of_pools(status, &rolling));
+        let until_reboots = control_plane.range().times(Shares::of(facts).before_masters());
+        let total = control_plane.range().alongside(until_reboots.then(pools.range()));
+        let mut whole = Self { until_reboots: until_reboots.likely, ..control_plane.then(&pools).lasting(total) };
+        if facts.pools.is_empty() {
+            whole.basis += " Workers are not included.";
+        } else if !paused.is_empty() {
+            whole.basis += " Paused pools are not included.";
+        }
+        whole
+    }
+
+    pub(super) fn of_control_plane(status: &Status) -> Self {
+        let (pace, seconds) = (status.pace(), status.pace().control_plane());
+        let basis = control_plane_basis(&pace);
+        Self { basis, control_plane_seconds: seconds, until_reboots: seconds, ..Self::default() }
+            .lasting(Range::around(seconds))
+    }
+
+    /// Each pool comes with the number of its nodes that would roll.
+    pub(super) fn of_pools(status: &Status, pools: &[(&PoolFacts, u32)]) -> Self {
+        let (mut forecast, mut bases) = (Self::default(), Vec::new());
+        for &(pool, nodes) in pools {
+            let (name, wave, slots) = (pool.name(), status.pace().wave(pool), pool.max_unavailable);
+            let rollout = wave.length.times(nodes.div_ceil(slots).into());
             let source = match wave.basis {
                 WaveBasis::OwnNodes => "as in its last rollout",
                 WaveBasis::Masters => "as the masters last took",
                 WaveBasis::Assumed => "assumed",
             };
-            let (nodes, slots) = (prose::count(pool.total as usize, "node"), pool.max_unavailable);
-            basis += &format!(
-                " Pool {name}: {nodes}, {slots} at a time, {} each ({source}).",
-                prose::seconds(wave.length.likely)
-            );
-            pools.push(PoolForecast {
+            let (count, each) = (prose::count(nodes as usize, "node"), prose::seconds(wave.length.likely));
+            bases.push(format!("Pool {name}: {count}, {slots} at a time, {each} each ({source})."));
+            forecast.pools.push(PoolForecast {
                 name: name.to_owned(),
-                nodes: pool.total,
+                nodes,
                 max_unavailable: slots,
                 wave_seconds: wave.length.likely,
                 measured: wave.basis == WaveBasis::OwnNodes,
                 likely_seconds: rollout.likely,
             });
+            let total = forecast.range().alongside(rollout);
+            forecast = forecast.lasting(total);
         }
-        if facts.pools.is_empty() {
-            basis += " Workers are not included.";
-        } else if facts.pools.values().any(|pool| pool.spec.paused && !pool.is_control_plane()) {
-            basis += " Paused pools are not included.";
+        Self { basis: bases.join(" "), ..forecast }
+    }
+
+    /// One after the other.
+    pub(super) fn then(mut self, next: &Self) -> Self {
+        if !self.basis.ends_with(&next.basis) {
+            self.basis = format!("{} {}", self.basis, next.basis).trim_start().to_owned();
         }
-        Some(Self {
-            low_seconds: total.low,
-            likely_seconds: total.likely,
-            high_seconds: total.high,
-            basis,
-            control_plane_seconds: control_plane.likely,
-            pools,
-            until_reboots: until_reboots.likely,
-        })
+        self.control_plane_seconds += next.control_plane_seconds;
+        self.until_reboots += next.until_reboots;
+        self.pools.extend_from_slice(&next.pools);
+        let total = self.range().then(next.range());
+        self.lasting(total)
+    }
+
+    fn range(&self) -> Range {
+        Range { low: self.low_seconds, likely: self.likely_seconds, high: self.high_seconds }
+    }
+
+    fn lasting(self, Range { low, likely, high }: Range) -> Self {
+        Self { low_seconds: low, likely_seconds: likely, high_seconds: high, ..self }
     }
 
     pub(super) fn against(&self, window: SignedDuration) -> Window {

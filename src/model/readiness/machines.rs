@@ -2,7 +2,6 @@
 
 use super::target::Target;
 use crate::model::facts::Facts;
-use crate::model::facts::membership::NO_POOL;
 use crate::model::facts::pool::PoolFacts;
 use crate::model::findings::{Finding, FindingKind, Trouble, commands, nodes, pools};
 use crate::model::status::situation::Situation;
@@ -11,22 +10,33 @@ use crate::resource::node::CONTROL_PLANE_ROLE;
 use crate::resource::pool::MASTER;
 use crate::resource::version;
 
-pub fn findings(situation: &Situation) -> Vec<Finding> {
+/// `pauses_workers` says that every pool but the control plane's would be paused first, on purpose.
+pub fn findings(situation: &Situation, pauses_workers: bool) -> Vec<Finding> {
     let facts = situation.facts;
     let mut findings = Vec::new();
-    for pool in facts.counts.values() {
-        findings.extend(degraded(facts, pool));
-        findings.extend(unavailable(situation, pool));
-        findings.extend(stuck_in_flight(situation, pool));
-        if pool.object.spec.paused {
-            findings.extend(paused(pool));
+    for pool in facts.machine_config_pools() {
+        let is_set_aside = pauses_workers && !pool.object.is_control_plane();
+        if is_set_aside || pool.object.spec.paused {
+            findings.extend(degraded(facts, pool));
+            findings
+                .extend(unavailable(situation, pool, true).into_iter().filter(|node| node.blocking || !is_set_aside));
+            findings.extend(stuck_in_flight(situation, pool));
+            findings.extend(paused(pool).filter(|_| !is_set_aside));
         } else {
-            findings.extend(unavailable_by_count(pool));
-            findings.extend(advice(facts, pool));
+            findings.extend(when_unpaused(situation, pool));
         }
     }
     findings.extend(down_outside_pools(situation));
     findings.extend(nodes::contested(facts, FindingKind::NodeUnavailable).into_iter().map(|node| node.blocking(true)));
+    findings
+}
+
+pub fn when_unpaused(situation: &Situation, pool: &PoolFacts) -> Vec<Finding> {
+    let mut findings = degraded(situation.facts, pool);
+    findings.extend(unavailable(situation, pool, false));
+    findings.extend(stuck_in_flight(situation, pool));
+    findings.extend(unavailable_by_count(pool));
+    findings.extend(advice(situation.facts, pool));
     findings
 }
 
@@ -53,10 +63,10 @@ fn paused(pool: &PoolFacts) -> Option<Finding> {
 }
 
 /// A paused pool picks no node anyway, but the platform's daemon sets still wait for one that is down.
-fn unavailable(situation: &Situation, pool: &PoolFacts) -> Vec<Finding> {
+fn unavailable(situation: &Situation, pool: &PoolFacts, is_paused: bool) -> Vec<Finding> {
     let judge = |finding: Finding| {
         let is_down = situation.facts.nodes.get(&finding.subject).is_some_and(|member| member.node.is_down());
-        let stalls = nodes::stays_out(situation, &finding) && (is_down || !pool.object.spec.paused);
+        let stalls = nodes::stays_out(situation, &finding) && (is_down || !is_paused);
         finding.blocking(stalls)
     };
     nodes::never_picked(situation, pool).into_iter().map(judge).collect()
@@ -77,7 +87,7 @@ fn unavailable_by_count(pool: &PoolFacts) -> Option<Finding> {
 /// The daemon sets of network, dns and machine-config wait for every Linux node.
 fn down_outside_pools(situation: &Situation) -> Vec<Finding> {
     let facts = situation.facts;
-    let outside = facts.nodes.down().filter(|member| member.pool == NO_POOL || facts.pool(&member.pool).is_none());
+    let outside = facts.nodes.down().filter(|member| !facts.pools.contains_key(&member.pool));
     let findings = outside.filter(|member| !member.node.is_picked()).filter_map(|member| {
         let finding = nodes::out_of_service(situation, &member.node)?;
         let stalls = nodes::stays_out(situation, &finding) && !member.node.is_windows();
@@ -102,7 +112,7 @@ fn stuck_in_flight(situation: &Situation, pool: &PoolFacts) -> Vec<Finding> {
 fn advice(facts: &Facts, pool: &PoolFacts) -> Vec<Finding> {
     let (name, mut findings) = (pool.name(), Vec::new());
     let advise = |kind, reason, message| Finding::new(kind, reason, name, message, commands::describe_pool(name));
-    if pool.unfinished {
+    if pool.unfinished && !pool.object.spec.paused {
         let message =
             format!("Pool {name} is rolling out a configuration change ({} of {}).", pool.on_target, pool.total);
         let finding = pools::awaits_image(pool, FindingKind::PoolUpdating).unwrap_or(advise(
@@ -127,8 +137,8 @@ fn advice(facts: &Facts, pool: &PoolFacts) -> Vec<Finding> {
 }
 
 /// Masters of old clusters may lack it. Some releases of machine-config add it, so this is only advice.
-pub fn unlabelled_masters(facts: &Facts, target: Option<&Target>) -> Option<Finding> {
-    let current = version::parse(facts.upgrade.target.as_deref()?)?;
+pub fn unlabelled_masters(facts: &Facts, from: &str, target: Option<&Target>) -> Option<Finding> {
+    let current = version::parse(from)?;
     if (current.major, current.minor) != (4, 19) || target.is_some_and(Target::is_patch) || !facts.coverage.times {
         return None;
     }

@@ -7,8 +7,19 @@ use wildmatch::WildMatch;
 #[derive(Clone, Debug, Default)]
 pub struct Question {
     pub to: Option<String>,
+    pub way: Way,
     pub window: Option<SignedDuration>,
     pub ignore: Vec<Ignore>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Way {
+    #[default]
+    Direct,
+    /// A control-plane-only update through this release, with the workers paused until the end.
+    Via(String),
+    /// Only the rollout of the pools that are paused.
+    Unpause,
 }
 
 /// `KIND`, `SUBJECT` or `KIND=SUBJECT`, in which `*` stands for any text.

@@ -1,6 +1,5 @@
 //! The release that is asked about: how far it is from the current one, and what the update service says of it.
 
-use super::question::Question;
 use crate::model::facts::Facts;
 use crate::model::facts::levels::VERSION;
 use crate::model::findings::wording::{after_colon, quote};
@@ -18,13 +17,25 @@ pub struct Target<'a> {
 }
 
 impl<'a> Target<'a> {
-    pub fn of(facts: &Facts, question: &'a Question) -> Option<Self> {
-        let name = question.to.as_deref()?;
-        Some(Self { name, to: version::parse(name)?, from: facts.upgrade.target.as_deref().and_then(version::parse) })
+    pub fn of(facts: &Facts, name: &'a str) -> Option<Self> {
+        Self::after(facts.upgrade.target.as_deref().unwrap_or_default(), name)
+    }
+
+    pub fn after(from: &str, name: &'a str) -> Option<Self> {
+        Some(Self { name, to: version::parse(name)?, from: version::parse(from) })
     }
 
     pub fn is_patch(&self) -> bool {
         self.from.as_ref().is_some_and(|from| (from.major, from.minor) == (self.to.major, self.to.minor))
+    }
+
+    /// A first hop has to leave the cluster's minor release.
+    pub fn is_no_hop(&self) -> Option<Finding> {
+        let from = self.from.as_ref().filter(|from| (from.major, from.minor) >= (self.to.major, self.to.minor))?;
+        let message = format!("The cluster is at {from}, so {} is not on its way.", self.name);
+        let finding =
+            Finding::new(FindingKind::NotUpgradeable, Trouble::Precondition, VERSION, message, commands::UPGRADE);
+        Some(finding.remedy("Leave `--via` out.").blocking(true))
     }
 
     pub fn findings(&self, facts: &Facts) -> Vec<Finding> {
@@ -32,7 +43,7 @@ impl<'a> Target<'a> {
         Vec::from_iter(self.distance(facts).or_else(risk))
     }
 
-    fn distance(&self, facts: &Facts) -> Option<Finding> {
+    pub fn distance(&self, facts: &Facts) -> Option<Finding> {
         let (from, to) = (self.from.as_ref()?, &self.to);
         let refusal = |message: String, remedy: &str| {
             let finding =
@@ -57,10 +68,27 @@ impl<'a> Target<'a> {
             ))
         } else if !is_next_minor {
             let message = format!("An update from {from} to {to} would skip a minor release.");
-            Some(refusal(message, "Update to each minor release in turn."))
+            let remedy = self.way_between(facts).map(|via| {
+                format!("Go through {via}. With the workers paused they reboot once: `preflight --via {via} --to {to}` plans that.")
+            });
+            Some(refusal(message, remedy.as_deref().unwrap_or("Update to each minor release in turn.")))
         } else {
             None
         }
+    }
+
+    /// The odd release of a control-plane-only update: the newest that the cluster recommends, or else a placeholder.
+    fn way_between(&self, facts: &Facts) -> Option<String> {
+        let from = facts.upgrade.target.as_deref().filter(|from| version::parse(from) == self.from)?;
+        if !version::is_even(from) || !version::is_even(self.name) || version::minors_behind(from, self.name) != Some(2)
+        {
+            return None;
+        }
+        let offers = facts.upgrade.cluster_version().into_iter().flat_map(|each| &each.status.available_updates);
+        let between =
+            offers.map(|offer| offer.version.as_str()).filter(|offer| version::minors_behind(from, offer) == Some(1));
+        let placeholder = format!("{}.Z", version::minor_release(version::kubernetes_minor(from)? + 1)?);
+        Some(version::newest(between).map_or(placeholder, str::to_owned))
     }
 
     /// The cluster-version operator only warns of a risk, so none of these refuses.

@@ -1,6 +1,6 @@
 //! What readiness did not look at, and that does not keep it from `ready`.
 
-use super::question::Question;
+use super::question::{Question, Way};
 use super::{budgets, webhooks};
 use crate::model::facts::Facts;
 use crate::resource::Kind;
@@ -20,7 +20,16 @@ pub fn all(facts: &Facts, snapshot: &Snapshot, question: &Question) -> Vec<Strin
         let has = if snapshot.has_any(Kind::Budget) { "only the platform's, as archives do" } else { "none" };
         unchecked.push(format!("Disruption budgets: the input has {has}. Add `oc get pdb -A -o json`."));
     }
-    if question.to.is_none() {
+    if let (Way::Via(via), Some(to)) = (&question.way, &question.to) {
+        unchecked.push(format!(
+            "Most of the second hop: operators, admin acks and risks speak of {to} only once the cluster is at {via}. \
+             Run `preflight --to {to}` then, and `preflight --unpause` before the last step."
+        ));
+    }
+    if question.way == Way::Unpause {
+        unchecked.push("Firing alerts, and spare capacity.".into());
+        return unchecked;
+    } else if question.to.is_none() {
         unchecked.push("The risks of a particular release: `preflight --to VERSION` checks them.".into());
     } else if facts.upgrade.conditions().when_true(Type::RetrievedUpdates).is_none() {
         let why = "there is no answer from an update service, as is normal for a disconnected cluster";

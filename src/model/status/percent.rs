@@ -36,7 +36,7 @@ pub fn measure(situation: &Situation, phase: Option<Phase>, awaited: &Awaited) -
         }
         Some(Phase::Idle) => return Percent::uniform(1.0),
         Some(Phase::Requested) => return Percent::uniform(0.0),
-        Some(Phase::Workers) if facts.pools.is_empty() => return Percent { overall: None, control_plane: Some(1.0) },
+        Some(Phase::Workers) if facts.counts.is_empty() => return Percent { overall: None, control_plane: Some(1.0) },
         Some(Phase::Workers) => 1.0,
         _ if facts.operators.counted().next().is_none() && facts.operators.named.is_empty() => {
             return Percent::default();

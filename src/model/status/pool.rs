@@ -2,6 +2,7 @@
 
 use super::situation::Situation;
 use crate::model::facts::milestones::Step;
+use crate::model::facts::node_pools::Standing;
 use crate::model::facts::pool::PoolFacts;
 use crate::model::journal::pool::PoolRecord;
 use crate::resource::condition::Type;
@@ -44,6 +45,13 @@ impl<'a> Pool<'a> {
         (pause.until.is_none() && !self.is_control_plane()).then_some(pause.since)
     }
 
+    /// The release that its nodes are left on, while it is paused or trails its hosted control plane.
+    pub fn held_on(self, situation: &Situation) -> Option<String> {
+        let is_held = self.record.paused || self.facts.node_pool == Some(Standing::Trails);
+        let release = || self.facts.release(situation.facts.nodes.census(self.name()), &situation.facts.upgrade);
+        if is_held && self.facts.total > 0 { release() } else { None }
+    }
+
     /// The nodes that have taken this upgrade.
     pub fn updated(self) -> u32 {
         if self.record.rendered { self.facts.on_target } else { 0 }
@@ -51,7 +59,7 @@ impl<'a> Pool<'a> {
 
     /// A node that has reached its reboot counts as half.
     pub fn share_done(self) -> f64 {
-        if !self.record.pending {
+        if !self.record.pending && self.facts.node_pool.is_none() {
             return 1.0;
         }
         let rebooted = if self.record.rendered { self.record.rebooted } else { 0 };

@@ -22,7 +22,7 @@ pub enum Workers {
     Finished,
     /// The pools are out of sight, but the nodes themselves show that they have finished.
     FinishedByNodes,
-    /// The files leave the pools out.
+    /// The files leave the pools out, or a hosted cluster's nodes.
     LeftOut,
     Unknown,
 }
@@ -62,7 +62,8 @@ pub fn workers(situation: &Situation, stalls: &Stalls) -> Workers {
         return Workers::Unknown;
     }
     let may_have_pools = facts.operators.get(MACHINE_CONFIG).is_some() || !facts.coverage.all_operators;
-    if facts.pools.is_empty() && may_have_pools { Workers::LeftOut } else { Workers::Finished }
+    let lacks_hosted_nodes = facts.nodes.len() == 0 && !facts.coverage.live;
+    if facts.counts.is_empty() && (may_have_pools || lacks_hosted_nodes) { Workers::LeftOut } else { Workers::Finished }
 }
 
 /// People pause a stalled pool for a moment to give it a push, and its stall must outlast that.

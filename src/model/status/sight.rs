@@ -39,10 +39,11 @@ impl Blindness {
         let just_back =
             facts.coverage.continues && !situation.has_lasted(facts.visibility.essentials_since, LATE_KINDS_GET);
         let pools_decide = workers.is_some_and(|workers| workers != Workers::FinishedByNodes);
+        let kind_of_pools = if facts.is_hosted() { Kind::Node } else { Kind::Pool };
         let is_needed = |unseen: &&Unseen| {
             unseen.kind.is_essential()
                 || (unseen.may_return && just_back)
-                || (unseen.kind == Kind::Pool && pools_decide)
+                || (unseen.kind == kind_of_pools && pools_decide)
                 || workers == Some(Workers::Unknown)
         };
         let needed: Vec<_> = facts.visibility.unseen.iter().filter(is_needed).copied().collect();

@@ -246,6 +246,14 @@ pub static FAMILIES: &[Family] = &[
         samples: |s| per_pool(s, |pool| Some(pool.paused.into())),
     },
     Family {
+        name: "openshift_upgrade_pool_release_info",
+        labels: &["pool", "release"],
+        help: "Always 1. The release that a pool's nodes are on, while it is paused or trails its hosted control plane.",
+        samples: |s| {
+            s.report.pools.iter().filter_map(|pool| Some(sample([&pool.name, pool.release.as_ref()?], 1))).collect()
+        },
+    },
+    Family {
         name: "openshift_upgrade_pool_awaited",
         labels: &["pool"],
         help: "1 if the upgrade is waiting on the pool.",

@@ -24,16 +24,18 @@ impl Axis {
     pub fn ticks(&self) -> impl Iterator<Item = Timestamp> {
         let (start, end) = (self.start.as_second(), self.end.as_second());
         let least = (end - start) / MOST_TICKS;
-        let step = STEPS.iter().map(|minutes| minutes * 60).find(|step| *step >= least).unwrap_or(least);
+        let step =
+            STEPS.iter().map(|minutes| minutes * 60).find(|step| *step >= least).unwrap_or(least / 86_400 * 86_400);
         (start / step + 1..=end / step).filter_map(move |count| Timestamp::from_second(count * step).ok())
     }
 
     /// The picture has no viewBox, so its text is never stretched.
     pub fn labels(&self) -> Markup {
-        let format = if self.end.duration_since(self.start).as_hours() >= 48 { "%b %-d" } else { "%H:%M" };
+        let is_long = self.end.duration_since(self.start).as_hours() >= 12;
+        let format = |tick: Timestamp| if is_long && tick.as_second() % 86_400 == 0 { "%b %-d" } else { "%H:%M" };
         html! {
             svg.ticks aria-hidden="true" {
-                @for tick in self.ticks() { text x=(format!("{:.1}%", self.place(tick))) y="12" { (tick.strftime(format)) } }
+                @for tick in self.ticks() { text x=(format!("{:.1}%", self.place(tick))) y="12" { (tick.strftime(format(tick))) } }
             }
         }
     }

@@ -4,8 +4,7 @@ use super::chart;
 use crate::model::Report;
 use crate::model::report::{Operator, OperatorState, Pool, Stage, StageState};
 use crate::output::summary;
-use crate::prose::{self, duration};
-use jiff::Timestamp;
+use crate::prose;
 use maud::{Markup, html};
 
 /// Keeps the page small however many nodes there are.
@@ -49,12 +48,8 @@ pub fn render(report: &Report) -> Markup {
     }
 }
 
-fn took(start: Option<Timestamp>, end: Option<Timestamp>) -> Option<String> {
-    start.zip(end).filter(|(start, end)| start <= end).map(|(start, end)| duration(end.duration_since(start)))
-}
-
 fn stage(report: &Report, stage: &Stage) -> Markup {
-    let span = report.this_upgrade.iter().flat_map(|account| &account.stages).find(|span| span.name == stage.name);
+    let span = report.this_upgrade.iter().flat_map(|account| &account.stages).rfind(|span| span.name == stage.name);
     let status = match (stage.state, span.and_then(|span| span.seconds).map(prose::seconds)) {
         (StageState::Done, Some(took)) => format!("took {took}"),
         (StageState::Done, None) => "done".into(),
@@ -86,17 +81,18 @@ fn operator(operator: &Operator) -> Markup {
 }
 
 fn pool(report: &Report, pool: &Pool) -> Markup {
+    let span = report.this_upgrade.iter().flat_map(|account| &account.pools).rfind(|span| span.name == pool.name);
     html! {
         div.pool {
             p.row {
                 strong {
-                    (pool.name) @if pool.paused { " " span.tag { "(paused)" } }
+                    (pool.name) @if let Some(held) = summary::held(pool) { " " span.tag { "(" (held) ")" } }
                     @if pool.degraded > 0 { " " span.tag.bad { "✕ " (pool.degraded) " degraded" } }
                 }
                 span.quiet {
                     (pool.updated) " of " (pool.total) " updated"
-                    @if report.is_upgrading() && let Some(took) = took(pool.started_at, pool.finished_at) {
-                        ", took " (took)
+                    @if let Some(took) = span.filter(|span| span.done).and_then(|span| span.seconds) {
+                        ", took " (prose::seconds(took))
                     }
                 }
             }

@@ -33,15 +33,16 @@ pub fn render(account: &Account) -> Markup {
                 @if !account.stalls.is_empty() { (row("whole", "Stalled", &stalls, &seconds(stalled))) }
                 @if !account.gaps.is_empty() { (row("whole", "Out of sight", &gaps, &seconds(unseen))) }
                 @for stage in &account.stages {
-                    @if has_begun(&stage) || stage.done { (span(&axis, "whole", &stage.name, stage)) }
+                    @if has_begun(&stage) || stage.done { (span(&axis, "whole", &postmortem::name(stage), stage)) }
                     @for operator in account.operators.iter().filter(has_begun) {
-                        @if operator.within.as_ref() == Some(&stage.name) { (span(&axis, "part", &operator.name, operator)) }
+                        @if operator.within.as_ref() == Some(&stage.name) && account.hops.is_empty() {
+                            (span(&axis, "part", &operator.name, operator))
+                        }
                     }
                 }
-                @for pool in account.pools.iter().filter(has_begun).take(MOST_POOLS) {
-                    (span(&axis, "whole", &format!("Pool {}", pool.name), pool))
-                }
+                @for each in account.pools.iter().take(MOST_POOLS) { (pool(&axis, account, each)) }
             }
+            @if !account.pauses.is_empty() { p.legend { "A dashed outline is a pause, which counts in no pool's time." } }
             ol.events {
                 @for event in &account.timeline {
                     li.(event.kind.as_str()) data-key={ (event.kind.as_str()) (event.at.as_second()) } {
@@ -53,15 +54,24 @@ pub fn render(account: &Account) -> Markup {
     }
 }
 
-fn span(axis: &Axis, class: &str, name: &str, span: &Span) -> Markup {
+/// Its pauses are drawn over its bar.
+fn pool(axis: &Axis, account: &Account, pool: &Span) -> Markup {
+    let pauses: Vec<_> = account.pauses.iter().filter(|pause| pause.pool == pool.name && pool.hop.is_none()).collect();
+    let name = format!("Pool {}", postmortem::name(pool));
+    let bars = html! { (own_bar(axis, pool)) @for pause in &pauses { (bar(axis, "pause", pause.since, pause.until)) } };
+    html! {
+        @if pool.seconds.is_some() { (row("whole", &name, &bars, &postmortem::length(pool))) }
+        @else if !pauses.is_empty() { (row("whole", &name, &bars, "paused")) }
+    }
+}
+
+fn own_bar(axis: &Axis, span: &Span) -> Markup {
     let state = if span.done { "done" } else { "active" };
-    let since = if span.seconds.is_some() { span.started_at } else { None };
-    row(
-        class,
-        name,
-        &html! { @if let Some(since) = since { (bar(axis, state, since, span.finished_at)) } },
-        &postmortem::length(span),
-    )
+    html! { @if let Some(since) = span.seconds.and(span.started_at) { (bar(axis, state, since, span.finished_at)) } }
+}
+
+fn span(axis: &Axis, class: &str, name: &str, span: &Span) -> Markup {
+    row(class, name, &own_bar(axis, span), &postmortem::length(span))
 }
 
 fn row(class: &str, name: &str, bars: &Markup, length: &str) -> Markup {

@@ -2,7 +2,9 @@
 
 use super::api::{MINUTE, Seconds, TICK, Timing};
 use super::payload::{self, Component, Style};
-use super::plan::{BlindSpot, Blocker, Fault, Pace, Pause, Plan, PodFault, PoolPlan, Release, SecondRequest};
+use super::plan::{
+    BlindSpot, Blocker, Fault, NodePoolUpdate, Pace, Pause, Plan, PodFault, PoolPlan, Release, SecondRequest,
+};
 use super::pods::SITES;
 use super::scenario::Scenario;
 use fastrand::Rng;
@@ -39,7 +41,24 @@ pub fn generate(seed: u64) -> Plan {
             _ => {}
         }
     }
+    lengthen(random, &mut plan);
     plan
+}
+
+/// Makes it a control-plane-only update in two hops, or has a hosted cluster's nodes follow.
+fn lengthen(random: &mut Rng, plan: &mut Plan) {
+    if plan.release.is_patch || plan.second_request.is_some() {
+        return;
+    }
+    if plan.pause.is_some() && plan.release.minor >= 14 {
+        plan.release.minor -= 1;
+        plan.second_hop_after = Some(minutes(random, 5..=120));
+    } else if plan.masters == 0 {
+        plan.node_pool = Some(NodePoolUpdate { after: minutes(random, 1..=120), replaces_nodes: random.bool() });
+        if plan.fault.is_none() && random.bool() {
+            plan.fault = Some(Fault::BlockedDrain(format!("worker-{}", random.usize(..5)), Blocker::Budget));
+        }
+    }
 }
 
 /// Any cluster at rest, in which whatever is wrong shows before the upgrade, and nothing goes wrong later.
@@ -49,6 +68,7 @@ pub fn generate_at_rest(seed: u64) -> Plan {
     let mut plan = Plan { fault: None, repair_after: None, fault_is_old: true, old_faults: false, ..generate(seed) };
     (plan.second_request, plan.second_configuration_at, plan.blind_spots) = (None, None, Vec::new());
     (plan.sleep, plan.replaces_workers, plan.push_after, plan.timing) = (None, false, None, Timing::default());
+    (plan.second_hop_after, plan.node_pool) = (None, None);
     (plan.ack_is_due, plan.harmless_budgets) = (chance(random, 0.15), random.bool());
     let shows_at_rest = |fault: &Fault| {
         use Fault::*;

@@ -24,6 +24,8 @@ pub struct Machines {
     work: Option<(String, Seconds)>,
     spot_nodes: Vec<(String, Seconds)>,
     nodes_made: usize,
+    /// A hosted cluster's nodes owe the release only from then on.
+    pub node_pool_has_begun: bool,
 }
 
 impl Machines {
@@ -40,7 +42,16 @@ impl Machines {
         if plan.masters == 0 {
             pools.clear();
         }
-        Self { pools, nodes, rendered: (release, 0), generation: 0, work: None, spot_nodes: Vec::new(), nodes_made: 0 }
+        Self {
+            pools,
+            nodes,
+            rendered: (release, 0),
+            generation: 0,
+            work: None,
+            spot_nodes: Vec::new(),
+            nodes_made: 0,
+            node_pool_has_begun: false,
+        }
     }
 
     pub fn pool(&mut self, name: &str) -> Option<&mut Pool> {
@@ -133,6 +144,27 @@ impl Machines {
             self.delete_node(index, scene);
             self.add_node("new", "worker", now);
             scene.advance(Part::Pool("worker"));
+        }
+    }
+
+    /// One node at a time. A replacement joins first, and the node that it replaces goes once it is drained.
+    pub fn update_node_pool(&mut self, scene: &mut Scene) {
+        let (target, now) = (Configuration::render("worker", &scene.plan.release.target(), 0), scene.now());
+        let replaces = scene.plan.replaces_hosted_nodes();
+        if replaces && let Some(drained) = self.nodes.iter().position(|node| node.activity() == Activity::Writing) {
+            self.delete_node(drained, scene);
+        }
+        let Some(next) = self.nodes.iter().position(|node| *node.configuration() != target) else { return };
+        if !self.nodes.iter().all(Node::is_available) {
+            return;
+        }
+        self.node_pool_has_begun = true;
+        if replaces && self.nodes.len() == scene.plan.nodes() {
+            self.nodes.push(Node::joining(format!("new-{}", self.nodes_made), "worker", &target, now));
+            self.nodes_made += 1;
+            scene.advance(Part::Pool("worker"));
+        } else {
+            self.nodes[next].pick(&target, scene);
         }
     }
 

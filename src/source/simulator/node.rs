@@ -269,7 +269,12 @@ impl Node {
         let role = |name: &str| (format!("node-role.kubernetes.io/{name}"), "");
         // A node of a custom pool is a worker too.
         let roles = [status.pool, if status.pool == "master" { "control-plane" } else { "worker" }];
-        let annotations = self.annotations(release.has_drain_annotations());
+        let mut labels = serde_json::Value::from_iter(roles.map(role));
+        if scene.plan.masters == 0 {
+            labels["hypershift.openshift.io/nodePool"] = status.pool.into();
+        }
+        let has_daemon = !scene.plan.replaces_hosted_nodes();
+        let annotations = if has_daemon { self.annotations(release.has_drain_annotations()) } else { Vec::new() };
         let annotations =
             annotations.into_iter().map(|(key, value)| (format!("machineconfiguration.openshift.io/{key}"), value));
         let taint = status.cordoned_at.map(|at| {
@@ -281,7 +286,7 @@ impl Node {
             "metadata": {
                 "name": self.name,
                 "creationTimestamp": api.time(self.created),
-                "labels": serde_json::Value::from_iter(roles.map(role)),
+                "labels": labels,
                 "annotations": serde_json::Value::from_iter(annotations),
             },
             "spec": {"unschedulable": taint.is_some(), "taints": Vec::from_iter(taint)},

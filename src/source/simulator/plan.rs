@@ -35,6 +35,9 @@ pub struct Plan {
     /// network is Degraded from weeks before until its rollout heals it, and a third party's operator for ever.
     pub old_faults: bool,
     pub pause: Option<Pause>,
+    /// The next minor release is asked for this long after the first hop. The pause's times count from its end.
+    pub second_hop_after: Option<Seconds>,
+    pub node_pool: Option<NodePoolUpdate>,
     /// Someone applies a MachineConfig, which every node must reboot for.
     pub second_configuration_at: Option<Seconds>,
     pub second_request: Option<SecondRequest>,
@@ -60,6 +63,11 @@ impl Plan {
     pub fn greatest_delay(&self) -> Seconds {
         self.timing.writes_late_by + self.timing.watches_lag_by.into_iter().max().unwrap_or_default()
     }
+    /// The nodes of such a pool carry none of the machine-config daemon's annotations.
+    pub fn replaces_hosted_nodes(&self) -> bool {
+        self.node_pool.is_some_and(|update| update.replaces_nodes)
+    }
+
     /// Without spot nodes.
     pub fn nodes(&self) -> usize {
         self.masters + self.pools.iter().map(|pool| pool.size).sum::<usize>()
@@ -138,6 +146,13 @@ pub struct Pause {
     /// Two workers move to a new pool, which is not paused.
     pub canary_after: Option<Seconds>,
     pub unpaused_after: Option<Seconds>,
+}
+
+/// A hosted cluster's owner updates its nodes, this long after the control plane's end.
+#[derive(Clone, Copy, Debug)]
+pub struct NodePoolUpdate {
+    pub after: Seconds,
+    pub replaces_nodes: bool,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -24,6 +24,8 @@ pub enum Scenario {
     BareMetal,
     /// Healthy: the worker pool is paused for a day, then unpaused
     UnpausedWorkers,
+    /// Healthy: 4.18 to 4.20 in two hops, with the workers paused until the day after
+    Eus,
     /// monitoring says only that a deadline passed, because a Prometheus pod fits on no node
     UnschedulablePod,
     /// The day before: an admin ack is due, and a budget can never allow a drain
@@ -57,6 +59,8 @@ impl Scenario {
             churn: false,
             old_faults: false,
             pause: None,
+            second_hop_after: None,
+            node_pool: None,
             second_configuration_at: None,
             second_request: None,
             blind_spots: Vec::new(),
@@ -86,6 +90,11 @@ impl Scenario {
                 ..usual
             },
             Self::UnpausedWorkers => paused(Some(DAY)),
+            Self::Eus => Plan {
+                release: Release { minor: 19, is_patch: false },
+                second_hop_after: Some(90 * MINUTE),
+                ..paused(Some(DAY))
+            },
             Self::UnschedulablePod => with_fault(Fault::OperandFails("monitoring", PodFault::Unschedulable)),
             Self::NotReady => Plan {
                 is_requested: false,

@@ -31,8 +31,8 @@ impl Moment {
     pub(super) fn of(world: &World, view: View) -> Self {
         let (version_operator, machines) = (&world.version_operator, &world.machines);
         let control_plane_is_done = version_operator.completed_at.is_some();
-        let managed =
-            machines.nodes.iter().filter(|node| !machines.pools.is_empty() && node.activity() != Activity::Joining);
+        let owe_the_release = !machines.pools.is_empty() || machines.node_pool_has_begun;
+        let managed = machines.nodes.iter().filter(|node| owe_the_release && node.activity() != Activity::Joining);
         let mut behind = managed.filter(|node| node.configuration().release != version_operator.release);
         let is_paused = |pool| machines.pools.iter().any(|each| each.name == pool && each.is_paused_on_purpose);
         Self {

@@ -28,7 +28,7 @@ pub struct World {
     pub operators: Vec<Operator>,
     third_party: Option<Operator>,
     pub machines: Machines,
-    /// When the control plane first finished, which is what people act on.
+    /// When the control plane first finished, or finished its second hop, which is what people act on.
     first_completed_at: Option<Seconds>,
     master_down_since: Option<Seconds>,
     /// No blip follows another at once: that would be one long fault.
@@ -81,7 +81,7 @@ impl World {
         let (scene, nodes) = (&mut self.scene, self.machines.nodes.len());
         self.operators.iter_mut().chain(&mut self.third_party).for_each(|operator| operator.tick(nodes, scene));
         self.version_operator.tick(&mut self.operators, scene);
-        if self.version_operator.attempts > 0 {
+        if self.version_operator.attempts > usize::from(self.scene.plan.second_hop_after.is_some()) {
             self.first_completed_at = self.first_completed_at.or(self.version_operator.completed_at);
         }
     }
@@ -98,7 +98,9 @@ impl World {
         let (plan, now) = (&self.scene.plan, self.scene.now());
         let mut delays = vec![0];
         delays.extend(plan.pause.iter().flat_map(|pause| [pause.canary_after, pause.unpaused_after]).flatten());
+        delays.extend(plan.node_pool.map(|update| update.after));
         let mut times = vec![REQUESTED_AT];
+        times.extend(self.second_hop_at());
         match plan.second_request {
             Some(SecondRequest::RefusedMinor { after }) => delays.push(after + 15 * MINUTE),
             Some(SecondRequest::NextPatch { at }) => times.push(at),
@@ -108,7 +110,15 @@ impl World {
         times.iter().any(|time| *time >= now)
     }
 
+    fn second_hop_at(&self) -> Option<Seconds> {
+        let first_ended = self.version_operator.completed_at.filter(|_| self.version_operator.attempts == 1)?;
+        Some(first_ended + self.scene.plan.second_hop_after?)
+    }
+
     fn people_act(&mut self) {
+        if self.second_hop_at() == Some(self.scene.now()) {
+            self.version_operator.ask_for(self.scene.plan.release.next_minor(), false, self.scene.now());
+        }
         let (now, plan) = (self.scene.now(), self.scene.plan.clone());
         let since_completion = self.first_completed_at.map(|completed| now - completed);
         let version_operator = &mut self.version_operator;
@@ -132,6 +142,9 @@ impl World {
         }
         if let (true, Some(elapsed)) = (plan.replaces_workers, since_completion) {
             self.machines.replace_workers(elapsed, &mut self.scene);
+        }
+        if plan.node_pool.is_some_and(|update| since_completion >= Some(update.after)) {
+            self.machines.update_node_pool(&mut self.scene);
         }
         let (Some(pause), Some(_)) = (plan.pause, since_completion) else { return };
         if pause.canary_after == since_completion {
