@@ -112,7 +112,9 @@ impl Fleet<Readiness> {
             let doubt = report.doubt.as_deref().and_then(|doubt| doubt.split(';').next()).unwrap_or_default();
             let ignored = prose::names(report.ignored.iter().map(|finding| &finding.subject), 3);
             let ignored = if ignored.is_empty() { ignored } else { format!("ignoring {ignored}") };
-            let mut why = vec![preflight::problems(report), doubt.to_owned(), ignored];
+            let running = prose::names(report.to_pause.iter().map(|each| &each.pool), 3);
+            let to_pause = if running.is_empty() { running } else { format!("to pause: {running}") };
+            let mut why = vec![preflight::problems(report), doubt.to_owned(), to_pause, ignored];
             why.retain(|part| !part.is_empty());
             [name, report.from.clone().unwrap_or_default(), answer, likely.unwrap_or_default(), why.join("; ")]
         };

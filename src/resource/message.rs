@@ -17,7 +17,7 @@ const SECRETS: [(&[&str], &str); 8] = [
     // A parameter of a signed URL, a form or a command.
     (
         &["="],
-        r#"(?i)(?<before>(?:passw(?:or)?d|pwd|secret|token|signature|\bsig|credential|(?:api|access|account|secret)[_-]?key(?:_?id)?)=\\?["']?)[^\s&"'\\]*[^\s&"'\\:,.;)\]]"#,
+        r#"(?i)(?<before>(?:passw(?:or)?d|pwd|secret|token|signature|(?:\b|u0026)sig|credential|(?:api|access|account|secret)[_-]?key(?:_?id)?)=\\?["']?)[^\s&"'\\]*[^\s&"'\\:,.;)\]]"#,
     ),
     (&["\":"], r#"(?i)(?<before>(?:password|client_?secret|token|"auth)\\?":\s*\\?")[^"\\]+"#),
     // After `Bearer`, a word of prose is short and has no digit.

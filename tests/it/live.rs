@@ -6,6 +6,7 @@ mod connection;
 mod contexts;
 mod faults;
 mod gates;
+mod journeys;
 mod mocked_faults;
 mod paging;
 mod preflight;

@@ -6,6 +6,8 @@ mod clocks;
 mod drains;
 mod episodes;
 mod faults;
+mod hops;
+mod hosted;
 mod incidents;
 mod operators;
 mod phases;

@@ -2,6 +2,7 @@
 
 mod blockers;
 mod forecast;
+mod path;
 
 use crate::support::cluster::{Cluster, LONG_AGO, NEW};
 use crate::support::exporter::{Outcome, Readiness, run};

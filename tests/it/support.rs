@@ -6,6 +6,7 @@ pub mod cluster;
 pub mod control_plane;
 pub mod exporter;
 pub mod http;
+pub mod journeys;
 pub mod packing;
 pub mod process;
 pub mod prometheus;

@@ -74,6 +74,8 @@ impl Pools {
     ) {
         let Some(record) = self.get(pool.name()) else { return };
         let in_upgrade = match pool.node_pool {
+            // Its last node has the new kubelet before it is done.
+            Some(Standing::Current) => record.pending && pool.unfinished,
             Some(standing) => standing == Standing::Moves,
             None => record.takes_part(pool, facts) || self.has_debtors(record, pool, facts),
         };

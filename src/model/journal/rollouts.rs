@@ -94,7 +94,7 @@ impl Counts {
             let is_furthest_behind = Some(rollout.remaining()) == most_remaining;
             let advances = self.advances(rollout, is_furthest_behind, dating);
             let Some(workload) = self.workloads.get_mut(&rollout.workload) else { continue };
-            workload.is_inherited |= inherits;
+            workload.is_inherited |= inherits && rollout.updated > 0;
             if advances && !workload.is_inherited {
                 let weight = if operator.is_main_workload(rollout) { ALL_UPDATED } else { SIDE_WORKLOADS };
                 self.share = self.share.max(weight * rollout.share());

@@ -11,11 +11,11 @@ use crate::snapshot::{Scope, Sight, Snapshot};
 /// Someone may accept each of these by name.
 pub fn findings(facts: &Facts, snapshot: &Snapshot) -> Vec<Finding> {
     let lacks_pools = facts.visibility.unseen(Kind::Pool).is_some() || facts.pool(MASTER).is_none();
-    let in_pools: u32 = facts.pools.values().map(|pool| pool.status.machine_count).sum();
+    let in_pools: usize = facts.pools.values().map(|pool| pool.status.machine_count as usize).sum();
     let lacks_nodes = if facts.coverage.live {
         facts.visibility.unseen(Kind::Node).is_some() || (facts.nodes.len() == 0 && !facts.is_hosted())
     } else {
-        facts.nodes.len() < in_pools.max(1) as usize
+        facts.nodes.len() < in_pools.max(1)
     };
     let lacking = [
         (Kind::Pool, lacks_pools && !facts.is_hosted()),
