@@ -8,13 +8,12 @@ mod budgets;
 pub mod chain;
 mod drains;
 mod evictions;
-mod leads;
 mod lease;
 mod named;
-mod next_step;
 mod nodes;
 mod notes;
 mod operators;
+mod paste;
 pub mod permissions;
 mod pods;
 mod pools;
@@ -33,6 +32,7 @@ use crate::prose;
 use crate::resource::Kind;
 use crate::snapshot::{Query, Scope, Snapshot};
 use drains::Drain;
+use paste::{leads, next_step};
 use std::collections::{BTreeMap, BTreeSet};
 use suspects::Suspect;
 
@@ -62,7 +62,7 @@ impl Diagnosis {
         for finding in &mut findings {
             let facts = status.situation.facts;
             if let Some(next) =
-                next_step::in_hosted_cluster(finding, facts).or(next_step::beyond_input(finding, facts, snapshot))
+                pools::next_in_node_pool(finding, facts).or(next_step::beyond_input(finding, facts, snapshot))
             {
                 finding.next = next;
             }

@@ -11,6 +11,7 @@ pub mod health;
 mod message;
 pub mod nodes;
 pub mod operators;
+mod paste;
 pub mod percent;
 pub mod phase;
 pub mod pool;

@@ -36,6 +36,9 @@ api_structs! {
         /// A paste did not give the counts, so their zeros mean nothing.
         #[serde(skip)]
         pub uncounted: bool,
+        /// A paste counts the nodes that are on the target release.
+        #[serde(skip)]
+        pub counts_the_release: bool,
         /// A paste has the command that shows it in full.
         #[serde(skip)]
         pub was_described: bool,

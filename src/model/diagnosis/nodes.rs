@@ -24,13 +24,6 @@ pub fn unavailable(situation: &Situation, pool: Pool) -> Vec<Finding> {
     lasting.map(|node| node.blocking(holds_pool)).collect()
 }
 
-/// A table shows which node is out, but not whether the update took it out.
-pub fn out_in_a_paste(situation: &Situation, pool: Pool) -> Vec<Finding> {
-    let out = situation.facts.nodes.census(pool.name()).unavailable.values().take(MOST_OF_A_KIND);
-    let doubt = format!("It may be the one that pool {} waits for.", pool.name());
-    out.filter_map(|node| Some(nodes::out_of_service(situation, node)?.and(&doubt).blocking(true))).collect()
-}
-
 /// `is_at_fault` says that the pool holds a slow or stalled upgrade. The longest at its step comes first.
 pub fn slow<'a>(situation: &Situation<'a>, pool: Pool<'a>, is_at_fault: bool) -> Vec<Finding> {
     let slow_after = situation.thresholds.slow.of_pool(pool.name());

@@ -76,12 +76,16 @@ fn regressed(status: &Status) -> Vec<Finding> {
 fn slow(status: &Status, operator: &Operator) -> Finding {
     let name = operator.name();
     let message = match (operator.object.progressing(), operator.object.version()) {
+        (progressing, _)
+            if operator.version_is_unknown && progressing.is_none_or(|each| each.last_transition_time.is_none()) =>
+        {
+            format!("The upgrade waits on {name}{}.", progressing.map(coded_explanation).unwrap_or_default())
+        }
         (Some(progressing), _) => format!(
             "{name} has been Progressing{} without finishing{}.",
             lasting(&status.situation, progressing.last_transition_time),
             coded_explanation(progressing)
         ),
-        (None, None) if operator.version_is_unknown => format!("The upgrade waits on {name}."),
         (None, None) => format!("{name} has not reported a version."),
         (None, Some(version)) if operator.lagging => {
             format!("{name} is still on {version}. It is its turn, but it reports neither progress nor an error.")

@@ -1,6 +1,9 @@
 //! Findings about pools, and through `nodes` about their nodes.
 
+use super::paste::leads;
 use super::{named, nodes};
+use crate::model::facts::Facts;
+use crate::model::findings::commands::Command;
 use crate::model::findings::link::LinkKind;
 use crate::model::findings::pools;
 use crate::model::findings::{Finding, FindingKind, MOST_OF_A_KIND, Trouble, commands};
@@ -36,7 +39,7 @@ fn of_pool<'a>(status: &Status<'a>, pool: Pool<'a>, is_awaited: bool) -> Vec<Fin
         }
         findings.extend(nodes::slow(situation, pool, has_stopped));
         if has_stopped && !pool.record.paused && !situation.facts.coverage.times {
-            findings.extend(nodes::out_in_a_paste(situation, pool));
+            findings.extend(leads::out_of_pool(situation, pool));
         }
     }
     if has_stopped && !findings.iter().any(|finding| finding.blocking) {
@@ -106,4 +109,14 @@ fn unexplained(pool: Pool, verdict: Verdict) -> Finding {
     };
     let message = format!("Pool {name} {how_far}{why}.");
     Finding::new(FindingKind::PoolSlow, Trouble::NoProgress, name, message, commands::describe_pool(name))
+}
+
+/// A hosted cluster has no pools or daemons to ask about.
+pub fn next_in_node_pool(finding: &Finding, facts: &Facts) -> Option<Command> {
+    let pool = facts.pool(finding.pool.as_ref()?).filter(|pool| pool.node_pool.is_some())?;
+    match (&finding.node, finding.reason) {
+        (Some(node), Trouble::Updating | Trouble::UpdateFailed) => Some(commands::describe_node(node)),
+        (None, _) if finding.subject == pool.name() => Some(commands::nodes_of_node_pool(pool.name())),
+        _ => None,
+    }
 }

@@ -85,8 +85,10 @@ pub fn in_question<'a>(status: &Status<'a>) -> Vec<&'a Operator> {
             && operator.object.progressing().is_none()
             && all.iter().any(|other| is_named(other))
     };
-    operators
-        .sort_by_key(|operator| (may_be_unreached(operator), !operator.unfinished, is_victim(status, operator, &all)));
+    operators.sort_by_key(|operator| {
+        let has_no_version = operator.object.version().is_none() && !operator.version_is_unknown;
+        (may_be_unreached(operator), !operator.unfinished, is_victim(status, operator, &all), has_no_version)
+    });
     operators
 }
 

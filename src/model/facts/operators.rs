@@ -5,7 +5,7 @@ use super::levels::{self, DEFAULT_LEVEL, Levels, MACHINE_CONFIG};
 use super::upgrade::Upgrade;
 use crate::resource::condition::Type;
 use crate::resource::rollout::{self, Rollout};
-use crate::resource::{ClusterOperator, mentions, progressing, version};
+use crate::resource::{ClusterOperator, UNNAMED, mentions, progressing, version};
 use crate::snapshot::Snapshot;
 use jiff::Timestamp;
 use std::sync::Arc;
@@ -75,8 +75,9 @@ impl Operators {
         let read = |object: &Arc<ClusterOperator>| {
             let name = object.metadata.name.as_str();
             let is_skipped = upgrade.is_unmanaged("ClusterOperator", "", name);
-            let counted = named.contains(&name) || (is_of_release(object, upgrade, levels) && !is_skipped);
             let version_is_unknown = is_paste && object.status.versions.is_empty();
+            let may_be_of_release = (version_is_unknown && name != UNNAMED) || is_of_release(object, upgrade, levels);
+            let counted = named.contains(&name) || (may_be_of_release && !is_skipped);
             let is_behind = match &upgrade.target {
                 // machine-config is the last to finish.
                 _ if version_is_unknown => {
@@ -97,6 +98,12 @@ impl Operators {
             // The cluster-version operator waits only for the entries that a manifest names, and those are not visible.
             let passed = operators.highest_level_begun(upgrade);
             let shows_operands = operators.all.iter().any(|operator| operator.object.status.versions.len() > 1);
+            // One that has never reported a version did not hold the levels that have begun above it.
+            for operator in operators.all.iter_mut().filter(|operator| Some(operator.level) < passed) {
+                operator.unfinished &= operator.object.version().is_some()
+                    || operator.version_is_unknown
+                    || operator.object.is_unhealthy();
+            }
             for operator in
                 operators.all.iter_mut().filter(|operator| operator.counted && Some(operator.level) >= passed)
             {

@@ -135,6 +135,7 @@ impl PoolRecord {
         }
         self.target = pool.object.target().map(str::to_owned);
         self.rendered |= facts.machine_config.finished || !facts.upgrade.is_applying();
+        self.rendered |= pool.object.status.counts_the_release && pool.on_target > 0;
         if let (false, Some(turn), Some(since)) = (self.rendered, turn, self.target_since) {
             let could_be_render = |time: Timestamp| turn.earliest.duration_since(time) <= WATCHES_DIFFER_BY;
             let since_turn = turn.earliest..=dating.now.saturating_add(CLOCKS_DIFFER_BY).unwrap_or(dating.now);

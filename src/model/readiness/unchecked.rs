@@ -32,7 +32,11 @@ pub fn all(facts: &Facts, snapshot: &Snapshot, question: &Question) -> Vec<Strin
     } else if question.to.is_none() {
         unchecked.push("The risks of a particular release: `preflight --to VERSION` checks them.".into());
     } else if facts.upgrade.conditions().when_true(Type::RetrievedUpdates).is_none() {
-        let why = "there is no answer from an update service, as is normal for a disconnected cluster";
+        let why = if facts.coverage.history {
+            "there is no answer from an update service, as is normal for a disconnected cluster"
+        } else {
+            "that is not read from a paste"
+        };
         unchecked.push(format!("Whether the release is recommended: {why}."));
     }
     unchecked.push(NEVER.into());

@@ -1,15 +1,13 @@
 //! Whether the nodes have finished. A Completed history covers the control plane only, so this needs evidence of its own.
 
 use super::clock::{ClockName, Stalls};
+use super::paste;
 use super::pool::Pool;
 use super::situation::Situation;
-use crate::model::facts::census::Group;
 use crate::model::facts::levels::MACHINE_CONFIG;
 use crate::model::facts::membership::Member;
-use crate::model::facts::operators::Operator;
 use crate::resource::Kind;
 use crate::resource::condition::Type;
-use crate::resource::pool::MASTER;
 use std::collections::BTreeMap;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -54,11 +52,10 @@ pub fn workers(situation: &Situation, stalls: &Stalls) -> Workers {
     if !Pool::are_known(situation) || (nodes_are_late && facts.counts.values().any(|pool| pool.unfinished)) {
         return Workers::Unknown;
     }
-    let trails = |group: &Group| facts.nodes.trails_masters(&group.kubelet);
-    if !facts.coverage.times && facts.pools.is_empty() && facts.nodes.groups().any(trails) {
+    if paste::kubelets_trail(situation) {
         return Workers::RollingByNodes;
     }
-    if leaves_doubt(situation) {
+    if paste::leaves_doubt(situation) {
         return Workers::Unknown;
     }
     let may_have_pools = facts.operators.get(MACHINE_CONFIG).is_some() || !facts.coverage.all_operators;
@@ -71,24 +68,6 @@ pub fn is_set_aside(situation: &Situation, pool: Pool, stalls: &Stalls) -> bool 
     let Some(since) = pool.set_aside_since() else { return false };
     let is_stalled = stalls.open.iter().any(|(clock, _)| matches!(clock, ClockName::Pool(name) if name == pool.name()));
     !is_stalled || situation.has_lasted(Some(since), situation.thresholds.failing_after)
-}
-
-/// Whether a paste, or a dump without a ClusterVersion, falls short of showing a cluster at rest.
-fn leaves_doubt(situation: &Situation) -> bool {
-    let facts = situation.facts;
-    let is_settled = |operator: &Operator| !operator.object.is_unhealthy() && operator.object.progressing().is_none();
-    let operators_show_rest = facts.coverage.all_operators && facts.operators.all.iter().all(is_settled);
-    if facts.upgrade.is_inferred && !operators_show_rest {
-        return true;
-    }
-    // Only kubelets that match the masters' can show that a rollout is of a mere configuration change.
-    let may_owe_update = |pool: Pool| {
-        let has_kubelets = |name: &str| facts.nodes.census(name).groups.keys().any(|group| !group.kubelet.is_empty());
-        pool.facts.is_degraded() || (pool.facts.unfinished && !(has_kubelets(pool.name()) && has_kubelets(MASTER)))
-    };
-    let has_no_dates = !facts.coverage.times || facts.upgrade.is_inferred;
-    has_no_dates
-        && (Pool::all(situation).any(may_owe_update) || facts.nodes.iter().any(|member| member.node.is_degraded()))
 }
 
 /// A node that is waiting for its turn is Done too, so each must also show no sign of the old release.

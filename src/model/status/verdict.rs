@@ -2,23 +2,20 @@
 
 use super::awaited::Awaited;
 use super::clock::{Clock, Limit, LimitReason, Reading, Stalls, Verdict};
-use super::clocks;
 use super::phase::Phase;
 use super::pool::Pool;
 use super::rest::Workers;
 use super::sight::Blindness;
 use super::situation::Situation;
+use super::{clocks, paste};
 use crate::model::facts::node;
 use crate::model::journal::when::When;
 use crate::model::words::public_enum;
+use crate::resource::Kind;
 use crate::resource::pool::MASTER;
-use crate::resource::{Kind, progressing};
 use itertools::Itertools;
 use jiff::{SignedDuration, Timestamp};
 use std::cmp::Reverse;
-
-/// An upgrade this old that the cluster itself calls `Unable to apply` is stalled, whatever else a paste lacks.
-const UNABLE_FOR: SignedDuration = SignedDuration::from_hours(3);
 
 /// The masters of a cluster that is powered on are Ready this close to each other, and to its API's first answer.
 const BOOTS_WITHIN: SignedDuration = SignedDuration::from_mins(5);
@@ -94,7 +91,11 @@ pub fn judge<'a>(
     } else if situation.facts.can_date_progress() {
         by_clocks(situation, clocks, blindness.since(), stalls)
     } else {
-        by_age_alone(situation, &clocks, awaited)
+        match paste::verdict(situation, &clocks, &awaited.objects(situation).collect_vec(), &awaited.pools) {
+            Verdict::Ok => Judgement::bare(Verdict::Ok, Reason::TooRecent),
+            Verdict::Stalled => Judgement::bare(Verdict::Stalled, Reason::Overdue),
+            _ => Judgement::bare(Verdict::Unknown, Reason::Undated),
+        }
     };
 
     if judgement.verdict != Verdict::Stalled && blindness.voids_verdict {
@@ -178,28 +179,4 @@ fn has_just_woken(situation: &Situation) -> bool {
     });
     let grace = if has_slept { &thresholds.stall } else { &thresholds.failing_stall };
     situation.is_younger(woke_at, grace.general())
-}
-
-/// With no time but the upgrade's age, only the clear cases get an answer.
-fn by_age_alone<'a>(situation: &Situation, clocks: &[Clock], awaited: &Awaited) -> Judgement<'a> {
-    let facts = situation.facts;
-    let began = match &facts.request {
-        Some(request) if facts.upgrade.is_applied() && awaited.pools.is_empty() => request.since,
-        _ => facts.upgrade.started.or(facts.upgrade.completed()),
-    };
-    let older_than = |limit| situation.has_lasted(began, limit);
-    let unhealthy = awaited.objects(situation).any(|operator| operator.object.is_unhealthy())
-        || awaited.pools.iter().any(|pool| pool.facts.is_degraded());
-    let message = facts.upgrade.message();
-
-    if situation.past(began).is_some() && !clocks.iter().any(|clock| older_than(clock.slow_after)) {
-        Judgement::bare(Verdict::Ok, Reason::TooRecent)
-    } else if progressing::says_overdue(message)
-        || (unhealthy && clocks.iter().any(|clock| older_than(clock.limit.length)))
-        || (older_than(UNABLE_FOR) && progressing::says_unable(message))
-    {
-        Judgement::bare(Verdict::Stalled, Reason::Overdue)
-    } else {
-        Judgement::bare(Verdict::Unknown, Reason::Undated)
-    }
 }

@@ -149,7 +149,10 @@ impl Collection {
         let is_whole_dump = self.has(Kind::ClusterVersion)
             && snapshot::has_most_operators(|name| self.items.contains_key(&(Kind::ClusterOperator, name.to_owned())));
         let is_paste = !is_whole_dump
-            && self.clues.iter().any(|clue| !matches!(clue, Clue::Whole(_) | Clue::Described(_) | Clue::Pod(_)));
+            && self
+                .clues
+                .iter()
+                .any(|clue| !matches!(clue, Clue::Whole(_) | Clue::Described(_) | Clue::Heading | Clue::Pod(_)));
         let (at, dated) = self.time_evidence(given, is_piped, is_whole_dump, is_paste).time(now);
 
         let (mut notes, clues) = (self.omitted.notes(), std::mem::take(&mut self.clues));

@@ -51,7 +51,9 @@ pub fn role(path: &str) -> Role {
         };
     }
     match (below("namespaces").unwrap_or_default(), &parts[..]) {
-        ([_, "core", "pods", ..] | [_, "pods", _, _], _) if is_document => Role::Workload,
+        ([_, "core", "pods", ..], _) if is_document => Role::Workload,
+        // Insights keeps logs in a pod's folder too.
+        ([_, "pods", pod, file], _) if is_document && pod == file => Role::Workload,
         ([_, "policy", "poddisruptionbudgets", ..], _) if is_document => Role::Budgets,
         (["openshift-cluster-version", "coordination.k8s.io", "leases", ..], _) if is_document => Role::Workload,
         (["openshift-machine-config-operator", "pods", _, "machine-config-controller", .., "logs", "current"], _) => {
@@ -60,7 +62,8 @@ pub fn role(path: &str) -> Role {
         ([_, _, ..], _) => Role::GatheredNoise,
         (_, [.., "timestamp"]) if extension.is_empty() => Role::Timestamp,
         (_, [.., "config", "version"] | [.., "config", "clusteroperator" | "node" | "machineconfigpools", _])
-            if extension == "json" =>
+            // Early archives have no extensions, and a node's name may seem to.
+            if extension == "json" || !(is_document || matches!(extension, "txt" | "log")) =>
         {
             Role::Insights
         }
@@ -98,6 +101,9 @@ mod tests {
             ("namespaces/shop/core/secrets/pull.yaml", Role::GatheredNoise),
             ("namespaces/policy/core/secrets/pull.yaml", Role::GatheredNoise),
             ("namespaces/shop/pods/db-0/db/db/logs/current.log", Role::GatheredNoise),
+            ("namespaces/shop/pods/virt-launcher-a/virt-launcher.json", Role::GatheredNoise),
+            ("config/version", Role::Insights),
+            ("config/node/ip-10-0-0-1.ec2.internal", Role::Insights),
             ("timestamp", Role::Timestamp),
             ("._timestamp", Role::Noise),
         ] {

@@ -7,6 +7,7 @@ pub mod clue;
 mod context;
 pub mod merge;
 mod normalize;
+mod order;
 mod prefix;
 mod recognizers;
 mod voices;
@@ -26,7 +27,7 @@ const DOUBT: usize = 20;
 /// Of the ways to read `text`, the one in which most is recognised counts.
 pub fn clues(text: &str) -> Vec<Clue> {
     let readings = normalize::readings(text).into_iter().rev().map(|reading| recognize(&reading));
-    readings.max_by_key(|(_, understood)| *understood).map(|(clues, _)| clues).unwrap_or_default()
+    readings.max_by_key(|(_, understood)| *understood).map(|(clues, _)| order::present(clues)).unwrap_or_default()
 }
 
 /// With how many characters of the text they account for.

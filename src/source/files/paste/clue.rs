@@ -1,5 +1,6 @@
 //! One thing that a paste says about one object.
 
+use crate::resource::api::Resource;
 use crate::resource::cluster_version::HistoryEntry;
 use crate::resource::condition::Condition;
 use crate::resource::{Kind, Object, Pod};
@@ -39,6 +40,8 @@ pub enum Clue {
     Condition(Topic, Condition, Option<SignedDuration>),
     /// A command asked for it in full. That alone does not show that it exists.
     Described(Topic),
+    /// A table begins.
+    Heading,
     Version(VersionClue),
     /// Empty if the operator reports none.
     OperatorVersion {
@@ -73,8 +76,8 @@ pub enum VersionClue {
     StartedAgo(SignedDuration),
     Installing,
     ToMultiArchitecture,
-    /// An update, and not the install, ended with this release. Empty if the text does not say which.
-    Completed(String, Option<Timestamp>),
+    /// An update, and not the install, ended with this release, and took so long. Empty if the text does not say which.
+    Completed(String, Option<Timestamp>, Option<SignedDuration>),
     Requested(String),
     /// The entries of the history follow, the newest first.
     HistoryBegins,
@@ -87,8 +90,8 @@ pub enum PoolClue {
     Updated(u32),
     Degraded(u32),
     Paused(bool),
-    /// It has nodes yet to take the release that the control plane has.
-    OwesUpdate,
+    /// Its counts are of nodes on the target release, and not on whichever configuration the pool has.
+    CountsTheRelease,
 }
 
 #[derive(Clone, Debug)]
@@ -110,10 +113,23 @@ impl Clue {
         }
     }
 
+    /// The operator, pool, node or pod that it is about.
+    pub fn subject(&self) -> Option<(Kind, String)> {
+        Some(match self {
+            Self::Condition(Topic::Operator(name), ..)
+            | Self::OperatorVersion { operator: name, .. }
+            | Self::AmbiguousRow { operator: name } => (Kind::ClusterOperator, name.clone()),
+            Self::Condition(Topic::Pool(name), ..) | Self::Pool(name, _) => (Kind::Pool, name.clone()),
+            Self::Condition(Topic::Node(name), ..) | Self::Node(name, _) => (Kind::Node, name.clone()),
+            Self::Pod(pod) => (Kind::Pod, pod.key()),
+            _ => return None,
+        })
+    }
+
     pub fn time(&self) -> Option<Timestamp> {
         match self {
             Self::Condition(_, condition, _) => condition.last_transition_time,
-            Self::Version(VersionClue::Completed(_, time)) => *time,
+            Self::Version(VersionClue::Completed(_, time, _)) => *time,
             Self::Version(VersionClue::HistoryEntry(entry)) => entry.started_time.max(entry.completion_time),
             _ => None,
         }

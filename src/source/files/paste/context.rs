@@ -6,6 +6,8 @@ use crate::resource::cluster_version::HistoryEntry;
 use crate::resource::condition::Condition;
 
 const LONGEST_MESSAGE: usize = 4000;
+/// No controller writes these.
+const OF_PEOPLE: &str = "I I'm I've I'd We We're We've we we're we've Our our My my Thanks thanks Any Anyone anyone";
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Heading {
@@ -38,6 +40,10 @@ pub struct Output {
     pub topic: Topic,
     pub namespace: String,
     pub heading: Heading,
+    /// The pool whose nodes `oc adm upgrade status` lists here.
+    pub nodes_of: Option<String>,
+    /// What its next `Description` is the text of.
+    pub insight: Option<Clue>,
     pub section: Section,
     /// The operator in the row before, and whether that had a message.
     pub last_operator: Option<(String, bool)>,
@@ -124,7 +130,9 @@ impl Context {
         let has_begun =
             self.open_text.and_then(|index| self.clues[index].text_mut()).is_some_and(|text| !text.is_empty());
         let is_ellipsis = word.starts_with("...") || matches!(word, "…" | "···" | "[...]");
-        if place.spacing(0) == Spacing::Paragraph || (is_remark && (has_begun || !self.is_in_field())) || is_ellipsis {
+        // Within a line it may be a program's own, as in `retrying in 1s ... (1/3)`.
+        let is_elision = is_ellipsis && (place.starts_line(0) || place.starts_line(1));
+        if place.spacing(0) == Spacing::Paragraph || (is_remark && (has_begun || !self.is_in_field())) || is_elision {
             self.end_text();
         }
     }
@@ -132,8 +140,15 @@ impl Context {
     /// No recogniser has a use for this word.
     pub fn pass_over(&mut self, place: Place) {
         let text = self.open_text.and_then(|index| self.clues[index].text_mut());
-        if let Some(text) = text.filter(|text| text.len() < LONGEST_MESSAGE) {
-            text.extend([place.word(0), " "]);
+        let (Some(text), word) = (text.filter(|text| text.len() < LONGEST_MESSAGE), place.word(0)) else { return };
+        if OF_PEOPLE.split(' ').any(|own| own == word.trim_end_matches([',', '.', '!'])) {
+            text.truncate(text.rfind(". ").map_or(text.len(), |end| end + 1));
+            return self.end_text();
+        }
+        text.extend([word, " "]);
+        let closes = word.trim_end_matches([',', '.', ')']).ends_with('"');
+        if closes && text.starts_with('"') && text.matches('"').count() % 2 == 0 {
+            self.end_text();
         }
     }
 

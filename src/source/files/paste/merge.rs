@@ -9,7 +9,7 @@ use super::clue::{Clue, PoolClue, Topic};
 use super::voices;
 use crate::resource::api::Resource;
 use crate::resource::condition::{Condition, Status, Type};
-use crate::resource::{Object, Pod, Pool, mentions, pod};
+use crate::resource::{Object, Pod, Pool, mentions, pod, pool};
 use jiff::Timestamp;
 use nodes::Nodes;
 use operators::Operators;
@@ -22,8 +22,6 @@ struct Merge {
     version: Version,
     operators: Operators,
     pools: BTreeMap<String, Pool>,
-    /// The pools that are said to owe the update.
-    in_debt: Vec<String>,
     described: Vec<Topic>,
     nodes: Nodes,
     pods: BTreeMap<String, Pod>,
@@ -36,6 +34,7 @@ pub fn objects(clues: Vec<Clue>, at: Timestamp, notes: &mut Vec<String>) -> Vec<
     clues.into_iter().for_each(|clue| merge.add(clue, at));
     merge.complete_pods();
     merge.date_debts();
+    merge.operators.messages().flat_map(mentions::nodes_not_ready).for_each(|name| merge.nodes.hear_not_ready(&name));
 
     let Merge { version, mut operators, mut pools, nodes, pods, described, .. } = merge;
     let version = version.finish(&operators.releases(), notes);
@@ -66,7 +65,7 @@ impl Merge {
             Clue::Whole(Object::ClusterOperator(operator)) => self.operators.put(Arc::unwrap_or_clone(operator)),
             Clue::Whole(Object::Pool(pool)) => _ = self.pools.insert(pool.key(), Arc::unwrap_or_clone(pool)),
             Clue::Whole(Object::Node(node)) => self.nodes.put(Arc::unwrap_or_clone(node)),
-            Clue::Whole(_) => {}
+            Clue::Whole(_) | Clue::Heading => {}
             Clue::Condition(topic, mut condition, age) => {
                 let from_age = age.and_then(|age| at.checked_sub(age).ok());
                 condition.last_transition_time = condition.last_transition_time.or(from_age);
@@ -85,6 +84,8 @@ impl Merge {
 
     /// What the text left out of a condition, its message may tell.
     fn add_condition(&mut self, mut topic: Topic, mut condition: Condition) {
+        // Words lose the line breaks of a list.
+        condition.message = condition.message.replace(" * ", "\n* ");
         let voice = voices::of(&condition.message);
         if let Some(voice) = &voice {
             // `oc adm upgrade` is often followed by another's message, with no command between.
@@ -131,18 +132,18 @@ impl Merge {
             PoolClue::Updated(count) => pool.status.updated_machine_count = count,
             PoolClue::Degraded(count) => pool.status.degraded_machine_count = count,
             PoolClue::Paused(paused) => pool.spec.paused = paused,
-            PoolClue::OwesUpdate => self.in_debt.push(name.into()),
+            PoolClue::CountsTheRelease => pool.status.counts_the_release = true,
         }
     }
 
     /// A pool that owes a completed update has been unfinished since that completed, at the least.
     fn date_debts(&mut self) {
         let Some(completed) = self.version.completed_at() else { return };
-        for name in std::mem::take(&mut self.in_debt) {
-            conditions::set(
-                &mut self.pool(&name).status.conditions,
-                Condition::new(Type::Updated, false, Some(completed)),
-            );
+        let owes = |status: &&mut pool::Status| {
+            status.counts_the_release && status.updated_machine_count < status.machine_count
+        };
+        for status in self.pools.values_mut().map(|pool| &mut pool.status).filter(owes) {
+            conditions::set(&mut status.conditions, Condition::new(Type::Updated, false, Some(completed)));
         }
     }
 

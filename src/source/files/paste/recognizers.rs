@@ -22,7 +22,7 @@ use super::words::{Place, Words};
 type Recognizer = fn(Place, &mut Context) -> Option<usize>;
 
 /// The first that knows a word has it. The commands, headings and rows are first.
-pub const ALL: [Recognizer; 14] = [
+pub const ALL: [Recognizer; 15] = [
     command::recognize,
     heading::recognize,
     version_row::recognize,
@@ -30,6 +30,7 @@ pub const ALL: [Recognizer; 14] = [
     node_row::recognize,
     pod_row::recognize,
     operator_row::recognize,
+    upgrade_status::recognize_row,
     gather_summary::recognize,
     upgrade_status::recognize,
     condition_line::recognize,
@@ -38,7 +39,7 @@ pub const ALL: [Recognizer; 14] = [
     version_sentence::recognize,
     lone_message::recognize,
 ];
-const OF_TABLES: usize = 7;
+const OF_TABLES: usize = 8;
 /// A row's cells end within this many bytes.
 const WIDEST_CELLS: usize = 400;
 

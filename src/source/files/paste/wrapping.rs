@@ -13,11 +13,8 @@ const MOST_WIDTHS: usize = 3;
 pub fn undone(lines: &[&str]) -> Vec<Vec<String>> {
     let mut readings = vec![lines.iter().map(|line| (*line).to_owned()).collect()];
     for width in widths(lines) {
-        // A line may also be just as long by chance, and then a row or a command follows it.
-        let careful = joined(lines, |line, next| is_cut(width, line, next) && !starts_output(next));
         let place = if is_wrapped_by_words(lines, width) { readings.len() } else { 0 };
-        readings.insert(place, careful);
-        readings.push(joined(lines, |line, next| is_cut(width, line, next)));
+        readings.insert(place, joined(lines, width));
     }
     readings.dedup();
     readings
@@ -27,11 +24,13 @@ fn starts_output(line: &str) -> bool {
     recognizers::starts_output(unprefixed(line))
 }
 
+/// A line may also be just as long by chance. Where that is in doubt, it was not cut: a join would invent a name.
 fn is_cut(width: usize, line: &str, next: &str) -> bool {
-    line.chars().count() == width && !next.is_empty() && !next.starts_with("```") && !introduces(line, next)
+    let stands_apart = || next.is_empty() || next.starts_with("```") || starts_output(next) || introduces(line, next);
+    line.chars().count() == width && !stands_apart()
 }
 
-/// Someone's remark may be just as long by chance, and its last word would become part of the first name below it.
+/// Someone's remark, above a message.
 fn introduces(line: &str, next: &str) -> bool {
     line.starts_with(char::is_uppercase)
         && recognizers::first_known(next) == Some(0)
@@ -62,11 +61,11 @@ fn is_wrapped_by_words(lines: &[&str], width: usize) -> bool {
         || lines.iter().any(|line| line.chars().count() > width && starts_output(line))
 }
 
-fn joined(lines: &[&str], is_cut: impl Fn(&str, &str) -> bool) -> Vec<String> {
+fn joined(lines: &[&str], width: usize) -> Vec<String> {
     let mut whole: Vec<String> = Vec::new();
     for (index, line) in lines.iter().enumerate() {
         match whole.last_mut() {
-            Some(start) if is_cut(lines[index - 1], line) => start.push_str(line),
+            Some(start) if is_cut(width, lines[index - 1], line) => start.push_str(line),
             _ => whole.push((*line).to_owned()),
         }
     }

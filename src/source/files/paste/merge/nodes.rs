@@ -42,6 +42,7 @@ impl Nodes {
                     Some(reason).filter(|reason| !reason.is_empty()).or(self.unclaimed.take()).or(Some(String::new()));
             }
             NodeClue::Failure(reason) => fail(self.node(name), reason),
+            NodeClue::Roles(roles) if roles.is_empty() => _ = self.node(name),
             NodeClue::Roles(roles) => {
                 self.node(name).metadata.labels = roles.iter().map(|role| role_label(role)).collect()
             }
@@ -53,6 +54,13 @@ impl Nodes {
     pub fn set_condition(&mut self, name: &str, condition: Condition) {
         if condition.r#type == Type::Ready || condition.is_true() {
             conditions::set(&mut self.node(name).status.conditions, condition);
+        }
+    }
+
+    /// An operator's word counts only for a node that is listed without its readiness.
+    pub fn hear_not_ready(&mut self, name: &str) {
+        if self.all.get(name).is_some_and(|node| node.status.conditions.get(Type::Ready).is_none()) {
+            self.set_condition(name, Condition::new(Type::Ready, false, None));
         }
     }
 
@@ -101,7 +109,7 @@ impl Nodes {
 fn fail(node: &mut Node, reason: String) {
     let annotations = &mut node.metadata.annotations;
     annotations.state = DaemonState::Degraded;
-    if !reason.is_empty() {
+    if !annotations.reason.contains(&reason) {
         annotations.reason = reason;
     }
 }

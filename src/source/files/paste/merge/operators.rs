@@ -83,6 +83,13 @@ impl Operators {
     pub fn complete(&mut self, version: Option<&ClusterVersion>, has_more: bool, notes: &mut Vec<String>) {
         if let Some(version) = version {
             self.believe(version);
+            // If nothing is seen to be in trouble, a message without a name is of the one operator that is awaited.
+            let message = version.status.conditions.get(Type::Progressing).map_or("", |each| &each.message);
+            if let ([awaited], true) = (&progressing::named_operators(message)[..], self.all.is_empty())
+                && (self.unschedulable.is_some() || self.unclaimed.is_some())
+            {
+                self.set_condition(awaited, Condition::new(Type::Progressing, true, None));
+            }
         }
         // machine-config says `Unable to apply` only in its turn.
         for operator in
@@ -109,17 +116,10 @@ impl Operators {
 
     /// The ClusterVersion's messages trail the operators, so they only fill in what nothing else says.
     fn believe(&mut self, version: &ClusterVersion) {
-        let at_rest_on =
-            version.status.history.first().filter(|entry| entry.is_completed()).map(|entry| &entry.version);
         let about_operators = [Type::Failing, Type::Progressing].map(|r#type| version.status.conditions.get(r#type));
         for (name, said) in
             about_operators.into_iter().flatten().flat_map(|each| mentions::troubled_operators(&each.message))
         {
-            if let Some(release) = at_rest_on
-                && !self.all.contains_key(&name)
-            {
-                self.set_version(&name, release.clone());
-            }
             let conditions = &mut self.operator(&name).status.conditions;
             if conditions.get(said.r#type).is_none() {
                 conditions.0.push(said);

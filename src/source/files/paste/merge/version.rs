@@ -52,9 +52,11 @@ impl Version {
             VersionClue::StartedAgo(age) => self.newest.iter_mut().for_each(|entry| entry.started_time = ago(age)),
             VersionClue::ToMultiArchitecture => self.object.status.desired.architecture = "Multi".into(),
             VersionClue::Installing => self.is_install = true,
-            VersionClue::Completed(release, _) if release.is_empty() && self.completed_at().is_some() => {}
-            VersionClue::Completed(release, time) => {
-                self.move_to(UpdateState::Completed, &release).completion_time = time;
+            VersionClue::Completed(release, ..) if release.is_empty() && self.completed_at().is_some() => {}
+            VersionClue::Completed(release, time, took) => {
+                let entry = self.move_to(UpdateState::Completed, &release);
+                (entry.completion_time, entry.started_time) =
+                    (time, took.and_then(|took| time?.checked_sub(took).ok()));
                 self.from.get_or_insert_default();
             }
             VersionClue::Requested(version) => {
@@ -91,7 +93,8 @@ impl Version {
             None => current,
         };
         if current.is_empty() || target != current || (is_progressing && !progressing::says_invalid(status)) {
-            self.move_to(UpdateState::Partial, target).started_time = since;
+            let entry = self.move_to(UpdateState::Partial, target);
+            entry.started_time = since.or(entry.started_time);
             (self.from, self.is_install) = (non_empty(current).map(str::to_owned), current.is_empty());
         } else {
             self.move_to(UpdateState::Completed, current).completion_time = since;
@@ -103,12 +106,12 @@ impl Version {
     fn add_sentence(&mut self, sentence: &str) {
         let release = progressing::release(sentence).unwrap_or_default();
         let is_applying = progressing::says_applying(sentence);
-        let says_no_more =
-            self.newest.as_ref().is_some_and(|newest| newest.version == release) && sentence.ends_with(release);
-        if !(is_applying && says_no_more) {
-            self.move_to(if is_applying { UpdateState::Partial } else { UpdateState::Completed }, release);
-            self.say(is_applying, sentence, None);
+        let is_known = self.newest.as_ref().is_some_and(|newest| newest.version == release);
+        if is_applying && is_known && sentence.ends_with(release) {
+            return;
         }
+        self.move_to(if is_applying { UpdateState::Partial } else { UpdateState::Completed }, release);
+        self.say(is_applying, sentence, None);
     }
 
     /// Sets the Progressing message. One that counts manifests shows that any refusal before it is over.

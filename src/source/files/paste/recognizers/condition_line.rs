@@ -31,8 +31,8 @@ pub fn recognize(place: Place, context: &mut Context) -> Option<usize> {
         return None;
     }
 
-    // Upgradeable is the one of these that operators have too.
-    if OF_VERSION.contains(&name) && name != "Upgradeable" {
+    // Upgradeable is the one of these that operators have too, but only `oc adm upgrade` prints it with `=`.
+    if OF_VERSION.contains(&name) && (name != "Upgradeable" || (length == 1 && has_fields)) {
         context.output.topic = Topic::Version;
     }
     let condition = context.condition(|_| true);

@@ -19,6 +19,7 @@ pub fn recognize(key: &str, value: Place, context: &mut Context) -> Option<usize
             Some(Clue::OperatorVersion { operator: operator.clone(), version: word.into() })
         }
         ("version", _, Section::DesiredUpdate) if is_version(word) => {
+            output.section = Section::Other;
             Some(Clue::Version(VersionClue::Requested(word.into())))
         }
         // The version is an entry's last field.
@@ -34,6 +35,11 @@ pub fn recognize(key: &str, value: Place, context: &mut Context) -> Option<usize
                 (_, "Partial") => entry.state = UpdateState::Partial,
                 _ => {}
             }
+            None
+        }
+        // A piece of a history, without its key.
+        ("startedtime", _, section @ Section::DesiredUpdate) => {
+            *section = Section::Other;
             None
         }
         // They must not be taken for the count that their last two words name.

@@ -1,5 +1,6 @@
 //! A table's heading. Rows are known by their shape, so it matters only where a cell is empty.
 
+use crate::source::files::paste::clue::Clue;
 use crate::source::files::paste::context::{Context, Heading, Output};
 use crate::source::files::paste::words::Place;
 
@@ -20,7 +21,13 @@ pub fn recognize(place: Place, context: &mut Context) -> Option<usize> {
         _ if place.word(0) == "NAMESPACE" => Heading::Namespaced,
         _ => Heading::Other,
     };
-    let namespace = std::mem::take(&mut context.output.namespace);
-    context.begin_output(Output { heading, namespace, ..Output::default() });
+    let Output { namespace, nodes_of, .. } = std::mem::take(&mut context.output);
+    context.begin_output(Output {
+        heading,
+        namespace,
+        nodes_of: nodes_of.filter(|_| place.word(1) == "ASSESSMENT"),
+        ..Output::default()
+    });
+    context.say(Clue::Heading);
     Some(titles)
 }

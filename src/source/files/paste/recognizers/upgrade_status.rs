@@ -1,7 +1,7 @@
 //! What `oc adm upgrade status` prints.
 
 use crate::resource::condition::{Condition, Type};
-use crate::resource::pool::MASTER;
+use crate::resource::pool::{MASTER, WORKER};
 use crate::source::files::paste::clue::{Clue, NodeClue, PoolClue, Topic, VersionClue};
 use crate::source::files::paste::context::{Context, Output};
 use crate::source::files::paste::words::{Place, age, is_name, is_version, time};
@@ -10,18 +10,25 @@ use crate::source::files::paste::words::{Place, age, is_name, is_version, time};
 const MOST_STATUS_WORDS: usize = 14;
 
 pub fn recognize(place: Place, context: &mut Context) -> Option<usize> {
-    [title, control_plane, updating_operators, health, pool, node].iter().find_map(|part| part(place, context))
+    [title, control_plane, updating_operators, health].iter().find_map(|part| part(place, context))
 }
 
-/// The title above a table of nodes says whose they are. Its heading is not left to end that.
+pub fn recognize_row(place: Place, context: &mut Context) -> Option<usize> {
+    pool(place, context).or_else(|| node(place, context))
+}
+
+/// A title ends all that is above it, and may say whose nodes follow.
 fn title(place: Place, context: &mut Context) -> Option<usize> {
-    let (pool, used) = match place.starts_with("Worker Pool Node") {
-        Some(used) if is_name(place.word(used)) => (place.word(used), used + 1),
-        _ => (MASTER, place.starts_with("Control Plane Node")?),
+    let (pool, used) = if let Some(used) = place.starts_with("Worker Pool Node") {
+        (Some(place.word(used)).filter(|name| is_name(name)).or(Some(WORKER)), used)
+    } else if let Some(used) = place.starts_with("Control Plane Node") {
+        (Some(MASTER), used)
+    } else {
+        let titles = ["= Control Plane =", "= Worker Upgrade =", "= Update Health =", "WORKER POOL ASSESSMENT"];
+        (None, titles.iter().find_map(|title| place.starts_with(title))?)
     };
-    let heading = place.after(used).starts_with("NAME ASSESSMENT PHASE VERSION EST MESSAGE")?;
-    context.begin_output(Output { topic: Topic::Pool(pool.into()), ..Output::default() });
-    Some(used + heading)
+    context.begin_output(Output { nodes_of: pool.map(str::to_owned), ..Output::default() });
+    Some(used)
 }
 
 fn control_plane(place: Place, context: &mut Context) -> Option<usize> {
@@ -36,10 +43,14 @@ fn control_plane(place: Place, context: &mut Context) -> Option<usize> {
     } else if place.starts_with("Update to").is_some()
         && place.after(3).starts_with("successfully completed at").is_some()
     {
-        clues.push(VersionClue::Completed(release.into(), time(place.word(6))));
+        clues.push(VersionClue::Completed(
+            release.into(),
+            time(place.word(6)),
+            age(place.word(8).trim_end_matches(')')),
+        ));
     } else {
         place.starts_with("The cluster is not updating.")?;
-        clues.push(VersionClue::Completed(String::new(), None));
+        clues.push(VersionClue::Completed(String::new(), None, None));
     }
     clues.into_iter().for_each(|clue| context.say(Clue::Version(clue)));
     Some(2)
@@ -59,20 +70,33 @@ fn updating_operators(place: Place, context: &mut Context) -> Option<usize> {
     Some(1)
 }
 
-/// `Cluster Operator NAME is degraded (Reason)`
+/// `Cluster Operator NAME is degraded (Reason)`, and with `--details` its `Description:` some lines below.
 fn health(place: Place, context: &mut Context) -> Option<usize> {
-    place.starts_with("Cluster Operator ")?;
+    if place.word(0) == "Description:" {
+        context.say_with_text(context.output.insight.clone().unwrap_or(Clue::Condition(
+            Topic::Foreign,
+            Condition::default(),
+            None,
+        )));
+        context.output.insight = None;
+        return Some(1);
+    }
+    if place.starts_with("Node ").is_some()
+        && place.after(2).starts_with("is degraded").is_some()
+        && is_name(place.word(1))
+    {
+        context.output.insight = Some(Clue::Node(place.word(1).into(), NodeClue::Failure(String::new())));
+    }
+    place.starts_with("Cluster Operator ").filter(|_| is_name(place.word(2)))?;
     let mut condition = match (place.word(3), place.word(4)) {
         ("is", "degraded") => Condition::new(Type::Degraded, true, None),
         ("is", "unavailable") => Condition::new(Type::Available, false, None),
         _ => return None,
     };
     condition.reason = place.word(5).strip_prefix('(')?.split(')').next()?.into();
-    context.say(Clue::Condition(
-        Topic::Operator(Some(place.word(2)).filter(|name| is_name(name))?.into()),
-        condition,
-        None,
-    ));
+    let clue = Clue::Condition(Topic::Operator(place.word(2).into()), condition, None);
+    context.say(clue.clone());
+    context.output.insight = Some(clue);
     Some(6)
 }
 
@@ -89,22 +113,20 @@ fn pool(place: Place, context: &mut Context) -> Option<usize> {
         .map_while(|offset| Some((place.word(offset).parse::<u32>().ok()?, offset + 1)));
     let degraded = pairs.filter(|(_, offset)| place.value(*offset) == "Degraded").map(|(count, _)| count).sum();
     let mut clues = vec![PoolClue::Total(total), PoolClue::Updated(updated), PoolClue::Degraded(degraded)];
-    clues.push(PoolClue::Paused(assessment == "Excluded"));
-    clues.extend((updated < total).then_some(PoolClue::OwesUpdate));
+    clues.extend([PoolClue::Paused(assessment == "Excluded"), PoolClue::CountsTheRelease]);
     clues.into_iter().for_each(|clue| context.say(Clue::Pool(name.into(), clue)));
     Some(4)
 }
 
 /// `NAME Degraded Draining 4.16.0 ? MESSAGE`
 fn node(place: Place, context: &mut Context) -> Option<usize> {
-    let Topic::Pool(pool) = context.output.topic.clone() else { return None };
     let (name, assessment, version) = (place.word(0), place.word(1), place.word(3));
     let assessments = ["Degraded", "Unavailable", "Progressing", "Outdated", "Excluded", "Completed"];
     if !assessments.contains(&assessment) || !is_name(name) || !(is_version(version) || version == "?") {
         return None;
     }
     let says = |words| place.after(5).starts_with(words).is_some();
-    context.say(Clue::Node(name.into(), NodeClue::Roles(vec![pool])));
+    context.say(Clue::Node(name.into(), NodeClue::Roles(Vec::from_iter(context.output.nodes_of.clone()))));
     if assessment == "Degraded" {
         context.say_with_text(Clue::Node(name.into(), NodeClue::Failure(String::new())));
     } else if says("Not ready") {

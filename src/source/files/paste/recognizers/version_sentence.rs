@@ -11,6 +11,11 @@ pub fn recognize(place: Place, context: &mut Context) -> Option<usize> {
     if place.starts_with("initialize the cluster:").or(place.starts_with("cluster to initialize:")).is_some() {
         context.overhear(Clue::Version(VersionClue::Installing));
     }
+    if place.starts_with("Requested update to").or(place.starts_with("Requesting update to")).is_some()
+        && is_release(place.word(3))
+    {
+        context.say(Clue::Version(VersionClue::Requested(place.word(3).into())));
+    }
     // A quote, a key or a log's prefix may be stuck to its first word.
     let start = place.word(0).rfind(|c: char| !c.is_ascii_alphabetic()).map_or(0, |index| index + 1);
     let text = place.text().get(start..)?;

@@ -1,5 +1,3 @@
-//! Where a finding's own command is of no use. A hosted cluster has no pools or daemons to ask about.
-//!
 //! In a paste, what a finding would ask for may be just what was pasted. It then asks for the step after that.
 
 use crate::model::facts::Facts;
@@ -9,15 +7,6 @@ use crate::model::findings::{Finding, FindingKind, Trouble};
 use crate::resource::condition::{Conditions, Type};
 use crate::resource::{Pod, mentions};
 use crate::snapshot::Snapshot;
-
-pub fn in_hosted_cluster(finding: &Finding, facts: &Facts) -> Option<Command> {
-    let pool = facts.pool(finding.pool.as_ref()?).filter(|pool| pool.node_pool.is_some())?;
-    match (&finding.node, finding.reason) {
-        (Some(node), Trouble::Updating | Trouble::UpdateFailed) => Some(commands::describe_node(node)),
-        (None, _) if finding.subject == pool.name() => Some(commands::nodes_of_node_pool(pool.name())),
-        _ => None,
-    }
-}
 
 pub fn beyond_input(finding: &Finding, facts: &Facts, snapshot: &Snapshot) -> Option<Command> {
     use FindingKind::*;

@@ -1,8 +1,8 @@
 //! What a paste shows to be wrong without showing what it belongs to. Someone chose to paste it, so it is a suspect.
 
-use super::ailment::Ailment;
-use super::pods;
-use super::suspects::Suspect;
+use crate::model::diagnosis::ailment::Ailment;
+use crate::model::diagnosis::pods;
+use crate::model::diagnosis::suspects::Suspect;
 use crate::model::facts::homes::Home;
 use crate::model::facts::levels::MACHINE_CONFIG;
 use crate::model::facts::membership::Member;
@@ -10,6 +10,8 @@ use crate::model::findings::nodes;
 use crate::model::findings::{Finding, MOST_OF_A_KIND, Trouble};
 use crate::model::status::Status;
 use crate::model::status::phase::Phase;
+use crate::model::status::pool::Pool;
+use crate::model::status::situation::Situation;
 use crate::resource::Pod;
 use crate::resource::pod::UNKNOWN_OWNER;
 use crate::snapshot::Snapshot;
@@ -63,4 +65,11 @@ fn is_bystander(pod: &Pod) -> bool {
     let name = &pod.metadata.name;
     ["installer-", "revision-pruner-", "redhat-marketplace-"].iter().any(|opening| name.starts_with(opening))
         || ["-operators-", "-guard-"].iter().any(|part| name.contains(part))
+}
+
+/// A table shows which node is out, but not whether the update took it out.
+pub fn out_of_pool(situation: &Situation, pool: Pool) -> Vec<Finding> {
+    let out = situation.facts.nodes.census(pool.name()).unavailable.values().take(MOST_OF_A_KIND);
+    let doubt = format!("It may be the one that pool {} waits for.", pool.name());
+    out.filter_map(|node| Some(nodes::out_of_service(situation, node)?.and(&doubt).blocking(true))).collect()
 }
