@@ -56,6 +56,34 @@ fn jumble() -> impl Strategy<Value = String> {
     prop::collection::vec(run, 1..12).prop_map(|runs| runs.concat())
 }
 
+/// A table of nodes or pods whose rows are all of one length, as a terminal's cut would leave them.
+fn even_rows() -> impl Strategy<Value = String> {
+    let forms = [
+        "NAME Degraded Draining 4.19.14 ? failed to drain node: NAME after 1 hour. Please see the controller's logs",
+        "NAME NotReady,SchedulingDisabled master 9d v1.32.9 10.0.0.1 <none> Red Hat Enterprise Linux CoreOS cri-o",
+        "openshift-dns NAME 0/2 CrashLoopBackOff 9 (1m ago) 2h 10.128.0.4 somewhere <none> none",
+        "Node NAME is reporting: unexpected on-disk state validating against the rendered configuration",
+    ];
+    let width = prop_oneof![60..140_usize, select(&[72_usize, 80, 100, 120][..])];
+    (select(forms.to_vec()), 2..6, width).prop_map(|(form, count, width)| {
+        let row = |index| {
+            let row = form.replace("NAME", &format!("host-{index}"));
+            let padding = " ".repeat(width.saturating_sub(row.len()) + 1);
+            row.replacen(' ', &padding, 1) + "\n"
+        };
+        (0..count).map(row).collect()
+    })
+}
+
+/// Of the things that the report names. Those that a paste implies, such as the pool of a master, are left out.
+fn names(report: &Report) -> Vec<String> {
+    let nodes = report.pools.iter().flat_map(|pool| &pool.in_flight).map(|node| &node.name);
+    let subjects = report.findings.iter().map(|finding| &finding.subject);
+    let all = nodes.chain(subjects).chain(report.pools.iter().map(|pool| &pool.name));
+    let is_implied = |name: &&str| ["master", "worker", "version", "(unnamed)"].contains(name) || name.is_empty();
+    all.flat_map(|name| name.split('/')).filter(|name| !is_implied(name)).map(str::to_owned).collect()
+}
+
 fn looks(paste: &str) -> usize {
     LOOKS.set(0);
     clues(paste);
@@ -76,6 +104,18 @@ proptest! {
         let bare: String = pieces.iter().map(|(piece, _)| format!("{piece}\n\n")).collect();
         let with_prose: String = pieces.iter().map(|(piece, remark)| format!("{piece}\n\n{remark}\n\n")).collect();
         prop_assert_eq!(report(&format!("{opening}\n{with_prose}")), report(&bare));
+    }
+
+    #[test]
+    fn every_name_in_a_report_is_a_whole_word_of_its_input(pieces in prop::collection::vec(
+        prop_oneof![even_rows(), select(&EVIDENCE[..]).prop_map(|piece| format!("{piece}\n")), remark().prop_map(|remark| remark + "\n")],
+        1..6,
+    )) {
+        let paste = pieces.concat();
+        let words: Vec<_> = paste.split(|letter: char| !letter.is_alphanumeric() && !"-.".contains(letter)).collect();
+        for name in names(&report(&paste)) {
+            prop_assert!(words.contains(&name.as_str()), "{name} is not in:\n{paste}");
+        }
     }
 
     #[test]

@@ -175,6 +175,14 @@ fn an_insights_archive_has_objects_without_kinds_among_others() {
     expected.0["atSource"] = "heartbeat".into();
     assert_eq!(status_of_folder(&files).report(), expected);
     assert_eq!(status_of_archive(&gzip(&tar(&files))).report(), expected);
+
+    // Older archives give their objects no extension, and any may hold a log that reads like a pod's row.
+    for (path, _) in files.iter_mut().skip(2) {
+        *path = path.trim_end_matches(".json").to_owned();
+    }
+    let log = "dns-default-x 0/2 CrashLoopBackOff 9 (1m ago) 2h\n";
+    files.push(("config/pod/openshift-dns/logs/dns-default-x/dns_current.log".into(), log.into()));
+    assert_eq!(status_of_archive(&gzip(&tar(&files))).report(), expected);
 }
 
 #[test]

@@ -1,8 +1,11 @@
 //! Text as it arrives in tickets and chat.
 
+mod doubt;
 pub mod forms;
 mod mangling;
 mod merging;
+mod order;
+mod sections;
 mod tables;
 
 use crate::support::cluster::OPERATORS;

@@ -49,7 +49,8 @@ pub fn workers(situation: &Situation, stalls: &Stalls) -> Workers {
     // Only its nodes can tie a rollout that began later, such as a canary pool's, to the upgrade.
     let nodes_are_late =
         facts.visibility.unseen(Kind::Node).is_some_and(|nodes| nodes.may_return && !nodes.seen_before);
-    if !Pool::are_known(situation) || (nodes_are_late && facts.counts.values().any(|pool| pool.unfinished)) {
+    let may_be_rolling = facts.is_hosted() || facts.counts.values().any(|pool| pool.unfinished);
+    if !Pool::are_known(situation) || (nodes_are_late && may_be_rolling) {
         return Workers::Unknown;
     }
     if paste::kubelets_trail(situation) {

@@ -2,7 +2,7 @@
 
 use super::{operators, status, text_report};
 use crate::files::to_yaml;
-use crate::support::cluster::{Cluster, NEW, OLD};
+use crate::support::cluster::{Cluster, NEW};
 use crate::support::exporter::run;
 
 #[test]
@@ -48,12 +48,6 @@ fn one_operators_yaml_adds_to_the_rows_beside_it_and_in_another_file() {
     assert_eq!(apart.report(), together);
 }
 
-#[test]
-fn later_text_wins() {
-    let (before, after) = (operators(NEW, &["dns 4.19.14 True True True 9d"]), operators(NEW, &[]));
-    assert_eq!(status(&format!("{before}\n{after}")).standing(), "idle ok");
-    assert_eq!(status(&format!("{after}\n{before}")).operator("dns")["version"], OLD);
-}
 
 #[test]
 fn a_failure_from_a_log_goes_to_the_only_node_that_it_can_be_of() {

@@ -2,7 +2,7 @@
 
 use super::prefix::unprefixed;
 use super::recognizers;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// One cut line is evidence of a cut only at these widths.
 const USUAL_WIDTHS: [usize; 6] = [72, 79, 80, 100, 120, 132];
@@ -26,26 +26,22 @@ fn starts_output(line: &str) -> bool {
 
 /// A line may also be just as long by chance. Where that is in doubt, it was not cut: a join would invent a name.
 fn is_cut(width: usize, line: &str, next: &str) -> bool {
-    let stands_apart = || next.is_empty() || next.starts_with("```") || starts_output(next) || introduces(line, next);
-    line.chars().count() == width && !stands_apart()
+    line.chars().count() == width && may_continue(next)
 }
 
-/// Someone's remark, above a message.
-fn introduces(line: &str, next: &str) -> bool {
-    line.starts_with(char::is_uppercase)
-        && recognizers::first_known(next) == Some(0)
-        && recognizers::first_known(line).is_none()
+fn may_continue(line: &str) -> bool {
+    let stands_apart = line.is_empty() || line.starts_with("```") || starts_output(line);
+    !stands_apart && recognizers::first_known(line) != Some(0)
 }
 
 /// Prose around the output is not cut and may be longer, so the longest line says nothing.
 fn widths(lines: &[&str]) -> Vec<usize> {
-    let mut counts = BTreeMap::<usize, usize>::new();
-    let may_be_cut = |pair: &&[&str]| pair[0].len() >= NARROWEST && !pair[1].is_empty() && !starts_output(pair[1]);
-    for pair in lines.windows(2).filter(may_be_cut) {
-        *counts.entry(pair[0].chars().count()).or_default() += 1;
+    let mut cut = BTreeMap::<usize, BTreeSet<_>>::new();
+    for pair in lines.windows(2).filter(|pair| pair[0].len() >= NARROWEST && may_continue(pair[1])) {
+        cut.entry(pair[0].chars().count()).or_default().insert(pair[0]);
     }
-    let mut widths: Vec<_> =
-        counts.into_iter().filter(|(width, count)| *count > 1 || USUAL_WIDTHS.contains(width)).collect();
+    let counts = cut.iter().map(|(width, lines)| (*width, lines.len()));
+    let mut widths: Vec<_> = counts.filter(|(width, count)| *count > 1 || USUAL_WIDTHS.contains(width)).collect();
     widths.sort_by_key(|(width, count)| (*count, *width));
     widths.iter().rev().take(MOST_WIDTHS).rev().map(|(width, _)| *width).collect()
 }
