@@ -38,7 +38,7 @@ use jiff::{SignedDuration, Timestamp};
 use journal::chart::Chart;
 use memory::Memory;
 use readiness::{Question, Readiness};
-use report::{Cluster, Finding, Phase, Standing, TimeSource, Verdict};
+use report::{Cluster, Phase, Standing, TimeSource, Verdict};
 use saved::Offer;
 use status::Status;
 use status::situation::Situation;
@@ -136,22 +136,20 @@ impl Tracker {
     pub fn report(&self, now: Timestamp, time_source: TimeSource) -> Report {
         let status = self.status(now, time_source);
         let episodes = self.episodes(&status);
-        let watched = || self.memory.accounts(&episodes, now);
+        let watched: Vec<_> = self.memory.accounts(&episodes, now).collect();
+        let last_upgrade = history::last_upgrade(&status, &watched);
         let accounts = assemble::Accounts {
-            last_upgrade: history::last_upgrade(&status, watched()),
-            this_upgrade: if self.memory.is_watching() { watched().next() } else { None },
+            this_upgrade: if self.memory.is_watching() { watched.first().cloned() } else { None },
+            attempts: history::attempts(&watched, last_upgrade.as_ref()),
+            last_upgrade,
         };
         let report = assemble::report(&status, &self.snapshot, accounts, self.last_batch_at, &self.question);
         let stalled_at =
             episodes.stalled_at().or(report.last_progress_at).filter(|_| report.verdict == Verdict::Stalled);
-        let timeless = report.cause_to_act_on().map(|_| self.timeless_findings(now, time_source));
+        let timeless = report.cause_to_act_on().map(|_| diagnosis::Diagnosis::of(&status.timeless(), &self.snapshot).findings);
         Report { stalled_at, timeless_findings: timeless.unwrap_or_default(), ..report }
     }
 
-    fn timeless_findings(&self, now: Timestamp, time_source: TimeSource) -> Vec<Finding> {
-        let situation = Situation { is_timeless: true, ..self.situation(now, time_source) };
-        diagnosis::Diagnosis::of(&Status::of(situation, self.memory.stalls()), &self.snapshot).findings
-    }
 
     /// Counts the upgrades and requests that have been seen.
     pub fn upgrades_seen(&self) -> u64 {

@@ -19,6 +19,7 @@ use jiff::Timestamp;
 pub struct Accounts {
     pub this_upgrade: Option<Account>,
     pub last_upgrade: Option<Account>,
+    pub attempts: Vec<Account>,
 }
 
 pub fn standing(status: &Status) -> Standing {
@@ -34,7 +35,7 @@ pub fn standing(status: &Status) -> Standing {
 pub fn report(
     status: &Status,
     snapshot: &Snapshot,
-    Accounts { this_upgrade, last_upgrade }: Accounts,
+    Accounts { this_upgrade, last_upgrade, attempts }: Accounts,
     last_batch_at: Option<Timestamp>,
     question: &Question,
 ) -> Report {
@@ -72,6 +73,7 @@ pub fn report(
         reported_progress: progressing::reported_progress(facts.upgrade.message()),
         started_at: status.started_at(),
         last_progress_at: judgement.last_progress(),
+        last_progress_of: judgement.clock.clone(),
         last_progress_between: judgement.progress.and_then(Between::of),
         estimated_completion_at: estimate.end,
         estimated_completion_between: estimate.range,
@@ -94,6 +96,7 @@ pub fn report(
         timeline: this_upgrade.iter().chain(&last_upgrade).flat_map(|account| account.timeline.clone()).collect(),
         this_upgrade,
         last_upgrade,
+        attempts,
         past_upgrades: past::past_upgrades(status.finished_history()),
         sources: Source::all(facts, snapshot),
         details: None,

@@ -214,18 +214,22 @@ impl Episodes {
         self.sightings
             .retain(|known| known.stood_for >= WORTH_TELLING || shown.is_some_and(|shown| known.is_of(shown)));
         if let Some(finding) = shown {
-            self.note_sighting(finding, since, status.now);
+            self.note_sighting(finding, status, snapshot, since);
         }
     }
 
-    fn note_sighting(&mut self, finding: &Finding, since: Timestamp, now: Timestamp) {
-        let stood_for = now.duration_since(since);
+    fn note_sighting(&mut self, finding: &Finding, status: &Status, snapshot: &Snapshot, since: Timestamp) {
+        let stood_for = status.now.duration_since(since);
         if let Some(known) = self.sightings.iter_mut().find(|known| known.is_of(finding)) {
             known.stood_for += stood_for;
         } else if self.sightings.len() < MOST_SIGHTINGS {
             let open = self.all.iter().filter(|episode| episode.is_open());
             let at = open.filter_map(|episode| episode.slow_at.or(episode.declared_at)).fold(since, Timestamp::max);
-            let (kind, subject, message) = (finding.kind, finding.subject.clone(), finding.message.clone());
+            // It is dated from the start of a quiet time, so it must not give the ages of the end.
+            let (kind, subject) = (finding.kind, finding.subject.clone());
+            let timeless = Diagnosis::of(&status.timeless(), snapshot).findings;
+            let same = timeless.iter().find(|other| other.kind == kind && other.subject == subject);
+            let message = same.unwrap_or(finding).message.clone();
             self.sightings.push(Sighting { at, kind, subject, message, is_suspect: finding.is_suspect(), stood_for });
         }
     }

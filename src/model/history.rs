@@ -66,15 +66,23 @@ fn of_watch((watch, journal, episodes): Part, now: Timestamp) -> Account {
 }
 
 /// Of the upgrade that brought a cluster at rest to its release: one of those that were `watched`, if it is among them.
-pub(super) fn last_upgrade(status: &Status, mut watched: impl Iterator<Item = Account>) -> Option<Account> {
+pub(super) fn last_upgrade(status: &Status, watched: &[Account]) -> Option<Account> {
     if !status.is(Phase::Idle) {
         return None;
     }
     let started = status.situation.facts.upgrade.started;
     let last_began = |account: &Account| account.hops.last().map_or(account.started_at, |hop| hop.started_at);
-    watched
-        .find(|account| account.outcome == Outcome::Finished && last_began(account) == started)
-        .or_else(|| unwatched::account(status))
+    let found = watched.iter().find(|account| account.outcome == Outcome::Finished && last_began(account) == started);
+    found.cloned().or_else(|| unwatched::account(status))
+}
+
+/// What was given up, back to the finished upgrade before the one that is told. `watched` is newest first.
+pub(super) fn attempts(watched: &[Account], told: Option<&Account>) -> Vec<Account> {
+    let recent = watched.iter().take_while(|account| account.outcome != Outcome::Finished || Some(*account) == told);
+    let given_up = recent.filter(|account| matches!(account.outcome, Outcome::Withdrawn | Outcome::Replaced));
+    let mut attempts: Vec<_> = given_up.cloned().collect();
+    attempts.reverse();
+    attempts
 }
 
 fn stall(episode: &Episode, period: Period, until: Timestamp) -> Stall {

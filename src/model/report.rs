@@ -9,7 +9,7 @@ pub use super::findings::link::{Link, LinkKind};
 pub use super::findings::{Finding, FindingKind};
 pub use super::journal::chart::Sample;
 pub use super::pace::past::PastUpgrade;
-pub use super::status::clock::{LimitReason, Verdict};
+pub use super::status::clock::{ClockName, LimitReason, Verdict};
 pub use super::status::estimate::Between;
 pub use super::status::nodes::{NodeInFlight, NodeState};
 pub use super::status::operators::{OperatorState, Stuck};
@@ -57,6 +57,9 @@ pub struct Report {
     pub started_at: Option<Timestamp>,
     #[serde(serialize_with = "whole_seconds")]
     pub last_progress_at: Option<Timestamp>,
+    /// Whose that is. Other parts may have moved since.
+    #[serde(skip)]
+    pub last_progress_of: Option<ClockName>,
     /// Only if its time is not certain.
     pub last_progress_between: Option<Between>,
     #[serde(serialize_with = "whole_seconds")]
@@ -95,6 +98,9 @@ pub struct Report {
     pub this_upgrade: Option<Account>,
     /// Only when idle.
     pub last_upgrade: Option<Account>,
+    /// The requests that were withdrawn and the upgrades that were replaced, since the upgrade before. Oldest first.
+    #[serde(skip)]
+    pub attempts: Vec<Account>,
     pub past_upgrades: Vec<PastUpgrade>,
     pub sources: Vec<Source>,
     #[serde(skip_serializing_if = "Option::is_none")]

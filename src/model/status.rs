@@ -68,6 +68,11 @@ impl<'a> Status<'a> {
         Self { now: present.now, situation, phase, awaited, blindness, judgement, stalls }
     }
 
+    /// The same, for findings that leave out what changes with time alone.
+    pub fn timeless(&self) -> Self {
+        Self::of(Situation { is_timeless: true, now: self.now, is_as_last_seen: false, ..self.situation }, self.stalls.clone())
+    }
+
     pub fn is(&self, phase: Phase) -> bool {
         self.phase == Some(phase)
     }

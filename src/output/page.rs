@@ -3,6 +3,7 @@
 mod axis;
 mod chart;
 mod headline;
+mod history;
 mod parts;
 mod picture;
 mod playback;
@@ -14,7 +15,7 @@ pub use playback::Playback;
 use super::metrics::Health;
 use super::summary;
 use crate::model::Report;
-use crate::model::report::{FindingKind, Verdict};
+use crate::model::report::{FindingKind, Freshness};
 use crate::prose::{excerpt, printable};
 use maud::{DOCTYPE, Markup, html};
 
@@ -30,7 +31,7 @@ pub fn render(report: &Report, health: &Health, playback: Option<Playback>) -> S
     let verdict = report.verdict.as_str();
     let done = headline::progress(report).map(|ratio| format!(" {}", headline::bounded(report, ratio)));
     let name = report.cluster.name.as_ref().map(|name| format!(" · {name}"));
-    let is_stale = report.lost_sources().next().is_some();
+    let (is_stale, has_lost_sources) = (report.freshness != Freshness::Current, report.lost_sources().next().is_some());
     let readiness = report.readiness.as_ref().filter(|_| report.request.is_none());
     let page = html! {
         (DOCTYPE)
@@ -38,7 +39,7 @@ pub fn render(report: &Report, health: &Health, playback: Option<Playback>) -> S
             head {
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
-                title { (verdict.to_uppercase()) (done.unwrap_or_default()) (name.unwrap_or_default()) " · " (summary::versions(report)) }
+                title { @if is_stale { "STALE · " } (verdict.to_uppercase()) (done.unwrap_or_default()) (name.unwrap_or_default()) " · " (summary::versions(report)) }
                 link rel="icon" href="icon.svg";
                 link rel="stylesheet" href="page.css";
                 script src="page.js" defer {}
@@ -47,21 +48,20 @@ pub fn render(report: &Report, health: &Health, playback: Option<Playback>) -> S
             body {
                 p #announcer role="status" {}
                 p #unreachable .banner.alarm hidden {}
-                main data-standing={ (verdict) @if is_stale { ", on stale data" } } {
+                main.stale[is_stale] data-standing={ (verdict) @if is_stale { ", on stale data" } } {
                     @if let Some(playback) = &playback { (playback::render(report, playback)) }
                     (banners(report, health))
                     (headline::render(report))
-                    // While all is well, blips come and go; below the picture they do not push it about.
-                    @if report.verdict != Verdict::Ok { (findings(report)) }
                     @if let Some(next) = readiness.filter(|_| !report.is_upgrading()) { (readiness::render(next)) }
                     (picture::render(report))
+                    (findings(report))
                     // While paused pools keep this upgrade open, only an obstacle to the next one is news.
                     @if let Some(next) = readiness.filter(|next| report.is_upgrading() && next.has_obstacles()) {
                         (readiness::render(next))
                     }
                     @for account in report.this_upgrade.iter().chain(&report.last_upgrade) { (timeline::render(account)) }
-                    @if report.verdict == Verdict::Ok { (findings(report)) }
-                    @if !report.notes.is_empty() && !is_stale {
+                    (history::attempts(report))
+                    @if !report.notes.is_empty() && !has_lost_sources {
                         section #notes .card {
                             h2 { "Not visible from here" }
                             @for note in &report.notes { p { (parts::sentence(note)) } }

@@ -86,7 +86,8 @@ fn tone(account: &Account) -> Tone {
     }
 }
 
-fn outcome(account: &Account) -> String {
+/// Goes after the outcome's name.
+pub fn outcome(account: &Account) -> String {
     let after = match (account.seconds, account.paused_seconds) {
         (None, _) => "nothing was applied".into(),
         (Some(length), 0) => format!("after {}", seconds(length)),
@@ -100,10 +101,14 @@ fn outcome(account: &Account) -> String {
     format!("{after}{standing}{}", stalls(account).map(|stalls| format!("; {stalls}")).unwrap_or_default())
 }
 
-/// Such as `2 stalls cost 1h10m`.
+/// Such as `2 stalls cost 1h10m, and 1 refusal cost 5m`.
 pub fn stalls(account: &Account) -> Option<String> {
-    let cost = seconds(account.stalled_seconds);
-    (!account.stalls.is_empty()).then(|| format!("{} cost {cost}", prose::count(account.stalls.len(), "stall")))
+    let cost = |(verdict, noun)| {
+        let count = account.stalls.iter().filter(|stall| stall.verdict == verdict).count();
+        (count > 0).then(|| format!("{} cost {}", prose::count(count, noun), seconds(account.seconds_of(verdict))))
+    };
+    let costs = [(Verdict::Stalled, "stall"), (Verdict::Refused, "refusal")].into_iter().filter_map(cost);
+    costs.reduce(|stalls, refusals| format!("{stalls}, and {refusals}"))
 }
 
 /// Such as `2h06m in all, workers included (the control plane 1h55m)`.
@@ -138,12 +143,20 @@ pub fn length(span: &Span) -> String {
     }
 }
 
-fn stall(document: &mut Document, stall: &Stall) {
+pub fn stall_label(verdict: Verdict) -> &'static str {
+    if verdict == Verdict::Refused { "Refused" } else { "Stalled" }
+}
+
+/// Its cost, its start and its end, and what was awaited.
+pub fn stall_period(stall: &Stall) -> String {
     let until = stall.until.map_or("the end".into(), clock_time);
     let awaited = prose::names(stall.waiting_on.iter().map(|name| summary::subject(name)), MOST_LISTED);
     let on = if awaited.is_empty() { awaited } else { format!(", waiting on {awaited}") };
-    let label = if stall.verdict == Verdict::Refused { "Refused" } else { "Stalled" };
-    document.field(label, format!("{}, from {} to {until}{on}", seconds(stall.seconds), clock_time(stall.since)));
+    format!("{}, from {} to {until}{on}", seconds(stall.seconds), clock_time(stall.since))
+}
+
+fn stall(document: &mut Document, stall: &Stall) {
+    document.field(stall_label(stall.verdict), stall_period(stall));
     let Some(cause) = &stall.cause else { return };
     document.field("Cause", &cause.message);
     if stall.until.is_none() {

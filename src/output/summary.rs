@@ -4,7 +4,7 @@ use super::document::Tone;
 use crate::model::Report;
 use crate::model::history::Account;
 use crate::model::report::{
-    Cluster, LimitReason, Link, LinkKind, Operator, Phase, Pool, Reason, Rollout, Stuck, TimeSource, UpdateKind,
+    ClockName, Cluster, LimitReason, Link, LinkKind, Operator, Phase, Pool, Reason, Rollout, Stuck, TimeSource, UpdateKind,
     Verdict,
 };
 use crate::prose::{self, duration, percent};
@@ -32,6 +32,15 @@ pub fn since_progress(report: &Report) -> Option<String> {
         None => "",
     };
     Some(format!("{bound}{}", ago(report, time)))
+}
+
+/// Such as ` in pool worker`, or nothing. The percentage may rise meanwhile, as other parts move.
+pub fn whose_progress(report: &Report) -> String {
+    match &report.last_progress_of {
+        Some(ClockName::ControlPlane) => " in the control plane".into(),
+        Some(ClockName::Pool(name)) => format!(" in pool {name}"),
+        Some(ClockName::Request(_)) | None => String::new(),
+    }
 }
 
 /// Such as `about 1h10m`, or until a node has been timed `50m to 3h00m`.
@@ -66,7 +75,7 @@ pub fn versions(report: &Report) -> String {
     match (report.phase, &report.from) {
         (None, _) if report.target.is_none() => "Cluster state unknown".into(),
         (None, _) if report.control_plane_progress.is_none() => {
-            format!("Cluster state unknown; the input shows {target}")
+            format!("Cluster state unknown; the newest release seen is {target}")
         }
         (None, _) => format!("Control plane at {target}, nodes unknown"),
         (Some(Phase::Idle), _) if report.verdict_reason == Reason::ControlPlaneAtRest => {
@@ -121,7 +130,7 @@ pub fn verdict_reason(report: &Report) -> String {
     let quiet = since_progress(report).unwrap_or("an unknown time".into());
     match report.verdict_reason {
         Reason::AtRest => "the cluster is at rest".into(),
-        Reason::ControlPlaneAtRest => "the control plane is at rest; the input does not show the nodes".into(),
+        Reason::ControlPlaneAtRest => "the control plane is at rest; nothing shows the nodes".into(),
         Reason::Installing => "an install is never judged stalled".into(),
         Reason::Moving => {
             let end = time_left(report).map(|left| format!("; {left} to go"));
@@ -129,20 +138,21 @@ pub fn verdict_reason(report: &Report) -> String {
         }
         Reason::TooRecent => "too recent to be stuck".into(),
         Reason::NoProgress if report.operators_seen_at.is_some() => {
-            format!("no progress{}", lasting(report, report.last_progress_at, report.operators_seen_at))
+            let quiet = lasting(report, report.last_progress_at, report.operators_seen_at);
+            format!("no progress{}{quiet}", whose_progress(report))
         }
-        Reason::NoProgress => format!("no progress for {quiet}"),
+        Reason::NoProgress => format!("no progress for {quiet}{}", whose_progress(report)),
         Reason::StuckNodes => format!("a node is stuck while others move; last progress {quiet} ago"),
         Reason::JustWoken => "nothing has moved since a long outage, in which the cluster may have been asleep".into(),
         Reason::DegradedNodes => format!("degraded nodes cannot finish; last progress {quiet} ago"),
-        Reason::Overdue => "overdue or failing; the input does not show since when".into(),
+        Reason::Overdue => "overdue or failing; nothing shows since when".into(),
         Reason::Refused => "the cluster did not accept the release".into(),
         Reason::OnlyPausedPools => "only paused pools remain".into(),
         Reason::OutOfSight => "the cluster, or a part of it, is out of sight".into(),
         Reason::Undated if report.last_progress_between.is_some() => {
             format!("it may or may not be stuck; last progress {quiet} ago")
         }
-        Reason::Undated => "the input cannot show whether it is stuck".into(),
+        Reason::Undated => "nothing shows whether it is stuck".into(),
     }
 }
 

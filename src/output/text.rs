@@ -16,7 +16,7 @@ pub fn document(report: &Report) -> Document {
     document.line(Tone::Strong, format!("{simulated}{}", summary::how_far(report)), "");
     let reason = format!(": {}", summary::verdict_reason(report));
     document.line(summary::tone(report.verdict), report.verdict.as_str().to_uppercase(), reason);
-    let nothing = if report.phase == Some(Phase::Idle) { "nothing" } else { "nothing that the input shows" };
+    let nothing = if report.phase == Some(Phase::Idle) { "nothing" } else { "nothing that can be seen" };
     document.line(Tone::Plain, "Waiting on ", summary::waiting_on(report).unwrap_or(nothing.into()));
 
     if let (None, Some(next)) = (report.cause(), &report.next) {

@@ -8,6 +8,7 @@ mod reader;
 mod writer;
 
 pub use folder::Folder;
+pub use line::is_recording;
 pub use input::Input;
 pub use lines::lines;
 #[cfg(test)]

@@ -119,6 +119,8 @@ fn unusable_input_names_the_file_and_the_cause() {
     ] {
         status(text).fails_with(1, &["dump.yaml", cause]);
     }
+    let recording = crate::support::tape::Tape::start(Cluster::new().stick_on_ingress(), 60).text;
+    run(["status", "-"], recording).fails_with(1, &["is a recording", "`replay`"]);
     run(["status", "/nonexistent.yaml"], "").fails_with(1, &["/nonexistent.yaml", "check the path"]);
 }
 

@@ -1,6 +1,6 @@
 //! The status page. `SCREENSHOTS=DIR` keeps a picture of every scenario.
 
-use crate::support::cluster::{Cluster, NEW};
+use crate::support::cluster::{Cluster, NEW, OLD};
 use crate::support::exporter::Exporter;
 use crate::support::process::{command, find, succeed, within};
 use crate::support::tape::Tape;
@@ -19,6 +19,15 @@ fn replaying(file: &std::path::Path, speed: &str) -> Exporter {
     exporter
 }
 
+fn drive(script: &str, tape: &Tape) {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, &tape.text).unwrap();
+    let exporter = replaying(file.path(), "5");
+    let epoch = Cluster::new().time(0);
+    let plan = json!({"chromium": find("chromium"), "url": exporter.url, "pid": exporter.process.id(), "epoch": epoch});
+    succeed(command("node").arg(repository("tests/web").join(script)).arg(plan.to_string()));
+}
+
 #[test]
 fn it_keeps_a_selection_and_the_focus_while_it_updates_and_a_replay_can_be_steered() {
     need!("chromium", "node", "playwright-core");
@@ -27,11 +36,28 @@ fn it_keeps_a_selection_and_the_focus_while_it_updates_and_a_replay_can_be_steer
     cluster.update("etcd", 20).update("kube-apiserver", 30).add_budget("db", "db", 0);
     let mut tape = Tape::start(&cluster, 62);
     tape.at(150, |c| c.remove("PodDisruptionBudget")).at(160, |c| c.finish("worker-0", 160).finish("worker-1", 160));
-    let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, &tape.text).unwrap();
-    let exporter = replaying(file.path(), "5");
-    let plan = json!({"chromium": find("chromium"), "url": exporter.url, "pid": exporter.process.id(), "epoch": cluster.time(0)});
-    succeed(command("node").arg(repository("tests/web/using.mjs")).arg(plan.to_string()));
+    drive("using.mjs", &tape);
+}
+
+#[test]
+fn it_tells_each_stall_and_refusal_and_goes_grey_when_it_is_stale() {
+    need!("chromium", "node", "playwright-core");
+    let mut tape = Tape::start(&Cluster::new(), -1);
+    tape.at(0, |c| c.request("4.21.0").version_says("ReleaseAccepted", "False", 0, "PreconditionChecks", "4.21.0 is too far"))
+        .at(10, |c| c.request(OLD).version_says("ReleaseAccepted", "True", 10, "PayloadLoaded", "Payload loaded"))
+        .at(20, |c| c.begin("4.20.1", 20))
+        .at(40, |c| c.begin(NEW, 40))
+        .sight(50, "LOST", &["clusteroperators"])
+        .sight(52, "SYNCED", &["clusteroperators"])
+        .at(60, |c| c.update_through("network", 59).render("new", 59).finish_control_plane(60))
+        .at(61, |c| {
+            c.pick("worker-0", 61).add_pod("db", "worker-0");
+            c.add_budget("db", "db", 0);
+            c
+        })
+        .at(150, |c| c.remove("PodDisruptionBudget").drained("worker-0"))
+        .at(160, |c| c.finish("worker-0", 160).finish("worker-1", 160));
+    drive("history.mjs", &tape);
 }
 
 #[test]
@@ -55,7 +81,7 @@ fn it_works_in_chromium_in_light_and_dark_and_on_a_phone() {
         ("paused-workers", "paused", "paused pool worker"),
         ("blocked-worker-drain", "stalled", "draining for 1h19m"),
         ("version-regression", "stalled", "went back to 4.19.14"),
-        ("not-ready", "ok", "can never allow a drain"),
+        ("not-ready", "ok", "and never will"),
         ("bare-metal", "ok", "20 of 20 updated"),
         ("unpaused-workers", "ok", "6 of 6 updated"),
     ] {

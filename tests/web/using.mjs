@@ -27,6 +27,28 @@ function lowestContrast() {
   return Math.min(...ratios);
 }
 
+// A finger moves the slider from minute 65 to its middle, strays downwards, and lingers through a refresh.
+async function dragOnAPhone() {
+  const context = await browser.newContext({ viewport: { width: 360, height: 740 }, hasTouch: true, isMobile: true });
+  const page = await context.newPage();
+  await page.goto(plan.url);
+  assert.match(await page.locator(".pool").first().textContent(), /^worker/);
+  const [header, pools] = await Promise.all(["header", "#pools"].map((part) => page.locator(part).boundingBox()));
+  assert.ok(pools.y - header.y - header.height < 30, "the awaited pool comes right after the headline");
+
+  const session = await context.newCDPSession(page);
+  const { x, y, width, height } = await page.getByRole("slider").boundingBox();
+  const touch = (type, ...points) => session.send("Input.dispatchTouchEvent", { type, touchPoints: points });
+  await touch("touchStart", { x: x + 10, y: y + height / 2 });
+  for (let step = 1; step <= 10; step++) await touch("touchMove", { x: x + (width / 20) * step, y: y + height / 2 + step });
+  await page.locator(".controls output", { hasText: /03-01 01:[45]\d/ }).waitFor();
+  const time = (await page.textContent(".controls output")).slice(-5);
+  await page.evaluate("refresh()");
+  await touch("touchEnd");
+  await page.locator("footer", { hasText: time }).waitFor();
+  await context.close();
+}
+
 try {
   const context = await browser.newContext({ permissions: ["clipboard-read", "clipboard-write"], timezoneId: "Asia/Tokyo" });
   const page = await context.newPage();
@@ -42,8 +64,15 @@ try {
   await shows("header.ok.threatened #threat", "shop/db");
   assert.equal(await page.locator("#past").count(), 0, "an upgrade whose workers are moving is not past");
 
+  await page.focus("#threat button");
+  await moveTo(95);
+  await shows("header.slow #cause", "shop/db");
+  assert.equal(await page.getAttribute(":focus", "aria-label"), `Copy ${COMMAND}`);
+
+  await page.$eval("#reason", ({ firstChild: text }) => document.getSelection().setBaseAndExtent(text, 3, text, text.length));
   await moveTo(120);
   await shows("#announcer[role=status]", "stalled: no progress for 59m");
+  assert.match(await selection(), /^progress for \w+ in pool/);
   await page.click("#cause pre");
   await refreshed();
   await refreshed();
@@ -54,6 +83,9 @@ try {
   assert.equal(await page.getAttribute(":focus", "aria-label"), `Copy ${COMMAND}`);
   await page.keyboard.press("Enter");
   await shows("#announcer", "Copied");
+  await page.evaluate("refresh()");
+  assert.equal(await page.textContent(":focus"), "Copied");
+  await shows(":focus", /^Copy$/);
   assert.equal(await page.evaluate(() => document.defaultView.navigator.clipboard.readText()), COMMAND);
 
   await page.click("#cause pre");
@@ -76,6 +108,7 @@ try {
   await shows("footer", "01:05:00");
   await page.waitForTimeout(2500);
   assert.match(await page.textContent("footer"), /01:05:00/);
+  await dragOnAPhone();
   await page.getByRole("button", { name: "Play" }).click();
   await refreshed();
 

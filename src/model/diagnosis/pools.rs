@@ -104,7 +104,7 @@ fn unexplained(pool: Pool, verdict: Verdict) -> Finding {
     };
     let why = match verdict {
         _ if !pool.record.rendered => "",
-        Verdict::Unknown => ", and the input does not show whether it moves",
+        Verdict::Unknown => ", and nothing shows whether it moves",
         _ => ", and no node shows why it stopped",
     };
     let message = format!("Pool {name} {how_far}{why}.");

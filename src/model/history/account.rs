@@ -159,6 +159,12 @@ impl Account {
         length(self.started_at, self.watched_from).unwrap_or_default()
     }
 
+    /// The time in which there was at least one stall with this verdict.
+    pub fn seconds_of(&self, verdict: Verdict) -> i64 {
+        let stalls = self.stalls.iter().filter(|stall| stall.verdict == verdict);
+        covered(&stalls.map(|stall| stall.since..stall.until.unwrap_or(self.until)).collect_vec())
+    }
+
     /// Works out every length from its times.
     pub(super) fn measure(&mut self) {
         let until = self.until;

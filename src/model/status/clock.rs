@@ -53,7 +53,7 @@ pub enum ClockName {
 }
 
 /// What the episodes give back to the clocks.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Stalls {
     /// The clocks that are stalled, each with the latest that its last progress can have been.
     pub open: Vec<(ClockName, Timestamp)>,

@@ -1,7 +1,7 @@
 //! Whether the upgrade is moving: the worst that any running clock says, or what is known without one.
 
 use super::awaited::Awaited;
-use super::clock::{Clock, Limit, LimitReason, Reading, Stalls, Verdict};
+use super::clock::{Clock, ClockName, Limit, LimitReason, Reading, Stalls, Verdict};
 use super::phase::Phase;
 use super::pool::Pool;
 use super::rest::Workers;
@@ -48,7 +48,8 @@ public_enum!(
 pub struct Judgement<'a> {
     pub verdict: Verdict,
     pub reason: Reason,
-    /// Of the clock that decides the verdict, as is `limit`.
+    /// The one that decides the verdict. `progress` and `limit` are its own.
+    pub clock: Option<ClockName>,
     pub progress: Option<When>,
     pub limit: Option<Limit>,
     pub readings: Vec<Reading<'a>>,
@@ -56,7 +57,7 @@ pub struct Judgement<'a> {
 
 impl Judgement<'_> {
     fn bare(verdict: Verdict, reason: Reason) -> Self {
-        Self { verdict, reason, progress: None, limit: None, readings: Vec::new() }
+        Self { verdict, reason, clock: None, progress: None, limit: None, readings: Vec::new() }
     }
 
     fn voided(self, reason: Reason) -> Self {
@@ -159,7 +160,7 @@ fn by_clocks<'a>(
         }
         _ => Reason::NoProgress,
     };
-    Judgement { verdict: *verdict, reason, progress: clock.progress, limit, readings }
+    Judgement { verdict: *verdict, reason, clock: Some(clock.name.clone()), progress: clock.progress, limit, readings }
 }
 
 /// After an outage longer than the stall limit the cluster may have been asleep, and gets time to move again.

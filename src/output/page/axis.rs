@@ -7,6 +7,8 @@ use maud::{Markup, html};
 const STEPS: [i64; 14] = [1, 2, 5, 10, 15, 30, 60, 120, 180, 360, 720, 1440, 4320, 10_080];
 /// More would collide on a phone.
 const MOST_TICKS: i64 = 4;
+/// In percent of the axis, so that the shortest bar can still be seen.
+const THINNEST: f64 = 0.4;
 
 pub struct Axis {
     pub start: Timestamp,
@@ -27,6 +29,12 @@ impl Axis {
         let step =
             STEPS.iter().map(|minutes| minutes * 60).find(|step| *step >= least).unwrap_or(least / 86_400 * 86_400);
         (start / step + 1..=end / step).filter_map(move |count| Timestamp::from_second(count * step).ok())
+    }
+
+    pub fn bar(&self, class: &str, since: Timestamp, until: Option<Timestamp>) -> Markup {
+        let left = self.place(since).min(100.0 - THINNEST);
+        let width = (self.place(until.unwrap_or(self.end)) - left).max(THINNEST);
+        html! { rect.(class) x=(format!("{left:.1}%")) width=(format!("{width:.1}%")) height="100%" {} }
     }
 
     /// The picture has no viewBox, so its text is never stretched.

@@ -2,7 +2,8 @@
 
 use super::axis::Axis;
 use crate::model::Report;
-use crate::model::report::Sample;
+use crate::model::report::{Sample, Verdict};
+use crate::output::summary;
 use crate::prose::percent;
 use maud::{Markup, html};
 
@@ -11,6 +12,8 @@ const MOST_ROWS: usize = 10;
 pub fn render(report: &Report) -> Markup {
     let (Some(first), Some(last)) = (report.samples.first(), report.samples.last()) else { return html! {} };
     let axis = Axis { start: first.at, end: if report.is_upgrading() { report.at } else { last.at } };
+    let stalls = report.this_upgrade.iter().chain(&report.last_upgrade).flat_map(|account| &account.stalls);
+    let stalls: Vec<_> = stalls.filter(|stall| stall.verdict == Verdict::Stalled).collect();
     let grid: String = axis.ticks().map(|tick| format!("M{:.1} 0V100", axis.place(tick))).collect();
     let last_progress = if report.is_upgrading() { report.last_progress_at } else { None };
     let time = |sample: &Sample| sample.at.strftime("%b %-d %H:%M");
@@ -23,6 +26,7 @@ pub fn render(report: &Report) -> Markup {
             div.chart {
                 div.scale aria-hidden="true" { span { "100%" } span { "50%" } span { "0%" } }
                 svg.plot viewBox="0 0 100 100" preserveAspectRatio="none" role="img" aria-label=(words) {
+                    @for stall in &stalls { (axis.bar("stall", stall.since, stall.until)) }
                     path.grid d={ "M0 0H100M0 50H100M0 100H100" (grid) } {}
                     path.theirs d=(steps(report, &axis, |sample| sample.reported)) {}
                     path.ours d=(steps(report, &axis, |sample| Some(sample.progress))) {}
@@ -32,7 +36,10 @@ pub fn render(report: &Report) -> Markup {
             }
             p.legend {
                 span.key.ours { "weighted by time" } " " span.key.theirs { "the cluster's own figure" }
-                @if let Some(time) = last_progress { " " span.key.moved { "last progress, " (time.strftime("%H:%M")) } }
+                @if let Some(time) = last_progress {
+                    " " span.key.moved { "last progress" (summary::whose_progress(report)) ", " (time.strftime("%H:%M")) }
+                }
+                @if !stalls.is_empty() { " " span.key.stall { "stalled" } }
             }
             details {
                 summary { "As a table" }

@@ -30,6 +30,7 @@ pub fn render(report: &Report) -> Markup {
         Verdict::Paused => "II",
         Verdict::Unknown => "?",
     };
+    let whose = format!("Last progress{}", summary::whose_progress(report));
     let ago = |time| format!("{} ago", summary::ago(report, time));
     html! {
         header.card.(report.verdict.as_str()).threatened[report.threat().is_some()] {
@@ -59,7 +60,7 @@ pub fn render(report: &Report) -> Markup {
             }
             @if has_begun(report) {
                 dl {
-                    (fact("Last progress", summary::since_progress(report).map(|quiet| format!("{quiet} ago"))))
+                    (fact(&whose, summary::since_progress(report).map(|quiet| format!("{quiet} ago"))))
                     (fact("Estimated end", summary::time_left(report).map(|left| format!("in {left}"))))
                     (fact("Started", report.started_at.map(ago)))
                     (fact("Control plane", report.control_plane_progress.map(|ratio| bounded(report, ratio))))
@@ -77,7 +78,8 @@ fn fact(name: &str, value: Option<String>) -> Markup {
 
 fn lead(id: &str, heading: &str, words: &str, next: &Command) -> Markup {
     let finding = parts::finding(words, next);
-    html! { div.lead id=(id) { h2 { (heading) } (finding) } }
+    // One key, so that a threat that becomes the cause keeps the reader's selection and focus.
+    html! { div.lead id=(id) data-key="lead" { h2 { (heading) } (finding) } }
 }
 
 fn finished(report: &Report, account: &Account) -> Markup {

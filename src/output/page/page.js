@@ -3,6 +3,9 @@
 
 const EVERY_MS = 2000;
 const GIVE_UP_MS = 5000;
+const COPIED_FOR_MS = 2500;
+/** @type {Set<Node>} What a refresh must leave alone, because the reader is using it. */
+const inUse = new Set();
 let lastAnswer = new Date();
 let timer = 0;
 let requests = 0;
@@ -15,7 +18,7 @@ let requests = 0;
 function keyed(parent) {
   const children = new Map();
   for (const child of parent.childNodes) {
-    let key = child instanceof Element ? `${child.nodeName} ${child.id} ${child.getAttribute("data-key")}` : "text";
+    let key = child instanceof Element ? `${child.nodeName} ${child.getAttribute("data-key") ?? child.id}` : "text";
     while (children.has(key)) key += "+";
     children.set(key, child);
   }
@@ -30,7 +33,29 @@ function copyAttributes(shown, fresh) {
   // Whether a <details> is open is the reader's choice.
   for (const name of shown.getAttributeNames()) if (name !== "open" && !fresh.hasAttribute(name)) shown.removeAttribute(name);
   for (const { name, value } of fresh.attributes) if (shown.getAttribute(name) !== value) shown.setAttribute(name, value);
-  if (shown instanceof HTMLInputElement && !shown.matches(":active")) shown.value = shown.defaultValue;
+  if (shown instanceof HTMLInputElement) shown.value = shown.defaultValue;
+}
+
+/**
+ * Changes only the words that differ, since replacing a whole text drops a selection in it.
+ * @param {Text} shown
+ * @param {string} fresh
+ */
+function reword(shown, fresh) {
+  const [old, wanted] = [shown.data.split(" "), fresh.split(" ")];
+  if (old.length !== wanted.length) {
+    shown.data = fresh;
+    return;
+  }
+  let offset = 0;
+  for (const [index, word] of wanted.entries()) {
+    if (word !== old[index]) {
+      // In this order, a selection that ends with the old word ends with the new one.
+      shown.insertData(offset, word);
+      shown.deleteData(offset + word.length, old[index].length);
+    }
+    offset += word.length + 1;
+  }
 }
 
 /**
@@ -39,7 +64,8 @@ function copyAttributes(shown, fresh) {
  * @param {Node} fresh
  */
 function update(shown, fresh) {
-  if (shown.nodeValue !== fresh.nodeValue) shown.nodeValue = fresh.nodeValue;
+  if (inUse.has(shown)) return;
+  if (shown instanceof Text && fresh instanceof Text) reword(shown, fresh.data);
   if (shown instanceof Element && fresh instanceof Element) copyAttributes(shown, fresh);
   const [old, wanted] = [keyed(shown), keyed(fresh)];
   for (const [key, child] of old) if (!wanted.has(key)) child.remove();
@@ -60,12 +86,16 @@ function announce(news) {
 
 /** @param {Document} page */
 function show(page) {
-  const [shown, fresh] = [document.querySelector("main"), page.querySelector("main")];
+  const [shown, fresh] = [document.querySelector("main"), page.querySelector("main[data-standing]")];
   if (!shown || !fresh) throw new Error("not the status page");
-  if (shown.dataset.standing !== fresh.dataset.standing) {
-    announce(`${fresh.dataset.standing}: ${page.getElementById("reason")?.textContent}`);
-  }
+  const standing = fresh.getAttribute("data-standing");
+  if (shown.dataset.standing !== standing) announce(`${standing}: ${page.getElementById("reason")?.textContent}`);
+  const focused = document.activeElement?.getAttribute("aria-label");
   update(shown, fresh);
+  // A finding that moves to another card is a new element.
+  if (focused && document.activeElement === document.body) {
+    [...shown.querySelectorAll("button")].find((button) => button.ariaLabel === focused)?.focus({ preventScroll: true });
+  }
   document.title = page.title;
 }
 
@@ -81,7 +111,10 @@ function showContact(reachable) {
   const seconds = Math.round((Date.now() - lastAnswer.getTime()) / 1000);
   const age = seconds < 120 ? `${seconds} seconds` : `${Math.floor(seconds / 60)} minutes`;
   const time = lastAnswer.toISOString().slice(11, 19);
-  if (!reachable) banner.textContent = `The exporter is unreachable. What follows is ${age} old, from ${time} UTC. Retrying.`;
+  if (reachable) return;
+  document.querySelector("main")?.classList.add("stale");
+  const remedy = "Retrying. If a login has expired, reload the page.";
+  banner.textContent = `The exporter is unreachable. What follows is ${age} old, from ${time} UTC. ${remedy}`;
 }
 
 /** @returns {Promise<void>} */
@@ -110,6 +143,7 @@ async function refresh() {
 async function steer(action) {
   // An answer that is on its way would put the slider back.
   requests++;
+  clearTimeout(timer);
   await fetch(`api/v1/replay/${action}`, { method: "POST" }).catch(() => showContact(false));
   await refresh();
 }
@@ -124,6 +158,8 @@ async function copy(button) {
   try {
     await navigator.clipboard.writeText(command.textContent ?? "");
     button.textContent = "Copied";
+    inUse.add(button);
+    setTimeout(() => inUse.delete(button), COPIED_FOR_MS);
     announce("Copied.");
   } catch {
     // Browsers allow the clipboard only over HTTPS and on localhost.
@@ -136,6 +172,17 @@ document.addEventListener("click", ({ target }) => {
   if (!(target instanceof HTMLButtonElement)) return;
   if (target.dataset.replay) steer(target.dataset.replay);
   else copy(target);
+});
+document.addEventListener("pointerdown", ({ target }) => {
+  const controls = target instanceof HTMLInputElement && target.parentElement;
+  if (!controls) return;
+  inUse.add(controls);
+  for (const end of ["pointerup", "pointercancel"]) document.addEventListener(end, () => inUse.delete(controls), { once: true });
+});
+document.addEventListener("input", ({ target }) => {
+  const output = document.querySelector(".controls output");
+  if (!(target instanceof HTMLInputElement) || !output) return;
+  output.textContent = new Date(target.valueAsNumber * 1000).toISOString().slice(5, 16).replace("T", " ");
 });
 document.addEventListener("change", ({ target }) => {
   if (target instanceof HTMLInputElement) steer(target.value);

@@ -12,6 +12,8 @@ const MOST_NODES: usize = 8;
 
 pub fn render(report: &Report) -> Markup {
     let ignored: Vec<_> = report.operators_in(OperatorState::Ignored).map(|operator| &operator.name).collect();
+    let mut pools: Vec<_> = report.pools.iter().collect();
+    pools.sort_by_key(|pool| !report.waiting_on_pools.contains(&pool.name));
     html! {
         div #picture .columns {
             // At rest the timeline has the times, and the objects' own may be of anything since.
@@ -29,7 +31,10 @@ pub fn render(report: &Report) -> Markup {
             }
             div {
                 @if !report.pools.is_empty() {
-                    section #pools .card { h2 { "Pools" } @for each in &report.pools { (pool(report, each)) } }
+                    section #pools .card.awaited[!report.waiting_on_pools.is_empty()] {
+                        h2 { "Pools" }
+                        @for each in &pools { (pool(report, each)) }
+                    }
                 }
                 (chart::render(report))
                 @if !report.past_upgrades.is_empty() {
@@ -83,7 +88,7 @@ fn operator(operator: &Operator) -> Markup {
 fn pool(report: &Report, pool: &Pool) -> Markup {
     let span = report.this_upgrade.iter().flat_map(|account| &account.pools).rfind(|span| span.name == pool.name);
     html! {
-        div.pool {
+        div.pool data-key=(pool.name) {
             p.row {
                 strong {
                     (pool.name) @if let Some(held) = summary::held(pool) { " " span.tag { "(" (held) ")" } }

@@ -22,7 +22,7 @@ pub fn render(report: &Report, playback: &Playback) -> Markup {
         false if report.at >= playback.last => "at its end".into(),
         false => format!("{} times faster than life", playback.speed),
     };
-    let now = clock_time(report.at);
+    let (now, wanted) = (clock_time(report.at), playback.wanted.unwrap_or(report.at));
     html! {
         div #replay .banner {
             p {
@@ -33,7 +33,8 @@ pub fn render(report: &Report, playback: &Playback) -> Markup {
             p.controls {
                 button type="button" data-replay=(action) { (label) }
                 input type="range" aria-label="Moment of the replay" aria-valuetext=(now) step="60"
-                    min=(playback.first.as_second()) max=(playback.last.as_second() + 59) value=(report.at.as_second());
+                    min=(playback.first.as_second()) max=(playback.last.as_second() + 59) value=(wanted.as_second());
+                output aria-hidden="true" { (wanted.strftime("%m-%d %H:%M")) }
             }
         }
     }

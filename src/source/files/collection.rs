@@ -9,6 +9,7 @@ use super::segments::{self, Segment, Segments};
 use super::waiting_pods::WaitingPods;
 use crate::resource::{Eviction, Kind, Need, Object, cluster_version};
 use crate::snapshot::{self, Batch, Change, Origin, Scope};
+use crate::source::recording;
 use jiff::Timestamp;
 use std::collections::BTreeMap;
 
@@ -46,6 +47,9 @@ impl Collection {
     }
 
     pub fn add_text(&mut self, file: &str, text: &str) -> Result<(), Error> {
+        if recording::is_recording(text) {
+            return Err(Error::new(file, "it is a recording, and not one moment of a cluster; pass it to `replay`"));
+        }
         self.add_segments(file, text, segments::split(text).map_err(|why| Error::new(file, why))?)
     }
 

@@ -35,6 +35,12 @@ pub struct Line<O> {
     pub value: Option<Box<RawValue>>,
 }
 
+/// Whether `text` opens as a recording does, even one whose first lines are lost.
+pub fn is_recording(text: &str) -> bool {
+    let first = serde_json::from_str::<Line<&RawValue>>(text.trim_start().lines().next().unwrap_or_default());
+    first.is_ok_and(|line| line.format.is_some() || line.object.is_some())
+}
+
 /// So that times sort as text too.
 fn fixed_width<S: serde::Serializer>(time: &Timestamp, output: S) -> Result<S::Ok, S::Error> {
     output.collect_str(&format_args!("{time:.6}"))

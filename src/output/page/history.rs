@@ -1,0 +1,40 @@
+//! What held the upgrade up, and what was tried before it, in the post-mortem's words.
+
+use super::parts::sentence;
+use crate::model::Report;
+use crate::model::history::Account;
+use crate::output::{postmortem, summary};
+use maud::{Markup, html};
+
+pub fn stalls(account: &Account) -> Markup {
+    html! {
+        ol.stalls {
+            @for stall in &account.stalls {
+                li data-key=(stall.since.as_second()) {
+                    p { strong { (postmortem::stall_label(stall.verdict)) } " " (postmortem::stall_period(stall)) }
+                    @if let Some(cause) = &stall.cause { p.quiet { (sentence(&cause.message)) } }
+                }
+            }
+        }
+    }
+}
+
+pub fn attempts(report: &Report) -> Markup {
+    html! {
+        @if !report.attempts.is_empty() {
+            section #attempts .card {
+                h2 { "Given up" }
+                @for account in &report.attempts {
+                    div data-key=(account.until.as_second()) {
+                        h3 { (postmortem::title(account)) }
+                        p {
+                            "It was " (account.outcome.as_str()) " at " (summary::clock_time(account.until)) ": "
+                            (postmortem::outcome(account)) "."
+                        }
+                        (stalls(account))
+                    }
+                }
+            }
+        }
+    }
+}
