@@ -76,7 +76,7 @@ impl IgnoreFlags {
     }
 }
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(
     next_help_heading = "Thresholds (NAME is an operator or a pool; write operator/NAME or pool/NAME to mean just one)"
 )]

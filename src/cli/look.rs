@@ -1,11 +1,14 @@
-//! One look at a cluster, live or through files: the part that `status` and `preflight` share.
+//! One look at files, a live cluster or several: the part that `status` and `preflight` share.
 
-use super::flags::{self, ClusterFlags};
+use super::flags::{self, ClusterFlags, ThresholdFlags};
+use super::fleet::FleetFlags;
 use super::runtime::block_on;
 use super::terminal;
 use crate::model::Tracker;
+use crate::model::readiness::Question;
 use crate::model::report::TimeSource;
 use crate::monitor::{Monitor, live};
+use crate::output::fleet::Row;
 use crate::snapshot::Change;
 use crate::source::files::{self, Dated};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -16,33 +19,50 @@ use std::path::PathBuf;
 const BAR_FROM_BYTES: u64 = 8 << 20;
 
 #[derive(clap::Args)]
-pub struct InputFlags {
+pub struct LookFlags {
     /// `oc` output, saved or pasted, folders, must-gathers or Insights archives; - is standard input
     #[arg(value_name = "PATH")]
-    pub paths: Vec<PathBuf>,
+    paths: Vec<PathBuf>,
     /// The time to judge at: RFC 3339 or `now` [default: now; for files, the time that they show]
     #[arg(long, env = "UPGRADE_EXPORTER_AT", value_name = "TIME", value_parser = flags::time)]
-    pub at: Option<Timestamp>,
+    at: Option<Timestamp>,
+    #[command(flatten)]
+    cluster: ClusterFlags,
+    #[command(flatten)]
+    fleet: FleetFlags,
+    #[command(flatten)]
+    thresholds: ThresholdFlags,
 }
 
-pub struct Reading {
-    pub monitor: Monitor,
-    /// What was in the files and was not read.
-    pub notes: Vec<String>,
+pub enum Answers<T> {
+    /// With notes on what was in the files and was not read.
+    One(T, Vec<String>),
+    Fleet(Vec<Row<T>>),
 }
 
-impl InputFlags {
-    pub fn look(self, cluster: ClusterFlags, tracker: Tracker) -> anyhow::Result<Reading> {
-        if !self.paths.is_empty() {
-            return self.read_files(cluster.name.cluster_name, tracker);
-        }
-        let monitor = Monitor::new(tracker);
-        self.at.inspect(|at| monitor.pin_time(*at, TimeSource::Given));
-        block_on(async { Ok(live::look_once(&monitor, cluster.connect().await?, cluster.state_configmap).await?) })?;
-        Ok(Reading { monitor, notes: Vec::new() })
+impl LookFlags {
+    pub fn is_fleet(&self) -> bool {
+        self.paths.is_empty() && self.fleet.is_wanted(&self.cluster)
     }
 
-    fn read_files(self, name: Option<String>, mut tracker: Tracker) -> anyhow::Result<Reading> {
+    pub fn look<T>(self, question: Question, answer: impl Fn(&Monitor) -> T) -> anyhow::Result<Answers<T>> {
+        let tracker = Tracker::new(self.thresholds.clone().into()).asking(question);
+        if self.is_fleet() {
+            return Ok(Answers::Fleet(self.fleet.look(&self.cluster, self.at, &tracker, answer)?));
+        }
+        let (monitor, notes) =
+            if self.paths.is_empty() { (self.read_cluster(tracker)?, Vec::new()) } else { self.read_files(tracker)? };
+        Ok(Answers::One(answer(&monitor), notes))
+    }
+
+    fn read_cluster(self, tracker: Tracker) -> anyhow::Result<Monitor> {
+        let (monitor, cluster) = (Monitor::new(tracker), self.cluster);
+        self.at.inspect(|at| monitor.pin_time(*at, TimeSource::Given));
+        block_on(async { Ok(live::look_once(&monitor, cluster.connect().await?, cluster.state_configmap).await?) })?;
+        Ok(monitor)
+    }
+
+    fn read_files(self, mut tracker: Tracker) -> anyhow::Result<(Monitor, Vec<String>)> {
         let style = ProgressStyle::with_template("Reading {wide_bar} {bytes} of {total_bytes}, {eta} to go")?;
         // indicatif draws on stderr, and only if that is a terminal.
         let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
@@ -56,7 +76,7 @@ impl InputFlags {
         })?;
 
         let at = input.batch.at;
-        input.batch.changes.extend(name.map(Change::Named));
+        input.batch.changes.extend(self.cluster.name.cluster_name.map(Change::Named));
         tracker.apply(input.batch);
         terminal::warn(&tracker.warnings(at));
         let monitor = Monitor::new(tracker);
@@ -68,6 +88,6 @@ impl InputFlags {
             Dated::NewestTime => TimeSource::NewestTime,
         };
         monitor.pin_time(at, source);
-        Ok(Reading { monitor, notes: input.notes })
+        Ok((monitor, input.notes))
     }
 }

@@ -1,11 +1,9 @@
 //! `preflight`: whether the next upgrade would be refused or would stall, and how long it would take.
 
 use super::exit::Exit;
-use super::flags::{self, ClusterFlags, IgnoreFlags, ThresholdFlags};
-use super::fleet::FleetFlags;
-use super::look::InputFlags;
+use super::flags::{self, IgnoreFlags};
+use super::look::{Answers, LookFlags};
 use super::terminal;
-use crate::model::Tracker;
 use crate::model::readiness::{Ignore, Question, Readiness, Way};
 use crate::monitor::Monitor;
 use crate::output::document::Document;
@@ -45,15 +43,9 @@ pub struct Preflight {
     #[arg(short, long, env = "UPGRADE_EXPORTER_OUTPUT", value_name = "FORMAT", default_value = "text")]
     output: Format,
     #[command(flatten)]
-    input: InputFlags,
-    #[command(flatten)]
     accepted: IgnoreFlags,
     #[command(flatten)]
-    cluster: ClusterFlags,
-    #[command(flatten)]
-    fleet: FleetFlags,
-    #[command(flatten)]
-    thresholds: ThresholdFlags,
+    look: LookFlags,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -68,15 +60,14 @@ impl Preflight {
         let way = self.way();
         let ignore = self.accepted.patterns();
         let question = Question { to: self.to, way, window: self.window, ignore: ignore.clone() };
-        let tracker = Tracker::new(self.thresholds.into()).asking(question);
-        if self.input.paths.is_empty() && self.fleet.is_wanted(&self.cluster) {
-            let fleet =
-                Fleet::of_readiness(self.fleet.look(&self.cluster, self.input.at, &tracker, Monitor::readiness)?);
-            self.output.print(&fleet.document(), &fleet)?;
-            return Ok(fleet.worst().map_or(Exit::Unknown, |row| row.answer().into()));
-        }
-        let look = self.input.look(self.cluster, tracker)?;
-        let mut readiness = look.monitor.readiness();
+        let (mut readiness, notes) = match self.look.look(question, Monitor::readiness)? {
+            Answers::One(readiness, notes) => (readiness, notes),
+            Answers::Fleet(rows) => {
+                let fleet = Fleet::of_readiness(rows);
+                self.output.print(&fleet.document(), &fleet)?;
+                return Ok(fleet.worst().map_or(Exit::Unknown, |row| row.answer().into()));
+            }
+        };
         if let (Some(from), Some(via)) = (&readiness.from, &self.via)
             && version::minors_behind(via, from).is_some()
         {
@@ -84,7 +75,7 @@ impl Preflight {
                 "--via {via} must be of a later minor release than the cluster's {from}; leave it out"
             ));
         }
-        readiness.not_checked.extend(look.notes);
+        readiness.not_checked.extend(notes);
         terminal::warn(&unused(&ignore, &readiness));
         self.output.print(&preflight::document(&readiness), &readiness)?;
         Ok(readiness.readiness.into())

@@ -1,11 +1,11 @@
 //! `status`: one report, from the live cluster or from files.
 
 use super::exit::Exit;
-use super::flags::{self, ClusterFlags, ThresholdFlags};
-use super::fleet::FleetFlags;
-use super::look::InputFlags;
+use super::flags;
+use super::look::{Answers, LookFlags};
 use super::terminal;
-use crate::model::{Report, Tracker};
+use crate::model::Report;
+use crate::model::readiness::Question;
 use crate::monitor::Monitor;
 use crate::output::fleet::{Fleet, Row};
 use crate::output::{metrics, text};
@@ -22,8 +22,6 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Status {
-    #[command(flatten)]
-    input: InputFlags,
     /// The form of the report
     #[arg(short, long, env = "UPGRADE_EXPORTER_OUTPUT", value_name = "FORMAT", default_value = "text")]
     output: Format,
@@ -31,11 +29,7 @@ pub struct Status {
     #[arg(long, env = "UPGRADE_EXPORTER_DETAILS")]
     details: bool,
     #[command(flatten)]
-    cluster: ClusterFlags,
-    #[command(flatten)]
-    fleet: FleetFlags,
-    #[command(flatten)]
-    thresholds: ThresholdFlags,
+    look: LookFlags,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -48,17 +42,15 @@ pub enum Format {
 
 impl Status {
     pub fn run(self) -> anyhow::Result<Exit> {
-        let tracker = Tracker::new(self.thresholds.into());
-        let report = |monitor: &Monitor| if self.details { monitor.detailed_report() } else { monitor.report() };
-        if self.input.paths.is_empty() && self.fleet.is_wanted(&self.cluster) {
-            if self.output == Format::Metrics {
-                flags::usage_error("metrics are of one cluster; give one --context, or use -o json");
-            }
-            return print_fleet(self.fleet.look(&self.cluster, self.input.at, &tracker, report)?, self.output);
+        if self.look.is_fleet() && self.output == Format::Metrics {
+            flags::usage_error("metrics are of one cluster; give one --context, or use -o json");
         }
-        let look = self.input.look(self.cluster, tracker)?;
-        let mut report = report(&look.monitor);
-        report.notes.extend(look.notes);
+        let report = |monitor: &Monitor| if self.details { monitor.detailed_report() } else { monitor.report() };
+        let (mut report, notes) = match self.look.look(Question::default(), report)? {
+            Answers::One(report, notes) => (report, notes),
+            Answers::Fleet(rows) => return print_fleet(rows, self.output),
+        };
+        report.notes.extend(notes);
         match self.output {
             Format::Text => terminal::show(&text::document(&report))?,
             Format::Markdown => terminal::markdown(&text::with_postmortem(&report))?,

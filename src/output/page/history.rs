@@ -28,8 +28,8 @@ pub fn attempts(report: &Report) -> Markup {
                     div data-key=(account.until.as_second()) {
                         h3 { (postmortem::title(account)) }
                         p {
-                            "It was " (account.outcome.as_str()) " at " (summary::clock_time(account.until)) ": "
-                            (postmortem::outcome(account)) "."
+                            strong.outcome { (account.outcome.as_str()) } ": " (postmortem::outcome(account)) ". "
+                            span.quiet { (summary::clock_time(account.until)) }
                         }
                         (stalls(account))
                     }
