@@ -146,10 +146,10 @@ impl Tracker {
         let report = assemble::report(&status, &self.snapshot, accounts, self.last_batch_at, &self.question);
         let stalled_at =
             episodes.stalled_at().or(report.last_progress_at).filter(|_| report.verdict == Verdict::Stalled);
-        let timeless = report.cause_to_act_on().map(|_| diagnosis::Diagnosis::of(&status.timeless(), &self.snapshot).findings);
+        let timeless =
+            report.cause_to_act_on().map(|_| diagnosis::Diagnosis::of(&status.timeless(), &self.snapshot).findings);
         Report { stalled_at, timeless_findings: timeless.unwrap_or_default(), ..report }
     }
-
 
     /// Counts the upgrades and requests that have been seen.
     pub fn upgrades_seen(&self) -> u64 {

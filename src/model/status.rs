@@ -70,7 +70,10 @@ impl<'a> Status<'a> {
 
     /// The same, for findings that leave out what changes with time alone.
     pub fn timeless(&self) -> Self {
-        Self::of(Situation { is_timeless: true, now: self.now, is_as_last_seen: false, ..self.situation }, self.stalls.clone())
+        Self::of(
+            Situation { is_timeless: true, now: self.now, is_as_last_seen: false, ..self.situation },
+            self.stalls.clone(),
+        )
     }
 
     pub fn is(&self, phase: Phase) -> bool {

@@ -4,8 +4,8 @@ use super::document::Tone;
 use crate::model::Report;
 use crate::model::history::Account;
 use crate::model::report::{
-    ClockName, Cluster, LimitReason, Link, LinkKind, Operator, Phase, Pool, Reason, Rollout, Stuck, TimeSource, UpdateKind,
-    Verdict,
+    ClockName, Cluster, LimitReason, Link, LinkKind, Operator, Phase, Pool, Reason, Rollout, Stuck, TimeSource,
+    UpdateKind, Verdict,
 };
 use crate::prose::{self, duration, percent};
 use jiff::Timestamp;

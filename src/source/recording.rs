@@ -8,8 +8,8 @@ mod reader;
 mod writer;
 
 pub use folder::Folder;
-pub use line::is_recording;
 pub use input::Input;
+pub use line::is_recording;
 pub use lines::lines;
 #[cfg(test)]
 pub use reader::Reader;

@@ -43,20 +43,22 @@ fn it_keeps_a_selection_and_the_focus_while_it_updates_and_a_replay_can_be_steer
 fn it_tells_each_stall_and_refusal_and_goes_grey_when_it_is_stale() {
     need!("chromium", "node", "playwright-core");
     let mut tape = Tape::start(&Cluster::new(), -1);
-    tape.at(0, |c| c.request("4.21.0").version_says("ReleaseAccepted", "False", 0, "PreconditionChecks", "4.21.0 is too far"))
-        .at(10, |c| c.request(OLD).version_says("ReleaseAccepted", "True", 10, "PayloadLoaded", "Payload loaded"))
-        .at(20, |c| c.begin("4.20.1", 20))
-        .at(40, |c| c.begin(NEW, 40))
-        .sight(50, "LOST", &["clusteroperators"])
-        .sight(52, "SYNCED", &["clusteroperators"])
-        .at(60, |c| c.update_through("network", 59).render("new", 59).finish_control_plane(60))
-        .at(61, |c| {
-            c.pick("worker-0", 61).add_pod("db", "worker-0");
-            c.add_budget("db", "db", 0);
-            c
-        })
-        .at(150, |c| c.remove("PodDisruptionBudget").drained("worker-0"))
-        .at(160, |c| c.finish("worker-0", 160).finish("worker-1", 160));
+    tape.at(0, |c| {
+        c.request("4.21.0").version_says("ReleaseAccepted", "False", 0, "PreconditionChecks", "4.21.0 is too far")
+    })
+    .at(10, |c| c.request(OLD).version_says("ReleaseAccepted", "True", 10, "PayloadLoaded", "Payload loaded"))
+    .at(20, |c| c.begin("4.20.1", 20))
+    .at(40, |c| c.begin(NEW, 40))
+    .sight(50, "LOST", &["clusteroperators"])
+    .sight(52, "SYNCED", &["clusteroperators"])
+    .at(60, |c| c.update_through("network", 59).render("new", 59).finish_control_plane(60))
+    .at(61, |c| {
+        c.pick("worker-0", 61).add_pod("db", "worker-0");
+        c.add_budget("db", "db", 0);
+        c
+    })
+    .at(150, |c| c.remove("PodDisruptionBudget").drained("worker-0"))
+    .at(160, |c| c.finish("worker-0", 160).finish("worker-1", 160));
     drive("history.mjs", &tape);
 }
 

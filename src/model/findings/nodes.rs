@@ -77,7 +77,11 @@ pub fn contested(facts: &Facts, kind: FindingKind) -> Vec<Finding> {
 pub fn out_of_service(situation: &Situation, node: &Node) -> Option<Finding> {
     let (name, state) = (&node.metadata.name, node.unavailability()?);
     let since = if node.is_down() { node.status.conditions.changed(Type::Ready) } else { node.unavailable_since() };
-    let since = since.or_else(|| situation.journal.nodes.get(name)?.out_since);
+    let watched = situation.journal.nodes.get(name).and_then(|record| record.out_since);
+    let since = since.or(watched);
+    // A blip does not make a cordon new. Only a watcher knows which of the two came first.
+    let is_watched_cordon = node.is_cordoned() && situation.facts.coverage.continues;
+    let out_since = if is_watched_cordon { node.unavailable_since().or(watched) } else { since };
     let (reason, remedy) = if node.is_cordoned() && !node.is_down() {
         (Trouble::Cordoned, "Find out why it was cordoned. Once it may take pods again, `oc adm uncordon` it.")
     } else if node.is_master() {
@@ -88,7 +92,7 @@ pub fn out_of_service(situation: &Situation, node: &Node) -> Option<Finding> {
     let message =
         format!("{} {name} {}.", if node.is_master() { "Master" } else { "Node" }, has_been(situation, state, since));
     let finding = Finding::new(FindingKind::NodeUnavailable, reason, name, message, commands::describe_node(name));
-    Some(finding.on_node(name).since(since).remedy(remedy))
+    Some(finding.on_node(name).since(out_since).remedy(remedy))
 }
 
 /// The nodes that `pool` never picks, whatever room it has, and that use that room up. The longest out comes first.

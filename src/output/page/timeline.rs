@@ -84,4 +84,3 @@ fn span(axis: &Axis, class: &str, name: &str, span: &Span) -> Markup {
 fn row(class: &str, name: &str, bars: &Markup, length: &str) -> Markup {
     html! { p.bar.(class) data-key=(name) { span { (name) } svg aria-hidden="true" { (bars) } span.quiet { (length) } } }
 }
-

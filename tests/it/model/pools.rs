@@ -1,6 +1,7 @@
 //! Pools, nodes and budgets.
 
 use crate::support::cluster::{Cluster, NEW};
+use crate::support::tape::Tape;
 use serde_json::{Value, json};
 
 #[test]
@@ -57,6 +58,10 @@ fn a_paused_master_pool_and_a_hand_cordoned_node_are_named_as_causes() {
         (cordoned.standing().as_str(), cordoned.subjects("node_unavailable")),
         ("workers stalled", vec!["worker-1"])
     );
+
+    let mut tape = Tape::start(Cluster::new().cordon("worker-1", -60).reach_workers(60), 60);
+    let in_a_blip = tape.at(109, |c| c.ready("worker-1", "Unknown", 109)).replay_until(110).pop().unwrap();
+    assert_eq!(in_a_blip.first("subject"), "worker-1");
 }
 
 #[test]

@@ -46,7 +46,11 @@ fn the_last_operator_unavailable_for_hours_is_a_stall() {
 
 #[test]
 fn an_operator_that_lags_in_its_turn_leads_one_without_a_version() {
-    let rows = ["console False True True 2h", "ingress 4.19.14 True True True 2h", "machine-config 4.19.14 True False False 9d"];
+    let rows = [
+        "console False True True 2h",
+        "ingress 4.19.14 True True True 2h",
+        "machine-config 4.19.14 True False False 9d",
+    ];
     assert_eq!(status(&operators(NEW, &rows)).first("subject"), "ingress");
 }
 

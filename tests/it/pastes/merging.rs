@@ -48,7 +48,6 @@ fn one_operators_yaml_adds_to_the_rows_beside_it_and_in_another_file() {
     assert_eq!(apart.report(), together);
 }
 
-
 #[test]
 fn a_failure_from_a_log_goes_to_the_only_node_that_it_can_be_of() {
     let paste = "master rendered-master-1 False True True 3 1 1 1 9d\n\

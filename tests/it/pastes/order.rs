@@ -4,7 +4,8 @@ use super::{operators, status};
 use crate::support::cluster::{NEW, OLD};
 
 const AT_REST: &str = "version 4.19.14 True False 30d Cluster version is 4.19.14\n";
-const MOVING: &str = "version 4.19.14 True True 50m Working towards 4.20.2: 788 of 923 done (85% complete), waiting on dns\n";
+const MOVING: &str =
+    "version 4.19.14 True True 50m Working towards 4.20.2: 788 of 923 done (85% complete), waiting on dns\n";
 
 #[test]
 fn later_text_wins() {

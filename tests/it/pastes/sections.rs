@@ -30,7 +30,9 @@ fn masters(first: &str) -> String {
 
 #[test]
 fn rows_of_one_length_stay_apart() {
-    let row = |name| format!("{name}    Degraded     Draining   4.19.14   ?     failed to drain node: {name} after 1 hour. See logs");
+    let row = |name| {
+        format!("{name}    Degraded     Draining   4.19.14   ?     failed to drain node: {name} after 1 hour. See logs")
+    };
     let rows = ["app-a", "app-b", "app-c"].map(row).join("\n");
     let paste = COMPLETED.to_owned() + &workers("worker   Degraded   25% (1/4)   1 Available, 3 Degraded", &rows);
     let report = status(&paste);
