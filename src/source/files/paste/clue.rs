@@ -2,7 +2,7 @@
 
 use crate::resource::api::Resource;
 use crate::resource::cluster_version::HistoryEntry;
-use crate::resource::condition::Condition;
+use crate::resource::condition::{Condition, Type};
 use crate::resource::{Kind, Object, Pod};
 use jiff::{SignedDuration, Timestamp};
 
@@ -104,6 +104,10 @@ pub enum NodeClue {
 }
 
 impl Clue {
+    /// A condition of which only the status is known.
+    pub fn holds(topic: Topic, r#type: Type, holds: bool) -> Self {
+        Self::Condition(topic, Condition::new(r#type, holds, None), None)
+    }
     /// The free text that ends it, if it has any.
     pub fn text_mut(&mut self) -> Option<&mut String> {
         match self {

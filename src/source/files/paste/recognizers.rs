@@ -45,17 +45,16 @@ const WIDEST_CELLS: usize = 400;
 
 /// Whether `line` starts with a command, a heading or a row.
 pub fn starts_output(line: &str) -> bool {
-    let words = Words::of(&line[..line.floor_char_boundary(WIDEST_CELLS)]);
-    let knows = |place| ALL[..OF_TABLES].iter().any(|recognize| recognize(place, &mut Context::default()).is_some());
-    words.at(0).is_some_and(knows)
+    starts_with_any(&ALL[..OF_TABLES], line)
 }
 
-/// The place of the first word of `line` that any recogniser knows.
-pub fn first_known(line: &str) -> Option<usize> {
-    let words = Words::of(&line[..line.floor_char_boundary(WIDEST_CELLS)]);
-    let knows = |place| {
-        let mut context = Context::default();
-        ALL.iter().any(|recognize| recognize(place, &mut context).is_some()) || !context.into_clues().is_empty()
-    };
-    (0..).map_while(|index| words.at(index)).position(knows)
+/// The same, or with a field or one of the platform's sentences.
+pub fn starts_known(line: &str) -> bool {
+    starts_with_any(&ALL, line)
+}
+
+fn starts_with_any(recognizers: &[Recognizer], line: &str) -> bool {
+    let (words, mut context) = (Words::of(&line[..line.floor_char_boundary(WIDEST_CELLS)]), Context::default());
+    let Some(place) = words.at(0) else { return false };
+    recognizers.iter().any(|recognize| recognize(place, &mut context).is_some()) || !context.into_clues().is_empty()
 }

@@ -30,8 +30,7 @@ fn is_cut(width: usize, line: &str, next: &str) -> bool {
 }
 
 fn may_continue(line: &str) -> bool {
-    let stands_apart = line.is_empty() || line.starts_with("```") || starts_output(line);
-    !stands_apart && recognizers::first_known(line) != Some(0)
+    !(line.is_empty() || line.starts_with("```") || recognizers::starts_known(unprefixed(line)))
 }
 
 /// Prose around the output is not cut and may be longer, so the longest line says nothing.

@@ -37,10 +37,10 @@ impl Nodes {
 
     pub fn add(&mut self, name: &str, clue: NodeClue) {
         match clue {
-            NodeClue::Failure(reason) if name.is_empty() => {
-                self.unclaimed =
-                    Some(reason).filter(|reason| !reason.is_empty()).or(self.unclaimed.take()).or(Some(String::new()));
+            NodeClue::Failure(reason) if name.is_empty() && reason.is_empty() => {
+                _ = self.unclaimed.get_or_insert(reason)
             }
+            NodeClue::Failure(reason) if name.is_empty() => self.unclaimed = Some(reason),
             NodeClue::Failure(reason) => fail(self.node(name), reason),
             NodeClue::Roles(roles) if roles.is_empty() => _ = self.node(name),
             NodeClue::Roles(roles) => {
@@ -68,13 +68,11 @@ impl Nodes {
         // A pool that came as a whole document still has its nodes' words in its message.
         for (name, pool) in pools {
             let reports = pool.fault().map(|fault| mentions::node_reports(&fault.message)).unwrap_or_default();
-            for (node, reason) in reports
-                .into_iter()
-                .filter(|(node, _)| !self.all.get(node).is_some_and(Node::is_degraded))
-                .collect::<Vec<_>>()
-            {
-                self.add(&node, NodeClue::Roles(vec![name.clone()]));
-                self.add(&node, NodeClue::Failure(reason));
+            for (node, reason) in reports {
+                if !self.all.get(&node).is_some_and(Node::is_degraded) {
+                    self.add(&node, NodeClue::Roles(vec![name.clone()]));
+                    self.add(&node, NodeClue::Failure(reason));
+                }
             }
         }
         if let Some(reason) = self.unclaimed.take() {

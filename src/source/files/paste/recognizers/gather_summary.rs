@@ -1,6 +1,6 @@
 //! The summary that `oc adm must-gather` prints.
 
-use crate::resource::condition::{Condition, Type};
+use crate::resource::condition::Type;
 use crate::source::files::paste::clue::{Clue, Topic, VersionClue};
 use crate::source::files::paste::context::Context;
 use crate::source::files::paste::words::{Place, is_version, name_of};
@@ -52,6 +52,6 @@ fn of_operator(place: Place, context: &mut Context) -> Option<usize> {
     ];
     let (used, r#type, holds) =
         states.into_iter().find_map(|(words, r#type, holds)| Some((says(words)?, r#type, holds)))?;
-    context.say_with_text(Clue::Condition(Topic::Operator(name.into()), Condition::new(r#type, holds, None), None));
+    context.say_with_text(Clue::holds(Topic::Operator(name.into()), r#type, holds));
     Some(1 + used)
 }

@@ -1,6 +1,6 @@
 //! `worker-2 Ready,SchedulingDisabled worker 143d v1.18.3`
 
-use crate::resource::condition::{Condition, Type};
+use crate::resource::condition::Type;
 use crate::source::files::paste::clue::{Clue, NodeClue, Topic};
 use crate::source::files::paste::context::Context;
 use crate::source::files::paste::words::{Place, is_age, name_of};
@@ -12,11 +12,7 @@ pub fn recognize(place: Place, context: &mut Context) -> Option<usize> {
         return None;
     }
     let name = name_of("node", place.word(0))?;
-    context.say(Clue::Condition(
-        Topic::Node(name.into()),
-        Condition::new(Type::Ready, readiness == "Ready", None),
-        None,
-    ));
+    context.say(Clue::holds(Topic::Node(name.into()), Type::Ready, readiness == "Ready"));
     let roles = roles.split(',').filter(|role| *role != "<none>").map(str::to_owned).collect();
     for clue in [NodeClue::Roles(roles), NodeClue::Kubelet(kubelet.into()), NodeClue::Cordoned(readiness != status)] {
         context.say(Clue::Node(name.into(), clue));

@@ -43,11 +43,8 @@ fn control_plane(place: Place, context: &mut Context) -> Option<usize> {
     } else if place.starts_with("Update to").is_some()
         && place.after(3).starts_with("successfully completed at").is_some()
     {
-        clues.push(VersionClue::Completed(
-            release.into(),
-            time(place.word(6)),
-            age(place.word(8).trim_end_matches(')')),
-        ));
+        let (at, took) = (time(place.word(6)), age(place.word(8).trim_end_matches(')')));
+        clues.push(VersionClue::Completed(release.into(), at, took));
     } else {
         place.starts_with("The cluster is not updating.")?;
         clues.push(VersionClue::Completed(String::new(), None, None));
@@ -59,13 +56,8 @@ fn control_plane(place: Place, context: &mut Context) -> Option<usize> {
 /// `Updating: etcd, kube-apiserver Completion:`
 fn updating_operators(place: Place, context: &mut Context) -> Option<usize> {
     let (list, _) = place.text().strip_prefix("Updating: ")?.split_once(" Completion:")?;
-    let names: Vec<_> = list.split(", ").collect();
-    for name in names.iter().filter(|name| is_name(name)) {
-        context.say(Clue::Condition(
-            Topic::Operator((*name).into()),
-            Condition::new(Type::Progressing, true, None),
-            None,
-        ));
+    for name in list.split(", ").filter(|name| is_name(name)) {
+        context.say(Clue::holds(Topic::Operator(name.into()), Type::Progressing, true));
     }
     Some(1)
 }
@@ -73,12 +65,8 @@ fn updating_operators(place: Place, context: &mut Context) -> Option<usize> {
 /// `Cluster Operator NAME is degraded (Reason)`, and with `--details` its `Description:` some lines below.
 fn health(place: Place, context: &mut Context) -> Option<usize> {
     if place.word(0) == "Description:" {
-        context.say_with_text(context.output.insight.clone().unwrap_or(Clue::Condition(
-            Topic::Foreign,
-            Condition::default(),
-            None,
-        )));
-        context.output.insight = None;
+        let insight = context.output.insight.take();
+        context.say_with_text(insight.unwrap_or(Clue::holds(Topic::Foreign, Type::Other, true)));
         return Some(1);
     }
     if place.starts_with("Node ").is_some()
@@ -130,7 +118,7 @@ fn node(place: Place, context: &mut Context) -> Option<usize> {
     if assessment == "Degraded" {
         context.say_with_text(Clue::Node(name.into(), NodeClue::Failure(String::new())));
     } else if says("Not ready") {
-        context.say(Clue::Condition(Topic::Node(name.into()), Condition::new(Type::Ready, false, None), None));
+        context.say(Clue::holds(Topic::Node(name.into()), Type::Ready, false));
     } else if says("Node is marked unschedulable") {
         context.say(Clue::Node(name.into(), NodeClue::Cordoned(true)));
     }
