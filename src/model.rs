@@ -144,8 +144,8 @@ impl Tracker {
             last_upgrade,
         };
         let report = assemble::report(&status, &self.snapshot, accounts, self.last_batch_at, &self.question);
-        let stalled_at =
-            episodes.stalled_at().or(report.last_progress_at).filter(|_| report.verdict == Verdict::Stalled);
+        let is_stalled = report.verdict == Verdict::Stalled;
+        let stalled_at = if is_stalled { episodes.stalled_at().or(report.last_progress_at) } else { None };
         let timeless =
             report.cause_to_act_on().map(|_| diagnosis::Diagnosis::of(&status.timeless(), &self.snapshot).findings);
         Report { stalled_at, timeless_findings: timeless.unwrap_or_default(), ..report }
@@ -163,7 +163,7 @@ impl Tracker {
 
     /// Of the last upgrade or request that was seen, up to the last batch.
     pub fn latest_account(&self) -> Option<Account> {
-        let now = self.last_batch_at.filter(|_| self.memory.watched_since().is_some())?;
+        let now = self.memory.watched_since().and(self.last_batch_at)?;
         self.memory.accounts(&self.episodes(&self.status(now, TimeSource::Now)), now).next()
     }
 

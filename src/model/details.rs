@@ -66,7 +66,11 @@ fn node(status: &Status, member: &Member) -> Node {
         since: situation.past(trip.map_or(node.unavailable_since(), |trip| trip.activity_since)),
         unavailable: node.unavailability(),
         kubelet: owned(&node.status.node_info.kubelet_version),
-        configuration: owned(&node.metadata.annotations.current_config).filter(|_| !situation.facts.is_hosted()),
+        configuration: if situation.facts.is_hosted() {
+            None
+        } else {
+            owned(&node.metadata.annotations.current_config)
+        },
     }
 }
 

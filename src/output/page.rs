@@ -32,7 +32,7 @@ pub fn render(report: &Report, health: &Health, playback: Option<Playback>) -> S
     let done = headline::progress(report).map(|ratio| format!(" {}", headline::bounded(report, ratio)));
     let name = report.cluster.name.as_ref().map(|name| format!(" · {name}"));
     let (is_stale, has_lost_sources) = (report.freshness != Freshness::Current, report.lost_sources().next().is_some());
-    let readiness = report.readiness.as_ref().filter(|_| report.request.is_none());
+    let readiness = if report.request.is_none() { report.readiness.as_ref() } else { None };
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -52,7 +52,7 @@ pub fn render(report: &Report, health: &Health, playback: Option<Playback>) -> S
                     @if let Some(playback) = &playback { (playback::render(report, playback)) }
                     (banners(report, health))
                     (headline::render(report))
-                    @if let Some(next) = readiness.filter(|_| !report.is_upgrading()) { (readiness::render(next)) }
+                    @if let (Some(next), false) = (readiness, report.is_upgrading()) { (readiness::render(next)) }
                     (picture::render(report))
                     (findings(report))
                     // While paused pools keep this upgrade open, only an obstacle to the next one is news.

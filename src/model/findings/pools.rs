@@ -39,7 +39,7 @@ pub fn second_hop(facts: &Facts, pool: &PoolFacts) -> Option<String> {
     let minor = version::kubernetes_minor(target)?;
     let before = version::minor_release(minor - 1)?;
     let is_on_it = release == before || release.starts_with(&format!("{before}."));
-    version::minor_release(minor + 1).filter(|_| is_on_it && facts.upgrade.is_applied())
+    if is_on_it && facts.upgrade.is_applied() { version::minor_release(minor + 1) } else { None }
 }
 
 /// A layered pool picks no node until its image is built.

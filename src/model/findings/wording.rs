@@ -24,7 +24,7 @@ pub fn explanation(condition: &Condition) -> String {
 
 /// ` for 12m`, or nothing.
 pub fn lasting(situation: &Situation, since: Option<Timestamp>) -> String {
-    let age = situation.age(since).filter(|_| !situation.is_timeless);
+    let age = if situation.is_timeless { None } else { situation.age(since) };
     prose::lasting(age, situation.time_is_a_guess(), situation.is_as_last_seen)
 }
 

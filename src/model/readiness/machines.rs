@@ -21,7 +21,7 @@ pub fn findings(situation: &Situation, pauses_workers: bool) -> Vec<Finding> {
             findings
                 .extend(unavailable(situation, pool, true).into_iter().filter(|node| node.blocking || !is_set_aside));
             findings.extend(stuck_in_flight(situation, pool));
-            findings.extend(paused(pool).filter(|_| !is_set_aside));
+            findings.extend(if is_set_aside { None } else { paused(pool) });
         } else {
             findings.extend(when_unpaused(situation, pool));
         }

@@ -55,8 +55,9 @@ fn gone(clues: &[Clue]) -> BTreeMap<(Kind, String), usize> {
             let known = earlier.entry(*kind).or_default();
             // A much shorter table was filtered, and one with no row in common is of something else.
             if 4 * rows.len() >= 3 * known.len() {
-                let replaces = !known.is_disjoint(&rows);
-                gone.extend(known.difference(&rows).filter(|_| replaces).map(|row| (row.clone(), start)));
+                if !known.is_disjoint(&rows) {
+                    gone.extend(known.difference(&rows).map(|row| (row.clone(), start)));
+                }
                 *known = rows;
             }
         }

@@ -22,12 +22,8 @@ pub fn recognize(place: Place, context: &mut Context) -> Option<usize> {
         _ => Heading::Other,
     };
     let Output { namespace, nodes_of, .. } = std::mem::take(&mut context.output);
-    context.begin_output(Output {
-        heading,
-        namespace,
-        nodes_of: nodes_of.filter(|_| place.word(1) == "ASSESSMENT"),
-        ..Output::default()
-    });
+    let nodes_of = if place.word(1) == "ASSESSMENT" { nodes_of } else { None };
+    context.begin_output(Output { heading, namespace, nodes_of, ..Output::default() });
     context.say(Clue::Heading);
     Some(titles)
 }
