@@ -85,7 +85,7 @@ pub fn many_pods() {
     const NAMESPACE: &str = "openshift-ovn-kubernetes";
     let mut cluster = Cluster::now_at(200);
     cluster.stick_on_network("").add_waiting_pod(&format!("{NAMESPACE}/ovnkube-node-sick"), "CrashLoopBackOff", 11);
-    let server = ApiServer::holding(&cluster);
+    let mut server = ApiServer::holding(&cluster);
     for index in 0..PODS {
         let container = json!({"name": "main", "image": "example", "args": ["x".repeat(20_000)]});
         let pod = json!({"metadata": {"name": format!("ovnkube-node-{index}")}, "spec": {"containers": [container]}});
@@ -98,11 +98,12 @@ pub fn many_pods() {
     within(60, "the pod is named", || !exporter.report().subjects("pod_failing").is_empty());
     let peak = memory(exporter.process.id(), "VmHWM").unwrap();
     println!("one sick pod among {PODS} of 20 kB: peak {peak:.1} MiB, CPU {:.0?}", cpu(&exporter));
+    server.kill();
 }
 
 /// One in a hundred can never allow a drain.
 pub fn many_budgets() {
-    let server = ApiServer::holding(&Cluster::now_at(0));
+    let mut server = ApiServer::holding(&Cluster::now_at(0));
     for index in 0..BUDGETS {
         let (namespace, name) = (format!("team-{}", index % 50), format!("application-{index}"));
         server.add_namespace(&namespace);
@@ -134,6 +135,7 @@ pub fn many_budgets() {
         "{BUDGETS} budgets for 310 s: {} lists, CPU {used:.0?}, peak {peak:.1} MiB, scrape {scraping:.1?}",
         lists() - before
     );
+    server.kill();
 }
 
 /// Every event changes a field in use, so each one goes through the model and into the recording.
