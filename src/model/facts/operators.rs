@@ -98,11 +98,8 @@ impl Operators {
             // The cluster-version operator waits only for the entries that a manifest names, and those are not visible.
             let passed = operators.highest_level_begun(upgrade);
             let shows_operands = operators.all.iter().any(|operator| operator.object.status.versions.len() > 1);
-            // One that has never reported a version did not hold the levels that have begun above it.
             for operator in operators.all.iter_mut().filter(|operator| Some(operator.level) < passed) {
-                operator.unfinished &= operator.object.version().is_some()
-                    || operator.version_is_unknown
-                    || operator.object.is_unhealthy();
+                operator.unfinished &= !(is_paste && is_idle_blank_row(operator, &operators.named));
             }
             for operator in
                 operators.all.iter_mut().filter(|operator| operator.counted && Some(operator.level) >= passed)
@@ -190,6 +187,14 @@ fn named<'a>(snapshot: &Snapshot, upgrade: &'a Upgrade) -> Vec<&'a str> {
     }
     named.extend(upgrade.masters_differ.then_some(MACHINE_CONFIG));
     named
+}
+
+/// A row with an empty VERSION, below a level that has begun, is of an operator that has never had one. Unless
+/// something says that it is awaited: an object that was deleted comes back without a version too.
+fn is_idle_blank_row(operator: &Operator, named: &[String]) -> bool {
+    let is_blank = operator.object.version().is_none() && !operator.version_is_unknown;
+    let is_named = named.iter().any(|name| name == operator.name());
+    is_blank && !is_named && !operator.object.is_unhealthy() && operator.object.progressing().is_none()
 }
 
 fn has_old_operand(operator: &ClusterOperator, upgrade: &Upgrade) -> bool {

@@ -2,6 +2,7 @@
 
 use crate::support::cluster::{Cluster, NEW, OLD};
 use crate::support::tape::Tape;
+use serde_json::json;
 
 /// The control plane is done at minute 30, with a pool of `size` nodes of which `at_once` may be out.
 fn with_large_pool(size: usize, at_once: usize) -> Cluster {
@@ -23,6 +24,20 @@ fn a_pools_clock_stands_still_in_a_pause_and_unpausing_is_no_progress() {
 fn an_operator_whose_object_is_deleted_is_still_owed() {
     let mut tape = Tape::start(Cluster::new().stick_on_ingress(), 10);
     tape.at(60, |c| c.remove("ingress")).at(70, |c| c.add_operator("ingress", OLD));
+    assert_eq!(tape.verdicts_until(130), "ok@10 slow@40 stalled@55");
+    assert_eq!(tape.replay_until(130)[55].standing(), "control_plane stalled ingress");
+}
+
+#[test]
+fn an_operator_that_comes_back_without_a_version_has_not_finished() {
+    let mut cluster = Cluster::new();
+    // olm is of the next level, and may move early.
+    let mut tape = Tape::start(cluster.stick_on_ingress().add_operator("olm", NEW), 10);
+    tape.at(60, |c| c.remove("ingress")).at(61, |c| {
+        c.add("config.openshift.io/v1", "ClusterOperator", "ingress", json!({}), json!({}));
+        c
+    });
+    tape.at(62, |c| c.set("ingress", "Available", "True", 62));
     assert_eq!(tape.verdicts_until(130), "ok@10 slow@40 stalled@55");
     assert_eq!(tape.replay_until(130)[55].standing(), "control_plane stalled ingress");
 }
