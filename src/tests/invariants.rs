@@ -198,11 +198,16 @@ pub fn check(plan: &Plan, timeline: &Timeline) -> Result<(), String> {
 fn never_done_early(plan: &Plan, moment: Moment, report: &Report, history: &History) -> Result<(), String> {
     let could_be_seen = history.unfinished_since.is_some_and(|since| moment.at >= since + plan.greatest_delay());
     let claims_the_end = report.phase == Some(Phase::Idle) || report.progress == Some(1.0);
-    // An upgrade that began while the ClusterVersion was out of sight cannot be known of.
-    let is_lost = |resource| report.lost_sources().any(|source| source.resource == resource);
+    let lost_at = |resource| report.lost_sources().find(|source| source.resource == resource).map(|lost| lost.lost_at);
+    // What began out of sight cannot be known of. Only its nodes show a hosted pool's update.
+    let shown_by =
+        if plan.node_pool.is_some() { ["clusterversions", "nodes"].as_slice() } else { &["clusterversions"] };
+    let first_visible = history.unfinished_since.map(|since| time(since + slack(plan)));
+    let began_unseen = shown_by.iter().filter_map(|resource| lost_at(*resource)).any(|lost| lost <= first_visible);
     // Without pools, paused workers of a patch release look updated once each has had a blip.
-    let looks_done = is_lost("machineconfigpools") && plan.release.is_patch && plan.pause.is_some() && plan.blips;
-    if claims_the_end && could_be_seen && !is_lost("clusterversions") && !looks_done {
+    let looks_done =
+        lost_at("machineconfigpools").is_some() && plan.release.is_patch && plan.pause.is_some() && plan.blips;
+    if claims_the_end && could_be_seen && !began_unseen && !looks_done {
         Err("idle while unfinished".into())
     } else {
         Ok(())
@@ -262,7 +267,8 @@ fn time_left_shrinks_only_with_progress(plan: &Plan, report: &Report, before: Op
     // A node that leaves takes its work along, and another rollout shows the nodes' pace.
     let Some(before) = before else { return Ok(()) };
     let nodes_leave = plan.churn || matches!(plan.fault, Some(Fault::NodesReplacedForEver(_)));
-    if nodes_leave || plan.second_configuration_at.is_some() || plan.second_request.is_some() {
+    let first_hop_lingers = plan.second_hop_after.is_some() && plan.repair_after.is_some();
+    if nodes_leave || first_hop_lingers || plan.second_configuration_at.is_some() || plan.second_request.is_some() {
         return Ok(());
     }
     let progress = |report: &Report| {

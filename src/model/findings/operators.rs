@@ -45,7 +45,7 @@ pub fn refused_release(facts: &Facts) -> Option<Finding> {
     let request = facts.request.as_ref()?;
     let (release, refusal) = (request.release.as_deref(), request.refusal.as_ref()?);
     let message = format!(
-        "The cluster refuses {}{}. It keeps retrying, so the update may start unattended; \
+        "The cluster refuses {}{}. While a request stands it retries, so the update may start unattended; \
          `oc adm upgrade --clear` withdraws the request.",
         release.unwrap_or("the request"),
         reasons(refusal),

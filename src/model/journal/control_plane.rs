@@ -35,7 +35,10 @@ pub struct ControlPlane {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct OperatorRecord {
+    /// Its run level. That of an operator that no known release has is as the ClusterVersion's message last placed it.
     pub level: u8,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    was_named: bool,
     pub is_deleted: bool,
     pub fault: Option<Fault>,
 }
@@ -78,7 +81,11 @@ impl ControlPlane {
         });
         for operator in operators.counted() {
             let record = self.operators.entry(operator.name().to_owned()).or_default();
-            record.level = operator.level;
+            let is_named = operators.is_named(operator.name());
+            if is_named || !record.was_named {
+                record.level = operator.level;
+            }
+            record.was_named |= is_named;
             record.fault = Fault::after(record.fault, operator.object.faults(), dating);
         }
     }

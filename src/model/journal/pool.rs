@@ -41,7 +41,7 @@ impl MachineConfigRecord {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct PoolRecord {
     target: Option<String>,
-    target_since: Option<When>,
+    pub target_since: Option<When>,
     /// Its target is of the new release.
     pub rendered: bool,
     /// It was seen with every node updated, so any later rollout is a configuration change.

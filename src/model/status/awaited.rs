@@ -124,8 +124,10 @@ fn at_lowest_level<'a>(situation: &Situation<'a>) -> Vec<&'a str> {
     awaited.extend(unsettled(situation));
     awaited.extend(situation.journal.control_plane.deleted().map(|(name, _)| name));
 
-    let lowest = awaited.iter().map(|name| operators.level(name)).min();
-    awaited.retain(|name| Some(operators.level(name)) == lowest);
+    let records = &situation.journal.control_plane.operators;
+    let level = |name: &str| records.get(name).map_or(operators.level(name), |record| record.level);
+    let lowest = awaited.iter().map(|name| level(name)).min();
+    awaited.retain(|name| Some(level(name)) == lowest);
     // A broken network takes the console down, and must not hide behind it.
     let has_broken = |operator: &&Operator| {
         let since = situation.journal.control_plane.fault(operator.name()).and_then(|fault| fault.since);

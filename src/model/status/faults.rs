@@ -2,6 +2,7 @@
 //!
 //! Masters reboot outside machine-config's turn too: for a plain configuration change, or for an abandoned release.
 
+use super::pool::Pool;
 use super::situation::Situation;
 use crate::model::facts::levels::MACHINE_CONFIG;
 use crate::model::facts::operators::Operator;
@@ -52,11 +53,18 @@ pub fn counted(situation: &Situation, fault: Option<Fault>) -> Option<Timestamp>
     if situation.has_lasted(since, situation.thresholds.failing_after) { since } else { None }
 }
 
-/// Until a master last moved, a finished operator may have been only its victim, unless it fell ill long before.
+/// Until a master last moved, a finished operator may have been only its victim, unless it fell ill well before.
 pub fn own_since(situation: &Situation, operator: &Operator, since: Option<Timestamp>) -> Option<Timestamp> {
     let (moved, limit) = (masters_last_moved(situation), situation.thresholds.stall.of_pool(MASTER));
     let is_older = moved.zip(since).is_some_and(|(moved, since)| moved.duration_since(since) >= limit);
-    if is_older && !operator.object.misses_a_master() { since } else { since.max(moved) }
+    let is_own = (is_older || predates_reboots(situation, since)) && !operator.object.misses_a_master();
+    if is_own { since } else { since.max(moved) }
+}
+
+/// Whether a fault that began at `since` already counted when the masters set out.
+fn predates_reboots(situation: &Situation, since: Option<Timestamp>) -> bool {
+    let began = Pool::named(situation, MASTER).and_then(Pool::earliest_start_of_rollout);
+    began.zip(since).is_some_and(|(began, since)| began.duration_since(since) >= situation.thresholds.failing_after)
 }
 
 fn masters_last_moved(situation: &Situation) -> Option<Timestamp> {
@@ -71,7 +79,8 @@ fn is_victim_of_reboot(situation: &Situation, operator: &Operator) -> bool {
         return false;
     }
     let fell_ill = situation.journal.control_plane.fault(operator.name()).and_then(|fault| fault.since);
-    let is_newly_ill = operator.object.is_unhealthy() && !situation.has_lasted(fell_ill, limit);
+    let was_ill_before = situation.has_lasted(fell_ill, limit) || predates_reboots(situation, fell_ill);
+    let is_newly_ill = operator.object.is_unhealthy() && !was_ill_before;
     let is_bystander = !operator.unfinished && is_newly_ill && picked.values().any(|master| master.is_down());
     is_bystander || operator.object.misses_a_master()
 }

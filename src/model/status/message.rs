@@ -26,14 +26,15 @@ pub fn is_passing(situation: &Situation, operator: &Operator) -> bool {
     if faults::culprit(situation, operator, &[]).is_some() {
         return true;
     }
-    match journal.fault(operator.name()).filter(|fault| fault.holds()) {
-        Some(fault) => {
+    match journal.fault(operator.name()) {
+        Some(fault) if fault.holds() => {
             // A fault that keeps flapping looks young too, unless it was seen to begin or the upgrade has gone past it.
             let is_new = began_in_sight(situation, fault.since) || is_under_way(situation);
             is_new
                 && situation.is_younger(faults::own_since(situation, operator, fault.since), thresholds.failing_after)
         }
-        None => situation.is_younger(journal.named_since, TRAILS_BY),
+        // The message trails a recovery as it trails anything else.
+        over => situation.is_younger(journal.named_since.max(over.and_then(|fault| fault.cleared_at)), TRAILS_BY),
     }
 }
 

@@ -6,6 +6,7 @@ use super::pool::Pool;
 use super::situation::Situation;
 use crate::model::facts::levels::MACHINE_CONFIG;
 use crate::model::facts::membership::Member;
+use crate::model::facts::node_pools::Standing;
 use crate::resource::Kind;
 use crate::resource::condition::Type;
 use std::collections::BTreeMap;
@@ -44,6 +45,10 @@ pub fn workers(situation: &Situation, stalls: &Stalls) -> Workers {
     }
     if has_pending {
         return Workers::SetAside;
+    }
+    // The journal waits for the operators to be in sight, but the nodes already show that this is no rest.
+    if facts.counts.values().any(|pool| pool.node_pool == Some(Standing::Moves)) {
+        return Workers::Unknown;
     }
 
     // Only its nodes can tie a rollout that began later, such as a canary pool's, to the upgrade.

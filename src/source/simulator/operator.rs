@@ -286,6 +286,8 @@ impl Operator {
             progressing.since = progressing.since.min(job.began);
         }
         if stopped_by.is_some() && scene.is_being_pushed() {
+            // An operator writes its version only when it has reached it, so the new object has none.
+            self.status.version.clear();
             self.shown = Shown::default();
             return scene.api.delete(Kind::ClusterOperator, self.component.name);
         }
@@ -340,6 +342,9 @@ impl Operator {
         let mut versions = vec![json!({"name": "operator", "version": status.version})];
         if self.component.style == Style::ApiServer {
             versions.push(json!({"name": name, "version": status.operand}));
+        }
+        if status.version.is_empty() {
+            versions.clear();
         }
         let mut operator = json!({
             "metadata": {"name": name},

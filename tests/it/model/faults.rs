@@ -67,6 +67,14 @@ fn a_blip_in_a_finished_operator_does_not_take_over_a_stall() {
 }
 
 #[test]
+fn a_blip_that_is_still_named_some_minutes_after_it_ended_does_not_either() {
+    let mut tape = Tape::start(Cluster::new().stick_on_ingress().waits_on("ingress"), 10);
+    tape.at(60, |c| c.set("etcd", "Degraded", "True", 60).waits_on("etcd"));
+    tape.at(67, |c| c.set("etcd", "Degraded", "False", 67)).at(75, |c| c.waits_on("ingress"));
+    assert!(tape.replay_until(80)[45..].iter().all(|report| report.blockers() == ["operator_slow ingress"]));
+}
+
+#[test]
 fn the_victims_of_a_broken_network_do_not_hold_the_upgrade() {
     let mut cluster = Cluster::new();
     cluster.begin(NEW, 0).update_through("dns", 10).set("network", "Degraded", "True", 12).set(

@@ -57,6 +57,14 @@ fn one_look_dates_a_replacement_by_its_newest_node_and_two_patch_kubelets_are_a_
 }
 
 #[test]
+fn a_pool_that_moves_while_the_operators_are_out_of_sight_is_not_at_rest() {
+    let mut tape = Tape::start(&Cluster::new().hosted(), 20);
+    tape.sight(30, "LOST", &["clusteroperators"]).at(40, |cluster| cluster.join_node_pool("new-0", KUBELET, 40));
+    let report = tape.replay_until(45).pop().unwrap();
+    assert!(report.0["phase"].is_null() && report.0["progress"].is_null(), "{}", report.standing());
+}
+
+#[test]
 fn without_sight_of_its_nodes_nothing_says_that_it_is_at_rest() {
     let mut tape = Tape::start(&Cluster::new().hosted(), 20);
     assert_eq!(tape.sight(30, "LOST", &["nodes"]).verdicts_until(40), "ok@20 unknown@35");

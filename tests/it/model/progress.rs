@@ -103,6 +103,24 @@ fn a_lasting_fault_stays_the_cause_through_a_blip_of_the_next_level_and_a_master
 }
 
 #[test]
+fn a_fault_from_before_the_masters_set_out_is_no_victim_of_their_reboots() {
+    let mut tape = Tape::start(Cluster::new().begin(NEW, 0).update_through("service-ca", 10).waits_on("ingress"), 10);
+    tape.at(11, |c| c.degraded("ingress", "it is broken", 11)).at(40, |c| c.render("changed", 40).pick("master-0", 40));
+    tape.at(43, |c| c.drained("master-0").ready("master-0", "Unknown", 43));
+    let reports = tape.replay_until(50);
+    assert!(reports[25..].iter().all(|report| report.standing() == "control_plane stalled ingress"));
+}
+
+#[test]
+fn an_unknown_operator_keeps_its_level_while_the_message_names_a_blip() {
+    let mut cluster = Cluster::new();
+    cluster.add_operator("novel", OLD).begin(NEW, 0).update_through("machine-api", 10).waits_on("novel");
+    let mut tape = Tape::start(&cluster, 10);
+    tape.at(60, |c| c.set("etcd", "Degraded", "True", 60).waits_on("etcd"));
+    assert!(tape.replay_until(65)[46..].iter().all(|report| report.standing() == "control_plane stalled novel"));
+}
+
+#[test]
 fn when_one_of_twenty_nodes_in_flight_stalls_the_pool_the_others_never_block() {
     let names: Vec<_> = (0..20).map(|index| format!("large-{index}")).collect();
     let mut tape = Tape::start(&with_large_pool(20, 20), 30);
