@@ -304,9 +304,10 @@ fn blames_the_fault(plan: &Plan, moment: Moment, report: &Report, history: &Hist
         return Ok(());
     }
     let blamed = report.cause().map(|cause| cause.subject.clone());
-    // An operator whose object someone has deleted says nothing of what is below it.
-    let was_deleted = plan.push_after.is_some() && blamed.as_ref().is_some_and(|name| report.waiting_on.contains(name));
-    if was_deleted || culprit(plan).is_none_or(|culprit| blamed == Some(culprit)) {
+    // An operator whose object someone has deleted says nothing of what is below it, and paused masters are a fault too.
+    let is_of_push = |name: &String| report.waiting_on.contains(name) || name == "master";
+    let was_pushed = plan.push_after.is_some() && blamed.as_ref().is_some_and(is_of_push);
+    if was_pushed || culprit(plan).is_none_or(|culprit| blamed == Some(culprit)) {
         Ok(())
     } else {
         Err(format!("the wrong cause; {blamed:?}"))

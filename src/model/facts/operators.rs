@@ -164,10 +164,17 @@ impl Operators {
         self.named.iter().map(|name| self.level(name)).min()
     }
 
-    /// The operators that are being updated.
+    /// The unfinished operators of the level whose turn it is.
     pub fn in_turn(&self) -> impl Iterator<Item = &Operator> + Clone {
         let at_level = self.counted().filter(|operator| Some(operator.level) == self.turn);
         at_level.filter(|operator| operator.unfinished || (self.frontier.is_none() && self.is_named(operator.name())))
+    }
+
+    /// The same, and any that the cluster-version operator names: a release may order them otherwise than we know.
+    pub fn being_updated(&self) -> impl Iterator<Item = &Operator> {
+        let is_early = |operator: &&Operator| operator.unfinished && Some(operator.level) != self.turn;
+        let named = self.counted().filter(is_early).filter(|operator| self.is_named(operator.name()));
+        self.in_turn().chain(named)
     }
 
     pub fn networking_lags(&self) -> bool {

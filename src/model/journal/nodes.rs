@@ -79,6 +79,9 @@ impl Nodes {
 
         for ((milestone, effect), when) in milestones.iter().zip(effects).zip(times) {
             let Subject::Node(name) = &milestone.subject else { continue };
+            if milestone.step == Step::Picked {
+                pool.note_pick(dating);
+            }
             if effect.counts && pool.admits(milestone.step, at_once) {
                 pool.advance(when);
                 if effect.is_mended {

@@ -41,7 +41,7 @@ impl MachineConfigRecord {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct PoolRecord {
     target: Option<String>,
-    pub target_since: Option<When>,
+    target_since: Option<When>,
     /// Its target is of the new release.
     pub rendered: bool,
     /// It was seen with every node updated, so any later rollout is a configuration change.
@@ -62,6 +62,9 @@ pub struct PoolRecord {
     pub(super) progress: Option<When>,
     /// The same by the pool's own counts, while its nodes are out of sight.
     counted: Option<When>,
+    /// When a node was last seen to be picked after the pool had been still, for the upgrade or for any other change.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub set_out_at: Option<Timestamp>,
     /// The last milestone of a node that had failed.
     pub mended: Option<When>,
     /// The steps that nodes have taken since one last finished.
@@ -85,6 +88,13 @@ impl PoolRecord {
 
     pub(super) fn advance(&mut self, when: Option<When>) {
         self.progress = When::last_of([self.progress, when]);
+    }
+
+    pub(super) fn note_pick(&mut self, dating: Dating) {
+        let is_still = |moved: When| dating.now.duration_since(moved.latest) >= dating.thresholds.failing_after;
+        if dating.is_unbroken() && self.progress.is_none_or(is_still) {
+            self.set_out_at = Some(dating.now);
+        }
     }
 
     /// Between two finishes each step counts `at_once` times, so nodes that are replaced for ever make no progress.

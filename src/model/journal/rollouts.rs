@@ -50,7 +50,7 @@ impl Rollouts {
     /// Returns a milestone for each operator whose counts have moved.
     pub(super) fn observe(&mut self, facts: &Facts, dating: Dating) -> Vec<Milestone> {
         let mut milestones = Vec::new();
-        for operator in facts.operators.in_turn() {
+        for operator in facts.operators.being_updated() {
             let rollouts = operator.rollouts();
             let own = facts.upgrade.since_start(own_time(operator, &rollouts));
             let was_at_work =

@@ -2,7 +2,6 @@
 //!
 //! Masters reboot outside machine-config's turn too: for a plain configuration change, or for an abandoned release.
 
-use super::pool::Pool;
 use super::situation::Situation;
 use crate::model::facts::levels::MACHINE_CONFIG;
 use crate::model::facts::operators::Operator;
@@ -63,7 +62,7 @@ pub fn own_since(situation: &Situation, operator: &Operator, since: Option<Times
 
 /// Whether a fault that began at `since` already counted when the masters set out.
 fn predates_reboots(situation: &Situation, since: Option<Timestamp>) -> bool {
-    let began = Pool::named(situation, MASTER).and_then(Pool::earliest_start_of_rollout);
+    let began = situation.journal.pools.get(MASTER).and_then(|masters| masters.set_out_at);
     began.zip(since).is_some_and(|(began, since)| began.duration_since(since) >= situation.thresholds.failing_after)
 }
 

@@ -66,13 +66,6 @@ impl<'a> Pool<'a> {
         ((f64::from(self.updated()) + f64::from(rebooted) / 2.0) / f64::from(self.facts.total.max(1))).min(1.0)
     }
 
-    /// Of its latest rollout, whether that is the upgrade's or not. A new target in the middle of one does not begin another.
-    pub fn earliest_start_of_rollout(self) -> Option<Timestamp> {
-        let retargeted = self.record.target_since?.earliest;
-        let fell_behind = self.facts.object.status.conditions.false_since(Type::Updated);
-        Some(fell_behind.map_or(retargeted, |fell_behind| fell_behind.min(retargeted)))
-    }
-
     /// The latest that its last progress can have been.
     pub fn last_moved(self) -> Option<Timestamp> {
         self.record.progress().map(|progress| progress.latest)

@@ -172,12 +172,15 @@ fn has_just_woken(situation: &Situation) -> bool {
     if woke_at <= arrived_at || !situation.facts.coverage.continues {
         return false;
     }
-    // If the masters have just become Ready all together, it was. Whatever step was under way then begins again.
+    // If most masters have just become Ready together, it was. Whatever step was under way then begins again.
     let masters = situation.facts.nodes.iter().filter(|member| member.pool == MASTER);
-    let boots = masters.filter_map(|member| node::ready_changed(&member.node)).minmax().into_option();
-    let has_slept = boots.zip(woke_at).is_some_and(|((first, last), woke)| {
-        woke.duration_since(first) < BOOTS_WITHIN && last.duration_since(first) < BOOTS_WITHIN
-    });
+    let boots = masters.filter_map(|member| node::ready_changed(&member.node)).sorted().collect_vec();
+    let are_together = |most: &[Timestamp]| {
+        let (first, last) = (most[0], most[most.len() - 1]);
+        woke_at.is_some_and(|woke| woke.duration_since(first) < BOOTS_WITHIN)
+            && last.duration_since(first) < BOOTS_WITHIN
+    };
+    let has_slept = boots.windows(boots.len() / 2 + 1).any(are_together);
     let grace = if has_slept { &thresholds.stall } else { &thresholds.failing_stall };
     situation.is_younger(woke_at, grace.general())
 }

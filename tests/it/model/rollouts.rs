@@ -39,6 +39,18 @@ fn a_rising_count_is_progress_for_hours_and_moves_the_percentage_and_the_estimat
 }
 
 #[test]
+fn the_counts_of_a_named_operator_are_progress_in_a_release_that_has_another_order() {
+    let mut cluster = Cluster::new();
+    cluster.add_operator("config-operator", OLD).begin(NEW, 0).update("etcd", 10).waits_on("kube-apiserver");
+    let mut tape = Tape::start(cluster.progressing("kube-apiserver", "3 nodes are at revision 8", 10), 10);
+    for updated in [1, 2] {
+        let message = format!("{} nodes are at revision 8; {updated} nodes are at revision 9", 3 - updated);
+        tape.at(10 + 20 * updated, |c| c.progressing("kube-apiserver", &message, 10));
+    }
+    assert_eq!(tape.verdicts_until(75), "ok@10");
+}
+
+#[test]
 fn a_count_that_never_moves_gets_the_ordinary_limit_and_no_count_the_long_one() {
     let mut stuck = watching_network();
     stuck.at(11, |c| c.progressing("network", &count("ovnkube-node", 0, 123), 10));

@@ -38,7 +38,8 @@ fn a_cluster_that_may_have_slept_gets_time_to_move_and_more_if_its_masters_have_
         tape.sight(600, "SYNCED", &ALL).verdicts_until(660)
     };
     assert_eq!(verdicts(&[]), "ok@10 unknown@20 stalled@620");
-    assert_eq!(verdicts(&["master-0", "master-1", "master-2"]), "ok@10 unknown@20 stalled@645");
+    assert_eq!(verdicts(&["master-0"]), "ok@10 unknown@20 stalled@620");
+    assert_eq!(verdicts(&["master-0", "master-1"]), "ok@10 unknown@20 stalled@645");
 }
 
 #[test]
