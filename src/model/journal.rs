@@ -48,6 +48,9 @@ const SPEAKS_WITHIN: SignedDuration = SignedDuration::from_mins(10);
 pub struct Journal {
     pub upgrade: UpgradeRecord,
     looks: Looks,
+    /// When the control plane was first in sight, in this upgrade or an earlier one, of a watcher that still remembers.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub first_sight: Option<Timestamp>,
     pub request: Option<RequestRecord>,
     pub reached: Reached,
     /// What earlier writers of one recording saw. No clock goes by it, since the writer after them did not know it.
@@ -107,7 +110,8 @@ impl Journal {
         let mut nodes = self.nodes.clone();
         nodes.begin_upgrade();
         let looks = Looks { control_plane: Look::First, pools: Look::First, ..self.looks };
-        Self { looks, nodes, request: self.request.clone(), gaps: self.gaps.clone(), ..Self::default() }
+        let (request, gaps) = (self.request.clone(), self.gaps.clone());
+        Self { looks, first_sight: self.first_sight, nodes, request, gaps, ..Self::default() }
     }
 
     /// The journal of a writer that starts with no memory. It keeps only what a post-mortem needs.
@@ -196,6 +200,7 @@ impl Journal {
     }
 
     fn observe_control_plane(&mut self, facts: &Facts, dating: Dating) {
+        self.first_sight.get_or_insert(dating.now);
         self.control_plane.observe(facts, &mut self.reached, dating);
         let turn = Step::Turn(facts.operators.level(MACHINE_CONFIG));
         if self.machine_config.turn.is_none() && self.reached.furthest(&Subject::Upgrade) >= Some(turn) {

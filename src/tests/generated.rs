@@ -113,7 +113,8 @@ fn with_its_state_a_restart_at_any_minute_changes_no_verdict_cause_or_percentage
             // The percentage never falls, so it keeps any peak that showed only in that tick.
             let is_close =
                 |near: Option<f64>| near.zip(*progress).map_or(near == *progress, |(a, b)| (a - b).abs() <= 0.03);
-            let is_as_far = near.iter().any(|near| is_close(near.2));
+            let is_between = near.iter().any(|near| near.2 <= *progress) && near.iter().any(|near| near.2 >= *progress);
+            let is_as_far = is_between || near.iter().any(|near| is_close(near.2));
             if !near.iter().any(is_alike) || !is_as_far {
                 return Err(format!("{:?} after restarts, not {near:?}; minute {minute}", restarted[minute]));
             }

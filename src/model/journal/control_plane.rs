@@ -35,7 +35,7 @@ pub struct ControlPlane {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct OperatorRecord {
-    /// Its run level. That of an operator that no known release has is as the ClusterVersion's message last placed it.
+    /// Its run level. Of an operator that no known release has, the best that the ClusterVersion's messages have shown.
     pub level: u8,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     was_named: bool,
@@ -82,8 +82,10 @@ impl ControlPlane {
         for operator in operators.counted() {
             let record = self.operators.entry(operator.name().to_owned()).or_default();
             let is_named = operators.is_named(operator.name());
-            if is_named || !record.was_named {
+            if is_named {
                 record.level = operator.level;
+            } else if !record.was_named {
+                record.level = record.level.max(operator.level);
             }
             record.was_named |= is_named;
             record.fault = Fault::after(record.fault, operator.object.faults(), dating);

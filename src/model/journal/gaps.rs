@@ -41,7 +41,7 @@ impl Gaps {
     }
 
     pub fn forget_before(&mut self, time: Timestamp) {
-        self.0.retain(|gap| gap.period.until.is_none_or(|until| until > time));
+        self.0.retain(|gap| gap.period.until.is_none_or(|until| until >= time));
     }
 
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = &GapRecord> {

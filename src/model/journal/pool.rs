@@ -229,6 +229,7 @@ impl PoolRecord {
 
     /// `in_flight` says that one of its nodes is.
     pub(super) fn observe_pause(&mut self, pool: &PoolFacts, in_flight: bool, dating: Dating) {
+        let was_paused = self.paused;
         // Once the spec has been seen to say so, a status that still says "paused" is only late.
         self.spec_has_paused |= pool.object.spec.paused;
         self.paused = pool.object.spec.paused || (pool.object.says_paused() && !self.spec_has_paused);
@@ -238,6 +239,11 @@ impl PoolRecord {
         let at = dating.began(changed).unwrap_or(dating.unseen().earliest);
         match self.pauses.last_mut().filter(|pause| pause.until.is_none()) {
             Some(pause) if !stands_still => pause.until = Some(at),
+            // One that was paused already has stood still since its last progress, however uncertain that is.
+            None if stands_still && was_paused => {
+                let since = self.progress.map_or(at, |progress| at.min(progress.earliest));
+                self.pauses.push(Period { since, until: None });
+            }
             None if stands_still => self.pauses.push(Period { since: at, until: None }),
             _ => {}
         }

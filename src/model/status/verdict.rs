@@ -168,8 +168,7 @@ fn has_just_woken(situation: &Situation) -> bool {
     let thresholds = situation.thresholds;
     let mut long_gaps = situation.journal.gaps.iter().filter(|gap| gap.length() > thresholds.stall.general());
     let woke_at = long_gaps.next_back().and_then(|gap| gap.period.until);
-    let arrived_at = situation.journal.control_plane.arrival.map(|arrival| arrival.time());
-    if woke_at <= arrived_at || !situation.facts.coverage.continues {
+    if woke_at <= situation.journal.first_sight || !situation.facts.coverage.continues {
         return false;
     }
     // If most masters have just become Ready together, it was. Whatever step was under way then begins again.

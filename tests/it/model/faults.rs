@@ -67,7 +67,7 @@ fn a_blip_in_a_finished_operator_does_not_take_over_a_stall() {
 }
 
 #[test]
-fn a_blip_that_is_still_named_some_minutes_after_it_ended_does_not_either() {
+fn a_blip_that_is_still_named_after_it_ended_does_not_take_over_a_stall() {
     let mut tape = Tape::start(Cluster::new().stick_on_ingress().waits_on("ingress"), 10);
     tape.at(60, |c| c.set("etcd", "Degraded", "True", 60).waits_on("etcd"));
     tape.at(67, |c| c.set("etcd", "Degraded", "False", 67)).at(75, |c| c.waits_on("ingress"));

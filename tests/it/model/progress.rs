@@ -121,6 +121,13 @@ fn an_unknown_operator_keeps_its_level_while_the_message_names_a_blip() {
 }
 
 #[test]
+fn an_unknown_operator_of_a_later_level_is_not_awaited_while_the_message_names_a_blip() {
+    let mut tape = Tape::start(Cluster::new().add_operator("novel", OLD).stick_on_ingress().waits_on("ingress"), 10);
+    tape.at(60, |c| c.set("etcd", "Degraded", "True", 60).waits_on("etcd"));
+    assert!(tape.replay_until(65)[46..].iter().all(|report| report.standing() == "control_plane stalled ingress"));
+}
+
+#[test]
 fn when_one_of_twenty_nodes_in_flight_stalls_the_pool_the_others_never_block() {
     let names: Vec<_> = (0..20).map(|index| format!("large-{index}")).collect();
     let mut tape = Tape::start(&with_large_pool(20, 20), 30);

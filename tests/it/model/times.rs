@@ -43,6 +43,13 @@ fn a_cluster_that_may_have_slept_gets_time_to_move_and_more_if_its_masters_have_
 }
 
 #[test]
+fn a_cluster_whose_upgrade_began_just_before_it_slept_gets_time_too() {
+    let mut tape = Tape::start(&Cluster::new(), 0);
+    tape.sight(1, "LOST", &ALL).at(600, |c| c.begin(NEW, 2));
+    assert_eq!(tape.sight(600, "SYNCED", &ALL).verdicts_until(630), "ok@0 unknown@6 stalled@620");
+}
+
+#[test]
 fn a_time_from_a_clock_that_is_ahead_is_now_and_is_not_dropped() {
     let mut cluster = Cluster::new();
     cluster.begin(NEW, 0).update("etcd", 30).update("kube-apiserver", 72);
