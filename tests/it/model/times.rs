@@ -30,6 +30,15 @@ fn progress_that_stopped_in_an_outage_keeps_its_own_time() {
 }
 
 #[test]
+fn a_paused_pool_that_was_rendered_in_an_outage_has_its_whole_limit_after_the_unpause() {
+    let mut tape = Tape::start(Cluster::new().pause("worker", true, 0).begin(NEW, 0), 0);
+    tape.sight(5, "LOST", &ALL).at(60, |c| c.update_through("network", 40).render("new", 42));
+    tape.sight(60, "SYNCED", &ALL).at(63, |c| c.set("machine-config", "Progressing", "True", 63));
+    tape.at(70, |c| c.finish_control_plane(70)).at(200, |c| c.pause("worker", false, 200));
+    assert_eq!(tape.verdicts_until(260), "ok@0 unknown@10 ok@60 paused@70 ok@200 slow@230 stalled@245");
+}
+
+#[test]
 fn a_cluster_that_may_have_slept_gets_time_to_move_and_more_if_its_masters_have_just_booted() {
     let verdicts = |booted: &[&str]| {
         let mut tape = Tape::start(Cluster::new().stick_on_ingress(), 10);
