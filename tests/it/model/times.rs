@@ -49,6 +49,7 @@ fn a_cluster_that_may_have_slept_gets_time_to_move_and_more_if_its_masters_have_
     assert_eq!(verdicts(&[]), "ok@10 unknown@20 stalled@620");
     assert_eq!(verdicts(&["master-0"]), "ok@10 unknown@20 stalled@620");
     assert_eq!(verdicts(&["master-0", "master-1"]), "ok@10 unknown@20 stalled@645");
+    assert_eq!(verdicts(&["master-0", "master-1", "master-2"]), "ok@10 unknown@20 stalled@645");
 }
 
 #[test]
