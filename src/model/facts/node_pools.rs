@@ -45,17 +45,17 @@ impl NodePools {
         let mut nodes = by_pool.remove(&None).unwrap_or_default().into_iter().cloned().collect_vec();
         let mut all = Self::default();
         for (name, members) in by_pool.into_iter().filter_map(|(name, members)| Some((name?, members))) {
-            let rollout = Rollout::of(&members, upgrade);
-            let members = members.iter().map(|node| rollout.translate(node)).collect_vec();
+            let node_pool = NodePool::of(&members, upgrade);
+            let members = members.iter().map(|node| node_pool.translate(node)).collect_vec();
             all.pools.insert(name.to_owned(), Arc::new(pool(name, &members)));
-            all.standings.insert(name.to_owned(), rollout.standing);
+            all.standings.insert(name.to_owned(), node_pool.standing);
             nodes.extend(members);
         }
         (!all.pools.is_empty()).then(|| (all, nodes.into_iter().map(Arc::new).collect()))
     }
 }
 
-struct Rollout<'a> {
+struct NodePool<'a> {
     standing: Standing,
     /// The kubelet that its nodes move to, once one of them has it.
     goal: Option<&'a str>,
@@ -63,7 +63,7 @@ struct Rollout<'a> {
     replaces_nodes: bool,
 }
 
-impl<'a> Rollout<'a> {
+impl<'a> NodePool<'a> {
     fn of(members: &[&'a Node], upgrade: &Upgrade) -> Self {
         let kubelets = members.iter().map(|node| node.status.node_info.kubelet_version.as_str());
         let newest = version::newest(kubelets.clone()).unwrap_or_default();
