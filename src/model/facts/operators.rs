@@ -29,6 +29,11 @@ impl Operator {
         &self.object.metadata.name
     }
 
+    /// Healthy, and not Progressing.
+    pub fn is_settled(&self) -> bool {
+        !self.object.is_unhealthy() && self.object.progressing().is_none()
+    }
+
     pub fn healthy_since(&self) -> Option<Timestamp> {
         let conditions = &self.object.status.conditions;
         Some(conditions.true_since(Type::Available)?.max(conditions.false_since(Type::Degraded)?))
@@ -98,8 +103,10 @@ impl Operators {
             // The cluster-version operator waits only for the entries that a manifest names, and those are not visible.
             let passed = operators.highest_level_begun(upgrade);
             let shows_operands = operators.all.iter().any(|operator| operator.object.status.versions.len() > 1);
-            for operator in operators.all.iter_mut().filter(|operator| Some(operator.level) < passed) {
-                operator.unfinished &= !(is_paste && is_idle_blank_row(operator, &operators.named));
+            if is_paste {
+                for operator in operators.all.iter_mut().filter(|operator| Some(operator.level) < passed) {
+                    operator.unfinished &= !is_idle_blank_row(operator, &operators.named);
+                }
             }
             for operator in
                 operators.all.iter_mut().filter(|operator| operator.counted && Some(operator.level) >= passed)
@@ -172,9 +179,8 @@ impl Operators {
 
     /// The same, and any that the cluster-version operator names: a release may order them otherwise than we know.
     pub fn being_updated(&self) -> impl Iterator<Item = &Operator> {
-        let is_early = |operator: &&Operator| operator.unfinished && Some(operator.level) != self.turn;
-        let named = self.counted().filter(is_early).filter(|operator| self.is_named(operator.name()));
-        self.in_turn().chain(named)
+        let out_of_turn = self.counted().filter(|operator| operator.unfinished && Some(operator.level) != self.turn);
+        self.in_turn().chain(out_of_turn.filter(|operator| self.is_named(operator.name())))
     }
 
     pub fn networking_lags(&self) -> bool {
@@ -201,7 +207,7 @@ fn named<'a>(snapshot: &Snapshot, upgrade: &'a Upgrade) -> Vec<&'a str> {
 fn is_idle_blank_row(operator: &Operator, named: &[String]) -> bool {
     let is_blank = operator.object.version().is_none() && !operator.version_is_unknown;
     let is_named = named.iter().any(|name| name == operator.name());
-    is_blank && !is_named && !operator.object.is_unhealthy() && operator.object.progressing().is_none()
+    is_blank && !is_named && operator.is_settled()
 }
 
 fn has_old_operand(operator: &ClusterOperator, upgrade: &Upgrade) -> bool {

@@ -81,13 +81,12 @@ impl ControlPlane {
         });
         for operator in operators.counted() {
             let record = self.operators.entry(operator.name().to_owned()).or_default();
-            let is_named = operators.is_named(operator.name());
-            if is_named {
+            if operators.is_named(operator.name()) {
                 record.level = operator.level;
+                record.was_named = true;
             } else if !record.was_named {
                 record.level = record.level.max(operator.level);
             }
-            record.was_named |= is_named;
             record.fault = Fault::after(record.fault, operator.object.faults(), dating);
         }
     }

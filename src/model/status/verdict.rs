@@ -167,8 +167,8 @@ fn by_clocks<'a>(
 fn has_just_woken(situation: &Situation) -> bool {
     let thresholds = situation.thresholds;
     let mut long_gaps = situation.journal.gaps.iter().filter(|gap| gap.length() > thresholds.stall.general());
-    let woke_at = long_gaps.next_back().and_then(|gap| gap.period.until);
-    if woke_at <= situation.journal.first_sight || !situation.facts.coverage.continues {
+    let Some(woke_at) = long_gaps.next_back().and_then(|gap| gap.period.until) else { return false };
+    if Some(woke_at) <= situation.journal.first_sight || !situation.facts.coverage.continues {
         return false;
     }
     // If most masters have just become Ready together, it was. Whatever step was under way then begins again.
@@ -176,10 +176,9 @@ fn has_just_woken(situation: &Situation) -> bool {
     let boots = masters.filter_map(|member| node::ready_changed(&member.node)).sorted().collect_vec();
     let are_together = |most: &[Timestamp]| {
         let (first, last) = (most[0], most[most.len() - 1]);
-        woke_at.is_some_and(|woke| woke.duration_since(first) < BOOTS_WITHIN)
-            && last.duration_since(first) < BOOTS_WITHIN
+        woke_at.duration_since(first) < BOOTS_WITHIN && last.duration_since(first) < BOOTS_WITHIN
     };
     let has_slept = boots.windows(boots.len() / 2 + 1).any(are_together);
     let grace = if has_slept { &thresholds.stall } else { &thresholds.failing_stall };
-    situation.is_younger(woke_at, grace.general())
+    situation.is_younger(Some(woke_at), grace.general())
 }
