@@ -72,8 +72,8 @@ pub fn of<'a>(status: &Status<'a>, snapshot: &Snapshot) -> Vec<Suspect<'a>> {
 pub fn in_question<'a>(status: &Status<'a>) -> Vec<&'a Operator> {
     let mut operators: Vec<_> = status.awaited.objects(&status.situation).collect();
     if status.is_unplaced() {
-        let is_astir = |operator: &&Operator| operator.object.is_unhealthy() || operator.object.progressing().is_some();
-        operators = status.situation.facts.operators.all.iter().filter(is_astir).collect();
+        operators =
+            status.situation.facts.operators.all.iter().filter(|operator| !operator.object.is_settled()).collect();
         // Nearly everything depends on the network, and then on what updates first.
         operators.sort_by_key(|operator| (!operator.counted, operator.name() != "network", operator.level));
     }

@@ -29,11 +29,6 @@ impl Operator {
         &self.object.metadata.name
     }
 
-    /// Healthy, and not Progressing.
-    pub fn is_settled(&self) -> bool {
-        !self.object.is_unhealthy() && self.object.progressing().is_none()
-    }
-
     pub fn healthy_since(&self) -> Option<Timestamp> {
         let conditions = &self.object.status.conditions;
         Some(conditions.true_since(Type::Available)?.max(conditions.false_since(Type::Degraded)?))
@@ -207,7 +202,7 @@ fn named<'a>(snapshot: &Snapshot, upgrade: &'a Upgrade) -> Vec<&'a str> {
 fn is_idle_blank_row(operator: &Operator, named: &[String]) -> bool {
     let is_blank = operator.object.version().is_none() && !operator.version_is_unknown;
     let is_named = named.iter().any(|name| name == operator.name());
-    is_blank && !is_named && operator.is_settled()
+    is_blank && !is_named && operator.object.is_settled()
 }
 
 fn has_old_operand(operator: &ClusterOperator, upgrade: &Upgrade) -> bool {

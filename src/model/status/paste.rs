@@ -54,7 +54,8 @@ pub fn kubelets_trail(situation: &Situation) -> bool {
 /// Whether a paste, or a dump without a ClusterVersion, falls short of showing a cluster at rest.
 pub fn leaves_doubt(situation: &Situation) -> bool {
     let facts = situation.facts;
-    let operators_show_rest = facts.coverage.all_operators && facts.operators.all.iter().all(Operator::is_settled);
+    let operators_show_rest =
+        facts.coverage.all_operators && facts.operators.all.iter().all(|operator| operator.object.is_settled());
     if facts.upgrade.is_inferred && !operators_show_rest {
         return true;
     }
