@@ -14,10 +14,12 @@ mod output;
 mod prose;
 mod resource;
 mod server;
+mod simulator;
 mod snapshot;
 mod source;
 #[cfg(test)]
 mod tests;
+mod version;
 
 fn main() -> std::process::ExitCode {
     cli::run()

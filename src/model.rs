@@ -8,42 +8,37 @@
 
 mod assemble;
 pub mod details;
-mod diagnosis;
-mod episodes;
-mod facts;
-mod findings;
-pub mod history;
-mod journal;
-mod memory;
-mod pace;
-pub mod readiness;
+mod explain;
+mod platform;
+mod progress;
 pub mod report;
 mod resuming;
-mod saved;
-mod status;
-mod thresholds;
+mod state;
 mod words;
 
+pub use explain::readiness;
+pub use progress::history;
+pub use progress::thresholds::{GivenThresholds, NamedLimit};
 pub use report::Report;
-pub use saved::{SavedState, Unusable};
-pub use thresholds::{GivenThresholds, NamedLimit};
+pub use state::{SavedState, Unusable};
 
 use crate::resource::Kind;
 use crate::snapshot::{Batch, Change, Query, Snapshot, Touched};
 use details::Details;
-use episodes::Episodes;
-use facts::Facts;
-use history::Account;
+use explain::diagnosis;
+use explain::readiness::{Question, Readiness};
 use jiff::{SignedDuration, Timestamp};
-use journal::chart::Chart;
-use memory::Memory;
-use readiness::{Question, Readiness};
+use platform::Facts;
+use progress::episodes::Episodes;
+use progress::history::Account;
+use progress::journal::chart::Chart;
+use progress::memory::Memory;
+use progress::status::situation::Situation;
+use progress::status::{self, Status};
+use progress::thresholds::Thresholds;
 use report::{Cluster, Phase, Standing, TimeSource, Verdict};
-use saved::Offer;
-use status::Status;
-use status::situation::Situation;
+use state::Offer;
 use std::collections::BTreeSet;
-use thresholds::Thresholds;
 
 /// A recording may spread its first listing over several instants, though none that the exporter writes does.
 const LISTING_TAKES: SignedDuration = SignedDuration::from_secs(2);

@@ -20,7 +20,6 @@ pub mod pod;
 pub mod pool;
 pub mod progressing;
 pub mod rollout;
-pub mod version;
 
 pub use api::{Need, non_empty};
 pub use budget::Budget;

@@ -5,5 +5,5 @@ pub mod compression;
 pub mod files;
 mod private;
 pub mod recording;
-pub mod simulator;
+
 pub mod state;

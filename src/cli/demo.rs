@@ -1,15 +1,16 @@
 //! `demo`: a simulated upgrade, served as a live one would be.
 
 use super::exit::Exit;
-use super::flags::{self, ThresholdFlags};
-use super::hosting::{self, Host, SecurityFlags};
+use super::flags::ThresholdFlags;
+use super::hosting::{Host, SecurityFlags};
 use super::runtime::block_on;
-use super::terminal;
+use super::{flags, hosting, terminal};
 use crate::model::Tracker;
 use crate::monitor::{Monitor, playback};
+use crate::simulator;
+use crate::simulator::Scenario;
 use crate::snapshot::{Batch, Snapshot};
 use crate::source::recording::{Writer, lines};
-use crate::source::simulator::{self, Scenario};
 use anyhow::{anyhow, ensure};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;

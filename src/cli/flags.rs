@@ -2,9 +2,9 @@
 
 use crate::model::readiness::Ignore;
 use crate::model::{GivenThresholds, NamedLimit as Limit};
-use crate::resource::version;
 use crate::source::cluster::{Connection, Options};
 use crate::source::state::ObjectName;
+use crate::version;
 use jiff::{SignedDuration, Timestamp};
 use std::path::PathBuf;
 

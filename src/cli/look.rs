@@ -1,9 +1,9 @@
 //! One look at files, a live cluster or several: the part that `status` and `preflight` share.
 
-use super::flags::{self, ClusterFlags, ThresholdFlags};
+use super::flags::{ClusterFlags, ThresholdFlags};
 use super::fleet::FleetFlags;
 use super::runtime::block_on;
-use super::terminal;
+use super::{flags, terminal};
 use crate::model::Tracker;
 use crate::model::readiness::Question;
 use crate::model::report::TimeSource;

@@ -1,15 +1,15 @@
 //! `preflight`: whether the next upgrade would be refused or would stall, and how long it would take.
 
 use super::exit::Exit;
-use super::flags::{self, IgnoreFlags};
+use super::flags::IgnoreFlags;
 use super::look::{Answers, LookFlags};
-use super::terminal;
+use super::{flags, terminal};
 use crate::model::readiness::{Ignore, Question, Readiness, Way};
 use crate::monitor::Monitor;
 use crate::output::document::Document;
 use crate::output::fleet::Fleet;
 use crate::output::preflight;
-use crate::resource::version;
+use crate::version;
 use jiff::SignedDuration;
 
 const EXAMPLES: &str = "\

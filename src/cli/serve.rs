@@ -2,7 +2,8 @@
 
 use super::exit::Exit;
 use super::flags::{ClusterFlags, IgnoreFlags, ThresholdFlags};
-use super::hosting::{self, Host, SecurityFlags};
+use super::hosting;
+use super::hosting::{Host, SecurityFlags};
 use crate::model::Tracker;
 use crate::model::readiness::Question;
 use crate::monitor::{Archive, Keeper, Monitor, Recorder, live};

@@ -1,9 +1,8 @@
 //! `status`: one report, from the live cluster or from files.
 
 use super::exit::Exit;
-use super::flags;
 use super::look::{Answers, LookFlags};
-use super::terminal;
+use super::{flags, terminal};
 use crate::model::Report;
 use crate::model::readiness::Question;
 use crate::monitor::Monitor;

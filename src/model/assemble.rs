@@ -1,17 +1,18 @@
 //! Copies the layers' answers into a report.
 
-use super::diagnosis::Diagnosis;
-use super::facts::node_pools;
-use super::facts::operators::Operator;
-use super::history::Account;
-use super::journal::times::Times;
-use super::pace::past;
-use super::readiness::{self, Question, Readiness};
-use super::report::{self, Between, Cluster, Report, Sample, Source, Standing};
-use super::status::estimate::Estimate;
-use super::status::percent::Percent;
-use super::status::pool::Pool;
-use super::status::{Status, health, nodes, operators, stages};
+use super::explain::diagnosis::Diagnosis;
+use super::explain::readiness::{self, Question, Readiness};
+use super::platform::node_pools;
+use super::platform::operators::Operator;
+use super::progress::history::Account;
+use super::progress::journal::times::Times;
+use super::progress::pace::past;
+use super::progress::status::estimate::Estimate;
+use super::progress::status::percent::Percent;
+use super::progress::status::pool::Pool;
+use super::progress::status::{Status, health, nodes, operators, stages};
+use super::report;
+use super::report::{Between, Cluster, Report, Sample, Source, Standing};
 use crate::resource::{Kind, progressing};
 use crate::snapshot::Snapshot;
 use jiff::Timestamp;

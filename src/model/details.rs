@@ -1,9 +1,9 @@
 //! Every node and every whole message. They grow with the cluster, so a report has them only on request.
 
-use super::facts::membership::Member;
-use super::facts::node::Activity;
-use super::status::Status;
-use super::status::nodes::NodeState;
+use super::platform::membership::Member;
+use super::platform::node::Activity;
+use super::progress::status::Status;
+use super::progress::status::nodes::NodeState;
 use super::words::whole_seconds;
 use crate::resource::condition::{Condition, Type};
 use crate::resource::{Kind, cluster_version, non_empty};

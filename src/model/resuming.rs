@@ -1,8 +1,8 @@
 //! How a tracker saves its memory, and goes on from what was saved.
 
 use super::Tracker;
-use super::saved::{Offer, SavedState};
-use super::thresholds::Thresholds;
+use super::progress::thresholds::Thresholds;
+use super::state::{Offer, SavedState};
 use crate::resource::Kind;
 use crate::snapshot::{Loss, Memo};
 use jiff::{SignedDuration, Timestamp};

@@ -5,7 +5,8 @@ use super::{preflight, summary};
 use crate::model::Report;
 use crate::model::readiness::{Answer, Readiness};
 use crate::model::report::{Phase, Verdict};
-use crate::prose::{self, percent};
+use crate::prose;
+use crate::prose::percent;
 use std::cmp::Reverse;
 
 /// It has a report or an error.

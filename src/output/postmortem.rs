@@ -1,10 +1,12 @@
 //! An upgrade's account in words. It opens with what an incident review needs.
 
 use super::document::{Document, Table, Tone};
-use super::summary::{self, clock_time};
+use super::summary;
+use super::summary::clock_time;
 use crate::model::history::{Account, Gap, Outcome, Pause, Span, Stall};
 use crate::model::report::{Cluster, Verdict};
-use crate::prose::{self, seconds};
+use crate::prose;
+use crate::prose::seconds;
 use std::cmp::Reverse;
 
 const MOST_LISTED: usize = 5;

@@ -4,7 +4,8 @@ use super::document::{Document, Tone};
 use super::summary;
 use crate::model::readiness::{Answer, Effect, Forecast, Readiness, Step, StepKind, Way, Window};
 use crate::model::report::Finding;
-use crate::prose::{self, seconds};
+use crate::prose;
+use crate::prose::seconds;
 
 /// Of one kind and effect. The rest are named.
 const MOST_SPELLED_OUT: usize = 5;

@@ -7,7 +7,8 @@ use crate::model::report::{
     ClockName, Cluster, LimitReason, Link, LinkKind, Operator, Phase, Pool, Reason, Rollout, Stuck, TimeSource,
     UpdateKind, Verdict,
 };
-use crate::prose::{self, duration, percent};
+use crate::prose;
+use crate::prose::{duration, percent};
 use jiff::Timestamp;
 
 /// Cloud nodes have long names, and a longer list of them would push the cause off the line.

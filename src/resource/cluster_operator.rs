@@ -1,8 +1,9 @@
 //! A ClusterOperator: one component's version and health.
 
 use super::api::{Need, Owner, Path, Resource, api_structs, non_empty};
-use super::condition::{self, Condition, Conditions, Type};
-use super::{progressing, version};
+use super::condition::{Condition, Conditions, Type};
+use super::{condition, progressing};
+use crate::version;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;

@@ -8,18 +8,18 @@ const LAYERS: [&str; 20] = [
     "resource",
     "snapshot",
     "model::words",
-    "model::facts",
-    "model::thresholds",
-    "model::journal",
-    "model::pace",
-    "model::status",
-    "model::findings",
-    "model::diagnosis",
-    "model::episodes",
-    "model::history",
-    "model::memory",
-    "model::saved",
-    "model::readiness",
+    "model::platform",
+    "model::progress::thresholds",
+    "model::progress::journal",
+    "model::progress::pace",
+    "model::progress::status",
+    "model::explain::findings",
+    "model::explain::diagnosis",
+    "model::progress::episodes",
+    "model::progress::history",
+    "model::progress::memory",
+    "model::state",
+    "model::explain::readiness",
     "model",
     "output",
     "monitor",
@@ -89,7 +89,8 @@ fn each_layer_imports_only_those_before_it() {
 fn sources_do_not_know_the_model_and_outputs_know_only_the_report() {
     assert_never_imports("source", &["model", "output", "monitor"]);
     assert_never_imports("model", &["source", "cli"]);
-    let insides = ["model::facts", "model::journal", "model::status", "model::diagnosis"];
+    let insides =
+        ["model::platform", "model::progress::journal", "model::progress::status", "model::explain::diagnosis"];
     assert_never_imports("output", &[&["source", "snapshot"], &insides[..]].concat());
 }
 
@@ -99,5 +100,5 @@ fn the_model_has_no_io_and_no_clock_and_does_not_ask_where_the_input_came_from()
     assert_never_mentions(&["model", "snapshot", "resource"], &outside);
     assert_never_mentions(&["output"], &["::now()"]);
     assert_never_mentions(&["model"], &["Origin"]);
-    assert_never_imports("model::status", &["prose", "snapshot"]);
+    assert_never_imports("model::progress::status", &["prose", "snapshot"]);
 }

@@ -1,12 +1,13 @@
 //! The model against generated upgrades. `SEEDS=10000` runs more of them, and `FIRST_SEED` others.
 
-use super::invariants::{self, time, watch};
+use super::invariants;
+use super::invariants::{time, watch};
 use super::support::{epoch, setting};
 use crate::model::report::{TimeSource, Verdict};
 use crate::model::{Report, Tracker};
+use crate::simulator::plan::Plan;
+use crate::simulator::{MINUTE, TICK, Timeline, Timing, generate, simulate};
 use crate::snapshot::{Batch, Change, Memo, Snapshot};
-use crate::source::simulator::plan::Plan;
-use crate::source::simulator::{MINUTE, TICK, Timeline, Timing, generate, simulate};
 
 const SEEDS_IN_CI: u64 = 100;
 const THREADS: u64 = 2;

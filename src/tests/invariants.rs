@@ -3,9 +3,9 @@
 use super::support::epoch;
 use crate::model::report::{Phase, TimeSource, Verdict};
 use crate::model::{Report, Tracker};
-use crate::source::simulator::plan::{Blocker, Fault, Plan};
-use crate::source::simulator::pods::Site;
-use crate::source::simulator::{MINUTE, Moment, Seconds, TICK, Timeline, View};
+use crate::simulator::plan::{Blocker, Fault, Plan};
+use crate::simulator::pods::Site;
+use crate::simulator::{MINUTE, Moment, Seconds, TICK, Timeline, View};
 use jiff::{SignedDuration, Timestamp};
 
 /// Reports come once a minute, and controllers take a tick to notice things.

@@ -3,8 +3,8 @@
 use super::invariants::watch;
 use super::support::epoch;
 use crate::output::metrics;
-use crate::source::simulator::plan::{Fault, Plan};
-use crate::source::simulator::{MINUTE, Timeline, View, generate, simulate};
+use crate::simulator::plan::{Fault, Plan};
+use crate::simulator::{MINUTE, Timeline, View, generate, simulate};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::io::Write;

@@ -3,10 +3,10 @@
 use super::support::{epoch, seeded};
 use crate::model::Tracker;
 use crate::model::report::TimeSource;
+use crate::simulator::{Scenario, simulate};
 use crate::snapshot::Change;
 use crate::source::files::{self, Input};
 use crate::source::recording::{Reader, Writer, lines};
-use crate::source::simulator::{Scenario, simulate};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use serde_json::json;

@@ -5,8 +5,8 @@ use super::support::{epoch, setting};
 use crate::model::Tracker;
 use crate::model::readiness::{Answer, Effect, Question, Readiness};
 use crate::model::report::{Phase, TimeSource, Verdict};
-use crate::source::simulator::plan::{Plan, REQUESTED_AT, SecondRequest};
-use crate::source::simulator::{MINUTE, Seconds, TICK, Timeline, generate_at_rest, simulate};
+use crate::simulator::plan::{Plan, REQUESTED_AT, SecondRequest};
+use crate::simulator::{MINUTE, Seconds, TICK, Timeline, generate_at_rest, simulate};
 
 fn tracker_at(timeline: &Timeline, question: Question, at: Seconds) -> Tracker {
     let mut tracker = Tracker::default().asking(question);

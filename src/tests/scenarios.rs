@@ -1,12 +1,13 @@
 //! The model against the demo's scenarios, with work that varies by up to a quarter. `--nocapture` prints the figures.
 
-use super::invariants::{self, time, watch};
+use super::invariants;
+use super::invariants::{time, watch};
 use super::support::epoch;
 use crate::model::report::{FindingKind, Phase, Verdict};
 use crate::model::{Report, Tracker};
+use crate::simulator::plan::Plan;
+use crate::simulator::{MINUTE, Moment, Scenario, Seconds, Timeline, simulate};
 use crate::snapshot::{Batch, Change, Origin, Touched};
-use crate::source::simulator::plan::Plan;
-use crate::source::simulator::{MINUTE, Moment, Scenario, Seconds, Timeline, simulate};
 use Scenario::*;
 use std::collections::BTreeMap;
 

@@ -4,8 +4,7 @@ use crate::cli::exit::Exit;
 use crate::cli::flags;
 use crate::model::Report;
 use crate::model::report::{FindingKind, Freshness, Phase, SourceState, Verdict};
-use crate::prose;
-use crate::resource::version;
+use crate::{prose, version};
 use jiff::{SignedDuration, Timestamp};
 
 #[derive(clap::Args)]

@@ -1,7 +1,8 @@
 //! A terminal log is a sequence: what later output has overtaken is the past, and is dropped.
 
 use super::clue::{Clue, NodeClue, VersionClue};
-use crate::resource::{Kind, progressing, version};
+use crate::resource::{Kind, progressing};
+use crate::version;
 use jiff::SignedDuration;
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -5,8 +5,9 @@ use super::conditions;
 use super::operators::Releases;
 use crate::resource::cluster_version::{HistoryEntry, NAME, Release, UpdateState};
 use crate::resource::condition::{Condition, Type};
-use crate::resource::{ClusterVersion, mentions, non_empty, progressing, version};
+use crate::resource::{ClusterVersion, mentions, non_empty, progressing};
 use crate::source::files::paste::clue::VersionClue;
+use crate::version;
 use itertools::Itertools;
 use jiff::Timestamp;
 

@@ -1,10 +1,11 @@
 //! The ClusterVersion's own sentences, wherever they stand.
 
-use crate::resource::{progressing, version};
+use crate::resource::progressing;
 use crate::source::files::paste::clue::{Clue, Topic, VersionClue};
 use crate::source::files::paste::context::Context;
 use crate::source::files::paste::voices;
 use crate::source::files::paste::words::Place;
+use crate::version;
 
 /// It uses no word up: the sentence may be a part of a condition's message.
 pub fn recognize(place: Place, context: &mut Context) -> Option<usize> {

@@ -1,0 +1,170 @@
+//! Why the upgrade stands where it does: findings, the chain down to the cause, and what to look up next.
+//!
+//! Clocks declare a stall, and evidence only explains it: healthy upgrades have Pending and crashing pods too.
+
+mod absent_nodes;
+mod ailment;
+mod budgets;
+pub mod chain;
+mod drains;
+mod evictions;
+mod lease;
+mod named;
+mod nodes;
+mod notes;
+mod operators;
+mod paste;
+pub mod permissions;
+mod pods;
+mod pools;
+mod release;
+mod suspects;
+mod version_operator;
+
+pub use notes::unused_thresholds;
+
+use super::findings;
+use super::findings::link::Link;
+use super::findings::{Finding, FindingKind, MOST_OF_A_KIND, commands};
+use crate::model::progress::status::Status;
+use crate::model::progress::status::clock::Verdict;
+use crate::model::progress::status::estimate::Estimate;
+use crate::prose;
+use crate::resource::Kind;
+use crate::snapshot::{Query, Scope, Snapshot};
+use drains::Drain;
+use paste::{leads, next_step};
+use std::collections::{BTreeMap, BTreeSet};
+use suspects::Suspect;
+
+pub struct Diagnosis {
+    /// The deepest cause is first.
+    pub findings: Vec<Finding>,
+    pub chain: Vec<Link>,
+    pub notes: Vec<String>,
+}
+
+impl Diagnosis {
+    pub fn of(status: &Status, snapshot: &Snapshot) -> Self {
+        let (drains, suspects) = (drains::long_drains(status, snapshot), suspects::of(status, snapshot));
+        let mut findings = release::findings(status);
+        findings.extend(operators::findings(status, snapshot));
+        findings.extend(version_operator::findings(status, snapshot));
+        findings.extend(drains.iter().flat_map(|drain| below_drain(status, drain, drains.len() == 1, snapshot)));
+        findings.extend(pools::findings(status));
+        findings.extend(absent_nodes::masters(status));
+        findings.extend(leads::pods(status, &suspects, snapshot));
+        findings.extend(suspects.iter().flat_map(|suspect| below_operator(status, suspect, snapshot)));
+        findings.extend(leads::nodes(status));
+        findings.extend(findings::nodes::contested(status.situation.facts, FindingKind::NodeUnmanaged));
+        let malformed = snapshot.malformed.iter().take(MOST_OF_A_KIND);
+        findings.extend(malformed.map(|((kind, key), object)| findings::objects::malformed(*kind, key, &object.why)));
+        let mut findings = ordered(findings);
+        for finding in &mut findings {
+            let facts = status.situation.facts;
+            if let Some(next) =
+                pools::next_in_node_pool(finding, facts).or(next_step::beyond_input(finding, facts, snapshot))
+            {
+                finding.next = next;
+            }
+        }
+
+        let mut notes = notes::all(status, snapshot);
+        notes.extend(migrations(&drains));
+        notes.extend(permissions::notes(status, snapshot, &drains, &suspects, &findings));
+        Self { chain: chain::of(status, &findings), notes, findings }
+    }
+
+    /// The command to run first: the cause's, or one that gets an input which can tell.
+    pub fn next(&self, status: &Status) -> Option<String> {
+        let (facts, verdict) = (status.situation.facts, status.judgement.verdict);
+        let for_more = (status.may_be_stuck() && !facts.coverage.live).then(|| commands::dump(facts));
+        chain::cause(&self.findings, verdict)
+            .map(|cause| &cause.next)
+            .or(for_more.as_ref())
+            .map(|next| next.text.to_string())
+    }
+
+    /// Without a verdict there is no telling whether the deepest finding holds anything up. And in a part of the list,
+    /// an operator that is not seen to lag may hide one that was left out.
+    pub fn cause_is_suspect(&self, status: &Status) -> bool {
+        let facts = status.situation.facts;
+        let may_hide_another = |cause: &Finding| {
+            let operator = facts.operators.get(&cause.subject);
+            let is_seen_to_lag = operator.is_some_and(|operator| operator.unfinished);
+            let is_an_operator = matches!(cause.kind, FindingKind::OperatorUnhealthy | FindingKind::OperatorSlow);
+            is_an_operator && !facts.coverage.all_operators && !is_seen_to_lag
+        };
+        let verdict = status.judgement.verdict;
+        chain::cause(&self.findings, verdict)
+            .is_some_and(|cause| verdict == Verdict::Unknown || cause.is_suspect() || may_hide_another(cause))
+    }
+
+    /// No pace says when an upgrade will end that something is known to stand in the way of.
+    pub fn estimate(&self, status: &Status) -> Option<Estimate> {
+        let has_blocker = self.findings.iter().any(|finding| finding.blocking && !finding.may_pass_by_itself());
+        if has_blocker { None } else { Estimate::of(status) }
+    }
+}
+
+/// What the diagnosis wants listed, beyond the kinds that are always watched.
+pub fn queries(status: &Status, snapshot: &Snapshot) -> BTreeSet<Query> {
+    let mut scopes = drains::scopes(&drains::long_drains(status, snapshot), snapshot);
+    scopes.extend(pods::scopes(status, &suspects::of(status, snapshot)));
+    // Two queries may list one pod, and must agree on what it is.
+    let labels = drains::selected_labels(snapshot);
+    let query = |scope: Scope| match scope.kind {
+        Kind::Pod => Query { scope, pod_labels: labels.clone() },
+        _ => scope.into(),
+    };
+    scopes.into_iter().map(query).chain(lease::query(status)).collect()
+}
+
+fn below_drain(status: &Status, drain: &Drain, is_alone: bool, snapshot: &Snapshot) -> Vec<Finding> {
+    let situation = &status.situation.as_last_seen(&[Kind::Node]);
+    let mut findings = budgets::findings(situation, drain, snapshot);
+    if findings.is_empty() {
+        findings = evictions::unmigrated(drain);
+    }
+    if findings.is_empty() {
+        findings = evictions::logged(drain, is_alone, snapshot);
+    }
+    if findings.is_empty() && drain.pods_are_unseen(snapshot) {
+        findings = budgets::suspects(situation, drain, snapshot);
+    }
+    findings.extend(evictions::terminating(situation, drain));
+    findings
+        .into_iter()
+        .map(|finding| finding.since(drain.since).in_pool(drain.pool).blocking(drain.holds_upgrade))
+        .collect()
+}
+
+/// A pod's own status says more than a message about it, so it comes first.
+fn below_operator(status: &Status, suspect: &Suspect, snapshot: &Snapshot) -> Vec<Finding> {
+    let mut proven = pods::findings(status, suspect, snapshot);
+    proven.extend(named::pods(suspect));
+    proven.extend(named::webhooks(suspect, !proven.is_empty()));
+    proven.extend(named::workloads(suspect));
+    proven.extend(absent_nodes::named(status, suspect));
+    let mut findings = absent_nodes::under_daemon_sets(status, suspect);
+    findings.extend(proven.into_iter().map(|finding| finding.blocking(true)));
+    findings.into_iter().map(|finding| finding.explaining(suspect.name)).collect()
+}
+
+fn migrations(drains: &[Drain]) -> Option<String> {
+    let machines: Vec<_> = drains.iter().filter(|drain| !drain.is_slow).flat_map(evictions::migrating).collect();
+    let names = prose::names(&machines, 3);
+    (!machines.is_empty())
+        .then(|| format!("Virtual machines are migrating off draining nodes, which takes time: {names}."))
+}
+
+/// Blocking findings first, then by kind, and otherwise as found. Each subject appears once for a kind.
+fn ordered(mut findings: Vec<Finding>) -> Vec<Finding> {
+    findings.sort_by_key(|finding| (!finding.blocking, finding.depth()));
+    let mut subjects: BTreeMap<FindingKind, BTreeSet<String>> = BTreeMap::new();
+    findings.retain(|finding| {
+        let of_kind = subjects.entry(finding.kind).or_default();
+        of_kind.len() < MOST_OF_A_KIND && of_kind.insert(finding.subject.clone())
+    });
+    findings
+}

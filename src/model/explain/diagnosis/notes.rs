@@ -1,0 +1,124 @@
+//! What the report cannot see, and what would let it.
+
+use super::paste;
+use crate::model::platform::levels::VERSION;
+use crate::model::progress::status::Status;
+use crate::model::progress::status::phase::Phase;
+use crate::model::progress::status::pool::Pool;
+use crate::model::progress::status::verdict::Reason;
+use crate::prose;
+use crate::resource::Kind;
+use crate::snapshot::{Scope, Sight, Snapshot};
+
+pub fn all(status: &Status, snapshot: &Snapshot) -> Vec<String> {
+    let mut notes = lost(snapshot);
+    notes.extend(trailing_node_pools(status));
+    notes.extend(no_pool_api(status, snapshot).map(str::to_owned));
+    if !status.situation.facts.coverage.live {
+        notes.extend(paste::notes::all(status));
+    }
+    notes.extend(undated(status).into_iter().map(str::to_owned));
+    notes.extend(unused_thresholds(status));
+    notes
+}
+
+/// A misspelt name would leave the default in force without a word.
+pub fn unused_thresholds(status: &Status) -> Vec<String> {
+    let facts = status.situation.facts;
+    let pools_are_known =
+        facts.visibility.unseen(Kind::Pool).is_none() && (facts.coverage.live || !facts.pools.is_empty());
+    let operators_are_known = facts.coverage.all_operators && !facts.operators.all.is_empty();
+    let may_be_operator = |name: &str| !operators_are_known || name == VERSION || facts.operators.get(name).is_some();
+    let may_be_pool = |name: &str| !pools_are_known || facts.counts.contains_key(name);
+    let lists = if facts.is_hosted() { "`oc get co`" } else { "`oc get co` and `oc get mcp`" };
+    let warning = |name| {
+        format!(
+            "A threshold is set for {name}, but the cluster has no such operator or pool, so it has no effect. \
+             Check the name against {lists}."
+        )
+    };
+    status.situation.thresholds.unmatched(may_be_operator, may_be_pool).into_iter().map(warning).collect()
+}
+
+/// One note for each cause: an outage takes every resource at once.
+fn lost(snapshot: &Snapshot) -> Vec<String> {
+    let mut causes: Vec<(&str, Vec<&str>)> = Vec::new();
+    for kind in Kind::watched() {
+        let Some(loss) = snapshot.losses(kind).next() else { continue };
+        match causes.iter_mut().find(|(why, _)| *why == loss.why) {
+            Some((_, resources)) => resources.push(kind.resource()),
+            None => causes.push((&loss.why, vec![kind.resource()])),
+        }
+    }
+    let note = |(why, resources): (&str, Vec<&str>)| match why {
+        "" => format!("Cannot see {}.", resources.join(", ")),
+        why => format!("Cannot see {}: {why}.", resources.join(", ")),
+    };
+    causes.into_iter().map(note).collect()
+}
+
+fn trailing_node_pools(status: &Status) -> Option<String> {
+    let trailing = Pool::all(&status.situation).filter(|pool| pool.facts.node_pool.is_some());
+    let named = trailing.filter_map(|pool| Some(format!("{} on {}", pool.name(), pool.held_on(&status.situation)?)));
+    let names = prose::names(named, 5);
+    (!names.is_empty()).then(|| {
+        format!(
+            "Node pools trail the control plane, which is allowed: {names}. Update them from the management cluster."
+        )
+    })
+}
+
+fn no_pool_api(status: &Status, snapshot: &Snapshot) -> Option<&'static str> {
+    let is_expected = status.situation.facts.visibility.unseen(Kind::Pool).is_some();
+    match snapshot.sight(&Scope::all(Kind::Pool)) {
+        Some(Sight::Lost { .. }) => None,
+        _ if status.situation.facts.counts.values().any(|pool| pool.node_pool.is_some()) => None,
+        Some(Sight::Absent { .. }) if is_expected => Some(
+            "Cannot see machineconfigpools: the server has no such API (404), although the cluster has a \
+             machine-config operator; it may be starting. Check `oc get machineconfigpools`.",
+        ),
+        Some(Sight::Absent { .. }) => Some(
+            "This cluster has no machineconfigpools API, as is normal for a hosted one; its nodes update separately.",
+        ),
+        _ if is_expected => {
+            Some("No MachineConfigPool has been seen, although the cluster has a machine-config operator.")
+        }
+        _ => None,
+    }
+}
+
+/// Progress that the input has no way to show or to date.
+fn undated(status: &Status) -> Vec<&'static str> {
+    let (situation, facts) = (&status.situation, status.situation.facts);
+    let mut notes = Vec::new();
+    if facts.coverage.times && Pool::all(situation).any(|pool| pool.record.rolling && !pool.facts.by_nodes) {
+        notes.push("Without every Node, pools are judged by their own counts, which name no node and carry no times.");
+    }
+    if status.is(Phase::ControlPlane) && facts.upgrade.is_invisible_in_versions() {
+        notes.push("This update keeps the version, so operator versions cannot show how far it is.");
+    }
+    if status.is(Phase::Requested)
+        && status.judgement.reason == Reason::Undated
+        && status.judgement.last_progress().is_none()
+    {
+        notes.push(
+            "Nothing dates the request. The cluster-version operator answers within minutes; if it has not, check \
+             that it runs.",
+        );
+    } else if facts.coverage.continues && status.judgement.reason == Reason::Undated {
+        notes.push(
+            "There was progress that was not watched, and the cluster does not say when. The next progress, or a \
+             whole limit without any, will settle the verdict.",
+        );
+    }
+    if situation.time_is_a_guess()
+        && facts.can_date_progress()
+        && matches!(status.phase, Some(Phase::Requested | Phase::ControlPlane | Phase::Workers))
+    {
+        notes.push(
+            "The input does not say when it was taken, so a silent stall would not show. If it is fresh, add \
+             `--at now`; otherwise give its time with `--at`.",
+        );
+    }
+    notes
+}

@@ -1,0 +1,106 @@
+//! Findings about operators. Only an awaited one can be a cause; faults of the others are in their stuck conditions.
+
+use super::{suspects, version_operator};
+use crate::model::explain::findings::operators::{unhealthy, unmanaged};
+use crate::model::explain::findings::wording::{coded_explanation, lasting};
+use crate::model::explain::findings::{Finding, FindingKind, Trouble, commands};
+use crate::model::platform::levels::MACHINE_CONFIG;
+use crate::model::platform::operators::Operator;
+use crate::model::progress::status::phase::Phase;
+use crate::model::progress::status::{Status, failing};
+use crate::prose;
+use crate::snapshot::Snapshot;
+
+pub fn findings(status: &Status, snapshot: &Snapshot) -> Vec<Finding> {
+    let mut findings = regressed(status);
+    let (troubled, in_question) = (status.may_be_stuck(), suspects::in_question(status));
+    let waits_for_version = version_operator::is_the_cause(status, snapshot);
+    for operator in &in_question {
+        let has_regressed = findings.iter().any(|finding| finding.subject == operator.name());
+        if let Some(finding) = unhealthy(&status.situation, operator) {
+            let is_victim = !operator.unfinished && suspects::is_victim(status, operator, &in_question);
+            let is_routine = operator.name() == MACHINE_CONFIG && !troubled && failing::masters_roll(&status.situation);
+            findings.push(finding.blocking(!is_victim && !is_routine));
+        } else if troubled && !has_regressed {
+            findings
+                .push(slow(status, operator).blocking(!waits_for_version || operator.object.progressing().is_some()));
+        }
+    }
+    let operators = &status.situation.facts.operators;
+    let deleted =
+        status.situation.journal.control_plane.deleted().map(|(name, _)| name).filter(|name| status.awaited.has(name));
+    let missing =
+        operators.named.iter().map(String::as_str).chain(deleted).filter(|name| operators.get(name).is_none());
+    for name in if troubled { missing.collect() } else { Vec::new() } {
+        let message = format!("The upgrade waits on {name}, of which nothing else is known.");
+        // If no operator was left out, there is no such object to describe.
+        let next = if status.situation.facts.coverage.all_operators {
+            commands::DESCRIBE_VERSION
+        } else {
+            commands::describe_operator(name)
+        };
+        findings.push(Finding::new(FindingKind::OperatorSlow, Trouble::NoProgress, name, message, next).blocking(true));
+    }
+    // An override is known from the start, and holds the upgrade once its operator's turn comes.
+    for operator in operators.counted().filter(|operator| operator.lagging && status.is(Phase::ControlPlane)) {
+        let finding = unmanaged(status.situation.facts, operator);
+        findings.extend(finding.map(|finding| finding.blocking(status.awaited.has(operator.name()))));
+    }
+    findings
+}
+
+fn regressed(status: &Status) -> Vec<Finding> {
+    // Once the update is history, an operator that is left on an old version is a leftover.
+    if !status.is(Phase::ControlPlane) && !status.is(Phase::Workers) {
+        return Vec::new();
+    }
+    let regressions = status.situation.journal.control_plane.regressions.recent(status.situation.now);
+    let findings = regressions.map(|(name, regression)| {
+        let message = format!(
+            "{name} reached the target and then went back to {} ({}). An old pod of it may still be running.",
+            regression.version,
+            prose::count(regression.times, "time"),
+        );
+        Finding::new(
+            FindingKind::VersionRegressed,
+            Trouble::WentBack,
+            name,
+            message,
+            commands::pods_of_operator(status.situation.facts, name),
+        )
+        .blocking(status.awaited.has(name))
+    });
+    findings.collect()
+}
+
+fn slow(status: &Status, operator: &Operator) -> Finding {
+    let name = operator.name();
+    let message = match (operator.object.progressing(), operator.object.version()) {
+        (progressing, _)
+            if operator.version_is_unknown && progressing.is_none_or(|each| each.last_transition_time.is_none()) =>
+        {
+            format!("The upgrade waits on {name}{}.", progressing.map(coded_explanation).unwrap_or_default())
+        }
+        (Some(progressing), _) => format!(
+            "{name} has been Progressing{} without finishing{}.",
+            lasting(&status.situation, progressing.last_transition_time),
+            coded_explanation(progressing)
+        ),
+        (None, None) => format!("{name} has not reported a version."),
+        (None, Some(version)) if operator.lagging => {
+            format!("{name} is still on {version}. It is its turn, but it reports neither progress nor an error.")
+        }
+        (None, Some(_)) if operator.unfinished => {
+            format!("{name} reports the target version, but one of its operands does not.")
+        }
+        (None, Some(_)) => format!("{name} reports the target version, but the update has not moved past it."),
+    };
+    // An operator that says nothing has nothing to describe, so its pod is the next place to look.
+    let is_mute = operator.lagging && operator.object.progressing().is_none() && !status.situation.facts.is_hosted();
+    let next = if is_mute {
+        commands::pods_of_operator(status.situation.facts, name)
+    } else {
+        commands::describe_operator(name)
+    };
+    Finding::new(FindingKind::OperatorSlow, Trouble::NoProgress, name, message, next)
+}

@@ -1,0 +1,74 @@
+//! What a paste shows to be wrong without showing what it belongs to. Someone chose to paste it, so it is a suspect.
+
+use crate::model::explain::diagnosis::ailment::Ailment;
+use crate::model::explain::diagnosis::pods;
+use crate::model::explain::diagnosis::suspects::Suspect;
+use crate::model::explain::findings::{Finding, MOST_OF_A_KIND, Trouble, nodes};
+use crate::model::platform::homes::Home;
+use crate::model::platform::levels::MACHINE_CONFIG;
+use crate::model::platform::membership::Member;
+use crate::model::progress::status::Status;
+use crate::model::progress::status::phase::Phase;
+use crate::model::progress::status::pool::Pool;
+use crate::model::progress::status::situation::Situation;
+use crate::resource::Pod;
+use crate::resource::pod::UNKNOWN_OWNER;
+use crate::snapshot::Snapshot;
+
+/// The nodes that no pool's findings cover.
+pub fn nodes(status: &Status) -> Vec<Finding> {
+    let facts = status.situation.facts;
+    if facts.coverage.times || !status.may_be_stuck() {
+        return Vec::new();
+    }
+    // Nodes matter to an operator other than machine-config only if they are masters, and down.
+    let nodes_are_awaited = status.is_unplaced() || status.is(Phase::Workers);
+    let lead = |Member { node, pool }: &Member| {
+        if node.is_degraded() {
+            let is_awaited = nodes_are_awaited || status.awaited.has(MACHINE_CONFIG);
+            return facts.pool(pool).is_none().then(|| nodes::failure(node).blocking(is_awaited));
+        }
+        let holds_masters = node.is_master() && (node.is_down() || status.awaited.has(MACHINE_CONFIG));
+        if status.awaited.pools.iter().any(|awaited| awaited.name() == pool) {
+            return None;
+        }
+        let holds_nodes = nodes_are_awaited && status.awaited.pools.is_empty();
+        Some(nodes::out_of_service(&status.situation, node)?.blocking(holds_masters || holds_nodes))
+    };
+    facts.nodes.iter().filter_map(lead).collect()
+}
+
+/// The failing pods of a table. One whose namespace is known holds the upgrade only if it is a suspect's.
+pub fn pods(status: &Status, suspects: &[Suspect], snapshot: &Snapshot) -> Vec<Finding> {
+    let rows = snapshot.objects::<Pod>().iter().filter(|pod| pod.owner(UNKNOWN_OWNER).is_some());
+    let leads = rows.filter(|pod| status.may_be_stuck() && !is_bystander(pod)).filter_map(|pod| {
+        let ailment = Ailment::of(&status.situation, pod)?;
+        let owner = Home::owning(&pod.metadata.namespace, &pod.metadata.name).map(|home| home.operator);
+        let suspect = suspects.iter().find(|suspect| Some(suspect.name) == owner);
+        let is_unplaced = pod.metadata.namespace.is_empty() || (suspects.is_empty() && status.awaited.pools.is_empty());
+        let is_blocking = (suspect.is_some() || is_unplaced) && ailment.trouble != Trouble::NotReady;
+        let finding = pods::finding(pod, ailment).blocking(is_blocking);
+        Some(match suspect {
+            Some(suspect) => finding.explaining(suspect.name),
+            None => finding,
+        })
+    });
+    let mut leads: Vec<_> = leads.collect();
+    leads.sort_by_key(|lead| !lead.blocking);
+    leads.truncate(MOST_OF_A_KIND);
+    leads
+}
+
+/// Catalogs, installers and guards, which a row shows only by their names.
+fn is_bystander(pod: &Pod) -> bool {
+    let name = &pod.metadata.name;
+    ["installer-", "revision-pruner-", "redhat-marketplace-"].iter().any(|opening| name.starts_with(opening))
+        || ["-operators-", "-guard-"].iter().any(|part| name.contains(part))
+}
+
+/// A table shows which node is out, but not whether the update took it out.
+pub fn out_of_pool(situation: &Situation, pool: Pool) -> Vec<Finding> {
+    let out = situation.facts.nodes.census(pool.name()).unavailable.values().take(MOST_OF_A_KIND);
+    let doubt = format!("It may be the one that pool {} waits for.", pool.name());
+    out.filter_map(|node| Some(nodes::out_of_service(situation, node)?.and(&doubt).blocking(true))).collect()
+}

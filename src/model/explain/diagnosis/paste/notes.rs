@@ -1,0 +1,70 @@
+//! What the input lacks, and what to add to it.
+
+use crate::model::explain::findings::commands;
+use crate::model::platform::levels::MACHINE_CONFIG;
+use crate::model::platform::membership::Member;
+use crate::model::progress::status::Status;
+use crate::model::progress::status::phase::Phase;
+use crate::model::progress::status::pool::Pool;
+use crate::model::progress::status::verdict::Reason;
+use crate::prose;
+
+pub fn all(status: &Status) -> impl Iterator<Item = String> {
+    old_kubelets(status).into_iter().chain(no_times(status)).chain(left_out(status).into_iter().map(str::to_owned))
+}
+
+/// Without pools, nothing else says how far the nodes are.
+fn old_kubelets(status: &Status) -> Option<String> {
+    let facts = status.situation.facts;
+    let is_awaited = |member: &&Member| member.node.is_master() || status.is(Phase::Workers);
+    let behind = facts.nodes.iter().filter(is_awaited).map(|member| &member.node);
+    let behind = behind
+        .filter(|node| facts.pools.is_empty() && facts.nodes.trails_masters(&node.status.node_info.kubelet_version));
+    let names = prose::names(behind.map(|node| &node.metadata.name), 3);
+    (!names.is_empty()).then(|| format!("Still on an older kubelet than the newest master's: {names}."))
+}
+
+fn no_times(status: &Status) -> Option<String> {
+    let facts = status.situation.facts;
+    (!facts.coverage.times && !status.is(Phase::Idle)).then(|| {
+        format!(
+            "Pasted tables and messages have little history and few times, so they cannot show when an upgrade last moved. \
+             For a firm verdict, pass the output of `{}`.",
+            commands::dump(facts).text
+        )
+    })
+}
+
+/// What a person did not put in the files or the paste.
+fn left_out(status: &Status) -> Vec<&'static str> {
+    let (facts, at_rest) = (status.situation.facts, status.is(Phase::Idle));
+    let mut notes = Vec::new();
+    if !facts.upgrade.has_cluster_version() {
+        notes.push(
+            "The input has no ClusterVersion, so the upgrade's age is unknown and its target is at best the newest \
+             operator version. Add `oc get clusterversion`.",
+        );
+    }
+    if facts.operators.all.is_empty() && !at_rest && !status.is(Phase::Workers) {
+        notes.push("The input has no ClusterOperators, so it cannot show how far the upgrade is. Add `oc get co`.");
+    }
+    if !facts.operators.all.is_empty() && !facts.coverage.all_operators {
+        notes.push(
+            "The input lists only some operators. Missing ones are not counted as done, and may be the real blockers.",
+        );
+    }
+    let pools_matter = status.judgement.reason == Reason::ControlPlaneAtRest || status.awaited.has(MACHINE_CONFIG);
+    if facts.is_hosted() && pools_matter {
+        notes.push("The input has no Nodes, so it cannot show whether node pools are still updating. Add `oc get nodes -o json`.");
+    } else if facts.pools.is_empty() && pools_matter {
+        notes.push("The input has no MachineConfigPools, so it cannot show whether nodes are still updating. Add `oc get mcp`.");
+    }
+    if !facts.coverage.times && Pool::all(&status.situation).any(|pool| pool.facts.unfinished && !pool.record.pending) {
+        notes.push(if facts.nodes.groups().all(|group| group.kubelet.is_empty()) {
+            "A pool is unfinished. Only kubelet versions (`oc get nodes`) can tie that to an upgrade."
+        } else {
+            "A pool is unfinished. Only kubelet versions can tie that to an upgrade, and these do not."
+        });
+    }
+    notes
+}

@@ -1,0 +1,120 @@
+//! Findings about pools, and through `nodes` about their nodes.
+
+use super::paste::leads;
+use super::{named, nodes};
+use crate::model::explain::findings::commands::{self, Command};
+use crate::model::explain::findings::link::LinkKind;
+use crate::model::explain::findings::{Finding, FindingKind, MOST_OF_A_KIND, Trouble, pools};
+use crate::model::platform::Facts;
+use crate::model::progress::status::Status;
+use crate::model::progress::status::clock::Verdict;
+use crate::model::progress::status::phase::Phase;
+use crate::model::progress::status::pool::Pool;
+use crate::resource::{Kind, mentions};
+
+pub fn findings(status: &Status) -> Vec<Finding> {
+    let concerned = status.pools_concerned();
+    let pools = Pool::all(&status.situation);
+    let is_suspect = |pool: Pool| status.is_unplaced() && (pool.facts.unfinished || pool.facts.is_degraded());
+    pools.flat_map(|pool| of_pool(status, pool, concerned.contains(&pool.name()) || is_suspect(pool))).collect()
+}
+
+fn of_pool<'a>(status: &Status<'a>, pool: Pool<'a>, is_awaited: bool) -> Vec<Finding> {
+    let (situation, verdict) = (&status.situation.as_last_seen(&[Kind::Node]), status.judgement.verdict);
+    let has_stopped = is_awaited && status.may_be_stuck();
+    let holds_upgrade = is_awaited || (verdict == Verdict::Paused && pool.record.pending);
+    let nodes_are_usable = !situation.facts.visibility.only_nodes_are_stale;
+
+    let mut findings = if nodes_are_usable { nodes::degraded(situation, pool) } else { Vec::new() };
+    if findings.is_empty() && !pool.is_only_recovering(situation) {
+        findings.extend(pools::degraded(pool.facts).map(|finding| finding.blocking(true)));
+    }
+    findings.extend(webhooks(status, pool));
+    findings.extend(paused(status, pool, holds_upgrade));
+    if (pool.record.rolling || (is_awaited && pool.is_control_plane())) && nodes_are_usable {
+        if !pool.record.paused {
+            findings.extend(nodes::unavailable(situation, pool));
+        }
+        findings.extend(nodes::slow(situation, pool, has_stopped));
+        if has_stopped && !pool.record.paused && !situation.facts.coverage.times {
+            findings.extend(leads::out_of_pool(situation, pool));
+        }
+    }
+    if has_stopped && !findings.iter().any(|finding| finding.blocking) {
+        let finding = pools::awaits_image(pool.facts, FindingKind::PoolSlow);
+        findings.push(finding.unwrap_or_else(|| unexplained(pool, verdict)).blocking(true));
+    }
+    findings.sort_by_key(|finding| !finding.blocking);
+    findings.iter_mut().for_each(|finding| finding.blocking &= holds_upgrade);
+    findings.into_iter().map(|finding| finding.in_pool(pool.name())).collect()
+}
+
+/// A pool's fault quotes what its nodes report.
+fn webhooks(status: &Status, pool: Pool) -> Vec<Finding> {
+    let degraded = status.situation.facts.nodes.census(pool.name()).degraded.values().take(MOST_OF_A_KIND);
+    let of_nodes = degraded.map(|node| &node.metadata.annotations.reason);
+    let messages = of_nodes.chain(pool.facts.object.fault().map(|fault| &fault.message));
+    let findings = messages.flat_map(|message| mentions::webhooks(message)).map(|webhook| {
+        named::webhook(&webhook, &format!("pool {}", pool.name())).then(LinkKind::Webhook, &webhook.name).blocking(true)
+    });
+    findings.collect()
+}
+
+/// Pausing workers is routine, so unpausing is suggested only once the pool is all that is left.
+fn paused(status: &Status, pool: Pool, holds_upgrade: bool) -> Option<Finding> {
+    let (name, remaining) = (pool.name(), pool.facts.total - status.updated_in(pool));
+    if !pool.record.paused || !(pool.record.pending || pool.facts.unfinished || remaining > 0) {
+        return None;
+    }
+    let (held_on, target) = (pool.held_on(&status.situation), status.situation.facts.upgrade.target.as_deref());
+    let release = held_on.as_deref().filter(|release| Some(*release) != target).unwrap_or("the old release");
+    let mut finding = pools::paused(pool.facts, remaining);
+    if holds_upgrade {
+        finding.next = commands::unpause(name);
+    }
+    let effect = if pool.is_control_plane() && pool.record.pending {
+        "The upgrade cannot complete until it is unpaused.".into()
+    } else if status.is(Phase::Idle) {
+        "They keep their old configuration until it is unpaused.".into()
+    } else if let (true, Some(next)) = (holds_upgrade, pools::second_hop(status.situation.facts, pool.facts)) {
+        let unpause = std::mem::replace(&mut finding.next, commands::UPGRADE).text;
+        format!(
+            "They stay on {release}. In a control-plane-only update the next step is to {next}, so that they reboot \
+             once. To stop at this release instead, run `{unpause}`."
+        )
+    } else {
+        format!("They stay on {release} until it is unpaused, which may be deliberate.")
+    };
+    let finding = finding.and(&effect);
+    // A pause does not stop a node that is in flight, so the pool is waiting for that one.
+    let waits_for_node = pool.facts.by_nodes && !status.situation.facts.nodes.census(name).picked.is_empty();
+    Some(finding.blocking(!waits_for_node))
+}
+
+fn unexplained(pool: Pool, verdict: Verdict) -> Finding {
+    let (name, updated, total) = (pool.name(), pool.updated(), pool.facts.total);
+    let how_far = if !pool.record.rendered {
+        "has not been given the new release's configuration".into()
+    } else if total == 0 {
+        "has not finished".into()
+    } else {
+        format!("has updated {updated} of {total} nodes")
+    };
+    let why = match verdict {
+        _ if !pool.record.rendered => "",
+        Verdict::Unknown => ", and nothing shows whether it moves",
+        _ => ", and no node shows why it stopped",
+    };
+    let message = format!("Pool {name} {how_far}{why}.");
+    Finding::new(FindingKind::PoolSlow, Trouble::NoProgress, name, message, commands::describe_pool(name))
+}
+
+/// A hosted cluster has no pools or daemons to ask about.
+pub fn next_in_node_pool(finding: &Finding, facts: &Facts) -> Option<Command> {
+    let pool = facts.pool(finding.pool.as_ref()?).filter(|pool| pool.node_pool.is_some())?;
+    match (&finding.node, finding.reason) {
+        (Some(node), Trouble::Updating | Trouble::UpdateFailed) => Some(commands::describe_node(node)),
+        (None, _) if finding.subject == pool.name() => Some(commands::nodes_of_node_pool(pool.name())),
+        _ => None,
+    }
+}

@@ -1,0 +1,80 @@
+//! What is wrong with an operator, or with the release that was asked for.
+
+use super::commands;
+use super::finding::{Finding, FindingKind};
+use super::trouble::Trouble;
+use super::wording::{coded_explanation, explanation, has_been, quote};
+use crate::model::platform::Facts;
+use crate::model::platform::levels::VERSION;
+use crate::model::platform::operators::Operator;
+use crate::model::progress::status::situation::Situation;
+use crate::resource::UNNAMED;
+use crate::resource::condition::{Condition, Type};
+
+pub fn unhealthy(situation: &Situation, operator: &Operator) -> Option<Finding> {
+    let (name, fault) = (operator.name(), operator.object.faults().next()?);
+    let reason = if fault.r#type == Type::Degraded { Trouble::Degraded } else { Trouble::Unavailable };
+    let words = |fault: &Condition| {
+        let state = if fault.r#type == Type::Degraded { "Degraded" } else { "unavailable" };
+        format!("{}{}.", has_been(situation, state, fault.last_transition_time), coded_explanation(fault))
+    };
+    let mut message = format!("{} {}", if name == UNNAMED { "An operator" } else { name }, words(fault));
+    // Available often says only that it is not, and Degraded why.
+    for other in operator.object.faults().filter(|other| !fault.message.contains(&other.message)) {
+        message += &format!(" It {}", words(other));
+    }
+    let next = commands::describe_operator(name);
+    Some(Finding::new(FindingKind::OperatorUnhealthy, reason, name, message, next).since(fault.last_transition_time))
+}
+
+pub fn unmanaged(facts: &Facts, operator: &Operator) -> Option<Finding> {
+    let (name, home) = (operator.name(), facts.home(operator.name())?);
+    let (namespace, deployment) = (home.namespace(), home.deployment);
+    if !facts.upgrade.is_unmanaged("Deployment", &namespace, deployment) {
+        return None;
+    }
+    let message = format!(
+        "An override in the ClusterVersion keeps Deployment {namespace}/{deployment} on the old release, so {name} \
+         cannot update until the override is removed."
+    );
+    let finding = Finding::new(FindingKind::OperatorUnmanaged, Trouble::Overridden, name, message, commands::OVERRIDES);
+    Some(finding.explaining(name).remedy("Find out why it was set: removing it undoes any change to that Deployment."))
+}
+
+pub fn refused_release(facts: &Facts) -> Option<Finding> {
+    let request = facts.request.as_ref()?;
+    let (release, refusal) = (request.release.as_deref(), request.refusal.as_ref()?);
+    let message = format!(
+        "The cluster refuses {}{}. While a request stands it retries, so the update may start unattended; \
+         `oc adm upgrade --clear` withdraws the request.",
+        release.unwrap_or("the request"),
+        reasons(refusal),
+    );
+    let (subject, why) = (release.unwrap_or(VERSION), why_refused(refusal));
+    Some(Finding::new(FindingKind::ReleaseRefused, why, subject, message, commands::UPGRADE))
+}
+
+/// One excerpt of a list of failed preconditions would drop those in the middle.
+fn reasons(refusal: &Condition) -> String {
+    let preconditions: Vec<_> = refusal.message.split("* Precondition ").skip(1).map(quote).collect();
+    if preconditions.is_empty() {
+        explanation(refusal)
+    } else {
+        format!(": precondition {}", preconditions.join("; precondition "))
+    }
+}
+
+/// A signature that fails has the reason code of a download that does.
+fn why_refused(refusal: &Condition) -> Trouble {
+    let text = format!("{} {}", refusal.reason, refusal.message);
+    let says = |words: &[&str]| words.iter().any(|word| text.contains(word));
+    if says(&["Precondition", "safe to apply"]) {
+        Trouble::Precondition
+    } else if says(&["cannot be verified", "ImageVerification", "safe to use"]) {
+        Trouble::Signature
+    } else if says(&["Retriev", "download"]) {
+        Trouble::Download
+    } else {
+        Trouble::NotAccepted
+    }
+}

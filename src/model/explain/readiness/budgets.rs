@@ -1,0 +1,65 @@
+//! The disruption budgets that would refuse a drain.
+
+use crate::model::explain::diagnosis::permissions::has_only_the_platforms;
+use crate::model::explain::findings::budgets::{self, Block, Outlook};
+use crate::model::explain::findings::{Finding, FindingKind, Trouble, commands};
+use crate::model::platform::Facts;
+use crate::model::progress::status::situation::Situation;
+use crate::resource::api::Resource;
+use crate::resource::budget::Design;
+use crate::resource::pool::MASTER;
+use crate::resource::{Budget, Kind};
+use crate::snapshot::{Scope, Sight, Snapshot};
+use std::collections::HashMap;
+
+pub fn findings(situation: &Situation, snapshot: &Snapshot) -> Vec<Finding> {
+    let (facts, masters) = (situation.facts, situation.facts.pool(MASTER));
+    if is_single_node(facts) {
+        return Vec::new();
+    }
+    // A hosted cluster's nodes update separately, and a cluster with one master may not drain at all.
+    let update_drains = !facts.is_hosted() && masters.is_none_or(|masters| masters.total != 1);
+    let mut by_selector = HashMap::new();
+    let mut findings = Vec::new();
+    for budget in snapshot.objects::<Budget>().iter() {
+        let selector = (&budget.metadata.namespace, &budget.spec.selector);
+        let twin = match budget.design() {
+            Some(Design::VirtualMachine) => continue,
+            Some(Design::Guard) if masters.is_some_and(|masters| masters.unfinished) => continue,
+            None if budget.status.expected_pods > Some(0) => by_selector.insert(selector, budget),
+            _ => None,
+        };
+        let (reason, block) = match (twin, budgets::block(situation, budget)) {
+            (Some(twin), _) => (Trouble::OverlappingBudgets, overlap(twin)),
+            (None, Some(block)) if block.outlook != Outlook::Recent => (Trouble::BudgetAtZero, block),
+            _ => continue,
+        };
+        let (key, next) = (budget.key(), commands::budgets_in(&budget.metadata.namespace));
+        let message = format!("PodDisruptionBudget {key} {}.", block.words);
+        let finding = Finding::new(FindingKind::BudgetBlocksDrain, reason, &key, message, next).remedy(block.remedy);
+        findings.push(finding.blocking(update_drains && block.outlook <= Outlook::Unlikely));
+    }
+    findings
+}
+
+/// It is never drained.
+pub fn is_single_node(facts: &Facts) -> bool {
+    let in_pools = facts.pools.values().map(|pool| pool.status.machine_count as usize).sum();
+    !facts.pools.is_empty() && facts.nodes.len().max(in_pools) == 1
+}
+
+pub fn are_checked(facts: &Facts, snapshot: &Snapshot) -> bool {
+    if is_single_node(facts) {
+        true
+    } else if facts.coverage.live {
+        matches!(snapshot.sight(&Scope::all(Kind::Budget)), Some(Sight::Current { .. }))
+    } else {
+        snapshot.has_any(Kind::Budget) && !has_only_the_platforms(snapshot)
+    }
+}
+
+fn overlap(twin: &Budget) -> Block {
+    let words =
+        format!("selects the same pods as {}, and a pod under two budgets cannot be evicted", twin.metadata.name);
+    Block { words, remedy: "Ask their owners to leave each pod under one budget.", outlook: Outlook::Never }
+}

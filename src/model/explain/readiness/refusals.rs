@@ -1,0 +1,148 @@
+//! What makes the cluster, or `oc`, refuse to begin. Each operator's own Upgradeable condition is read, since the
+//! ClusterVersion's copy of them trails by minutes.
+
+use super::target::Target;
+use crate::model::explain::findings::commands::{self, Command};
+use crate::model::explain::findings::operators::refused_release;
+use crate::model::explain::findings::wording::coded_explanation;
+use crate::model::explain::findings::{Finding, FindingKind, Trouble};
+use crate::model::platform::Facts;
+use crate::model::platform::levels::VERSION;
+use crate::resource::cluster_version::UPGRADEABLE_PARTS;
+use crate::resource::condition::{Condition, Type};
+use crate::{prose, version};
+use itertools::Itertools;
+
+/// From 4.23 the ClusterVersion gives this reason for an admin ack, and for its copy of an operator's refusal.
+const UNNAMED_REASON: &str = "RiskNameNotCompatibleWithReasonProperty";
+
+/// By a part of the reason or, where a bullet has none, of the message. Each release adds reasons, and their own
+/// messages then have to do.
+const REMEDIES: [(&[&str], &str); 11] = [
+    (
+        &["AdminAckRequired"],
+        "Do what the gate with this text asks. Then set its key to \"true\" in the ConfigMap admin-acks of openshift-config.",
+    ),
+    (
+        &["IncompatibleOperatorsInstalled"],
+        "Update the operators that it names to versions that support the next release.",
+    ),
+    (
+        &["MissingUpgradeableAnnotation"],
+        "Prepare the new release's credentials, then set the annotation that it names.",
+    ),
+    (&["MissingRootCredential"], "Restore the Secret that it names."),
+    (&["KubeletMinorVersion"], "Let the nodes catch up first. Unpausing their pools drains and reboots them."),
+    (&["DegradedPool"], "Mend the degraded pool."),
+    (&["PoolUpdating"], "Wait for the pools to finish."),
+    (&["OpenShiftSDNConfigured"], "Plan the migration to OVN-Kubernetes, which reboots every node."),
+    (&["NoUpgrade"], "This feature set cannot be undone, so a new minor release needs a new cluster."),
+    (
+        &["UnsupportedConfigOverrides"],
+        "Find out why the operator has `spec.unsupportedConfigOverrides`. It must do without.",
+    ),
+    (&["ResourceDelet", "resource deletions"], "Wait for the deletions. If they do not end, find out what holds them."),
+];
+
+pub fn findings(facts: &Facts, target: Option<&Target>) -> Vec<Finding> {
+    let is_patch = target.is_some_and(Target::is_patch);
+    let mut findings = Vec::from_iter(overrides(facts, is_patch));
+    for reason in own_reasons(facts) {
+        // The message lacks the key that acknowledges it, and several operators add gates.
+        let may_be_a_gate = ["AdminAckRequired", UNNAMED_REASON].contains(&reason.reason.as_str());
+        let next = if may_be_a_gate { commands::ADMIN_GATES } else { commands::UPGRADE };
+        findings.push(not_upgradeable(VERSION, "The cluster", &reason, is_patch, next));
+    }
+    for operator in &facts.operators.all {
+        let (name, refusal) = (operator.name(), operator.object.status.conditions.when_false(Type::Upgradeable));
+        let (who, next) = (format!("Operator {name}"), commands::describe_operator(name));
+        findings.extend(refusal.map(|condition| not_upgradeable(name, &who, condition, is_patch, next)));
+    }
+    if let Some(refusal) = refused_release(facts) {
+        let is_the_target = target.is_some_and(|target| target.name == refusal.subject);
+        findings.push(refusal.remedy("Clear its cause, or withdraw it.").blocking(is_the_target));
+    } else if target.is_some() {
+        findings.extend(client_refusal(facts));
+    }
+    findings
+}
+
+fn refusal(subject: &str, message: String, next: Command) -> Finding {
+    Finding::new(FindingKind::NotUpgradeable, Trouble::Precondition, subject, message, next)
+}
+
+fn not_upgradeable(subject: &str, who: &str, condition: &Condition, is_patch: bool, next: Command) -> Finding {
+    let verb = if is_patch { "allows this patch, but" } else { "allows" };
+    let message = format!("{who} {verb} no new minor release{}.", coded_explanation(condition));
+    let text = if condition.reason.is_empty() { &condition.message } else { &condition.reason };
+    let known = REMEDIES.iter().find(|(signs, _)| signs.iter().any(|sign| text.contains(sign)));
+    let remedy = known.map_or("Do what it asks, or clear the cause that it names.", |(_, remedy)| remedy);
+    refusal(subject, message, next).remedy(remedy).blocking(!is_patch)
+}
+
+fn client_refusal(facts: &Facts) -> Option<Finding> {
+    facts.upgrade.conditions().when_true(Type::Failing)?;
+    let message = "`oc adm upgrade --to` refuses while the ClusterVersion is Failing, however briefly.".into();
+    let remedy =
+        "Wait for that to clear, or mend its cause. `--allow-upgrade-with-warnings` goes ahead, and mends nothing.";
+    Some(refusal(VERSION, message, commands::UPGRADE).remedy(remedy).blocking(true))
+}
+
+/// The ClusterVersion's reasons, without those that are reported from their source.
+fn own_reasons(facts: &Facts) -> Vec<Condition> {
+    let conditions = facts.upgrade.conditions();
+    let Some(whole) = conditions.when_false(Type::Upgradeable) else { return Vec::new() };
+    let parts = Vec::from_iter(UPGRADEABLE_PARTS.iter().filter_map(|r#type| conditions.when_false(*r#type)));
+    let mut listed = if whole.reason == "MultipleReasons" { bullets(whole) } else { vec![whole.clone()] };
+    listed.retain(|each| parts.iter().all(|part| part.reason != each.reason));
+
+    let has_overrides = facts.upgrade.overrides().next().is_some();
+    let is_reported = |each: &Condition| {
+        let is_of_overrides =
+            each.reason.starts_with("ClusterVersionOverrides") || each.message.contains("version overrides");
+        let is_of_update = ["UpdateInProgress", "ClusterVersionUpdating"].contains(&each.reason.as_str());
+        is_of_update || (is_of_overrides && has_overrides) || is_a_copy(each, facts)
+    };
+    parts.into_iter().cloned().chain(listed).filter(|each| !is_reported(each)).collect()
+}
+
+/// Up to 4.22 the first line ends with a reason for each bullet, and the operators' bullet has bullets of its own.
+fn bullets(whole: &Condition) -> Vec<Condition> {
+    let mut parts = whole.message.split("\n* ");
+    let listed = parts.next().and_then(|first| first.split_once("for multiple reasons: ")).map_or("", |(_, list)| list);
+    let mut among_operators = false;
+    let messages = parts.filter(|part| {
+        let is_nested = among_operators && part.starts_with("Cluster operator ");
+        among_operators |= part.starts_with("Multiple cluster operators");
+        !is_nested
+    });
+    let reasons = listed.split(',').map(str::trim).filter(|reason| !reason.is_empty());
+    let pairs = reasons.zip_longest(messages).map(|pair| pair.or_default());
+    let bullets: Vec<_> = pairs
+        .map(|(reason, message)| Condition { reason: reason.into(), message: message.into(), ..whole.clone() })
+        .collect();
+    if bullets.is_empty() { vec![whole.clone()] } else { bullets }
+}
+
+fn is_a_copy(reason: &Condition, facts: &Facts) -> bool {
+    let operators = facts.operators.all.iter();
+    let mut refusals = operators.filter_map(|operator| operator.object.status.conditions.when_false(Type::Upgradeable));
+    let speaks_of_operators = reason.reason == "ClusterOperatorsNotUpgradeable"
+        || (reason.message.starts_with("Cluster operator ") && reason.message.contains("should not be upgraded"));
+    // A table of operators has no column for Upgradeable.
+    let shows_every_refusal = facts.coverage.all_operators && facts.coverage.times;
+    let is_alike = |own: &str, copy: &str| !own.is_empty() && own.trim() == copy.trim();
+    (speaks_of_operators && shows_every_refusal)
+        || refusals.any(|own| is_alike(&own.reason, &reason.reason) || is_alike(&own.message, &reason.message))
+}
+
+fn overrides(facts: &Facts, is_patch: bool) -> Option<Finding> {
+    facts.upgrade.overrides().next()?;
+    let names = prose::names(facts.upgrade.overrides().map(|each| format!("{} {}", each.kind, each.name)), 3);
+    let current = facts.upgrade.target.as_deref().and_then(version::parse);
+    let refuses_patches = current.is_some_and(|current| current.major == 4 && (6..=21).contains(&current.minor));
+    let what = if refuses_patches { "no update at all" } else { "no new minor release" };
+    let message = format!("The cluster allows {what} while overrides leave {names} unmanaged.");
+    let remedy = "Find out why they were set: removing them undoes any change to those objects.";
+    Some(refusal(VERSION, message, commands::OVERRIDES).remedy(remedy).blocking(refuses_patches || !is_patch))
+}

@@ -1,0 +1,66 @@
+//! The evidence that `ready` needs. What is forbidden, failing, left out or undecodable makes the answer `unknown`.
+
+use super::budgets;
+use super::question::Question;
+use crate::model::explain::findings::{Finding, FindingKind, MOST_OF_A_KIND, Trouble, commands, objects};
+use crate::model::platform::Facts;
+use crate::resource::Kind;
+use crate::resource::pool::MASTER;
+use crate::snapshot::{Scope, Sight, Snapshot};
+
+/// Someone may accept each of these by name.
+pub fn findings(facts: &Facts, snapshot: &Snapshot) -> Vec<Finding> {
+    let lacks_pools = facts.visibility.unseen(Kind::Pool).is_some() || facts.pool(MASTER).is_none();
+    let in_pools: usize = facts.pools.values().map(|pool| pool.status.machine_count as usize).sum();
+    let lacks_nodes = if facts.coverage.live {
+        facts.visibility.unseen(Kind::Node).is_some() || (facts.nodes.len() == 0 && !facts.is_hosted())
+    } else {
+        facts.nodes.len() < in_pools.max(1)
+    };
+    let lacking = [
+        (Kind::Pool, lacks_pools && !facts.is_hosted()),
+        (Kind::Node, lacks_nodes),
+        (Kind::Budget, facts.coverage.live && !budgets::are_checked(facts, snapshot)),
+    ];
+    let not_seen = lacking.into_iter().filter(|(_, lacks)| *lacks).map(|(kind, _)| not_seen(kind, facts, snapshot));
+    let malformed = snapshot.malformed.iter().filter(|((kind, _), _)| *kind != Kind::Pod).take(MOST_OF_A_KIND);
+    let malformed = malformed.map(|((kind, key), object)| objects::malformed(*kind, key, &object.why));
+    let accept = |finding: Finding| {
+        let remedy = format!("To go on without, add `--ignore {}`.", finding.subject);
+        finding.remedy(&remedy)
+    };
+    not_seen.chain(malformed).map(accept).collect()
+}
+
+fn not_seen(kind: Kind, facts: &Facts, snapshot: &Snapshot) -> Finding {
+    let resource = kind.resource();
+    let message = match snapshot.sight(&Scope::all(kind)) {
+        Some(Sight::Lost { loss, .. }) if !loss.why.is_empty() => {
+            format!("The {resource} cannot be read: {}.", loss.why)
+        }
+        _ if facts.coverage.live => format!("The cluster has not shown its {resource}."),
+        _ => format!("The input lacks some or all of the {resource}."),
+    };
+    Finding::new(FindingKind::NotSeen, Trouble::OutOfSight, resource, message, commands::list(kind))
+}
+
+/// Why a cluster at rest cannot be called ready. `unseen` is without what was accepted.
+pub fn doubt(facts: &Facts, question: &Question, unseen: &[Finding]) -> Option<String> {
+    let doubt = if facts.visibility.lost_since(&[]).is_some() {
+        "the cluster is out of sight"
+    } else if !facts.upgrade.has_cluster_version() || !facts.coverage.history {
+        "the input lacks the ClusterVersion object; pass `oc get clusterversion,co,nodes -o json`"
+    } else if facts.operators.all.is_empty() || !facts.coverage.all_operators {
+        "the input lacks the operators; add `oc get co -o json`"
+    } else if facts.request.is_some() {
+        "a release has been asked for, and may start at any moment"
+    } else if !unseen.is_empty() {
+        let subjects = crate::prose::names(unseen.iter().map(|finding| &finding.subject), 3);
+        return Some(format!("these could not be read: {subjects}"));
+    } else if question.window.is_some() && facts.pools.is_empty() && !facts.is_hosted() {
+        "without the pools there is no telling whether it fits the window; add `oc get mcp -o json`"
+    } else {
+        return None;
+    };
+    Some(doubt.into())
+}

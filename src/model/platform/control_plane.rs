@@ -1,0 +1,121 @@
+//! The milestones that the ClusterVersion and the operators show.
+
+use super::levels::MACHINE_CONFIG;
+use super::milestones::{Evidence, Milestone, Step, Subject};
+use super::operators::Operator;
+use super::{Facts, levels};
+use crate::resource::condition::Type;
+use jiff::{SignedDuration, Timestamp};
+
+/// One pass of the cluster-version operator takes up to eight minutes, so it acts and speaks this late at most.
+pub const VERSION_OPERATOR_TRAILS_BY: SignedDuration = SignedDuration::from_mins(10);
+
+/// Before ReleaseAccepted, history's start includes any time spent refused. Failing turned False when that ended.
+pub fn start(facts: &Facts) -> Milestone {
+    let (upgrade, conditions) = (&facts.upgrade, facts.upgrade.conditions());
+    let mut time = upgrade.started;
+    if conditions.get(Type::ReleaseAccepted).is_none() && facts.operators.counted().all(|operator| operator.lagging) {
+        time = time.max(conditions.false_since(Type::Failing));
+    }
+    Milestone { subject: Subject::Upgrade, step: Step::Began, evidence: Evidence::at(time) }
+}
+
+/// The furthest step of each operator, and the latest turn that has come.
+pub fn milestones(facts: &Facts) -> Vec<Milestone> {
+    let operators = facts.operators.counted();
+    let times: Vec<_> =
+        operators.clone().filter_map(|operator| Some((operator.level, finish_time(facts, operator)?))).collect();
+    let finishes = times.iter().copied().filter(|finish| is_in_order(*finish, &times));
+    let began = facts.machine_config.began_at.map(|time| (facts.operators.level(MACHINE_CONFIG), time));
+    let furthest = finishes.chain(began).max();
+    operators.filter_map(|operator| of_operator(facts, operator, furthest)).chain(turn(facts, furthest)).collect()
+}
+
+/// An operator that never says Progressing for its own update keeps the time of a blink from before its turn. Most of the
+/// levels below then have later times.
+fn is_in_order((level, time): (u8, Timestamp), all: &[(u8, Timestamp)]) -> bool {
+    let below = all.iter().filter(|(other, _)| *other < level);
+    2 * below.clone().filter(|(_, other)| *other > time).count() <= below.count()
+}
+
+/// `furthest` is the highest level that has a time, with that time. Lower levels ended before it.
+fn of_operator(facts: &Facts, operator: &Operator, furthest: Option<(u8, Timestamp)>) -> Option<Milestone> {
+    if operator.unfinished {
+        let versions = operator.object.status.versions.iter();
+        let on_target = versions.filter(|entry| facts.upgrade.is_target(Some(entry.release()))).count();
+        return (on_target > 0)
+            .then(|| Milestone::of_operator(operator.name(), Step::Versions(on_target), Evidence::Prompt));
+    }
+    let own = finish_time(facts, operator);
+    let evidence = match furthest {
+        Some((level, time)) if operator.level < level && own.is_none_or(|own| own > time) => Evidence::Before(time),
+        _ => match operator.at_work_since(&facts.upgrade) {
+            // It is blinking, which hides when it finished.
+            Some(blink) if ends_networking(facts, operator) => Evidence::Before(blink),
+            _ => Evidence::condition(own),
+        },
+    };
+    Some(Milestone::of_operator(operator.name(), Step::Finished, evidence))
+}
+
+/// No field says when a version changed, but most operators stop Progressing at that moment.
+fn finish_time(facts: &Facts, operator: &Operator) -> Option<Timestamp> {
+    if operator.unfinished || (levels::blinks(operator.name()) && !ends_networking(facts, operator)) {
+        return None;
+    }
+    facts.upgrade.since_start(operator.object.status.conditions.false_since(Type::Progressing))
+}
+
+/// network and dns blink too, but until machine-config begins, nothing else can date the end of their level.
+fn ends_networking(facts: &Facts, operator: &Operator) -> bool {
+    let machine_config = facts.machine_config;
+    let nodes_untouched = !machine_config.at_work && !machine_config.finished && !facts.upgrade.keeps_version();
+    levels::is_networking(operator.name()) && !facts.operators.networking_lags() && nodes_untouched
+}
+
+/// A level's turn comes when the levels below are finished and healthy, and the cluster-version operator has left them.
+fn turn(facts: &Facts, furthest: Option<(u8, Timestamp)>) -> Option<Milestone> {
+    let operators = &facts.operators;
+    let level = if facts.machine_config.at_work { operators.level(MACHINE_CONFIG) } else { operators.turn? };
+    let mut below = operators.counted().filter(|operator| operator.level < level);
+    let is_held = below.any(|operator| operator.object.is_unhealthy() || operators.is_named(operator.name()));
+    let has_finisher = furthest.filter(|(dated_level, _)| *dated_level == level && !facts.machine_config.at_work);
+    let evidence = match has_finisher {
+        _ if is_held && !is_under_way(facts) => return None,
+        Some((_, finished)) => Evidence::Before(finished),
+        None => turn_time(facts, level),
+    };
+    Some(Milestone { subject: Subject::Upgrade, step: Step::Turn(level), evidence })
+}
+
+/// Whether the level whose turn it is shows that the cluster-version operator has reached it. Progressing alone does
+/// not: any operator may blink.
+pub fn is_under_way(facts: &Facts) -> bool {
+    let (upgrade, operators) = (&facts.upgrade, &facts.operators);
+    let has_begun = |operator: &Operator| {
+        // A node that joins brings counts too, but those are nearly complete.
+        let counts_from_the_start = operator.rollouts().iter().any(|rollout| rollout.share() <= 0.5);
+        let has_moved = !operator.lagging && !upgrade.keeps_version();
+        has_moved
+            || operators.is_named(operator.name())
+            || (operator.at_work_since(upgrade).is_some() && counts_from_the_start)
+    };
+    facts.machine_config.at_work
+        || operators.counted().filter(|operator| Some(operator.level) == operators.turn).any(has_begun)
+}
+
+/// Its operators went Progressing then. If the level below held it up, that one's recovery came just before.
+fn turn_time(facts: &Facts, level: u8) -> Evidence {
+    let (upgrade, operators) = (&facts.upgrade, facts.operators.counted());
+    let at_level = operators.clone().filter(|operator| operator.level == level);
+    let began = at_level.filter_map(|operator| operator.object.progressing()?.last_transition_time).max();
+    let previous = operators.clone().map(|operator| operator.level).filter(|other| *other < level).max();
+    let recoveries = operators.filter(|operator| Some(operator.level) == previous).filter_map(Operator::healthy_since);
+    match (upgrade.since_start(began), upgrade.since_start(recoveries.max())) {
+        (Some(began), Some(recovered)) if began.duration_since(recovered).abs() < VERSION_OPERATOR_TRAILS_BY => {
+            Evidence::At(began)
+        }
+        (None, Some(recovered)) => Evidence::Before(recovered),
+        (began, _) => Evidence::condition(began),
+    }
+}

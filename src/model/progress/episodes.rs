@@ -1,0 +1,258 @@
+//! For each clock, when it was slow or stalled, on what, and why. A refusal is an episode of its request.
+//!
+//! An open stall is the one answer that feeds back into the clocks: it holds until there is progress.
+
+use super::journal::when::Period;
+use super::status::Status;
+use super::status::clock::{ClockName, Reading, Stalls, Verdict};
+use crate::model::explain::diagnosis::{Diagnosis, chain};
+use crate::model::explain::findings::{Finding, FindingKind};
+use crate::resource::Kind;
+use crate::snapshot::Snapshot;
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
+
+const MOST_EPISODES: usize = 30;
+const MOST_CAUSES: usize = 4;
+const MOST_SIGHTINGS: usize = 30;
+/// States that pass sooner are those of a recovery.
+const WORTH_TELLING: SignedDuration = SignedDuration::from_mins(1);
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Episodes {
+    pub all: Vec<Episode>,
+    pub sightings: Vec<Sighting>,
+    /// The last verdict that was not `unknown`.
+    pub verdict: Option<Verdict>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Episode {
+    pub clock: ClockName,
+    /// The worst that it came to: slow, stalled or refused.
+    pub verdict: Verdict,
+    /// From the last progress before it to the first after it.
+    pub period: Period,
+    pub slow_at: Option<Timestamp>,
+    /// When it was declared stalled or refused.
+    pub declared_at: Option<Timestamp>,
+    /// A stall holds until there is progress later than this.
+    holds_after: Option<Timestamp>,
+    causes: Vec<Cause>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Cause {
+    pub waiting_on: Vec<String>,
+    pub finding: Option<Finding>,
+    stood_for: SignedDuration,
+}
+
+/// When a cause, or something that threatened to become one, first showed.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Sighting {
+    pub at: Timestamp,
+    kind: FindingKind,
+    subject: String,
+    pub message: String,
+    /// Once a suspect is proven, that is news.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    is_suspect: bool,
+    stood_for: SignedDuration,
+}
+
+impl Sighting {
+    fn is_of(&self, finding: &Finding) -> bool {
+        self.kind == finding.kind && self.subject == finding.subject && self.is_suspect == finding.is_suspect()
+    }
+}
+
+impl Episode {
+    pub fn is_open(&self) -> bool {
+        self.period.until.is_none()
+    }
+
+    pub fn is_stall(&self) -> bool {
+        self.verdict != Verdict::Slow
+    }
+
+    /// The one that stood longest. Others show in the seconds of recovery.
+    pub fn cause(&self) -> Option<&Cause> {
+        self.causes.iter().max_by_key(|cause| (cause.finding.is_some(), cause.stood_for))
+    }
+
+    fn note_cause(&mut self, mut cause: Cause) {
+        let identity = |cause: &Cause| cause.finding.as_ref().map(|finding| (finding.kind, finding.subject.clone()));
+        if let Some(index) = self.causes.iter().position(|known| identity(known) == identity(&cause)) {
+            let known = self.causes.remove(index);
+            let stood_for = known.stood_for + cause.stood_for;
+            // One that shows for an instant must not replace the words that it had for an hour.
+            cause = Cause { stood_for, ..if cause.stood_for.as_secs() > 0 { cause } else { known } };
+        }
+        self.causes.sort_by_key(|cause| -cause.stood_for);
+        self.causes.truncate(MOST_CAUSES - 1);
+        self.causes.push(cause);
+    }
+}
+
+impl Episodes {
+    /// Adds its part of what the clocks need to know.
+    pub fn add_stalls_to(&self, stalls: &mut Stalls) {
+        for episode in self.all.iter().filter(|episode| episode.verdict == Verdict::Stalled) {
+            if let (true, Some(after)) = (episode.is_open(), episode.holds_after) {
+                stalls.open.push((episode.clock.clone(), after));
+            }
+            if episode.clock == ClockName::ControlPlane {
+                stalls.of_control_plane.push(episode.period);
+            }
+        }
+    }
+
+    /// When the oldest stall that still holds was declared.
+    pub fn stalled_at(&self) -> Option<Timestamp> {
+        let stalls = self.all.iter().filter(|episode| episode.is_open() && episode.verdict == Verdict::Stalled);
+        stalls.filter_map(|episode| episode.declared_at).min()
+    }
+
+    /// Notes the time from `since` to the status's own, in which nothing changed but the time.
+    pub fn observe(&mut self, status: &Status, snapshot: &Snapshot, since: Timestamp) {
+        let (verdict, readings) = (status.judgement.verdict, &status.judgement.readings);
+        if verdict != Verdict::Unknown {
+            self.verdict = Some(verdict);
+        }
+        let request = status.situation.journal.request.as_ref();
+        let refused = request.filter(|request| verdict == Verdict::Refused && request.refused_at.is_some());
+        let refused_clock = refused.map(|request| ClockName::Request(request.release.clone()));
+
+        for episode in self.all.iter_mut().filter(|episode| episode.is_open()) {
+            match readings.iter().find(|reading| reading.clock.name == episode.clock) {
+                Some(reading) => episode.period.until = end(episode, reading, since),
+                None if verdict == Verdict::Unknown || refused_clock.as_ref() == Some(&episode.clock) => {}
+                None => episode.period.until = Some(since),
+            }
+        }
+        for reading in readings.iter().filter(|reading| reading.verdict.is_slow_or_stalled()) {
+            self.note_reading(reading, since, status.now);
+        }
+        if let (Some(clock), Some(refused_at)) = (refused_clock, refused.and_then(|request| request.refused_at)) {
+            let episode = self.open(clock, refused_at);
+            (episode.verdict, episode.period.since) = (Verdict::Refused, episode.period.since.min(refused_at));
+            episode.declared_at.get_or_insert(since);
+        }
+        self.note_causes(status, snapshot, since);
+    }
+
+    fn note_reading(&mut self, Reading { clock, verdict }: &Reading, since: Timestamp, now: Timestamp) {
+        let (Some(progress), Some((_, deadline))) = (clock.progress, clock.deadline()) else { return };
+        let quiet_since = clock.runs_out(progress.latest, SignedDuration::ZERO);
+        let episode = self.open(clock.name.clone(), quiet_since);
+        let slow_from = clock.slow_from().filter(|slow| *slow <= now && *slow < deadline.latest);
+        if !episode.is_stall() && deadline.latest > since {
+            episode.slow_at = episode.slow_at.or(slow_from.map(|slow| slow.max(since)));
+        }
+        if *verdict == Verdict::Stalled {
+            if !episode.is_stall() {
+                (episode.verdict, episode.period.since) = (Verdict::Stalled, quiet_since);
+                episode.declared_at = Some(deadline.latest.max(since).min(now));
+            }
+            episode.holds_after = episode.holds_after.max(Some(progress.latest));
+        }
+    }
+
+    /// The open episode of `clock`, which has not moved since `quiet_since`.
+    fn open(&mut self, clock: ClockName, quiet_since: Timestamp) -> &mut Episode {
+        let last = self.all.iter().rposition(|episode| episode.clock == clock);
+        // One that ended although nothing has moved since was only forgotten in a restart.
+        let goes_on = last.filter(|index| self.all[*index].period.until.is_none_or(|until| quiet_since < until));
+        let index = goes_on.unwrap_or_else(|| {
+            self.make_room();
+            let period = Period { since: quiet_since, until: None };
+            let (slow_at, declared_at, holds_after, causes) = (None, None, None, Vec::new());
+            self.all.push(Episode { clock, verdict: Verdict::Slow, period, slow_at, declared_at, holds_after, causes });
+            self.all.len() - 1
+        });
+        self.all[index].period.until = None;
+        &mut self.all[index]
+    }
+
+    /// The least of those that have ended goes.
+    fn make_room(&mut self) {
+        let weight =
+            |episode: &Episode| Some((episode.is_stall(), episode.period.until?.duration_since(episode.period.since)));
+        let ended = self.all.iter().enumerate().filter_map(|(index, episode)| Some((weight(episode)?, index)));
+        if let Some((_, least)) = ended.min()
+            && self.all.len() >= MOST_EPISODES
+        {
+            self.all.remove(least);
+        }
+    }
+
+    fn note_causes(&mut self, status: &Status, snapshot: &Snapshot, since: Timestamp) {
+        let verdict = status.judgement.verdict;
+        if verdict == Verdict::Unknown || status.situation.is_as_last_seen {
+            return;
+        }
+        // Pods are asked for only while a drain is long, so this spares nearly every event a diagnosis.
+        let may_have_cause =
+            verdict != Verdict::Ok || snapshot.has_any(Kind::Pod) || snapshot.losses(Kind::Pod).next().is_some();
+        let findings = if may_have_cause { Diagnosis::of(status, snapshot).findings } else { Vec::new() };
+        let first = chain::cause(&findings, verdict);
+        for episode in self.all.iter_mut().filter(|episode| episode.is_open()) {
+            let (waiting_on, finding) = match &episode.clock {
+                ClockName::Pool(name) => {
+                    (vec![format!("pool {name}")], findings.iter().find(|finding| finding.pool.as_ref() == Some(name)))
+                }
+                ClockName::ControlPlane | ClockName::Request(_) => (awaited(status), first),
+            };
+            episode.note_cause(Cause {
+                waiting_on,
+                finding: finding.map(|cause| chain::with_operators_words(&findings, cause)),
+                stood_for: status.now.duration_since(since),
+            });
+        }
+        let shown = first.or(chain::threat(&findings, verdict));
+        self.sightings
+            .retain(|known| known.stood_for >= WORTH_TELLING || shown.is_some_and(|shown| known.is_of(shown)));
+        if let Some(finding) = shown {
+            self.note_sighting(finding, status, snapshot, since);
+        }
+    }
+
+    fn note_sighting(&mut self, finding: &Finding, status: &Status, snapshot: &Snapshot, since: Timestamp) {
+        let stood_for = status.now.duration_since(since);
+        if let Some(known) = self.sightings.iter_mut().find(|known| known.is_of(finding)) {
+            known.stood_for += stood_for;
+        } else if self.sightings.len() < MOST_SIGHTINGS {
+            let open = self.all.iter().filter(|episode| episode.is_open());
+            let at = open.filter_map(|episode| episode.slow_at.or(episode.declared_at)).fold(since, Timestamp::max);
+            // It is dated from the start of a quiet time, so it must not give the ages of the end.
+            let (kind, subject) = (finding.kind, finding.subject.clone());
+            let timeless = Diagnosis::of(&status.timeless(), snapshot).findings;
+            let same = timeless.iter().find(|other| other.kind == kind && other.subject == subject);
+            let message = same.unwrap_or(finding).message.clone();
+            self.sightings.push(Sighting { at, kind, subject, message, is_suspect: finding.is_suspect(), stood_for });
+        }
+    }
+
+    /// The writer that follows knows of no stall.
+    pub fn let_go(&mut self) {
+        self.all.iter_mut().for_each(|episode| episode.holds_after = None);
+    }
+}
+
+/// When an open episode ended, if its clock shows that it has.
+fn end(episode: &Episode, reading: &Reading, since: Timestamp) -> Option<Timestamp> {
+    let progress = reading.clock.progress?;
+    let has_ended = match reading.verdict {
+        Verdict::Ok => true,
+        Verdict::Slow => episode.is_stall(),
+        Verdict::Unknown => episode.holds_after.is_some_and(|after| progress.earliest > after),
+        _ => false,
+    };
+    has_ended.then_some(if progress.latest > episode.period.since { progress.latest } else { since })
+}
+
+fn awaited(status: &Status) -> Vec<String> {
+    let operators = status.awaited.operators.iter().map(|name| (*name).to_owned());
+    operators.chain(status.pools_concerned().iter().map(|name| format!("pool {name}"))).collect()
+}

@@ -1,0 +1,98 @@
+//! The account of an upgrade: its stalls with their causes, the gaps in sight, and how long each part took. It is a
+//! function of the journal and the episodes.
+
+mod account;
+mod hops;
+mod spans;
+mod timeline;
+mod unwatched;
+mod watch;
+
+pub use account::{Account, Event, Gap, Outcome, Pause, Span, Stall};
+pub use watch::Watch;
+
+use super::episodes::{Episode, Episodes};
+use super::journal::Journal;
+use super::journal::when::Period;
+use super::status::Status;
+use super::status::phase::Phase;
+use account::length;
+use jiff::Timestamp;
+
+/// One watch, and what is remembered of it.
+pub type Part<'a> = (&'a Watch, &'a Journal, &'a Episodes);
+
+/// `parts` and the accounts are newest first. `now` is the last moment that is known of an upgrade that has not ended.
+pub fn accounts<'a>(parts: impl Iterator<Item = Part<'a>>, now: Timestamp) -> impl Iterator<Item = Account> {
+    let mut watches = parts.map(move |part| of_watch(part, now)).peekable();
+    std::iter::from_fn(move || {
+        let mut account = watches.next()?;
+        while let Some(earlier) = watches.next_if(|earlier| hops::is_hop(earlier, &account)) {
+            account = hops::join(earlier, account);
+        }
+        account.measure();
+        timeline::complete(&mut account);
+        Some(account)
+    })
+}
+
+/// With its times, and the events that only watching shows.
+fn of_watch((watch, journal, episodes): Part, now: Timestamp) -> Account {
+    let (outcome, until) = watch.end.unwrap_or((Outcome::Unfinished, now));
+    let closed = |period: Period| Period { until: period.until.or(watch.end.map(|(_, at)| at)), ..period };
+    let upgrade = &journal.upgrade;
+    let mut account = Account { outcome, watched_from: Some(watch.since), ..Account::new(until) };
+    if watch.is_applied {
+        (account.from, account.target) = (upgrade.from.clone(), upgrade.target.clone());
+        (account.started_at, account.control_plane_finished_at) = (upgrade.started, upgrade.completed);
+        spans::add(&mut account, journal, episodes);
+        spans::add_pauses(&mut account, journal);
+    } else {
+        (account.from, account.target) =
+            (upgrade.target.clone(), watch.requests.last().and_then(|(release, _)| release.clone()));
+    }
+    account.verdict = episodes.verdict.unwrap_or(account.verdict);
+
+    let stalls = episodes.all.iter().filter(|episode| episode.is_stall());
+    account.stalls = stalls.map(|episode| stall(episode, closed(episode.period), until)).collect();
+    account.stalls.sort_by_key(|stall| stall.since);
+    for gap in journal.gaps.iter().filter(|gap| gap.period.since < until || watch.end.is_none()) {
+        let Period { since, until: ended } = closed(gap.period);
+        let seconds = length(Some(since), ended.or(Some(until))).unwrap_or_default();
+        account.gaps.push(Gap { since, until: ended, seconds, why: gap.why.clone() });
+    }
+    account.timeline = timeline::of_watch(watch, episodes);
+    account
+}
+
+/// Of the upgrade that brought a cluster at rest to its release: one of those that were `watched`, if it is among them.
+pub fn last_upgrade(status: &Status, watched: &[Account]) -> Option<Account> {
+    if !status.is(Phase::Idle) {
+        return None;
+    }
+    let started = status.situation.facts.upgrade.started;
+    let last_began = |account: &Account| account.hops.last().map_or(account.started_at, |hop| hop.started_at);
+    let found = watched.iter().find(|account| account.outcome == Outcome::Finished && last_began(account) == started);
+    found.cloned().or_else(|| unwatched::account(status))
+}
+
+/// What was given up, back to the finished upgrade before the one that is told. `watched` is newest first.
+pub fn attempts(watched: &[Account], told: Option<&Account>) -> Vec<Account> {
+    let recent = watched.iter().take_while(|account| account.outcome != Outcome::Finished || Some(*account) == told);
+    let given_up = recent.filter(|account| matches!(account.outcome, Outcome::Withdrawn | Outcome::Replaced));
+    let mut attempts: Vec<_> = given_up.cloned().collect();
+    attempts.reverse();
+    attempts
+}
+
+fn stall(episode: &Episode, period: Period, until: Timestamp) -> Stall {
+    let cause = episode.cause();
+    Stall {
+        verdict: episode.verdict,
+        since: period.since,
+        until: period.until,
+        seconds: length(Some(period.since), period.until.or(Some(until))).unwrap_or_default(),
+        waiting_on: cause.map(|cause| cause.waiting_on.clone()).unwrap_or_default(),
+        cause: cause.and_then(|cause| cause.finding.clone()),
+    }
+}

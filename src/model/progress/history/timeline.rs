@@ -1,0 +1,77 @@
+//! An account's events in order. Blips, stages, single operators and single nodes are left out.
+
+use super::account::{Account, Event, EventKind, Outcome};
+use super::watch::Watch;
+use crate::model::progress::episodes::Episodes;
+use crate::model::progress::status::clock::{ClockName, Verdict};
+use crate::prose;
+
+/// An upgrade restarts the API server several times, and each time sight is lost for less than this many seconds.
+const SHORTEST_GAP_TOLD: i64 = 60;
+
+/// The events that only watching can show.
+pub fn of_watch(watch: &Watch, episodes: &Episodes) -> Vec<Event> {
+    let mut events = Vec::new();
+    let mut add = |at, kind, message| events.extend(Option::map(at, |at| Event { at, kind, message }));
+    for (release, at) in &watch.requests {
+        add(Some(*at), EventKind::Requested, format!("{} was asked for.", release.as_deref().unwrap_or("A release")));
+    }
+    for episode in &episodes.all {
+        let awaited = prose::names(episode.cause().into_iter().flat_map(|cause| &cause.waiting_on), 4);
+        let on = if awaited.is_empty() { awaited } else { format!(", waiting on {awaited}") };
+        add(episode.slow_at, EventKind::Verdict, format!("It was slow{on}."));
+        let is_refusal = episode.verdict == Verdict::Refused;
+        let declared = if is_refusal { "The cluster refused it.".into() } else { format!("It was stalled{on}.") };
+        add(episode.declared_at, EventKind::Verdict, declared);
+        match &episode.clock {
+            ClockName::Request(_) => {}
+            ClockName::ControlPlane => add(episode.period.until, EventKind::Verdict, "It was moving again.".into()),
+            ClockName::Pool(name) => {
+                add(episode.period.until, EventKind::Verdict, format!("Pool {name} was no longer held up."))
+            }
+        }
+    }
+    for sighting in &episodes.sightings {
+        add(Some(sighting.at), EventKind::Cause, sighting.message.clone());
+    }
+    events
+}
+
+/// Adds the events that the account's times imply.
+pub fn complete(account: &mut Account) {
+    let mut events = Vec::new();
+    let mut add = |at, kind, message| events.extend(Option::map(at, |at| Event { at, kind, message }));
+    for pause in &account.pauses {
+        add(Some(pause.since), EventKind::Verdict, format!("Pool {} was paused.", pause.pool));
+        add(pause.until, EventKind::Verdict, format!("Pool {} was unpaused.", pause.pool));
+    }
+    let took = |seconds: Option<i64>| {
+        seconds.map(|seconds| format!(", after {}", prose::seconds(seconds))).unwrap_or_default()
+    };
+    for pool in &account.pools {
+        add(pool.finished_at, EventKind::Milestone, format!("Pool {} finished{}.", pool.name, took(pool.seconds)));
+    }
+    if account.hops.is_empty() {
+        add(account.started_at, EventKind::Started, "The upgrade began.".into());
+        let message = format!("The control plane was done{}.", took(account.control_plane_seconds));
+        add(account.control_plane_finished_at, EventKind::Milestone, message);
+    }
+    for hop in &account.hops {
+        add(hop.started_at, EventKind::Started, format!("The hop to {} began.", hop.name));
+        add(hop.finished_at, EventKind::Milestone, format!("The hop to {} finished{}.", hop.name, took(hop.seconds)));
+    }
+    for gap in account.gaps.iter().filter(|gap| gap.seconds >= SHORTEST_GAP_TOLD || gap.until.is_none()) {
+        let why = if gap.why.is_empty() { String::new() } else { format!(": {}", gap.why) };
+        add(Some(gap.since), EventKind::Gap, format!("Out of sight for {}{why}.", prose::seconds(gap.seconds)));
+    }
+    let ending = match account.outcome {
+        Outcome::Finished if !account.seconds_is_lower_bound => Some("The upgrade finished."),
+        Outcome::Replaced => Some("Another release took its place."),
+        Outcome::Withdrawn => Some("The request was withdrawn."),
+        Outcome::Finished | Outcome::Unfinished => None,
+    };
+    add(ending.map(|_| account.until), EventKind::Ended, ending.unwrap_or_default().into());
+
+    account.timeline.extend(events);
+    account.timeline.sort_by_key(|event| (event.at, event.kind));
+}

@@ -1,0 +1,75 @@
+//! The last upgrade of a cluster that nobody watched, from the times that its objects still carry.
+
+use super::account::{Account, Outcome, Span};
+use super::{spans, timeline};
+use crate::model::platform::Facts;
+use crate::model::platform::pool::PoolFacts;
+use crate::model::progress::episodes::Episodes;
+use crate::model::progress::status::Status;
+use crate::resource::condition::Type;
+use jiff::{SignedDuration, Timestamp};
+
+/// The longest that a wave is taken to last, when only its pool's time is known.
+const LONG_WAVE: SignedDuration = SignedDuration::from_mins(30);
+/// Workers begin with the masters, so the first is back by this long after the control plane's end.
+const FIRST_BACK_WITHIN: SignedDuration = SignedDuration::from_mins(90);
+/// A node that came back later than this after the control plane's end did so for reasons of its own.
+const LAST_BACK_WITHIN: SignedDuration = SignedDuration::from_hours(24);
+/// A pool says Updated this soon after its last node is Ready.
+const UPDATED_WITHIN: SignedDuration = SignedDuration::from_mins(15);
+
+pub fn account(status: &Status) -> Option<Account> {
+    let (facts, upgrade) = (status.situation.facts, &status.situation.facts.upgrade);
+    let (started, completed) = (upgrade.started?, status.situation.past(upgrade.completed())?);
+    if !upgrade.follows_a_release() {
+        return None;
+    }
+    let mut account = Account {
+        from: upgrade.from.clone(),
+        target: upgrade.target.clone(),
+        outcome: Outcome::Finished,
+        started_at: Some(started),
+        control_plane_finished_at: Some(completed),
+        seconds_is_lower_bound: facts.pools.is_empty() && !facts.is_hosted(),
+        ..Account::new(completed)
+    };
+    spans::add(&mut account, status.situation.journal, &Episodes::default());
+    account.slowest_nodes.clear();
+    // Operators go Progressing again for reasons of their own.
+    for span in account.stages.iter_mut().chain(&mut account.operators) {
+        span.started_at = span.started_at.filter(|time| *time <= completed);
+        span.finished_at = span.finished_at.filter(|time| *time <= completed);
+    }
+
+    let reboots_began = account.stages.last().and_then(|masters| masters.started_at);
+    account.pools.clear();
+    for pool in facts.machine_config_pools().filter(|pool| pool.total > 0) {
+        let end = pool_end(facts, pool, started, completed).filter(|end| *end <= status.situation.now);
+        account.seconds_is_lower_bound |= end.is_none() && !pool.object.is_control_plane();
+        account.until = account.until.max(end.unwrap_or(completed));
+        account.pools.push(Span::new(pool.name(), true, reboots_began, end.filter(|end| *end >= started)));
+    }
+    account.measure();
+    timeline::complete(&mut account);
+    Some(account)
+}
+
+/// A pool's Updated also moves with any later configuration change, and when a node joins or is cordoned.
+fn pool_end(facts: &Facts, pool: &PoolFacts, started: Timestamp, completed: Timestamp) -> Option<Timestamp> {
+    let updated = pool.object.status.conditions.true_since(Type::Updated)?;
+    let after_control_plane = |time: Timestamp| time.duration_since(completed);
+    if updated <= completed || pool.object.is_control_plane() {
+        return (updated <= completed).then_some(updated);
+    }
+    let members = facts.nodes.iter().filter(|member| member.pool == pool.name());
+    let rebooted = members.filter(|member| member.node.metadata.creation_timestamp.is_none_or(|made| made < started));
+    let returns = rebooted.filter_map(|member| member.node.status.conditions.true_since(Type::Ready));
+    let returns: Vec<_> = returns.filter(|back| *back >= started).collect();
+    let (Some(first), Some(last)) = (returns.iter().min(), returns.iter().max()) else {
+        let longest = LONG_WAVE.mul_f64(pool.waves());
+        return (after_control_plane(updated) <= longest).then_some(updated);
+    };
+    let is_this_rollout =
+        after_control_plane(*first) <= FIRST_BACK_WITHIN && after_control_plane(*last) <= LAST_BACK_WITHIN;
+    is_this_rollout.then(|| if updated.duration_since(*last) <= UPDATED_WITHIN { updated } else { *last })
+}

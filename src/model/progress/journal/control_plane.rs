@@ -1,0 +1,194 @@
+//! The control plane's part of the journal: its milestones, its operators and their faults.
+
+use super::faults::Fault;
+use super::reached::Reached;
+use super::regressions::Regressions;
+use super::rollouts::Rollouts;
+use super::when::{Arrival, Dating, When};
+use crate::model::platform::levels::MACHINE_CONFIG;
+use crate::model::platform::milestones::{Evidence, Milestone, Step, Subject};
+use crate::model::platform::{Facts, control_plane};
+use crate::resource::condition::{Condition, Type};
+use crate::resource::mentions;
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+
+/// An operator's version can move this long before it says that it is working on its operand.
+const OPERAND_SHOWS_WITHIN: SignedDuration = SignedDuration::from_mins(5);
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct ControlPlane {
+    /// The last milestone of the upgrade or of an operator.
+    pub progress: Option<When>,
+    pub arrival: Option<Arrival>,
+    /// Those of the release, and any whose object was deleted while the upgrade still needed it.
+    pub operators: BTreeMap<String, OperatorRecord>,
+    pub regressions: Regressions,
+    pub rollouts: Rollouts,
+    /// The operators that the ClusterVersion's message names, and when that was seen to change.
+    named: Vec<String>,
+    pub named_since: Option<Timestamp>,
+    /// The cluster-version operator's own failure to apply a manifest, or to roll out a Deployment.
+    pub version_failure: Option<VersionFailure>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct OperatorRecord {
+    /// Its run level. Of an operator that no known release has, the best that the ClusterVersion's messages have shown.
+    pub level: u8,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    was_named: bool,
+    pub is_deleted: bool,
+    pub fault: Option<Fault>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct VersionFailure {
+    pub fault: Fault,
+    /// As it last read while it held.
+    pub condition: Condition,
+}
+
+impl ControlPlane {
+    pub(super) fn observe(&mut self, facts: &Facts, reached: &mut Reached, dating: Dating) {
+        if dating.is_first() {
+            self.arrival = Arrival::of(dating);
+        }
+        self.observe_operators(facts, reached, dating);
+        for operator in self.regressions.observe(facts, dating) {
+            self.discount_flip(operator, reached);
+        }
+        self.observe_milestones(facts, reached, dating);
+        if self.named != facts.operators.named {
+            self.named.clone_from(&facts.operators.named);
+            self.named_since = dating.began(None);
+        }
+        self.observe_version_failure(facts, dating);
+    }
+
+    fn observe_operators(&mut self, facts: &Facts, reached: &Reached, dating: Dating) {
+        let operators = &facts.operators;
+        // A release may drop an operator. The cluster-version operator then goes past its level without it.
+        let is_passed = |level| {
+            !facts.upgrade.is_applying() || facts.machine_config.at_work || operators.lowest_named_level() > Some(level)
+        };
+        self.operators.retain(|name, record| {
+            record.is_deleted = operators.get(name).is_none();
+            let has_finished = reached.furthest(&Subject::Operator(name.clone())) == Some(Step::Finished);
+            let is_owed = !has_finished && (name == MACHINE_CONFIG || !is_passed(record.level));
+            operators.get(name).map_or(is_owed, |operator| operator.counted)
+        });
+        for operator in operators.counted() {
+            let record = self.operators.entry(operator.name().to_owned()).or_default();
+            if operators.is_named(operator.name()) {
+                record.level = operator.level;
+                record.was_named = true;
+            } else if !record.was_named {
+                record.level = record.level.max(operator.level);
+            }
+            record.fault = Fault::after(record.fault, operator.object.faults(), dating);
+        }
+    }
+
+    /// What looked like `operator` finishing, just after we came, was one flip of its version among many. So was
+    /// the turn that followed.
+    fn discount_flip(&self, operator: &str, reached: &mut Reached) {
+        let level = self.operators.get(operator).map_or(u8::MAX, |record| record.level);
+        let turn = reached.furthest(&Subject::Upgrade).filter(|step| *step > Step::Turn(level));
+        let finish = (Subject::Operator(operator.to_owned()), Step::Finished);
+        for (subject, step) in turn.map(|turn| (Subject::Upgrade, turn)).into_iter().chain([finish]) {
+            let seen = reached.when(&subject, step).zip(self.arrival);
+            if seen.is_some_and(|(when, arrival)| arrival.may_have_missed(when.latest)) {
+                reached.set(subject, step, None);
+            }
+        }
+    }
+
+    fn observe_milestones(&mut self, facts: &Facts, reached: &mut Reached, dating: Dating) {
+        let mut milestones = control_plane::milestones(facts);
+        milestones.iter().for_each(|milestone| reopen_for_operand(milestone, facts, reached, dating.now));
+        milestones.retain(|milestone| reached.is_new(milestone) && !self.comes_after_deleted(milestone));
+        milestones.extend(self.rollouts.observe(facts, dating));
+
+        let times = dating.date(&milestones, reached.last_of_control_plane());
+        for (Milestone { subject, step, evidence }, when) in milestones.into_iter().zip(times) {
+            let when = match (step, self.arrival) {
+                // A blip at a lower level hides a turn that had come.
+                (Step::Turn(_), Some(arrival)) if dating.is_unbroken() => Some(arrival.doubt(match evidence {
+                    Evidence::Before(later) if later < arrival.time() => later,
+                    _ => dating.now,
+                })),
+                _ => When::last_of([when, reached.when(&subject, step)]),
+            };
+            reached.set(subject, step, when);
+        }
+        self.progress = reached.last_of_control_plane();
+    }
+
+    fn comes_after_deleted(&self, milestone: &Milestone) -> bool {
+        matches!(milestone.step, Step::Turn(level) if self.deleted().any(|(_, record)| record.level < level))
+    }
+
+    fn observe_version_failure(&mut self, facts: &Facts, dating: Dating) {
+        let failing = manifest_failure(facts);
+        let mut known = self.version_failure.take();
+        // Each retry clears this condition and resets its time, so one that failed before an outage has gone on through it.
+        let is_retry = |known: &VersionFailure| {
+            let in_one_pass = |cleared| dating.now.duration_since(cleared) < control_plane::VERSION_OPERATOR_TRAILS_BY;
+            failing.is_some_and(|failing| failing.message == known.condition.message)
+                && known.fault.cleared_at.is_some_and(in_one_pass)
+        };
+        if let Some(known) = &mut known
+            && (known.fault.may_hold_at(dating.outage_since().unwrap_or(dating.now)) || is_retry(known))
+        {
+            let fault = &mut known.fault;
+            match failing {
+                Some(failing) => (fault.cleared_at, known.condition) = (None, failing.clone()),
+                None if fault.holds() || !dating.is_unbroken() => fault.cleared_at = Some(dating.now),
+                None => {}
+            }
+            self.version_failure = Some(known.clone());
+            return;
+        }
+        let fault = Fault::after(known.as_ref().map(|known| known.fault), failing, dating);
+        let condition = failing.cloned().or(known.map(|known| known.condition));
+        self.version_failure = fault.zip(condition).map(|(fault, condition)| VersionFailure { fault, condition });
+    }
+
+    pub fn deleted(&self) -> impl Iterator<Item = (&str, &OperatorRecord)> {
+        self.operators.iter().filter(|(_, record)| record.is_deleted).map(|(name, record)| (name.as_str(), record))
+    }
+
+    /// The operator's latest fault, which may have cleared.
+    pub fn fault(&self, operator: &str) -> Option<Fault> {
+        self.operators.get(operator)?.fault
+    }
+
+    /// The cluster-version operator's failure, if it holds at `time` or may only be pausing.
+    pub fn version_failure_at(&self, time: Timestamp) -> Option<&VersionFailure> {
+        self.version_failure.as_ref().filter(|failure| failure.fault.may_hold_at(time))
+    }
+}
+
+/// An operator that seemed finished a moment ago, and now shows an unfinished operand, was not. That happens once.
+fn reopen_for_operand(milestone: &Milestone, facts: &Facts, reached: &mut Reached, now: Timestamp) {
+    let (Subject::Operator(name), Step::Versions(_)) = (&milestone.subject, milestone.step) else { return };
+    let has_its_version = facts.operators.get(name).is_some_and(|operator| !operator.lagging);
+    let finish = reached.when(&milestone.subject, Step::Finished);
+    let has_just_finished = finish.is_some_and(|finish| now.duration_since(finish.latest) < OPERAND_SHOWS_WITHIN);
+    if has_its_version && has_just_finished && reached.when(&milestone.subject, milestone.step).is_none() {
+        reached.take_back(&milestone.subject, Step::Finished);
+    }
+}
+
+fn manifest_failure(facts: &Facts) -> Option<&Condition> {
+    let failing = facts.upgrade.conditions().when_true(Type::Failing)?;
+    let is_refusal = facts.request.as_ref().is_some_and(|request| request.refusal.as_ref() == Some(failing));
+    let is_own = failing.reason.starts_with("UpdatePayload")
+        || failing.reason.starts_with("Workload")
+        || (failing.reason.is_empty() && !mentions::stuck_workloads(&failing.message).is_empty())
+        || (matches!(failing.reason.as_str(), "MultipleErrors" | "")
+            && ["Could not update ", "* deployment "].iter().any(|words| failing.message.contains(words)));
+    (is_own && !is_refusal).then_some(failing)
+}

@@ -1,0 +1,154 @@
+//! One node's part of the journal: the trip that it is on, and how many it has finished.
+
+use super::when::{Dating, When};
+use crate::model::platform::milestones::Step;
+use crate::model::platform::node::{self, Activity};
+use crate::resource::Node;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct NodeRecord {
+    /// A checksum of the configuration and image that it last rested on. Their names would be most of the record.
+    #[serde(rename = "on")]
+    origin: Option<u32>,
+    /// In this upgrade.
+    #[serde(rename = "trips")]
+    pub(super) finished_trips: u8,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trip: Option<Box<Trip>>,
+    /// When it was seen to become unavailable without being picked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub out_since: Option<Timestamp>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    is_out: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Trip {
+    pub pool: String,
+    pub began_at: Option<Timestamp>,
+    pub step: Step,
+    /// When it reached that step.
+    pub progress: Option<When>,
+    pub activity: Activity,
+    pub activity_since: Option<Timestamp>,
+    /// The step at which the node turned Degraded, while it is.
+    failed_at: Option<Step>,
+    ready_changed: Option<Timestamp>,
+    /// It failed or stalled on the way, so its length says nothing of the pool's pace.
+    pub(super) was_held_up: bool,
+}
+
+/// What is new about a node.
+#[derive(Default)]
+pub(super) struct News {
+    pub has_finished: bool,
+    /// The trip that ended, if it was seen.
+    pub finished_trip: Option<Box<Trip>>,
+    /// The steps of its present trip.
+    pub steps: Vec<Step>,
+    /// It had failed, and has moved on.
+    pub is_mended: bool,
+}
+
+impl Trip {
+    /// Degraded stays set until the node is Done, also through a reboot that goes well.
+    pub fn has_left_failure_behind(&self) -> bool {
+        self.failed_at.is_some_and(|failed_at| failed_at < self.step)
+    }
+}
+
+impl NodeRecord {
+    pub(super) fn observe(&mut self, node: &Node, pool: &str, dating: Dating) -> News {
+        let annotations = &node.metadata.annotations;
+        let current = checksum(&annotations.current_config, &annotations.current_image);
+        let is_setting_out = current != checksum(&annotations.desired_config, &annotations.desired_image);
+        let had_failed = self.trip.as_ref().is_some_and(|trip| trip.failed_at.is_some());
+        self.observe_availability(node, dating);
+
+        let mut news = News::default();
+        // A node can finish one trip and begin the next between two looks.
+        if (node.is_done() || is_setting_out) && !annotations.current_config.is_empty() {
+            news.has_finished = self.origin.is_some_and(|origin| origin != current);
+            self.origin = Some(current);
+        }
+        if news.has_finished {
+            news.finished_trip = self.trip.take();
+            self.finished_trips = self.finished_trips.saturating_add(1);
+        }
+
+        let before = self.trip.take();
+        if node.is_picked() {
+            let trip = next_trip(before.as_deref(), node, pool, dating);
+            // A node that joins, or whose daemon restarts, is Working without going anywhere.
+            if *self.origin.get_or_insert(current) != current || is_setting_out {
+                news.steps.extend(before.is_none().then_some(Step::Picked));
+                news.steps.extend((trip.step > before.map_or(Step::Picked, |before| before.step)).then_some(trip.step));
+            }
+            self.trip = Some(Box::new(trip));
+        }
+        news.is_mended = had_failed && (news.has_finished || !news.steps.is_empty());
+        news
+    }
+
+    fn observe_availability(&mut self, node: &Node, dating: Dating) {
+        let is_out = !node.is_picked() && node.unavailability().is_some();
+        if is_out != self.is_out {
+            self.is_out = is_out;
+            self.out_since = if is_out { dating.began(None) } else { None };
+        }
+    }
+}
+
+fn next_trip(before: Option<&Trip>, node: &Node, pool: &str, dating: Dating) -> Trip {
+    let shown = shown_step(before, node, dating);
+    let step = before.map_or(shown, |before| before.step.max(shown));
+    let (activity, own_since) = node::activity(node, shown);
+    let seen_since = match before {
+        Some(before) if before.activity == activity => before.activity_since,
+        _ => dating.began(None),
+    };
+    let failed_at = match before.and_then(|before| before.failed_at) {
+        _ if !node.is_degraded() => None,
+        _ if node::has_failed_drain(node) => Some(Step::Picked),
+        // Its drain had failed, and this is another failure.
+        Some(Step::Picked) | None => Some(step),
+        known => known,
+    };
+    let limit = dating.thresholds.stall.of_pool(pool);
+    let progress = before.and_then(|before| before.progress);
+    let has_stalled = progress.is_some_and(|progress| dating.now.duration_since(progress.latest) >= limit);
+    Trip {
+        pool: pool.to_owned(),
+        began_at: before.map_or(dating.began(node.cordoned_at()), |before| before.began_at),
+        step,
+        progress,
+        activity,
+        activity_since: own_since.or(seen_since),
+        failed_at,
+        ready_changed: node::ready_changed(node),
+        was_held_up: has_stalled || failed_at.is_some() || before.is_some_and(|before| before.was_held_up),
+    }
+}
+
+/// Whether a node has come back is known better from having seen it go down than from its times.
+fn shown_step(before: Option<&Trip>, node: &Node, dating: Dating) -> Step {
+    let went_down = before.is_some_and(|before| {
+        before.step >= Step::WentDown || (!dating.is_unbroken() && before.ready_changed != node::ready_changed(node))
+    });
+    match node::step(node) {
+        Step::Picked | Step::Drained if went_down && !node.awaits_drain() => Step::CameBack,
+        // It was NotReady for a moment during its drain.
+        Step::CameBack if !went_down && dating.is_unbroken() && node.is_drained() => Step::Drained,
+        shown => shown,
+    }
+}
+
+/// It is saved, so it must be the same in every release.
+fn checksum(configuration: &str, image: &str) -> u32 {
+    let mut sum = flate2::Crc::new();
+    sum.update(configuration.as_bytes());
+    sum.update(image.as_bytes());
+    sum.sum()
+}

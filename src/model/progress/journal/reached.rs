@@ -1,0 +1,85 @@
+//! The steps that the upgrade, its operators and its pools have reached, each with its time.
+
+use super::when::When;
+use crate::model::platform::milestones::{Milestone, Step, Subject};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+
+/// A step that was found with nothing to date it has no `When`.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(from = "Vec<Entry>", into = "Vec<Entry>")]
+pub struct Reached(BTreeMap<Subject, BTreeMap<Step, Option<When>>>);
+
+/// JSON has only strings as keys.
+#[derive(Serialize, Deserialize)]
+struct Entry {
+    subject: Subject,
+    step: Step,
+    when: Option<When>,
+}
+
+impl Reached {
+    pub fn furthest(&self, subject: &Subject) -> Option<Step> {
+        self.0.get(subject)?.keys().next_back().copied()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn is_new(&self, milestone: &Milestone) -> bool {
+        self.furthest(&milestone.subject) < Some(milestone.step)
+    }
+
+    pub fn when(&self, subject: &Subject, step: Step) -> Option<When> {
+        *self.0.get(subject)?.get(&step)?
+    }
+
+    pub fn time(&self, subject: &Subject, step: Step) -> Option<Timestamp> {
+        self.when(subject, step)?.roughly()
+    }
+
+    /// When the upgrade or one of its operators last reached a step.
+    pub fn last_of_control_plane(&self) -> Option<When> {
+        let subjects = self.0.iter().filter(|(subject, _)| matches!(subject, Subject::Upgrade | Subject::Operator(_)));
+        When::last_of(subjects.flat_map(|(_, steps)| steps.values().copied()))
+    }
+
+    pub(super) fn set(&mut self, subject: Subject, step: Step, when: Option<When>) {
+        self.0.entry(subject).or_default().insert(step, when);
+    }
+
+    pub(super) fn take_back(&mut self, subject: &Subject, step: Step) {
+        if let Some(steps) = self.0.get_mut(subject) {
+            steps.remove(&step);
+        }
+    }
+
+    /// Adds the steps of `later` that have no time here.
+    pub(super) fn fill_from(&mut self, later: Self) {
+        for Entry { subject, step, when } in Vec::from(later) {
+            if self.time(&subject, step).is_none() {
+                self.set(subject, step, when);
+            }
+        }
+    }
+}
+
+impl From<Vec<Entry>> for Reached {
+    fn from(entries: Vec<Entry>) -> Self {
+        let mut reached = Self::default();
+        entries.into_iter().for_each(|entry| reached.set(entry.subject, entry.step, entry.when));
+        reached
+    }
+}
+
+impl From<Reached> for Vec<Entry> {
+    fn from(reached: Reached) -> Self {
+        let mut entries = Vec::new();
+        for (subject, steps) in reached.0 {
+            entries.extend(steps.into_iter().map(|(step, when)| Entry { subject: subject.clone(), step, when }));
+        }
+        entries
+    }
+}

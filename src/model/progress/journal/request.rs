@@ -1,0 +1,32 @@
+//! Since when a request has been waiting.
+
+use super::when::{Dating, When};
+use crate::model::platform::request::Request;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RequestRecord {
+    pub release: Option<String>,
+    pub made: When,
+    pub refused_at: Option<Timestamp>,
+}
+
+impl RequestRecord {
+    pub(super) fn after(known: Option<Self>, request: &Request, dating: Dating) -> Self {
+        let mut record = match known {
+            Some(known) if known.release == request.release => known,
+            // The condition that dates a request keeps its time when one request replaces another.
+            Some(_) => Self { release: request.release.clone(), made: When::at(dating.now), refused_at: None },
+            None => {
+                let made = dating.began(request.since).map_or(When::until(dating.now), When::at);
+                Self { release: request.release.clone(), made, refused_at: None }
+            }
+        };
+        record.refused_at = request.refusal.as_ref().and_then(|refusal| {
+            let refused_at = record.refused_at.or(dating.began(refusal.last_transition_time))?;
+            Some(refused_at.max(record.made.earliest))
+        });
+        record
+    }
+}

@@ -1,0 +1,187 @@
+//! All that is remembered: the journal and the episodes of the present upgrade, and those of the last few.
+
+use super::episodes::Episodes;
+use super::history;
+use super::history::{Account, Outcome, Watch};
+use super::journal::Journal;
+use super::journal::times::Times;
+use super::status::clock::Stalls;
+use super::status::phase::Phase;
+use super::thresholds::Thresholds;
+use crate::model::platform::{Changed, Facts};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+const MOST_EARLIER: usize = 3;
+const MOST_REQUESTS: usize = 10;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Memory {
+    pub journal: Journal,
+    pub episodes: Episodes,
+    /// `None` until an upgrade or a request has been seen.
+    watch: Option<Watch>,
+    /// Oldest first.
+    earlier: Vec<Earlier>,
+    /// How many watches this process has seen.
+    #[serde(skip)]
+    pub watches: u64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Earlier {
+    watch: Watch,
+    journal: Journal,
+    episodes: Episodes,
+}
+
+impl Memory {
+    pub fn stalls(&self) -> Stalls {
+        let mut stalls = Stalls::default();
+        self.earlier.iter().for_each(|earlier| earlier.episodes.add_stalls_to(&mut stalls));
+        self.episodes.add_stalls_to(&mut stalls);
+        stalls
+    }
+
+    pub fn observe(&mut self, facts: &Facts, changed: &Changed, thresholds: &Thresholds, now: Timestamp) {
+        if changed.control_plane && self.journal.is_outdated(facts) {
+            match self.watch.as_mut().filter(|watch| !watch.is_applied && watch.end.is_none()) {
+                Some(request) => request.is_applied = true,
+                None => self.put_away(now),
+            }
+            self.journal = self.journal.of_next_upgrade();
+        }
+        self.journal.observe(facts, changed, thresholds, now);
+    }
+
+    /// Begins and ends watches as the phase moves.
+    pub fn follow(&mut self, phase: Phase, now: Timestamp) {
+        match phase {
+            Phase::Idle | Phase::Installing => self.end(now),
+            Phase::Requested => {
+                // Paused pools may keep the upgrade before it open.
+                if self
+                    .watch
+                    .as_ref()
+                    .is_some_and(|watch| watch.end.is_some() || (watch.is_applied && self.has_finished()))
+                {
+                    self.put_away(now);
+                }
+                self.begin(now);
+                self.note_request();
+            }
+            Phase::ControlPlane | Phase::Workers => {
+                if self.watch.as_ref().is_some_and(|watch| !watch.is_applied) {
+                    self.put_away(now);
+                }
+                // A node that still owes the release can turn up after the end.
+                let watch = self.begin(now);
+                (watch.is_applied, watch.end) = (true, None);
+            }
+        }
+    }
+
+    fn begin(&mut self, now: Timestamp) -> &mut Watch {
+        if self.watch.is_none() {
+            self.watches += 1;
+            self.journal.gaps.forget_before(now);
+        }
+        self.watch.get_or_insert(Watch { since: now, requests: Vec::new(), is_applied: false, end: None })
+    }
+
+    fn note_request(&mut self) {
+        let (Some(watch), Some(request)) = (&mut self.watch, &self.journal.request) else { return };
+        if watch.requests.last().is_none_or(|(release, _)| *release != request.release) {
+            if watch.requests.len() == MOST_REQUESTS {
+                watch.requests.remove(1);
+            }
+            watch.requests.push((request.release.clone(), request.made.latest));
+        }
+    }
+
+    fn has_finished(&self) -> bool {
+        self.journal.upgrade.completed.is_some() && self.journal.pools.iter().all(|(_, pool)| !pool.pending)
+    }
+
+    /// Ends the watch as the cluster has come to rest.
+    fn end(&mut self, now: Timestamp) {
+        let Some(watch) = self.watch.as_ref().filter(|watch| watch.end.is_none()) else { return };
+        let end = if !watch.is_applied {
+            (Outcome::Withdrawn, now)
+        } else if self.has_finished() {
+            let times = Times::of(&self.journal);
+            let of_pools = self.journal.pools.iter().filter(|(_, pool)| pool.has_nodes);
+            let ends: Option<Vec<_>> = of_pools.map(|(name, _)| times.pool_finished(name)).collect();
+            let last = ends.and_then(|ends| ends.into_iter().chain(self.journal.upgrade.completed).max());
+            (Outcome::Finished, last.map_or(now, |last| last.min(now)))
+        } else {
+            (Outcome::Finished, now)
+        };
+        self.close_episodes(end.1);
+        self.watch.iter_mut().for_each(|watch| watch.end = Some(end));
+    }
+
+    fn close_episodes(&mut self, at: Timestamp) {
+        self.episodes.all.iter_mut().for_each(|episode| _ = episode.period.until.get_or_insert(at));
+    }
+
+    /// Ends the watch as the cluster has turned to something else, and keeps it among the earlier ones.
+    fn put_away(&mut self, now: Timestamp) {
+        if self.watch.as_ref().is_some_and(|watch| !watch.is_applied) || self.has_finished() {
+            self.end(now);
+        }
+        self.close_episodes(now);
+        let episodes = std::mem::take(&mut self.episodes);
+        let Some(mut watch) = self.watch.take() else { return };
+        watch.end.get_or_insert((Outcome::Replaced, now));
+        let mut journal = self.journal.clone();
+        journal.close();
+        self.earlier.push(Earlier { watch, journal, episodes });
+        if self.earlier.len() > MOST_EARLIER {
+            // A few withdrawn requests must not push the last real upgrade out.
+            let withdrawn = self.earlier[..MOST_EARLIER].iter().position(|earlier| !earlier.watch.is_applied);
+            self.earlier.remove(withdrawn.unwrap_or_default());
+        }
+    }
+
+    /// A writer with no memory takes over.
+    pub fn restart(&mut self) {
+        self.journal = self.journal.after_restart();
+        self.episodes.let_go();
+    }
+
+    /// Goes on from `saved`. An upgrade that it does not know of, and that came before its own, is kept.
+    pub fn take_over(&mut self, mut saved: Self, now: Timestamp) {
+        if self.watched_since() < saved.watched_since() {
+            self.put_away(now);
+            self.watches += 1;
+        }
+        if saved.earlier.is_empty() {
+            saved.earlier = std::mem::take(&mut self.earlier);
+        }
+        *self = Self { watches: self.watches, ..saved };
+    }
+
+    /// All but the earlier hops of the present change.
+    pub fn forget_earlier(&mut self, now: Timestamp) {
+        let hops = self.accounts(&self.episodes, now).next().map_or(0, |account| account.hops.len());
+        self.earlier.drain(..self.earlier.len().saturating_sub(hops.saturating_sub(1)));
+    }
+
+    /// It tells one watch from another.
+    pub fn watched_since(&self) -> Option<Timestamp> {
+        self.watch.as_ref().map(|watch| watch.since)
+    }
+
+    /// Whether an upgrade or a request goes on.
+    pub fn is_watching(&self) -> bool {
+        self.watch.as_ref().is_some_and(|watch| watch.end.is_none())
+    }
+
+    /// Newest first. The latest watch has `episodes`, which go up to `now`.
+    pub fn accounts<'a>(&'a self, episodes: &'a Episodes, now: Timestamp) -> impl Iterator<Item = Account> + 'a {
+        let latest = self.watch.iter().map(move |watch| (watch, &self.journal, episodes));
+        let earlier = self.earlier.iter().rev().map(|earlier| (&earlier.watch, &earlier.journal, &earlier.episodes));
+        history::accounts(latest.chain(earlier), now)
+    }
+}

@@ -1,0 +1,187 @@
+//! The answers: the phase, what is awaited, the verdict with its reason and limit, the percentage and the estimate.
+//! They are worked out afresh from the facts and the journal, and hold no prose.
+
+pub mod awaited;
+pub mod clock;
+mod clocks;
+pub mod estimate;
+pub mod failing;
+pub mod faults;
+pub mod health;
+mod message;
+pub mod nodes;
+pub mod operators;
+mod paste;
+pub mod percent;
+pub mod phase;
+pub mod pool;
+mod rest;
+pub mod sight;
+pub mod situation;
+pub mod stages;
+pub mod verdict;
+
+use super::journal::chart::Sample;
+use super::pace::Pace;
+use crate::model::platform::upgrade::UpdateKind;
+use crate::resource::cluster_version::HistoryEntry;
+use crate::resource::progressing;
+use awaited::Awaited;
+use clock::{ClockName, Stalls, Verdict};
+use jiff::Timestamp;
+use percent::Percent;
+use phase::Phase;
+use pool::Pool;
+use rest::Workers;
+use sight::Blindness;
+use situation::Situation;
+use verdict::Judgement;
+
+pub struct Status<'a> {
+    pub now: Timestamp,
+    /// As last seen.
+    pub situation: Situation<'a>,
+    pub phase: Option<Phase>,
+    pub awaited: Awaited<'a>,
+    pub blindness: Blindness,
+    pub judgement: Judgement<'a>,
+    stalls: Stalls,
+}
+
+/// The phase alone, which is far cheaper than a status.
+pub fn phase(situation: &Situation, stalls: &Stalls) -> Option<Phase> {
+    phase::of(situation, workers(situation, stalls))
+}
+
+fn workers(situation: &Situation, stalls: &Stalls) -> Option<Workers> {
+    situation.facts.upgrade.is_applied().then(|| rest::workers(situation, stalls))
+}
+
+impl<'a> Status<'a> {
+    pub fn of(present: Situation<'a>, stalls: Stalls) -> Self {
+        let situation = present.as_last_seen(&[]);
+        let workers = workers(&situation, &stalls);
+        let phase = phase::of(&situation, workers);
+        let awaited = Awaited::of(&situation, phase, &stalls);
+        let blindness = Blindness::of(&present, workers);
+        let judgement = verdict::judge(&situation, phase, workers, &awaited, &blindness, &stalls);
+        Self { now: present.now, situation, phase, awaited, blindness, judgement, stalls }
+    }
+
+    /// The same, for findings that leave out what changes with time alone.
+    pub fn timeless(&self) -> Self {
+        Self::of(
+            Situation { is_timeless: true, now: self.now, is_as_last_seen: false, ..self.situation },
+            self.stalls.clone(),
+        )
+    }
+
+    pub fn is(&self, phase: Phase) -> bool {
+        self.phase == Some(phase)
+    }
+
+    /// Slow or stalled, or one look that cannot tell. A watcher that cannot tell has only to wait.
+    pub fn may_be_stuck(&self) -> bool {
+        let verdict = self.judgement.verdict;
+        verdict.is_slow_or_stalled() || (verdict == Verdict::Unknown && !self.situation.facts.coverage.continues)
+    }
+
+    /// Files or a paste that cannot show whether an upgrade is in flight. Whatever ails in them is then a suspect.
+    pub fn is_unplaced(&self) -> bool {
+        self.phase.is_none() && !self.situation.facts.coverage.live
+    }
+
+    /// Whether something that is awaited has a fault that counts.
+    pub fn is_failing(&self) -> bool {
+        self.judgement.readings.iter().any(|reading| reading.clock.is_failing())
+    }
+
+    /// Whether the journal's times are of the release that the answers are about, and can be trusted.
+    pub fn has_times(&self) -> bool {
+        self.situation.facts.can_date_progress() && !matches!(self.phase, Some(Phase::Requested | Phase::Installing))
+    }
+
+    pub fn percent(&self) -> Percent {
+        percent::measure(&self.situation, self.phase, &self.awaited)
+    }
+
+    /// Whether operators were left out of the input, so that the truth may be higher.
+    pub fn percent_is_lower_bound(&self) -> bool {
+        !self.situation.facts.coverage.all_operators
+            && matches!(self.phase, Some(Phase::ControlPlane | Phase::Installing))
+    }
+
+    /// The present point of the chart. An upgrade that was over at first sight has no chart.
+    pub fn sample(&self, percent: Percent, at: Timestamp) -> Option<Sample> {
+        let is_charted = match self.phase? {
+            Phase::ControlPlane | Phase::Workers => true,
+            Phase::Idle => !self.situation.journal.chart.samples.is_empty(),
+            Phase::Installing | Phase::Requested => false,
+        };
+        let reported = progressing::reported_progress(self.situation.facts.upgrade.message());
+        is_charted.then_some(Sample { at, progress: percent.overall?, reported })
+    }
+
+    pub fn pace(&self) -> Pace<'_> {
+        Pace::new(self.situation.facts, self.situation.journal, &self.stalls.of_control_plane)
+    }
+
+    /// The release that the answers are about.
+    pub fn target(&self) -> Option<&'a str> {
+        let facts = self.situation.facts;
+        match &facts.request {
+            Some(request) if self.is(Phase::Requested) => request.release.as_deref(),
+            _ => facts.upgrade.target.as_deref(),
+        }
+    }
+
+    /// The release that the cluster was on before it.
+    pub fn from(&self) -> Option<&'a str> {
+        let upgrade = &self.situation.facts.upgrade;
+        if self.is(Phase::Requested) { upgrade.target.as_deref() } else { upgrade.from.as_deref() }
+    }
+
+    pub fn started_at(&self) -> Option<Timestamp> {
+        let facts = self.situation.facts;
+        self.situation.past(match self.phase? {
+            Phase::Idle => None,
+            Phase::Requested => facts.request.as_ref()?.since,
+            Phase::Installing | Phase::ControlPlane | Phase::Workers => facts.upgrade.started,
+        })
+    }
+
+    /// History calls an upgrade Completed while its workers are still on their way.
+    pub fn finished_history(&self) -> &'a [HistoryEntry] {
+        let history = self.situation.facts.upgrade.history();
+        if self.is(Phase::Workers) { history.get(1..).unwrap_or_default() } else { history }
+    }
+
+    pub fn update_kind(&self) -> Option<UpdateKind> {
+        let upgrade = &self.situation.facts.upgrade;
+        match self.phase? {
+            Phase::Idle | Phase::Installing => None,
+            Phase::Requested if upgrade.is_target(self.target()) => Some(upgrade.kind_within_version()),
+            Phase::Requested => Some(UpdateKind::NewVersion),
+            Phase::ControlPlane | Phase::Workers => Some(upgrade.kind()),
+        }
+    }
+
+    /// The nodes of `pool` that have taken that release.
+    pub fn updated_in(&self, pool: Pool) -> u32 {
+        if self.is(Phase::Requested) { 0 } else { pool.updated() }
+    }
+
+    /// The awaited pools that the verdict is about. When some have stopped, those that still move are not.
+    pub fn pools_concerned(&self) -> Vec<&'a str> {
+        let judgement = &self.judgement;
+        let is_at_fault = |pool: &&str| {
+            let mut worst = judgement.readings.iter().filter(|reading| reading.verdict == judgement.verdict);
+            worst.any(|reading| matches!(&reading.clock.name, ClockName::Pool(name) if name == pool))
+        };
+        let mut pools: Vec<_> = self.awaited.pools.iter().map(|pool| pool.name()).collect();
+        if judgement.verdict.is_slow_or_stalled() && pools.iter().any(is_at_fault) {
+            pools.retain(is_at_fault);
+        }
+        pools
+    }
+}

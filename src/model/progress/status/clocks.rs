@@ -1,0 +1,194 @@
+//! Which clocks run in each phase, what moves them, and which limits they get.
+
+use super::awaited::Awaited;
+use super::clock::{Clock, ClockName, Limit, LimitReason};
+use super::failing;
+use super::phase::Phase;
+use super::pool::Pool;
+use super::situation::Situation;
+use crate::model::platform::levels::MACHINE_CONFIG;
+use crate::model::platform::milestones::{Step, Subject};
+use crate::model::platform::operators::Operator;
+use crate::model::progress::journal::when::When;
+use crate::model::progress::thresholds::Setting;
+use crate::resource::Kind;
+use crate::resource::condition::Type;
+use crate::resource::pool::MASTER;
+use jiff::SignedDuration;
+
+/// An operator that has been Progressing this long is rolling out, and not reacting to a node that came or went.
+const ROLLING_OUT_AFTER: SignedDuration = SignedDuration::from_mins(10);
+
+pub fn running<'a>(situation: &Situation<'a>, phase: Option<Phase>, awaited: &Awaited<'a>) -> Vec<Clock<'a>> {
+    match phase {
+        Some(Phase::Requested) => request(situation).into_iter().collect(),
+        Some(Phase::ControlPlane) => vec![control_plane(situation, awaited)],
+        Some(Phase::Workers) => awaited.pools.iter().map(|each| pool(situation, *each)).collect(),
+        _ => Vec::new(),
+    }
+}
+
+fn request<'a>(situation: &Situation) -> Option<Clock<'a>> {
+    if situation.facts.request.as_ref()?.refusal.is_some() {
+        return None;
+    }
+    let record = situation.journal.request.as_ref()?;
+    Some(Clock {
+        name: ClockName::Request(record.release.clone()),
+        progress: Some(record.made),
+        pauses: &[],
+        slow_after: situation.thresholds.slow.general(),
+        node_stuck_since: None,
+        limit: Limit::new(situation.thresholds.stall.general(), LimitReason::Ordinary),
+        shorter_limits: Vec::new(),
+    })
+}
+
+fn control_plane<'a>(situation: &Situation<'a>, awaited: &Awaited<'a>) -> Clock<'a> {
+    let (thresholds, journal) = (situation.thresholds, situation.journal);
+    let pace_setters = pace_setters(situation, awaited);
+    let longest = |setting: &Setting| {
+        pace_setters.iter().map(|name| setting.of_operator(name)).max().unwrap_or(setting.general())
+    };
+    let limits = pace_setters.iter().map(|name| stall_limit(situation, name));
+    let limit = limits.max_by_key(|limit| limit.length);
+    let limit = limit.unwrap_or(Limit::new(thresholds.stall.general(), LimitReason::Ordinary));
+
+    let failing = Limit::new(longest(&thresholds.failing_stall), LimitReason::Failing);
+    let mut shorter_limits = Vec::from_iter(limit_by_counts(situation, &pace_setters));
+    shorter_limits.extend(failing::control_plane(situation, awaited).map(|since| failing.from(When::at(since))));
+    shorter_limits.extend(failing::may_predate_watching(situation).then_some(failing.in_doubt()));
+
+    let mut progress = When::last_of([journal.control_plane.progress, masters_progress(situation, awaited)]);
+    if awaited.has(MACHINE_CONFIG) {
+        allow_for_late_kinds(situation, longest(&thresholds.stall), &mut progress, &mut shorter_limits);
+    }
+    let masters = awaited.pools.iter().filter(|pool| pool.is_control_plane());
+    Clock {
+        name: ClockName::ControlPlane,
+        progress,
+        pauses: &[],
+        slow_after: pace_setters
+            .iter()
+            .map(|name| slow_after(situation, name))
+            .max()
+            .unwrap_or(thresholds.slow.general()),
+        node_stuck_since: masters.flat_map(|pool| pool.stuck_nodes(situation)).map(|(_, since)| since).min(),
+        limit,
+        shorter_limits,
+    }
+}
+
+/// network and dns have long limits only because their progress may not show. While they count, it does.
+///
+/// The ordinary limit runs from when the counts appeared, since a node that joins brings some for a minute.
+fn limit_by_counts(situation: &Situation, pace_setters: &[&str]) -> Option<Limit> {
+    let (mut length, mut counting_since) = (situation.thresholds.stall.general(), None);
+    for name in pace_setters {
+        let limit = stall_limit(situation, name);
+        if limit.reason == LimitReason::UncountedRollout {
+            counting_since = counting_since.max(Some(situation.journal.control_plane.rollouts.counting_since(name)?));
+        } else {
+            length = length.max(limit.length);
+        }
+    }
+    let (since, arrival) = (counting_since?, situation.journal.control_plane.arrival);
+    Some(
+        Limit::new(length, LimitReason::Ordinary).from(arrival.map_or(When::at(since), |arrival| arrival.doubt(since))),
+    )
+}
+
+fn slow_after(situation: &Situation, operator: &str) -> SignedDuration {
+    let slow = &situation.thresholds.slow;
+    let counting_since = situation.journal.control_plane.rollouts.counting_since(operator);
+    if situation.has_lasted(counting_since, slow.general()) {
+        slow.set_for_operator(operator).unwrap_or(slow.general())
+    } else {
+        slow.of_operator(operator)
+    }
+}
+
+/// The awaited operators, and those in a long rollout above them: a console blip must not cut network's time short.
+fn pace_setters<'a>(situation: &Situation<'a>, awaited: &Awaited<'a>) -> Vec<&'a str> {
+    let operators = &situation.facts.operators;
+    let rolling_out = operators.in_turn().filter(|operator| {
+        let since = operator.object.status.conditions.true_since(Type::Progressing);
+        situation.turn_has_come() && situation.has_lasted(since, ROLLING_OUT_AFTER)
+    });
+    rolling_out.map(Operator::name).chain(awaited.operators.iter().copied()).collect()
+}
+
+fn stall_limit(situation: &Situation, operator: &str) -> Limit {
+    let stall = &situation.thresholds.stall;
+    if let Some(length) = stall.set_for_operator(operator) {
+        return Limit::new(length, LimitReason::Ordinary);
+    }
+    let masters_are_unseen = situation.facts.visibility.lost_since(&[Kind::Pool, Kind::Node]).is_some()
+        || Pool::named(situation, MASTER).is_none();
+    if operator == MACHINE_CONFIG && masters_are_unseen {
+        return unseen_limit(situation);
+    }
+    let length = stall.of_operator(operator);
+    Limit::new(length, if length > stall.general() { LimitReason::UncountedRollout } else { LimitReason::Ordinary })
+}
+
+fn unseen_limit(situation: &Situation) -> Limit {
+    Limit::new(situation.thresholds.stall.general().max(situation.thresholds.unseen_stall), LimitReason::Unseen)
+}
+
+/// While pools or nodes are late, nodes may have moved in any time that nobody saw, and `ordinary` may have run out.
+fn allow_for_late_kinds(
+    situation: &Situation,
+    ordinary: SignedDuration,
+    progress: &mut Option<When>,
+    limits: &mut Vec<Limit>,
+) {
+    let visibility = &situation.facts.visibility;
+    if visibility.is_late(Kind::Node) || visibility.is_late(Kind::Pool) {
+        *progress = When::last_of([*progress, visibility.essentials_since.map(When::until)]);
+        limits.push(Limit::new(ordinary, LimitReason::Ordinary).in_doubt());
+    }
+}
+
+/// Masters also roll for a plain configuration change, which says nothing of an operator that is stuck.
+fn masters_progress(situation: &Situation, awaited: &Awaited) -> Option<When> {
+    let (facts, journal) = (situation.facts, situation.journal);
+    // After a retarget they go on with the abandoned release, while the operators start again.
+    let at_work = facts.upgrade.abandoned().next().is_some()
+        && facts.operators.get(MACHINE_CONFIG).is_some_and(|operator| operator.object.progressing().is_some());
+    if !(journal.machine_config.has_begun() || at_work || awaited.has(MACHINE_CONFIG)) {
+        return None;
+    }
+    let masters = journal.pools.get(MASTER)?;
+    // Once the masters are done, a failed node of any pool holds machine-config.
+    let mended = journal.pools.iter().map(|(_, pool)| if masters.pending { None } else { pool.mended });
+    let others = Pool::all(situation).filter(|pool| pool.is_control_plane()).map(|pool| pool.record.progress());
+    When::last_of(others.chain(mended).chain([masters.progress()]))
+}
+
+fn pool<'a>(situation: &Situation<'a>, pool: Pool<'a>) -> Clock<'a> {
+    let (thresholds, name) = (situation.thresholds, pool.name());
+    let limit = match thresholds.stall.set_for_pool(name) {
+        None if situation.facts.visibility.unseen(Kind::Node).is_some() => unseen_limit(situation),
+        length => Limit::new(length.unwrap_or(thresholds.stall.general()), LimitReason::Ordinary),
+    };
+    let failing = failing::pool(situation, pool).map(|since| {
+        let length = thresholds.failing_stall.of_pool(name);
+        if pool.facts.object.status.conditions.when_true(Type::NodeDegraded).is_none() {
+            return Limit::new(length, LimitReason::Failing).from(When::at(since));
+        }
+        let began = situation.journal.reached.time(&Subject::Pool(name.to_owned()), Step::Began);
+        Limit::new(length, LimitReason::DegradedNode).from(When::at(began.map_or(since, |began| began.max(since))))
+    });
+    let (mut progress, mut shorter_limits) = (pool.record.progress(), Vec::from_iter(failing));
+    allow_for_late_kinds(situation, thresholds.stall.of_pool(name), &mut progress, &mut shorter_limits);
+    Clock {
+        name: ClockName::Pool(name.to_owned()),
+        progress,
+        pauses: &pool.record.pauses,
+        slow_after: thresholds.slow.of_pool(name),
+        node_stuck_since: pool.stuck_nodes(situation).map(|(_, since)| since).min(),
+        limit,
+        shorter_limits,
+    }
+}

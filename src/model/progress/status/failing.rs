@@ -1,0 +1,50 @@
+//! Since when what is awaited has been visibly failing.
+
+use super::awaited::Awaited;
+use super::faults;
+use super::faults::counted;
+use super::pool::Pool;
+use super::situation::Situation;
+use crate::model::platform::levels::MACHINE_CONFIG;
+use crate::model::platform::operators::Operator;
+use crate::resource::Kind;
+use crate::resource::condition::Type;
+use crate::resource::pool::MASTER;
+use jiff::Timestamp;
+
+/// The start of the oldest fault that counts against the control plane.
+pub fn control_plane(situation: &Situation, awaited: &Awaited) -> Option<Timestamp> {
+    let of_operators = awaited.objects(situation).filter_map(|each| match each.name() {
+        MACHINE_CONFIG => machine_config(situation, awaited, each),
+        _ => faults::of_operator(situation, each),
+    });
+    of_operators.chain(counted(situation, awaited.version_failure.map(|failure| failure.fault))).min()
+}
+
+/// Each retry resets the time of a manifest's failure, so one that a watcher met on arrival may be much older.
+pub fn may_predate_watching(situation: &Situation) -> bool {
+    let journal = &situation.journal.control_plane;
+    let since = journal.version_failure_at(situation.now).and_then(|failure| failure.fault.since);
+    let met_on_arrival = journal.arrival.zip(since).is_some_and(|(arrival, since)| arrival.may_have_missed(since));
+    met_on_arrival && !situation.journal.machine_config.is_under_way()
+}
+
+pub fn pool(situation: &Situation, pool: Pool) -> Option<Timestamp> {
+    let since = counted(&situation.as_last_seen(&[Kind::Pool]), pool.record.fault)?;
+    (!pool.is_only_recovering(situation)).then_some(since)
+}
+
+/// machine-config goes Degraded on slow but healthy masters, so once they roll, only a pool can show a failure.
+pub fn masters_roll(situation: &Situation) -> bool {
+    Pool::named(situation, MASTER).is_some_and(|masters| {
+        masters.updated() > 0 || masters.facts.object.status.conditions.when_false(Type::Updated).is_some()
+    })
+}
+
+fn machine_config(situation: &Situation, awaited: &Awaited, machine_config: &Operator) -> Option<Timestamp> {
+    if situation.facts.visibility.unseen(Kind::Pool).is_some() || situation.facts.pool(MASTER).is_none() {
+        return None;
+    }
+    let own = if masters_roll(situation) { None } else { faults::of_operator(situation, machine_config) };
+    awaited.pools.iter().filter_map(|each| pool(situation, *each)).chain(own).min()
+}
