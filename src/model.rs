@@ -1,7 +1,7 @@
 //! From changes to a [`Report`] or a [`Readiness`]. No I/O, and no clock of its own. docs/model.md has the rules.
 //!
 //! ```text
-//! snapshot ─► facts ─► journal ─► status ─► findings ─► diagnosis ─► episodes ─► history, readiness ─► report
+//! snapshot ─► view ─► journal ─► status ─► findings ─► diagnosis ─► episodes ─► history, readiness ─► report
 //! ```
 //!
 //! Each layer imports only those to its left.
@@ -14,6 +14,7 @@ mod progress;
 pub mod report;
 mod resuming;
 mod state;
+mod view;
 mod words;
 
 pub use explain::readiness;
@@ -28,7 +29,7 @@ use details::Details;
 use explain::diagnosis;
 use explain::readiness::{Question, Readiness};
 use jiff::{SignedDuration, Timestamp};
-use platform::Facts;
+use platform::Platform;
 use progress::episodes::Episodes;
 use progress::history::Account;
 use progress::journal::chart::Chart;
@@ -47,7 +48,7 @@ const LISTING_TAKES: SignedDuration = SignedDuration::from_secs(2);
 #[derive(Clone, Debug, Default)]
 pub struct Tracker {
     snapshot: Snapshot,
-    facts: Facts,
+    platform: Platform,
     memory: Memory,
     last_batch_at: Option<Timestamp>,
     thresholds: Thresholds,
@@ -83,7 +84,7 @@ impl Tracker {
 
         let touched = self.snapshot.apply(batch);
         let has_restarted = touched.contains(&Touched::Everything);
-        let mut changed = self.facts.update(&self.snapshot, touched);
+        let mut changed = self.platform.update(&self.snapshot, touched);
         let is_listing = self.snapshot.began_at.is_some_and(|began| at.duration_since(began) < LISTING_TAKES);
         if has_restarted && self.offers.is_empty() {
             self.memory.restart();
@@ -97,14 +98,14 @@ impl Tracker {
                 changed.control_plane = true;
             }
         }
-        self.memory.observe(&self.facts, &changed, &self.thresholds, at);
+        self.memory.observe(&self.platform.view, &changed, &self.thresholds, at);
         if let Some(phase) = status::phase(&self.situation(at, TimeSource::Now), &self.memory.stalls()) {
             self.memory.follow(phase, at);
         }
     }
 
     pub fn cluster(&self) -> Cluster {
-        Cluster::of(&self.facts, &self.snapshot)
+        Cluster::of(&self.snapshot)
     }
 
     /// What was said in the quiet time up to `now`. It must outlast whatever the next batch changes.
@@ -173,7 +174,10 @@ impl Tracker {
     }
 
     pub fn detailed_report(&self, now: Timestamp, time_source: TimeSource) -> Report {
-        Report { details: Some(Details::of(&self.status(now, time_source))), ..self.report(now, time_source) }
+        Report {
+            details: Some(Details::of(&self.status(now, time_source), &self.snapshot)),
+            ..self.report(now, time_source)
+        }
     }
 
     pub fn standing(&self, now: Timestamp) -> Standing {
@@ -198,17 +202,17 @@ impl Tracker {
         &self.snapshot
     }
 
-    /// Whether the facts that were updated piece by piece are those of the whole snapshot read afresh.
+    /// Whether the view that was updated piece by piece is that of the whole snapshot read afresh.
     #[cfg(test)]
-    pub fn facts_are_whole(&self) -> bool {
-        let mut afresh = Facts::default();
+    pub fn view_is_whole(&self) -> bool {
+        let mut afresh = Platform::default();
         afresh.update(&self.snapshot, [Touched::Everything].into());
-        afresh == self.facts
+        afresh.view == self.platform.view
     }
 
     fn situation(&self, now: Timestamp, time_source: TimeSource) -> Situation<'_> {
-        let (facts, journal, thresholds) = (&self.facts, &self.memory.journal, &self.thresholds);
-        Situation { facts, journal, thresholds, now, time_source, is_as_last_seen: false, is_timeless: false }
+        let (view, journal, thresholds) = (&self.platform.view, &self.memory.journal, &self.thresholds);
+        Situation { view, journal, thresholds, now, time_source, is_as_last_seen: false, is_timeless: false }
     }
 
     fn status(&self, now: Timestamp, time_source: TimeSource) -> Status<'_> {

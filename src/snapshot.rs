@@ -7,7 +7,7 @@ mod sight;
 mod store;
 
 pub use change::{Batch, Change, Memo, Touched};
-pub use coverage::{Coverage, Origin, has_most_operators};
+pub use coverage::{Origin, has_most_operators};
 pub use query::{Query, Scope, Selector};
 pub use sight::{Loss, Sight};
 pub use store::Objects;
@@ -19,7 +19,7 @@ use store::Store;
 
 #[derive(Clone, Debug, Default)]
 pub struct Snapshot {
-    origin: Origin,
+    pub origin: Origin,
     pub name: Option<String>,
     /// The time of the first batch.
     pub began_at: Option<Timestamp>,
@@ -55,8 +55,8 @@ impl Snapshot {
         !self.store.of_kind(kind).is_empty()
     }
 
-    pub fn coverage(&self) -> Coverage {
-        Coverage::of(self.origin, &self.store)
+    pub fn has_every_operator(&self) -> bool {
+        self.origin.has_every_operator(|name| self.contains(Kind::ClusterOperator, name))
     }
 
     pub fn sight(&self, scope: &Scope) -> Option<&Sight> {

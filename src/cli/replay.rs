@@ -1,18 +1,18 @@
 //! `replay`: a recording, as a post-mortem, as a stream of reports, or served again.
 
 use super::exit::Exit;
-use super::flags::{self, NameFlags, ThresholdFlags};
-use super::hosting::{self, Host, SecurityFlags};
+use super::flags::{NameFlags, ThresholdFlags};
+use super::hosting::{Host, SecurityFlags};
 use super::runtime::block_on;
 use super::status::Format;
-use super::terminal;
+use super::{flags, hosting, terminal};
 use crate::model::report::{Cluster, TimeSource};
 use crate::model::{Report, Tracker};
 use crate::monitor::{Monitor, playback};
 use crate::output::document::Document;
 use crate::output::{metrics, postmortem, text};
 use crate::prose;
-use crate::snapshot::{Batch, Change};
+use crate::snapshot::{Batch, Change, Origin};
 use crate::source::recording::Input;
 use anyhow::ensure;
 use jiff::{SignedDuration, Timestamp};
@@ -126,7 +126,7 @@ fn postmortems(
     let mut skipped = BTreeSet::new();
     let mut tell = |account: Option<_>, cluster: &Cluster, tracker: &Tracker, skipped: &mut BTreeSet<String>| {
         let Some(account) = account else { return };
-        let mut document = postmortem::document(&account, cluster, tracker.snapshot().coverage().simulated);
+        let mut document = postmortem::document(&account, cluster, tracker.snapshot().origin == Origin::Simulation);
         if !skipped.is_empty() {
             let names = prose::names(std::mem::take(skipped), 10);
             document.gap();

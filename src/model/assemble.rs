@@ -2,18 +2,19 @@
 
 use super::explain::diagnosis::Diagnosis;
 use super::explain::readiness::{self, Question, Readiness};
-use super::platform::node_pools;
-use super::platform::operators::Operator;
+use super::explain::{health, stuck};
+use super::platform::visibility;
 use super::progress::history::Account;
 use super::progress::journal::times::Times;
 use super::progress::pace::past;
 use super::progress::status::estimate::Estimate;
 use super::progress::status::percent::Percent;
 use super::progress::status::pool::Pool;
-use super::progress::status::{Status, health, nodes, operators, stages};
-use super::report;
+use super::progress::status::{Status, nodes, operators, stages};
 use super::report::{Between, Cluster, Report, Sample, Source, Standing};
-use crate::resource::{Kind, progressing};
+use super::view::operator::Operator;
+use super::view::visibility::Watched;
+use super::{report, view};
 use crate::snapshot::Snapshot;
 use jiff::Timestamp;
 
@@ -41,37 +42,37 @@ pub fn report(
     question: &Question,
 ) -> Report {
     let (situation, judgement) = (&status.situation, &status.judgement);
-    let (facts, journal) = (situation.facts, situation.journal);
+    let (view, journal) = (situation.view, situation.journal);
     let Standing { phase, verdict, target, waiting_on, waiting_on_pools } = standing(status);
     let diagnosis = Diagnosis::of(status, snapshot);
     let estimate: Estimate = diagnosis.estimate(status).unwrap_or_default();
     let (next, cause_is_suspect) = (diagnosis.next(status), diagnosis.cause_is_suspect(status));
     let Diagnosis { findings, chain, notes } = diagnosis;
     let (percent, times) = (status.percent(), Times::of(journal));
-    let completed = facts.upgrade.history().iter().filter(|entry| entry.is_completed());
+    let completed = view.upgrade.history.iter().filter(|entry| entry.is_completed);
 
     Report {
-        cluster: Cluster::of(facts, snapshot),
+        cluster: Cluster::of(snapshot),
         at: status.now,
         at_source: situation.shown_time_source(),
-        simulated: facts.coverage.simulated,
+        simulated: view.coverage.simulated,
         phase,
         verdict,
         verdict_reason: judgement.reason,
         limit: judgement.limit.map(|limit| report::Limit { seconds: limit.length.as_secs(), reason: limit.reason }),
         freshness: status.blindness.freshness,
-        forbidden: status.blindness.forbidden.map(Kind::resource),
+        forbidden: status.blindness.forbidden.map(|part| visibility::kind(part).resource()),
         from: status.from().map(str::to_owned),
         target,
         update_kind: status.update_kind(),
-        request: facts
+        request: view
             .request
             .as_ref()
             .map(|request| report::Request { release: request.release.clone(), refused: request.refusal.is_some() }),
         progress: percent.overall,
         control_plane_progress: percent.control_plane,
         progress_is_lower_bound: status.percent_is_lower_bound(),
-        reported_progress: progressing::reported_progress(facts.upgrade.message()),
+        reported_progress: view.upgrade.reported_progress,
         started_at: status.started_at(),
         last_progress_at: judgement.last_progress(),
         last_progress_of: judgement.clock.clone(),
@@ -90,8 +91,8 @@ pub fn report(
         notes,
         unhealthy: health::unhealthy(status),
         completed_releases: completed.map(|entry| entry.version.clone()).collect(),
-        operators: facts.operators.all.iter().map(|each| operator(status, each, &times)).collect(),
-        version_stuck: operators::version_stuck(situation),
+        operators: view.operators.all.iter().map(|each| operator(status, snapshot, each, &times)).collect(),
+        version_stuck: stuck::of_version(situation, snapshot),
         stages: stages::stages(status, &times),
         pools: Pool::all(situation).map(|each| pool(status, each, &times)).collect(),
         timeline: this_upgrade.iter().chain(&last_upgrade).flat_map(|account| account.timeline.clone()).collect(),
@@ -99,12 +100,12 @@ pub fn report(
         last_upgrade,
         attempts,
         past_upgrades: past::past_upgrades(status.finished_history()),
-        sources: Source::all(facts, snapshot),
+        sources: Source::all(view, snapshot),
         details: None,
         readiness: readiness::is_at_rest(status).then(|| Readiness::of(status, snapshot, question)),
         samples: samples(status, percent, last_batch_at),
-        operators_seen_at: facts.visibility.lost_since(&[]),
-        nodes_seen_at: facts.visibility.lost_since(&[Kind::Node]),
+        operators_seen_at: view.visibility.lost_since(&[]),
+        nodes_seen_at: view.visibility.lost_since(&[Watched::Nodes]),
     }
 }
 
@@ -115,18 +116,18 @@ fn samples(status: &Status, percent: Percent, last_batch_at: Option<Timestamp>) 
     chart.samples
 }
 
-fn operator(status: &Status, operator: &Operator, times: &Times) -> report::Operator {
+fn operator(status: &Status, snapshot: &Snapshot, operator: &Operator, times: &Times) -> report::Operator {
     let has_times = operator.counted && status.has_times();
     report::Operator {
-        name: operator.name().to_owned(),
-        version: operator.object.version().map(str::to_owned),
+        name: operator.name.clone(),
+        version: operator.version.clone(),
         state: operators::state(status, operator),
         lagging: operators::is_lagging(status, operator),
         level: operator.counted.then_some(operator.level),
         started_at: if has_times { status.situation.past(times.level_began(operator.level)) } else { None },
-        updated_at: if has_times { times.operator_finished(operator.name()) } else { None },
+        updated_at: if has_times { times.operator_finished(&operator.name) } else { None },
         rollout: operators::rollout(status, operator),
-        stuck: operators::stuck(&status.situation, operator),
+        stuck: stuck::of_operator(&status.situation, snapshot, &operator.name),
     }
 }
 
@@ -135,13 +136,13 @@ fn pool(status: &Status, pool: Pool, times: &Times) -> report::Pool {
     report::Pool {
         name: pool.name().to_owned(),
         paused: pool.record.paused,
-        trails: pool.facts.node_pool == Some(node_pools::Standing::Trails),
+        trails: pool.view.own_schedule == Some(view::pool::Standing::Trails),
         release: pool.held_on(&status.situation),
-        counted: !pool.facts.object.status.uncounted,
-        total: pool.facts.total,
+        counted: pool.view.is_counted,
+        total: pool.view.total,
         updated: status.updated_in(pool),
-        degraded: pool.facts.degraded,
-        max_unavailable: pool.facts.max_unavailable,
+        degraded: pool.view.degraded,
+        max_unavailable: pool.view.max_unavailable,
         started_at: if has_times { times.pool_began(pool.name()) } else { None },
         last_progress_at: if has_times && pool.record.rolling { pool.last_moved() } else { None },
         finished_at: if has_times { times.pool_finished(pool.name()) } else { None },

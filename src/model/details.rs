@@ -1,12 +1,13 @@
 //! Every node and every whole message. They grow with the cluster, so a report has them only on request.
 
-use super::platform::membership::Member;
-use super::platform::node::Activity;
+use super::platform::upgrade;
 use super::progress::status::Status;
 use super::progress::status::nodes::NodeState;
+use super::view::node::{Activity, NodeView};
 use super::words::whole_seconds;
 use crate::resource::condition::{Condition, Type};
-use crate::resource::{Kind, cluster_version, non_empty};
+use crate::resource::{ClusterOperator, Kind, Pool, cluster_version, non_empty};
+use crate::snapshot::Snapshot;
 use jiff::Timestamp;
 use serde::Serialize;
 
@@ -44,10 +45,10 @@ pub struct Message {
 }
 
 impl Details {
-    pub(super) fn of(status: &Status) -> Self {
-        let mut nodes: Vec<_> = status.situation.facts.nodes.iter().map(|member| node(status, member)).collect();
+    pub(super) fn of(status: &Status, snapshot: &Snapshot) -> Self {
+        let mut nodes: Vec<_> = status.situation.view.nodes.iter().map(|each| node(status, each)).collect();
         nodes.sort_by(|a, b| (&a.pool, a.state).cmp(&(&b.pool, b.state)));
-        Self { nodes, messages: messages(status) }
+        Self { nodes, messages: messages(status, snapshot) }
     }
 }
 
@@ -55,27 +56,23 @@ fn owned(text: &str) -> Option<String> {
     non_empty(text).map(str::to_owned)
 }
 
-fn node(status: &Status, member: &Member) -> Node {
-    let (situation, node) = (&status.situation, &member.node);
-    let trip = situation.journal.nodes.trip(&node.metadata.name);
+fn node(status: &Status, node: &NodeView) -> Node {
+    let situation = &status.situation;
+    let trip = situation.journal.nodes.trip(&node.name);
     Node {
-        name: node.metadata.name.clone(),
-        pool: owned(&member.pool),
-        state: NodeState::of(situation, status.phase, member),
+        name: node.name.clone(),
+        pool: owned(&node.pool),
+        state: NodeState::of(situation, status.phase, node),
         step: trip.map(|trip| trip.activity),
-        since: situation.past(trip.map_or(node.unavailable_since(), |trip| trip.activity_since)),
-        unavailable: node.unavailability(),
-        kubelet: owned(&node.status.node_info.kubelet_version),
-        configuration: if situation.facts.is_hosted() {
-            None
-        } else {
-            owned(&node.metadata.annotations.current_config)
-        },
+        since: situation.past(trip.map_or(node.unavailable_since, |trip| trip.activity_since)),
+        unavailable: node.unavailability,
+        kubelet: owned(&node.kubelet),
+        configuration: if situation.view.is_hosted { None } else { owned(&node.configuration) },
     }
 }
 
-fn messages(status: &Status) -> Vec<Message> {
-    let facts = status.situation.facts;
+fn messages(status: &Status, snapshot: &Snapshot) -> Vec<Message> {
+    let view = status.situation.view;
     let message = |kind: Kind, name: &str, condition: &Condition| Message {
         kind: kind.name(),
         name: name.to_owned(),
@@ -85,24 +82,24 @@ fn messages(status: &Status) -> Vec<Message> {
         message: condition.message.clone(),
     };
     let is_of_note = |condition: &&Condition| (condition.r#type == Type::ReleaseAccepted) != condition.is_true();
-    let of_version = facts.upgrade.conditions().0.iter().filter(is_of_note);
+    let of_version = upgrade::conditions(snapshot).0.iter().filter(is_of_note);
     let mut messages: Vec<_> =
         of_version.map(|each| message(Kind::ClusterVersion, cluster_version::NAME, each)).collect();
-    for operator in &facts.operators.all {
-        let conditions = operator.object.faults().chain(operator.object.progressing());
-        messages.extend(conditions.map(|each| message(Kind::ClusterOperator, operator.name(), each)));
+    for operator in snapshot.objects::<ClusterOperator>().iter() {
+        let conditions = operator.faults().chain(operator.progressing());
+        messages.extend(conditions.map(|each| message(Kind::ClusterOperator, &operator.metadata.name, each)));
     }
-    for (name, pool) in &facts.pools {
-        messages.extend(pool.fault().map(|each| message(Kind::Pool, name, each)));
+    for pool in snapshot.objects::<Pool>().iter() {
+        messages.extend(pool.fault().map(|each| message(Kind::Pool, &pool.metadata.name, each)));
     }
-    let degraded = facts.nodes.iter().filter(|member| member.node.is_degraded()).map(|member| &member.node.metadata);
-    messages.extend(degraded.map(|node| Message {
+    let degraded = view.nodes.iter().filter_map(|node| Some((node, node.failure.as_ref()?)));
+    messages.extend(degraded.map(|(node, failure)| Message {
         kind: Kind::Node.name(),
         name: node.name.clone(),
-        condition: format!("state={}", node.annotations.state.as_str()),
+        condition: format!("state={}", failure.state),
         reason: None,
         since: None,
-        message: node.annotations.reason.clone(),
+        message: failure.reason.clone(),
     }));
     messages
 }

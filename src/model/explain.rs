@@ -1,5 +1,9 @@
 //! Says why: what is wrong with an object, which of those faults holds the upgrade, and which would hold the next one.
 
+pub mod cluster;
 pub mod diagnosis;
 pub mod findings;
+pub mod health;
 pub mod readiness;
+pub mod source;
+pub mod stuck;

@@ -1,24 +1,25 @@
 //! The one report that every output is drawn from. Its JSON form is a public contract (docs/json.md).
 
+pub use super::explain::cluster::Cluster;
 pub use super::explain::findings::commands::Command;
 pub use super::explain::findings::link::{Link, LinkKind};
 pub use super::explain::findings::{Finding, FindingKind};
-pub use super::platform::cluster::Cluster;
-pub use super::platform::node::Activity;
-pub use super::platform::source::{Source, SourceState};
-pub use super::platform::upgrade::UpdateKind;
+pub use super::explain::source::{Source, SourceState};
+pub use super::explain::stuck::Stuck;
 pub use super::progress::journal::chart::Sample;
 pub use super::progress::pace::past::PastUpgrade;
 pub use super::progress::status::clock::{ClockName, LimitReason, Verdict};
 pub use super::progress::status::estimate::Between;
 pub use super::progress::status::nodes::{NodeInFlight, NodeState};
-pub use super::progress::status::operators::{OperatorState, Stuck};
+pub use super::progress::status::operators::OperatorState;
 pub use super::progress::status::phase::Phase;
 pub use super::progress::status::sight::Freshness;
 pub use super::progress::status::situation::TimeSource;
 pub use super::progress::status::stages::{Stage, StageState};
 pub use super::progress::status::verdict::Reason;
-pub use crate::resource::rollout::Rollout;
+pub use super::view::node::Activity;
+pub use super::view::operator::Rollout;
+pub use super::view::upgrade::UpdateKind;
 
 use super::details::Details;
 use super::explain::diagnosis::chain;

@@ -35,7 +35,7 @@ impl Tracker {
         }
         let has_other_limits = state.thresholds != self.thresholds;
         // The cluster's own times say more of a running upgrade than an exporter that has died in it.
-        let is_abandoned = is_borrowed && !is_fresh && !self.facts.upgrade.is_applied();
+        let is_abandoned = is_borrowed && !is_fresh && !self.platform.view.upgrade.is_applied();
         // A replay with other limits has made its own story of this upgrade.
         let is_told_otherwise = has_other_limits && self.memory.watched_since() == state.memory.watched_since();
         if is_abandoned || (is_told_otherwise && self.memory.is_watching()) {

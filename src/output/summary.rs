@@ -225,7 +225,7 @@ pub fn held(pool: &Pool) -> Option<String> {
 /// Such as `network: ovnkube-node 111 of 123`, for each operator that counts its pods.
 pub fn rollouts(report: &Report) -> Vec<String> {
     let words = |operator: &Operator| {
-        let Rollout { workload, updated, total } = operator.rollout.as_ref()?;
+        let Rollout { workload, updated, total, .. } = operator.rollout.as_ref()?;
         Some(format!("{}: {workload} {updated} of {total}", operator.name))
     };
     report.operators.iter().filter_map(words).collect()

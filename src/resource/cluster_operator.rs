@@ -144,11 +144,6 @@ impl ClusterOperator {
     pub fn is_unhealthy(&self) -> bool {
         self.faults().next().is_some()
     }
-
-    /// Healthy, and not Progressing.
-    pub fn is_settled(&self) -> bool {
-        !self.is_unhealthy() && self.progressing().is_none()
-    }
 }
 
 fn is_release_annotation(key: &str) -> bool {

@@ -102,11 +102,6 @@ impl Node {
                 || annotations.state == DaemonState::Working)
     }
 
-    /// Also true of a node that is waiting to be picked.
-    pub fn is_done(&self) -> bool {
-        self.metadata.annotations.state == DaemonState::Done && !self.is_picked()
-    }
-
     /// The daemon has asked the controller for a drain, and has had no answer. From 4.11 on.
     pub fn awaits_drain(&self) -> bool {
         self.metadata.annotations.desired_drain.starts_with("drain-") && !self.is_drained()

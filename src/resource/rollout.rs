@@ -18,14 +18,6 @@ impl Rollout {
             total,
         })
     }
-
-    pub fn remaining(&self) -> u32 {
-        self.total - self.updated
-    }
-
-    pub fn share(&self) -> f64 {
-        f64::from(self.updated) / f64::from(self.total)
-    }
 }
 
 /// Every rollout that `message` counts.

@@ -189,7 +189,7 @@ proptest! {
         let mut tracker = Tracker::default();
         for batch in batches {
             tracker.apply(batch);
-            prop_assert!(tracker.facts_are_whole());
+            prop_assert!(tracker.view_is_whole());
         }
     }
 

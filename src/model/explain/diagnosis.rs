@@ -29,6 +29,7 @@ use super::findings::{Finding, FindingKind, MOST_OF_A_KIND, commands};
 use crate::model::progress::status::Status;
 use crate::model::progress::status::clock::Verdict;
 use crate::model::progress::status::estimate::Estimate;
+use crate::model::view::visibility::Watched;
 use crate::prose;
 use crate::resource::Kind;
 use crate::snapshot::{Query, Scope, Snapshot};
@@ -47,7 +48,7 @@ pub struct Diagnosis {
 impl Diagnosis {
     pub fn of(status: &Status, snapshot: &Snapshot) -> Self {
         let (drains, suspects) = (drains::long_drains(status, snapshot), suspects::of(status, snapshot));
-        let mut findings = release::findings(status);
+        let mut findings = release::findings(status, snapshot);
         findings.extend(operators::findings(status, snapshot));
         findings.extend(version_operator::findings(status, snapshot));
         findings.extend(drains.iter().flat_map(|drain| below_drain(status, drain, drains.len() == 1, snapshot)));
@@ -56,14 +57,14 @@ impl Diagnosis {
         findings.extend(leads::pods(status, &suspects, snapshot));
         findings.extend(suspects.iter().flat_map(|suspect| below_operator(status, suspect, snapshot)));
         findings.extend(leads::nodes(status));
-        findings.extend(findings::nodes::contested(status.situation.facts, FindingKind::NodeUnmanaged));
+        findings.extend(findings::nodes::contested(status.situation.view, snapshot, FindingKind::NodeUnmanaged));
         let malformed = snapshot.malformed.iter().take(MOST_OF_A_KIND);
         findings.extend(malformed.map(|((kind, key), object)| findings::objects::malformed(*kind, key, &object.why)));
         let mut findings = ordered(findings);
         for finding in &mut findings {
-            let facts = status.situation.facts;
+            let view = status.situation.view;
             if let Some(next) =
-                pools::next_in_node_pool(finding, facts).or(next_step::beyond_input(finding, facts, snapshot))
+                pools::next_in_node_pool(finding, view).or(next_step::beyond_input(finding, view, snapshot))
             {
                 finding.next = next;
             }
@@ -77,8 +78,8 @@ impl Diagnosis {
 
     /// The command to run first: the cause's, or one that gets an input which can tell.
     pub fn next(&self, status: &Status) -> Option<String> {
-        let (facts, verdict) = (status.situation.facts, status.judgement.verdict);
-        let for_more = (status.may_be_stuck() && !facts.coverage.live).then(|| commands::dump(facts));
+        let (view, verdict) = (status.situation.view, status.judgement.verdict);
+        let for_more = (status.may_be_stuck() && !view.coverage.live).then(|| commands::dump(view));
         chain::cause(&self.findings, verdict)
             .map(|cause| &cause.next)
             .or(for_more.as_ref())
@@ -88,12 +89,12 @@ impl Diagnosis {
     /// Without a verdict there is no telling whether the deepest finding holds anything up. And in a part of the list,
     /// an operator that is not seen to lag may hide one that was left out.
     pub fn cause_is_suspect(&self, status: &Status) -> bool {
-        let facts = status.situation.facts;
+        let view = status.situation.view;
         let may_hide_another = |cause: &Finding| {
-            let operator = facts.operators.get(&cause.subject);
+            let operator = view.operators.get(&cause.subject);
             let is_seen_to_lag = operator.is_some_and(|operator| operator.unfinished);
             let is_an_operator = matches!(cause.kind, FindingKind::OperatorUnhealthy | FindingKind::OperatorSlow);
-            is_an_operator && !facts.coverage.all_operators && !is_seen_to_lag
+            is_an_operator && !view.coverage.all_operators && !is_seen_to_lag
         };
         let verdict = status.judgement.verdict;
         chain::cause(&self.findings, verdict)
@@ -121,7 +122,7 @@ pub fn queries(status: &Status, snapshot: &Snapshot) -> BTreeSet<Query> {
 }
 
 fn below_drain(status: &Status, drain: &Drain, is_alone: bool, snapshot: &Snapshot) -> Vec<Finding> {
-    let situation = &status.situation.as_last_seen(&[Kind::Node]);
+    let situation = &status.situation.as_last_seen(&[Watched::Nodes]);
     let mut findings = budgets::findings(situation, drain, snapshot);
     if findings.is_empty() {
         findings = evictions::unmigrated(drain);
@@ -129,7 +130,7 @@ fn below_drain(status: &Status, drain: &Drain, is_alone: bool, snapshot: &Snapsh
     if findings.is_empty() {
         findings = evictions::logged(drain, is_alone, snapshot);
     }
-    if findings.is_empty() && drain.pods_are_unseen(snapshot) {
+    if findings.is_empty() && drain.pods_are_unseen {
         findings = budgets::suspects(situation, drain, snapshot);
     }
     findings.extend(evictions::terminating(situation, drain));

@@ -22,8 +22,8 @@ pub use forecast::{Forecast, Window};
 pub use path::{Step, StepKind, ToPause};
 pub use question::{Ignore, Question, Way};
 
+use super::cluster::Cluster;
 use super::findings::Finding;
-use crate::model::platform::cluster::Cluster;
 use crate::model::progress::status::Status;
 use crate::model::progress::status::phase::Phase;
 use crate::model::progress::status::pool::Pool;
@@ -77,42 +77,42 @@ pub struct Readiness {
 impl Readiness {
     pub fn of(status: &Status, snapshot: &Snapshot, question: &Question) -> Self {
         let situation = &status.situation;
-        let (facts, is_judged) = (situation.facts, !is_in_flight(status));
+        let (view, is_judged) = (situation.view, !is_in_flight(status));
         let mut path = if is_judged { path::steps(status, snapshot, question) } else { Vec::new() };
         let mut findings = if is_judged { findings(status, snapshot, question, &path) } else { Vec::new() };
         for step in &mut path {
             let blockers = step.findings.iter().filter(|finding| finding.blocking && !question.ignores(finding));
             step.blocked_by = blockers.map(|finding| finding.subject.clone()).unique().collect();
         }
-        let mut unseen = if is_judged { unseen::findings(facts, snapshot) } else { Vec::new() };
+        let mut unseen = if is_judged { unseen::findings(view, snapshot) } else { Vec::new() };
         let mut ignored = Vec::new();
         for list in [&mut findings, &mut unseen] {
             ignored.extend(list.extract_if(.., |finding| question.ignores(finding)));
         }
-        let doubt = if is_judged { unseen::doubt(facts, question, &unseen) } else { Some(IN_FLIGHT.into()) };
-        let forecast = (is_judged && facts.upgrade.state.is_some()).then(|| match question.way {
+        let doubt = if is_judged { unseen::doubt(view, question, &unseen) } else { Some(IN_FLIGHT.into()) };
+        let forecast = (is_judged && view.upgrade.state.is_some()).then(|| match question.way {
             Way::Direct => Forecast::of(status),
             _ => path.iter().fold(Forecast::default(), |whole, step| whole.then(&step.forecast)),
         });
         let mut readiness = Self {
-            cluster: Cluster::of(facts, snapshot),
+            cluster: Cluster::of(snapshot),
             at: status.now,
             at_source: situation.shown_time_source(),
-            simulated: facts.coverage.simulated,
+            simulated: view.coverage.simulated,
             readiness: Answer::Ready,
             doubt,
-            from: facts.upgrade.target.clone(),
+            from: view.upgrade.target.clone(),
             to: question.to.clone(),
             way: question.way.clone(),
             path,
-            to_pause: if is_judged { path::to_pause(facts, question) } else { Vec::new() },
+            to_pause: if is_judged { path::to_pause(view, question) } else { Vec::new() },
             findings,
             unseen,
             ignored,
-            budgets_checked: is_judged && budgets::are_checked(facts, snapshot),
+            budgets_checked: is_judged && budgets::are_checked(view, snapshot),
             window: forecast.as_ref().zip(question.window).map(|(forecast, length)| forecast.against(length)),
             forecast,
-            not_checked: if is_judged { unchecked::all(facts, snapshot, question) } else { Vec::new() },
+            not_checked: if is_judged { unchecked::all(view, snapshot, question) } else { Vec::new() },
         };
         if readiness.blockers().next().is_some() || readiness.window.as_ref().is_some_and(|window| !window.fits) {
             readiness.readiness = Answer::Blocked;
@@ -162,13 +162,13 @@ pub fn queries(status: &Status) -> Vec<Query> {
         return Vec::new();
     }
     let mut scopes = vec![Scope::all(Kind::Budget)];
-    scopes.extend((!status.situation.facts.is_hosted()).then(webhooks::scope));
+    scopes.extend((!status.situation.view.is_hosted).then(webhooks::scope));
     scopes.into_iter().map(Query::from).collect()
 }
 
 fn findings(status: &Status, snapshot: &Snapshot, question: &Question, path: &[Step]) -> Vec<Finding> {
     let mut findings = if question.way == Way::Direct {
-        let target = question.to.as_ref().and_then(|to| Target::of(status.situation.facts, to));
+        let target = question.to.as_ref().and_then(|to| Target::of(status.situation.view, to));
         hop::findings(status, snapshot, target.as_ref(), false)
     } else {
         path.iter().flat_map(|step| &step.findings).unique_by(|finding| &finding.message).cloned().collect()

@@ -1,6 +1,6 @@
 //! Where each operator runs. Its `relatedObjects` cannot say: they list namespaces that it only reads, too.
 
-use super::levels::{Levels, MACHINE_CONFIG, VERSION};
+use crate::model::view::levels::{Levels, MACHINE_CONFIG, VERSION};
 
 const PREFIX: &str = "openshift-";
 
@@ -112,7 +112,7 @@ const LODGERS: &[(&str, &str)] = &[
 ];
 
 impl Home {
-    pub(super) fn of(operator: &str, release: Levels) -> Option<&'static Self> {
+    pub fn of(operator: &str, release: Levels) -> Option<&'static Self> {
         if operator == CLUSTER_API_BEFORE_4_22.operator && release.is_before(22) {
             return Some(&CLUSTER_API_BEFORE_4_22);
         }

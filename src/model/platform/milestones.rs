@@ -1,73 +1,108 @@
-//! A milestone is a step that a subject reaches once in an upgrade. There are finitely many, so nothing that repeats
-//! can hide a stall. `control_plane` and `node` find them.
+//! The milestones that the ClusterVersion and the operators show.
 
+use crate::model::view::ClusterView;
+use crate::model::view::levels::{self, MACHINE_CONFIG};
+use crate::model::view::milestone::{Evidence, Milestone, Step, Subject};
+use crate::model::view::operator::Operator;
+use crate::model::view::upgrade::VERSION_OPERATOR_TRAILS_BY;
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum Subject {
-    Upgrade,
-    Operator(String),
-    Pool(String),
-    Node(String),
+/// The furthest step of each operator, and the latest turn that has come.
+pub fn read(view: &ClusterView) -> Vec<Milestone> {
+    let operators = view.operators.counted();
+    let times: Vec<_> =
+        operators.clone().filter_map(|operator| Some((operator.level, finish_time(view, operator)?))).collect();
+    let finishes = times.iter().copied().filter(|finish| is_in_order(*finish, &times));
+    let began = view.machine_config.began_at.map(|time| (view.operators.level(MACHINE_CONFIG), time));
+    let furthest = finishes.chain(began).max();
+    operators.filter_map(|operator| of_operator(view, operator, furthest)).chain(turn(view, furthest)).collect()
 }
 
-/// In the order in which a subject reaches them. No subject has them all.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum Step {
-    Began,
-    /// This run level's turn came.
-    Turn(u8),
-    /// An operator counts more updated pods than before.
-    Counted,
-    /// This many of an unfinished operator's versions are on the target.
-    Versions(usize),
-    Rendered,
-    Picked,
-    Drained,
-    WentDown,
-    CameBack,
-    Finished,
+/// An operator that never says Progressing for its own update keeps the time of a blink from before its turn. Most of the
+/// levels below then have later times.
+fn is_in_order((level, time): (u8, Timestamp), all: &[(u8, Timestamp)]) -> bool {
+    let below = all.iter().filter(|(other, _)| *other < level);
+    2 * below.clone().filter(|(_, other)| *other > time).count() <= below.count()
 }
 
-/// What the cluster itself shows of when a step was reached.
-#[derive(Clone, Copy, Debug)]
-pub enum Evidence {
-    /// A time that nothing resets.
-    At(Timestamp),
-    /// A condition's time, which a later blip resets.
-    Condition(Timestamp),
-    /// The time of something that came later.
-    Before(Timestamp),
-    /// No time, but such a step comes close behind one that has.
-    Prompt,
-    /// No time. It is the last of this many steps, each of which may have been long.
-    AfterSteps(u32),
-}
-
-#[derive(Clone, Debug)]
-pub struct Milestone {
-    pub subject: Subject,
-    pub step: Step,
-    pub evidence: Evidence,
-}
-
-impl Evidence {
-    pub fn at(time: Option<Timestamp>) -> Self {
-        time.map_or(Self::Prompt, Self::At)
+/// `furthest` is the highest level that has a time, with that time. Lower levels ended before it.
+fn of_operator(view: &ClusterView, operator: &Operator, furthest: Option<(u8, Timestamp)>) -> Option<Milestone> {
+    if operator.unfinished {
+        let on_target = operator.versions_on_target;
+        return (on_target > 0)
+            .then(|| Milestone::of_operator(operator.name.as_str(), Step::Versions(on_target), Evidence::Prompt));
     }
-
-    pub fn condition(time: Option<Timestamp>) -> Self {
-        time.map_or(Self::Prompt, Self::Condition)
-    }
+    let own = finish_time(view, operator);
+    let evidence = match furthest {
+        Some((level, time)) if operator.level < level && own.is_none_or(|own| own > time) => Evidence::Before(time),
+        _ => match operator.at_work_since(&view.upgrade) {
+            // It is blinking, which hides when it finished.
+            Some(blink) if ends_networking(view, operator) => Evidence::Before(blink),
+            _ => Evidence::condition(own),
+        },
+    };
+    Some(Milestone::of_operator(operator.name.as_str(), Step::Finished, evidence))
 }
 
-impl Milestone {
-    pub fn of_operator(name: &str, step: Step, evidence: Evidence) -> Self {
-        Self { subject: Subject::Operator(name.to_owned()), step, evidence }
+/// No field says when a version changed, but most operators stop Progressing at that moment.
+fn finish_time(view: &ClusterView, operator: &Operator) -> Option<Timestamp> {
+    if operator.unfinished || (levels::blinks(&operator.name) && !ends_networking(view, operator)) {
+        return None;
     }
+    view.upgrade.since_start(operator.idle_since)
+}
 
-    pub fn of_pool(name: &str, step: Step, evidence: Evidence) -> Self {
-        Self { subject: Subject::Pool(name.to_owned()), step, evidence }
+/// network and dns blink too, but until machine-config begins, nothing else can date the end of their level.
+fn ends_networking(view: &ClusterView, operator: &Operator) -> bool {
+    let machine_config = view.machine_config;
+    let nodes_untouched = !machine_config.at_work && !machine_config.finished && !view.upgrade.keeps_version();
+    levels::is_networking(&operator.name) && !view.operators.networking_lags() && nodes_untouched
+}
+
+/// A level's turn comes when the levels below are finished and healthy, and the cluster-version operator has left them.
+fn turn(view: &ClusterView, furthest: Option<(u8, Timestamp)>) -> Option<Milestone> {
+    let operators = &view.operators;
+    let level = if view.machine_config.at_work { operators.level(MACHINE_CONFIG) } else { operators.turn? };
+    let mut below = operators.counted().filter(|operator| operator.level < level);
+    let is_held = below.any(|operator| operator.is_unhealthy() || operators.is_named(&operator.name));
+    let has_finisher = furthest.filter(|(dated_level, _)| *dated_level == level && !view.machine_config.at_work);
+    let evidence = match has_finisher {
+        _ if is_held && !operators.turn_is_under_way => return None,
+        Some((_, finished)) => Evidence::Before(finished),
+        None => turn_time(view, level),
+    };
+    Some(Milestone { subject: Subject::Upgrade, step: Step::Turn(level), evidence })
+}
+
+/// Whether the level whose turn it is shows that the cluster-version operator has reached it. Progressing alone does
+/// not: any operator may blink.
+pub fn turn_is_under_way(view: &ClusterView) -> bool {
+    let (upgrade, operators) = (&view.upgrade, &view.operators);
+    let has_begun = |operator: &Operator| {
+        // A node that joins brings counts too, but those are nearly complete.
+        let counts_from_the_start = operator.rollouts.iter().any(|rollout| rollout.share() <= 0.5);
+        let has_moved = !operator.lagging && !upgrade.keeps_version();
+        has_moved
+            || operators.is_named(&operator.name)
+            || (operator.at_work_since(upgrade).is_some() && counts_from_the_start)
+    };
+    view.machine_config.at_work
+        || operators.counted().filter(|operator| Some(operator.level) == operators.turn).any(has_begun)
+}
+
+/// Its operators went Progressing then. If the level below held it up, that one's recovery came just before.
+fn turn_time(view: &ClusterView, level: u8) -> Evidence {
+    let (upgrade, operators) = (&view.upgrade, view.operators.counted());
+    let at_level = operators.clone().filter(|operator| operator.level == level);
+    let began = at_level.filter_map(|operator| operator.progressing_since()).max();
+    let previous = operators.clone().map(|operator| operator.level).filter(|other| *other < level).max();
+    let recoveries =
+        operators.filter(|operator| Some(operator.level) == previous).filter_map(|operator| operator.healthy_since);
+    match (upgrade.since_start(began), upgrade.since_start(recoveries.max())) {
+        (Some(began), Some(recovered)) if began.duration_since(recovered).abs() < VERSION_OPERATOR_TRAILS_BY => {
+            Evidence::At(began)
+        }
+        (None, Some(recovered)) => Evidence::Before(recovered),
+        (began, _) => Evidence::condition(began),
     }
 }

@@ -1,65 +1,62 @@
-//! Where a node stands on its *trip*: its way from one configuration to the next.
+//! Reads a Node, and what the machine-config daemon writes on it. Both kinds of pool share this.
 
-use super::milestones::{Evidence, Step};
-use crate::model::words::public_enum;
+use crate::model::view::node::{Drain, Failure, Flight, NodeView};
 use crate::resource::Node;
 use crate::resource::condition::Type;
-use jiff::Timestamp;
+use crate::resource::node::DaemonState;
 
-public_enum!(Activity { Draining = "draining", Updating = "updating", Rebooting = "rebooting" });
-
-/// The furthest step that a picked node shows.
-pub fn step(node: &Node) -> Step {
-    let back_since_cordon = ready_changed(node).zip(node.cordoned_at()).is_some_and(|(ready, cordon)| ready > cordon);
-    if node.awaits_drain() {
-        Step::Picked
-    } else if node.is_down() {
-        Step::WentDown
-    } else if back_since_cordon {
-        Step::CameBack
-    } else if node.is_drained() {
-        Step::Drained
-    } else {
-        Step::Picked
-    }
-}
-
-pub fn evidence(node: &Node, step: Step) -> Evidence {
-    match (step, node.cordoned_at()) {
-        (Step::Picked, Some(cordoned)) => Evidence::At(cordoned),
-        // Nothing dates the end of a drain, but an update that fails does so at once.
-        (Step::Drained, _) if node.is_degraded() && !has_failed_drain(node) => Evidence::Prompt,
-        (Step::Drained, _) => Evidence::AfterSteps(1),
-        // A node finishes a minute or two after it is Ready. If it must go round again, it is picked then.
-        _ => Evidence::condition(ready_changed(node)),
-    }
-}
-
-pub fn has_failed_drain(node: &Node) -> bool {
-    node.metadata.annotations.reason.contains("failed to drain")
-}
-
-/// What a picked node is doing, and since when if the node itself can say.
-pub fn activity(node: &Node, step: Step) -> (Activity, Option<Timestamp>) {
+pub fn read(node: &Node, pool: &str, is_picked: bool) -> NodeView {
     let annotations = &node.metadata.annotations;
-    // Before 4.11 only the cordon shows a drain.
-    let draining_the_old_way = annotations.desired_drain.is_empty()
-        && node.is_cordoned()
-        && step == Step::Picked
-        && annotations.current_config != annotations.desired_config;
-    if node.awaits_drain() || draining_the_old_way {
-        (Activity::Draining, node.cordoned_at())
-    } else if node.is_down() {
-        (Activity::Rebooting, ready_changed(node))
-    } else if step == Step::CameBack {
-        (Activity::Updating, ready_changed(node))
-    } else if annotations.post_config_action == "Rebooting" {
-        (Activity::Rebooting, None)
-    } else {
-        (Activity::Updating, None)
+    let failure = || Failure {
+        state: annotations.state.as_str(),
+        reason: annotations.reason.clone(),
+        is_of_drain: annotations.reason.contains("failed to drain"),
+    };
+    NodeView {
+        name: node.metadata.name.clone(),
+        pool: pool.to_owned(),
+        is_master: node.is_master(),
+        is_windows: node.is_windows(),
+        created_at: node.metadata.creation_timestamp,
+        kubelet: node.status.node_info.kubelet_version.clone(),
+        configuration: annotations.current_config.clone(),
+        fingerprint: fingerprint(&annotations.current_config, &annotations.current_image),
+        has_daemon: annotations.state != DaemonState::Unset,
+        is_done: annotations.state == DaemonState::Done && !is_picked,
+        flight: is_picked.then(|| flight(node)),
+        failure: node.is_degraded().then(|| Box::new(failure())),
+        is_down: node.is_down(),
+        ready_changed: node.status.conditions.changed(Type::Ready),
+        is_cordoned: node.is_cordoned(),
+        cordoned_at: node.cordoned_at(),
+        unavailability: node.unavailability(),
+        unavailable_since: node.unavailable_since(),
     }
 }
 
-pub fn ready_changed(node: &Node) -> Option<Timestamp> {
-    node.status.conditions.changed(Type::Ready)
+fn flight(node: &Node) -> Flight {
+    let annotations = &node.metadata.annotations;
+    let has_new_configuration = annotations.current_config != annotations.desired_config;
+    let drain = if node.awaits_drain() {
+        Drain::Awaited
+    } else if node.is_drained() {
+        Drain::Done
+    } else if annotations.desired_drain.is_empty() && node.is_cordoned() && has_new_configuration {
+        Drain::Presumed
+    } else {
+        Drain::NotAsked
+    };
+    Flight {
+        has_destination: has_new_configuration || annotations.current_image != annotations.desired_image,
+        drain,
+        is_about_to_reboot: annotations.post_config_action == "Rebooting",
+    }
+}
+
+/// The saved state holds this checksum, so it must be the same in every release. The names would be most of the state.
+fn fingerprint(configuration: &str, image: &str) -> u32 {
+    let mut sum = flate2::Crc::new();
+    sum.update(configuration.as_bytes());
+    sum.update(image.as_bytes());
+    sum.sum()
 }

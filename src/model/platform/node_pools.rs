@@ -1,133 +1,131 @@
 //! A hosted cluster's node pools, from its Nodes alone: the NodePool objects are in the management cluster.
 //!
-//! They are put in the words of a MachineConfigPool and its nodes, so that one set of rules follows both.
+//! The names of its configurations say nothing of the release. So here a node's configuration is its kubelet version,
+//! and a pool's target is the newest kubelet among its nodes.
 
-use super::levels::MACHINE_CONFIG;
-use super::node::ready_changed;
-use super::upgrade::Upgrade;
-use crate::resource::condition::{Condition, Status, Type};
-use crate::resource::node::{DaemonState, NODE_POOL};
-use crate::resource::{Kind, Node, Pool};
+use super::node;
+use crate::model::view::census::{Census, Nodes};
+use crate::model::view::node::{Drain, Flight, NodeView};
+use crate::model::view::pool::{MASTER, NO_POOL, PoolView, Standing};
+use crate::model::view::{Changed, ClusterView};
+use crate::resource::node::NODE_POOL;
+use crate::resource::{Node, non_empty};
 use crate::snapshot::Snapshot;
 use crate::version;
-use itertools::Itertools;
-use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
-const NEW: &str = "new";
-const OLD: &str = "old";
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Standing {
-    Current,
-    /// It is on an earlier minor release, which it may stay on.
-    Trails,
-    /// It has two kubelets, or trails with a node in flight.
-    Moves,
-}
-
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default)]
 pub struct NodePools {
-    pub pools: BTreeMap<String, Arc<Pool>>,
-    pub standings: BTreeMap<String, Standing>,
+    /// The pools whose nodes are being replaced, each with the kubelet of the new nodes. Nothing but a cordon shows that
+    /// one of the old nodes is being drained, so this decides how all the nodes of such a pool are read.
+    replacing: BTreeMap<String, String>,
 }
 
 impl NodePools {
-    /// With every node, in those words. `None` if the cluster has no node pools.
-    pub(super) fn read(snapshot: &Snapshot, upgrade: &Upgrade) -> Option<(Self, Vec<Arc<Node>>)> {
-        if snapshot.has_any(Kind::Pool) || snapshot.contains(Kind::ClusterOperator, MACHINE_CONFIG) {
-            return None;
-        }
-        let mut by_pool: BTreeMap<_, Vec<&Node>> = BTreeMap::new();
-        for node in snapshot.objects::<Node>().iter() {
-            by_pool.entry(node.metadata.labels.get(NODE_POOL).filter(|name| !name.is_empty())).or_default().push(node);
-        }
-        let mut nodes = by_pool.remove(&None).unwrap_or_default().into_iter().cloned().collect_vec();
-        let mut all = Self::default();
-        for (name, members) in by_pool.into_iter().filter_map(|(name, members)| Some((name?, members))) {
-            let node_pool = NodePool::of(&members, upgrade);
-            let members = members.iter().map(|node| node_pool.translate(node)).collect_vec();
-            all.pools.insert(name.to_owned(), Arc::new(pool(name, &members)));
-            all.standings.insert(name.to_owned(), node_pool.standing);
-            nodes.extend(members);
-        }
-        (!all.pools.is_empty()).then(|| (all, nodes.into_iter().map(Arc::new).collect()))
-    }
-}
-
-struct NodePool<'a> {
-    standing: Standing,
-    /// The kubelet that its nodes move to, once one of them has it.
-    goal: Option<&'a str>,
-    /// Nothing but a cordon then shows that a node is being drained.
-    replaces_nodes: bool,
-}
-
-impl<'a> NodePool<'a> {
-    fn of(members: &[&'a Node], upgrade: &Upgrade) -> Self {
-        let kubelets = members.iter().map(|node| node.status.node_info.kubelet_version.as_str());
-        let newest = version::newest(kubelets.clone()).unwrap_or_default();
-        let is_mixed = kubelets.into_iter().any(|kubelet| version::is_older(kubelet, newest));
-        let trails = upgrade.target.as_deref().is_some_and(|target| version::minors_behind(newest, target) > Some(0));
-        let standing = match (is_mixed, trails) {
-            (false, false) => Standing::Current,
-            (false, true) if !members.iter().any(|node| node.is_picked()) => Standing::Trails,
-            _ => Standing::Moves,
-        };
-        let replaces_nodes = members.iter().all(|node| node.metadata.annotations.desired_config.is_empty());
-        Self { standing, goal: (is_mixed || !trails).then_some(newest), replaces_nodes }
-    }
-
-    fn translate(&self, node: &Node) -> Node {
-        let is_behind = self.goal.is_none_or(|goal| version::is_older(&node.status.node_info.kubelet_version, goal));
-        let is_being_replaced =
-            self.standing == Standing::Moves && self.replaces_nodes && is_behind && node.is_cordoned();
-        let mut translated = node.clone();
-        let annotations = &mut translated.metadata.annotations;
-        // Its own configuration stays in the name, so that a trip which leaves it behind still ends in a change.
-        let own = format!("{OLD}{}", annotations.current_config);
-        annotations.current_config = if is_behind || node.is_picked() { own } else { NEW.into() };
-        if is_being_replaced {
-            annotations.desired_drain = format!("drain-{NEW}");
-        }
-        if is_being_replaced || node.is_picked() {
-            annotations.desired_config = NEW.into();
+    pub(super) fn update(&mut self, view: &mut ClusterView, snapshot: &Snapshot, changed: &mut Changed) {
+        if changed.every_node {
+            view.nodes = Nodes::default();
+            for node in snapshot.objects::<Node>().iter() {
+                view.nodes.add(self.read_node(node, view.is_hosted));
+            }
+            changed.pools.extend(view.nodes.pools().chain(view.pools.keys()).cloned());
         } else {
-            annotations.desired_config.clone_from(&annotations.current_config);
+            for name in &changed.nodes {
+                changed.pools.extend(self.read_again(name, view, snapshot));
+            }
         }
-        if annotations.state == DaemonState::Unset {
-            annotations.state = DaemonState::Done;
+        for name in &changed.pools {
+            let replacing = is_node_pool(name, view).then(|| replaced_by(view.nodes.census(name))).flatten();
+            if replacing.as_ref() != self.replacing.get(name) {
+                match replacing {
+                    Some(kubelet) => self.replacing.insert(name.clone(), kubelet),
+                    None => self.replacing.remove(name),
+                };
+                let census = view.nodes.census(name);
+                let affected: Vec<_> = census.picked.keys().chain(census.unavailable.keys()).cloned().collect();
+                affected.iter().for_each(|node| _ = self.read_again(node, view, snapshot));
+                changed.nodes.extend(affected);
+            }
+            if is_node_pool(name, view) {
+                view.pools.insert(name.clone(), read_pool(name, view));
+            } else {
+                view.pools.remove(name);
+            }
         }
-        translated
+    }
+
+    /// Returns the pools that the node was in and is in.
+    fn read_again(&self, name: &str, view: &mut ClusterView, snapshot: &Snapshot) -> Vec<String> {
+        let mut pools = Vec::from_iter(view.nodes.remove(name).map(|old| old.pool.clone()));
+        if let Some(node) = snapshot.objects::<Node>().get(name).map(|node| self.read_node(node, view.is_hosted)) {
+            pools.push(node.pool.clone());
+            view.nodes.add(node);
+        }
+        pools
+    }
+
+    fn read_node(&self, node: &Node, is_hosted: bool) -> NodeView {
+        let Some(pool) = node.metadata.labels.get(NODE_POOL).and_then(non_empty) else {
+            // The input may be only the nodes of a cluster that is not hosted.
+            return node::read(node, if node.is_master() && !is_hosted { MASTER } else { NO_POOL }, node.is_picked());
+        };
+        let mut view = node::read(node, pool, node.is_picked());
+        view.configuration = without_build(&view.kubelet).to_owned();
+        view.has_daemon = !node.metadata.annotations.desired_config.is_empty();
+        if view.is_cordoned && self.replacing.get(pool).is_some_and(|new| *new != view.configuration) {
+            view.flight = Some(Flight { has_destination: true, drain: Drain::Awaited, is_about_to_reboot: false });
+        }
+        view.is_done = !view.is_picked() && !view.is_degraded();
+        view
     }
 }
 
-/// `members` are translated.
-fn pool(name: &str, members: &[Node]) -> Pool {
-    let updated = members.iter().filter(|node| node.metadata.annotations.current_config == NEW);
-    let in_flight = members.iter().filter(|node| node.is_picked());
-    let count = |nodes: usize| u32::try_from(nodes).unwrap_or(u32::MAX);
+fn is_node_pool(name: &str, view: &ClusterView) -> bool {
+    name != NO_POOL && (name != MASTER || view.is_hosted) && view.nodes.census(name).total > 0
+}
 
-    let mut pool = Pool::default();
-    pool.metadata.name = name.to_owned();
-    pool.spec.node_selector.match_labels = [(NODE_POOL, name)].into_iter().collect();
-    pool.spec.configuration.name = NEW.into();
-    // Its own setting is out of sight.
-    pool.spec.max_unavailable = in_flight.clone().count().try_into().ok().map(IntOrString::Int);
-    (pool.status.machine_count, pool.status.updated_machine_count) =
-        (count(members.len()), count(updated.clone().count()));
-    let is_updated = pool.status.updated_machine_count == pool.status.machine_count;
-    pool.status.configuration.name = if is_updated { NEW } else { OLD }.into();
-    if !is_updated {
-        let first_step = updated.filter_map(ready_changed).chain(in_flight.filter_map(Node::cordoned_at)).min();
-        let (r#type, status) = (Type::Updated, Status::False);
-        pool.status.conditions.0.push(Condition {
-            r#type,
-            status,
-            last_transition_time: first_step,
-            ..Condition::default()
-        });
+/// Builds of one kubelet version differ only in their suffix.
+fn without_build(kubelet: &str) -> &str {
+    kubelet.split_once('+').map_or(kubelet, |(version, _)| version)
+}
+
+fn newest(census: &Census) -> &str {
+    without_build(version::newest(census.kubelets()).unwrap_or_default())
+}
+
+fn is_mixed(census: &Census) -> bool {
+    let newest = newest(census);
+    census.kubelets().any(|kubelet| version::is_older(kubelet, newest))
+}
+
+/// The kubelet of the new nodes, if the pool has old ones too and updates none in place.
+fn replaced_by(census: &Census) -> Option<String> {
+    (!census.has_daemons() && is_mixed(census)).then(|| newest(census).to_owned())
+}
+
+fn read_pool(name: &str, view: &ClusterView) -> PoolView {
+    let census = view.nodes.census(name);
+    let (newest, is_mixed) = (newest(census), is_mixed(census));
+    let trails = view.upgrade.target.as_deref().is_some_and(|target| version::minors_behind(newest, target) > Some(0));
+    let standing = match (is_mixed, trails) {
+        (false, false) => Standing::Current,
+        (false, true) if census.picked.is_empty() => Standing::Trails,
+        _ => Standing::Moves,
+    };
+    let mut pool = PoolView {
+        name: name.to_owned(),
+        own_schedule: Some(standing),
+        // The kubelet that a trailing pool moves to is not known until one of its nodes has it.
+        target: (is_mixed || !trails).then(|| newest.to_owned()),
+        is_counted: true,
+        // The pool's own setting is out of sight.
+        max_unavailable: census.picked.len().try_into().unwrap_or(u32::MAX).max(1),
+        declared_total: census.total,
+        ..PoolView::default()
+    }
+    .counted_from(census);
+    if !pool.unfinished {
+        pool.origin.clone_from(&pool.target);
     }
     pool
 }

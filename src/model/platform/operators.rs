@@ -1,198 +1,142 @@
 //! Which operators belong to the release, which of them lag, and whose turn it is.
 
 use super::homes::Home;
-use super::levels;
-use super::levels::{DEFAULT_LEVEL, Levels, MACHINE_CONFIG};
-use super::upgrade::Upgrade;
+use super::upgrade;
+use crate::model::view::ClusterView;
+use crate::model::view::condition::Condition;
+use crate::model::view::levels::{self, DEFAULT_LEVEL, Levels, MACHINE_CONFIG};
+use crate::model::view::operator::{Operator, Operators, Rollout};
+use crate::model::view::upgrade::Upgrade;
 use crate::resource::condition::Type;
-use crate::resource::rollout::{self, Rollout};
-use crate::resource::{ClusterOperator, UNNAMED, mentions, progressing};
+use crate::resource::{ClusterOperator, UNNAMED, mentions, progressing, rollout};
 use crate::snapshot::Snapshot;
 use crate::version;
 use jiff::Timestamp;
-use std::sync::Arc;
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Operator {
-    pub object: Arc<ClusterOperator>,
-    pub level: u8,
-    /// It is part of the release. Third parties, leftovers and those whose wait an override skips are not.
-    pub counted: bool,
-    /// It counts, and its `operator` version is not the target.
-    pub lagging: bool,
-    /// It lags, or one of its operands does. openshift-apiserver's takes six minutes longer than its operator.
-    pub unfinished: bool,
-    /// A paste speaks of it, and has no row for it.
-    pub version_is_unknown: bool,
-}
+pub(super) fn read(snapshot: &Snapshot, view: &ClusterView) -> Operators {
+    let upgrade = &view.upgrade;
+    let named = named(view).into_iter().map(str::to_owned).collect();
+    let mut operators = Operators { levels: Levels::of(upgrade.target.as_deref()), named, ..Operators::default() };
+    let objects = snapshot.objects::<ClusterOperator>();
+    operators.all = objects.iter().map(|object| read_one(object, &operators, snapshot, view)).collect();
 
-impl Operator {
-    pub fn name(&self) -> &str {
-        &self.object.metadata.name
-    }
-
-    pub fn healthy_since(&self) -> Option<Timestamp> {
-        let conditions = &self.object.status.conditions;
-        Some(conditions.true_since(Type::Available)?.max(conditions.false_since(Type::Degraded)?))
-    }
-
-    /// When it went Progressing, if that was in this upgrade.
-    pub fn at_work_since(&self, upgrade: &Upgrade) -> Option<Timestamp> {
-        upgrade.since_start(self.object.status.conditions.true_since(Type::Progressing))
-    }
-
-    /// The counts in its Progressing message.
-    pub fn rollouts(&self) -> Vec<Rollout> {
-        self.object.progressing().map(|condition| rollout::in_message(&condition.message)).unwrap_or_default()
-    }
-
-    /// The rollout that says most about how far the operator is.
-    pub fn leading_rollout(&self) -> Option<Rollout> {
-        self.rollouts().into_iter().max_by_key(|rollout| (self.is_main_workload(rollout), rollout.remaining()))
-    }
-
-    /// network rolls out a dozen workloads, and nearly all of its time goes on the plugin's own.
-    pub fn is_main_workload(&self, rollout: &Rollout) -> bool {
-        self.name() != "network" || matches!(rollout.workload.as_str(), "ovnkube-node" | "sdn")
-    }
-}
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Operators {
-    /// In the order of their names.
-    pub all: Vec<Operator>,
-    pub(super) levels: Levels,
-    /// Those that the ClusterVersion's Progressing message names, or that a paste shows in its place.
-    pub named: Vec<String>,
-    /// The lowest run level that has not finished.
-    pub frontier: Option<u8>,
-    /// The run level that is being updated.
-    pub turn: Option<u8>,
-}
-
-impl Operators {
-    pub(super) fn read(snapshot: &Snapshot, upgrade: &Upgrade) -> Self {
-        let levels = Levels::of(upgrade.target.as_deref());
-        let (named, is_paste) = (named(snapshot, upgrade), !snapshot.coverage().times);
-        let read = |object: &Arc<ClusterOperator>| {
-            let name = object.metadata.name.as_str();
-            let is_skipped = upgrade.is_unmanaged("ClusterOperator", "", name);
-            let version_is_unknown = is_paste && object.status.versions.is_empty();
-            let may_be_of_release = (version_is_unknown && name != UNNAMED) || is_of_release(object, upgrade, levels);
-            let counted = named.contains(&name) || (may_be_of_release && !is_skipped);
-            let is_behind = match &upgrade.target {
-                // machine-config is the last to finish.
-                _ if version_is_unknown => {
-                    upgrade.is_applying() && (name == MACHINE_CONFIG || object.progressing().is_some())
-                }
-                None => upgrade.masters_differ && name == MACHINE_CONFIG,
-                Some(_) => !upgrade.is_target(object.version()),
-            };
-            let (level, lagging) = (levels.level(name), counted && is_behind);
-            Operator { object: Arc::clone(object), level, counted, lagging, unfinished: lagging, version_is_unknown }
-        };
-        let all: Vec<_> = snapshot.objects().iter().map(read).collect();
-        let named = named.into_iter().map(str::to_owned).collect();
-        let mut operators = Self { all, levels, named, frontier: None, turn: None };
-
-        if upgrade.is_applying() {
-            operators.place_strangers();
-            // The cluster-version operator waits only for the entries that a manifest names, and those are not visible.
-            let passed = operators.highest_level_begun(upgrade);
-            let shows_operands = operators.all.iter().any(|operator| operator.object.status.versions.len() > 1);
-            if is_paste {
-                for operator in operators.all.iter_mut().filter(|operator| Some(operator.level) < passed) {
-                    operator.unfinished &= !is_idle_blank_row(operator, &operators.named);
-                }
-            }
-            for operator in
-                operators.all.iter_mut().filter(|operator| operator.counted && Some(operator.level) >= passed)
-            {
-                operator.unfinished |= has_old_operand(&operator.object, upgrade)
+    if upgrade.is_applying() {
+        place_strangers(&mut operators);
+        // The cluster-version operator waits only for the entries that a manifest names, and those are not visible.
+        let passed = highest_level_begun(&operators, upgrade);
+        let shows_operands = objects.iter().any(|object| object.status.versions.len() > 1);
+        for (operator, object) in operators.all.iter_mut().zip(objects.iter()) {
+            if Some(operator.level) < passed {
+                operator.unfinished &= view.coverage.times || !is_idle_blank_row(operator, &operators.named);
+            } else if operator.counted {
+                operator.unfinished |= has_old_operand(object, upgrade)
                     || (!shows_operands && has_hidden_operand(operator, upgrade, &operators.named))
-                    || is_turning_back(&operator.object, upgrade);
-            }
-        }
-        operators.frontier =
-            operators.all.iter().filter(|operator| operator.unfinished).map(|operator| operator.level).min();
-        operators.turn = match operators.frontier {
-            _ if !upgrade.is_applying() => None,
-            // No version shows how far such an update is; only the cluster-version operator's message does.
-            None if upgrade.keeps_version() => operators.lowest_named_level(),
-            frontier => frontier,
-        };
-        operators
-    }
-
-    /// Only the cluster-version operator's message shows the run level of an operator that no known release has.
-    fn place_strangers(&mut self) {
-        let known = || self.counted().filter(|operator| self.levels.known(operator.name()).is_some());
-        let named_level = known().filter(|operator| self.is_named(operator.name())).map(|each| each.level).min();
-        let frontier = known().filter(|operator| operator.lagging).map(|operator| operator.level).min();
-        for stranger in self.all.iter_mut().filter(|operator| self.levels.known(operator.name()).is_none()) {
-            if self.named.iter().any(|name| name == stranger.name()) {
-                let before_frontier = frontier.map_or(DEFAULT_LEVEL, |frontier| DEFAULT_LEVEL.min(frontier - 1));
-                stranger.level = named_level.unwrap_or(before_frontier);
-            } else if let (true, Some(named_level)) = (stranger.lagging, named_level) {
-                stranger.level = DEFAULT_LEVEL.max(named_level + 1);
+                    || is_turning_back(operator, upgrade);
             }
         }
     }
+    operators.frontier = operators.all.iter().filter(|operator| operator.unfinished).map(|each| each.level).min();
+    operators.turn = match operators.frontier {
+        _ if !upgrade.is_applying() => None,
+        // No version shows how far such an update is; only the cluster-version operator's message does.
+        None if upgrade.keeps_version() => operators.lowest_named_level(),
+        frontier => frontier,
+    };
+    operators
+}
 
-    /// Also of an operator that has no object.
-    pub fn level(&self, name: &str) -> u8 {
-        self.get(name).map_or(self.levels.level(name), |operator| operator.level)
+fn read_one(object: &ClusterOperator, operators: &Operators, snapshot: &Snapshot, view: &ClusterView) -> Operator {
+    let (name, upgrade, conditions) = (object.metadata.name.as_str(), &view.upgrade, &object.status.conditions);
+    let overrides = upgrade::overrides(snapshot);
+    let is_overridden = |kind: &str, namespace: &str, name: &str| {
+        overrides.iter().any(|each| each.kind == kind && each.namespace == namespace && each.name == name)
+    };
+    let version_is_unknown = !view.coverage.times && object.status.versions.is_empty();
+    let may_be_of_release = (version_is_unknown && name != UNNAMED) || is_of_release(object, upgrade, operators.levels);
+    let counted = operators.is_named(name) || (may_be_of_release && !is_overridden("ClusterOperator", "", name));
+    let is_behind = match &upgrade.target {
+        // machine-config is the last to finish.
+        _ if version_is_unknown => upgrade.is_applying() && (name == MACHINE_CONFIG || object.progressing().is_some()),
+        None => upgrade.masters_differ && name == MACHINE_CONFIG,
+        Some(_) => !upgrade.is_target(object.version()),
+    };
+    let home = if overrides.is_empty() { None } else { Home::of(name, operators.levels) };
+    let message = object.progressing().map_or("", |condition| &condition.message);
+    let rollouts = rollouts(name, message);
+    let healthy = conditions.true_since(Type::Available).zip(conditions.false_since(Type::Degraded));
+    Operator {
+        name: name.to_owned(),
+        version: object.version().map(str::to_owned),
+        version_is_unknown,
+        versions_on_target: object
+            .status
+            .versions
+            .iter()
+            .filter(|each| upgrade.is_target(Some(each.release())))
+            .count(),
+        level: operators.levels.level(name),
+        counted,
+        lagging: counted && is_behind,
+        unfinished: counted && is_behind,
+        is_unmanaged: home.is_some_and(|home| is_overridden("Deployment", &home.namespace(), home.deployment)),
+        faults: object.faults().map(Condition::from).collect(),
+        misses_a_master: object.misses_a_master(),
+        is_available: conditions.when_true(Type::Available).is_some(),
+        healthy_since: healthy.map(|(available, not_degraded)| available.max(not_degraded)),
+        progressing: object.progressing().map(Condition::from),
+        idle_since: conditions.false_since(Type::Progressing),
+        names_a_workload: rollout::names_a_workload(message),
+        workload_changed: workload_changed(object, &rollouts),
+        rollouts,
     }
+}
 
-    fn highest_level_begun(&self, upgrade: &Upgrade) -> Option<u8> {
-        let known = self.counted().filter(|operator| self.levels.known(operator.name()).is_some());
-        let moved =
-            known.filter(|operator| !operator.lagging && !operator.version_is_unknown && !upgrade.keeps_version());
-        moved.map(|operator| operator.level).max().max(self.lowest_named_level())
-    }
+fn rollouts(operator: &str, message: &str) -> Vec<Rollout> {
+    let read = |rollout::Rollout { workload, updated, total }| {
+        // network rolls out a dozen workloads, and nearly all of its time goes on the plugin's own.
+        let is_main = operator != "network" || matches!(workload.as_str(), "ovnkube-node" | "sdn");
+        Rollout { workload, updated, total, is_main }
+    };
+    rollout::in_message(message).into_iter().map(read).collect()
+}
 
-    pub fn get(&self, name: &str) -> Option<&Operator> {
-        let index = self.all.binary_search_by(|operator| operator.name().cmp(name)).ok()?;
-        Some(&self.all[index])
-    }
+/// When network itself last saw a change, in the workload that is furthest behind or else in any.
+fn workload_changed(object: &ClusterOperator, rollouts: &[Rollout]) -> Option<Timestamp> {
+    let changes = object.workload_changes();
+    let furthest_behind = rollouts.iter().max_by_key(|rollout| rollout.remaining());
+    furthest_behind.and_then(|rollout| changes.get(&rollout.workload)).or(changes.values().max()).copied()
+}
 
-    pub fn counted(&self) -> impl Iterator<Item = &Operator> + Clone {
-        self.all.iter().filter(|operator| operator.counted)
+/// Only the cluster-version operator's message shows the run level of an operator that no known release has.
+fn place_strangers(operators: &mut Operators) {
+    let levels = operators.levels;
+    let known = || operators.counted().filter(|operator| levels.known(&operator.name).is_some());
+    let named_level = known().filter(|operator| operators.is_named(&operator.name)).map(|each| each.level).min();
+    let frontier = known().filter(|operator| operator.lagging).map(|operator| operator.level).min();
+    for stranger in operators.all.iter_mut().filter(|operator| levels.known(&operator.name).is_none()) {
+        if operators.named.contains(&stranger.name) {
+            let before_frontier = frontier.map_or(DEFAULT_LEVEL, |frontier| DEFAULT_LEVEL.min(frontier - 1));
+            stranger.level = named_level.unwrap_or(before_frontier);
+        } else if let (true, Some(named_level)) = (stranger.lagging, named_level) {
+            stranger.level = DEFAULT_LEVEL.max(named_level + 1);
+        }
     }
+}
 
-    pub fn is_named(&self, name: &str) -> bool {
-        self.named.iter().any(|named| named == name)
-    }
-
-    pub fn lowest_named_level(&self) -> Option<u8> {
-        self.named.iter().map(|name| self.level(name)).min()
-    }
-
-    /// The unfinished operators of the level whose turn it is.
-    pub fn in_turn(&self) -> impl Iterator<Item = &Operator> + Clone {
-        let at_level = self.counted().filter(|operator| Some(operator.level) == self.turn);
-        at_level.filter(|operator| operator.unfinished || (self.frontier.is_none() && self.is_named(operator.name())))
-    }
-
-    /// The same, and any that the cluster-version operator names: a release may order them otherwise than we know.
-    pub fn being_updated(&self) -> impl Iterator<Item = &Operator> {
-        let out_of_turn = self.counted().filter(|operator| operator.unfinished && Some(operator.level) != self.turn);
-        self.in_turn().chain(out_of_turn.filter(|operator| self.is_named(operator.name())))
-    }
-
-    pub fn networking_lags(&self) -> bool {
-        self.all.iter().any(|operator| operator.unfinished && levels::is_networking(operator.name()))
-    }
+fn highest_level_begun(operators: &Operators, upgrade: &Upgrade) -> Option<u8> {
+    let known = operators.counted().filter(|operator| operators.levels.known(&operator.name).is_some());
+    let moved = known.filter(|operator| !operator.lagging && !operator.version_is_unknown && !upgrade.keeps_version());
+    moved.map(|operator| operator.level).max().max(operators.lowest_named_level())
 }
 
 /// A paste may have only a workload's name, or the masters, to show whose turn it is.
-fn named<'a>(snapshot: &Snapshot, upgrade: &'a Upgrade) -> Vec<&'a str> {
+fn named(ClusterView { upgrade, coverage, .. }: &ClusterView) -> Vec<&str> {
     if upgrade.is_applied() {
         return Vec::new();
     }
-    let mut named = progressing::named_operators(upgrade.message());
-    if !snapshot.coverage().times {
-        let workloads = mentions::stuck_workloads(upgrade.message()).into_iter();
+    let mut named = progressing::named_operators(&upgrade.message);
+    if !coverage.times {
+        let workloads = mentions::stuck_workloads(&upgrade.message).into_iter();
         named.extend(workloads.filter_map(|each| Some(Home::owning(&each.namespace?, &each.name)?.operator)));
     }
     named.extend(upgrade.masters_differ.then_some(MACHINE_CONFIG));
@@ -202,9 +146,9 @@ fn named<'a>(snapshot: &Snapshot, upgrade: &'a Upgrade) -> Vec<&'a str> {
 /// A row with an empty VERSION, below a level that has begun, is of an operator that has never had one. Unless
 /// something says that it is awaited: an object that was deleted comes back without a version too.
 fn is_idle_blank_row(operator: &Operator, named: &[String]) -> bool {
-    let is_blank = operator.object.version().is_none() && !operator.version_is_unknown;
-    let is_named = named.iter().any(|name| name == operator.name());
-    is_blank && !is_named && operator.object.is_settled()
+    let is_blank = operator.version.is_none() && !operator.version_is_unknown;
+    let is_named = named.iter().any(|name| name == &operator.name);
+    is_blank && !is_named && operator.is_settled()
 }
 
 fn has_old_operand(operator: &ClusterOperator, upgrade: &Upgrade) -> bool {
@@ -219,13 +163,13 @@ fn has_old_operand(operator: &ClusterOperator, upgrade: &Upgrade) -> bool {
 /// Old recordings and logs have no operand versions. The cluster-version operator waiting on a healthy operator that is
 /// at work says the same.
 fn has_hidden_operand(operator: &Operator, upgrade: &Upgrade, named: &[String]) -> bool {
-    let is_awaited = operator.at_work_since(upgrade).is_some() && named.iter().any(|name| name == operator.name());
-    is_awaited && !levels::blinks(operator.name()) && !operator.object.is_unhealthy() && !upgrade.keeps_version()
+    let is_awaited = operator.at_work_since(upgrade).is_some() && named.iter().any(|name| name == &operator.name);
+    is_awaited && !levels::blinks(&operator.name) && !operator.is_unhealthy() && !upgrade.keeps_version()
 }
 
 /// In a rollback, an operator that was half-way to the abandoned release still reports the version that is now the target.
-fn is_turning_back(operator: &ClusterOperator, upgrade: &Upgrade) -> bool {
-    let since = operator.status.conditions.true_since(Type::Progressing);
+fn is_turning_back(operator: &Operator, upgrade: &Upgrade) -> bool {
+    let since = operator.progressing_since();
     upgrade.keeps_version() && !upgrade.is_invisible_in_versions() && since.is_some() && since < upgrade.started
 }
 
@@ -238,8 +182,8 @@ fn is_of_release(operator: &ClusterOperator, upgrade: &Upgrade, levels: Levels) 
     if upgrade.is_target(Some(version)) {
         return true;
     }
-    let history = upgrade.history();
-    let Some(last_completed) = history.iter().position(|entry| entry.is_completed()) else {
+    let history = &upgrade.history;
+    let Some(last_completed) = history.iter().position(|entry| entry.is_completed) else {
         return shipped || Some(version) == upgrade.from.as_deref();
     };
     // An operator that a release drops stays behind on its last version, marks and all.

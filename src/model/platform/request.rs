@@ -1,41 +1,27 @@
 //! Tells a release that was only asked for from the one that is being applied.
 
-use super::upgrade::Upgrade;
-use crate::resource::cluster_version::{self, HistoryEntry, Release};
+use super::upgrade;
+use crate::model::view::upgrade::{Request, Upgrade};
+use crate::model::view::visibility::Coverage;
+use crate::resource::cluster_version::{HistoryEntry, Release};
 use crate::resource::condition::{Condition, Conditions, Type};
 use crate::resource::{ClusterOperator, ClusterVersion, non_empty, progressing};
 use crate::snapshot::Snapshot;
-use jiff::Timestamp;
-use std::sync::Arc;
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Request {
-    /// A version, or a pull spec if no version is known.
-    pub release: Option<String>,
-    pub since: Option<Timestamp>,
-    /// The condition in which the cluster refuses it.
-    pub refusal: Option<Condition>,
-}
-
-pub(super) fn read(snapshot: &Snapshot) -> (Upgrade, Option<Request>) {
-    let versions = snapshot.objects::<ClusterVersion>();
-    let Some(cluster_version) = versions.get(cluster_version::NAME).or(versions.iter().next()) else {
-        if snapshot.coverage().live {
-            return (Upgrade::default(), None);
-        }
-        return (Upgrade::inferred_from(snapshot, None), None);
+pub(super) fn read(snapshot: &Snapshot, coverage: Coverage) -> (Upgrade, Option<Request>) {
+    let cluster_version = match upgrade::cluster_version(snapshot) {
+        Some(version) if coverage.times || !version.status.history.is_empty() => version,
+        None if coverage.live => return (Upgrade::default(), None),
+        _ => return (upgrade::inferred_from(snapshot), None),
     };
-    if !snapshot.coverage().history && cluster_version.status.history.is_empty() {
-        return (Upgrade::inferred_from(snapshot, Some(cluster_version)), None);
-    }
-    let newest = Upgrade::at_entry(cluster_version, 0);
+    let (newest, conditions) = (upgrade::at_entry(cluster_version, 0), &cluster_version.status.conditions);
     if newest.is_installing() {
         return (newest, None);
     }
 
-    let in_spec = in_spec(cluster_version, snapshot);
-    let refusal = old_refusal(newest.conditions()).cloned();
-    if !newest.is_applying() || (refusal.is_none() && !is_downloading(newest.conditions())) {
+    let in_spec = in_spec(cluster_version, coverage);
+    let refusal = old_refusal(conditions).map(Into::into);
+    if !newest.is_applying() || (refusal.is_none() && !is_downloading(conditions)) {
         return (newest, in_spec);
     }
     // Before ReleaseAccepted existed, history moved to a release as soon as it was asked for.
@@ -44,7 +30,7 @@ pub(super) fn read(snapshot: &Snapshot) -> (Upgrade, Option<Request>) {
     (upgrade, in_spec.filter(|request| request.refusal.is_some()).or(Some(in_history)))
 }
 
-fn in_spec(cluster_version: &ClusterVersion, snapshot: &Snapshot) -> Option<Request> {
+fn in_spec(cluster_version: &ClusterVersion, coverage: Coverage) -> Option<Request> {
     let status = &cluster_version.status;
     let desired = cluster_version.spec.desired_update.as_ref();
     let invalid = status.conditions.when_true(Type::Invalid);
@@ -56,7 +42,7 @@ fn in_spec(cluster_version: &ClusterVersion, snapshot: &Snapshot) -> Option<Requ
     let desired = desired.filter(|desired| is_pending(desired, &status.history, is_considered));
     // A paste may show that a request is refused, but not the request.
     let is_refused = invalid.is_some() || unaccepted.is_some_and(Condition::is_false);
-    let hidden = is_refused && cluster_version.spec.desired_update.is_none() && !snapshot.coverage().history;
+    let hidden = is_refused && cluster_version.spec.desired_update.is_none() && !coverage.times;
     if desired.is_none() && !hidden {
         return None;
     }
@@ -65,7 +51,7 @@ fn in_spec(cluster_version: &ClusterVersion, snapshot: &Snapshot) -> Option<Requ
             .and_then(|desired| non_empty(&desired.version).or(non_empty(&desired.image)))
             .map(str::to_owned),
         since: answer.and_then(|condition| condition.last_transition_time),
-        refusal: invalid.or(unaccepted.filter(|condition| condition.is_false())).cloned(),
+        refusal: invalid.or(unaccepted.filter(|condition| condition.is_false())).map(Into::into),
     })
 }
 
@@ -115,7 +101,7 @@ fn has_moved(upgrade: &Upgrade, snapshot: &Snapshot) -> bool {
 }
 
 /// The newest entry below the head of which anything was applied. The head is Partial, so a Completed one exists.
-fn last_applied(cluster_version: &Arc<ClusterVersion>, snapshot: &Snapshot) -> Upgrade {
-    let mut earlier = (1..cluster_version.status.history.len()).map(|index| Upgrade::at_entry(cluster_version, index));
+fn last_applied(cluster_version: &ClusterVersion, snapshot: &Snapshot) -> Upgrade {
+    let mut earlier = (1..cluster_version.status.history.len()).map(|index| upgrade::at_entry(cluster_version, index));
     earlier.find(|upgrade| upgrade.is_applied() || has_moved(upgrade, snapshot)).unwrap_or_default()
 }

@@ -70,7 +70,7 @@ pub fn last_upgrade(status: &Status, watched: &[Account]) -> Option<Account> {
     if !status.is(Phase::Idle) {
         return None;
     }
-    let started = status.situation.facts.upgrade.started;
+    let started = status.situation.view.upgrade.started;
     let last_began = |account: &Account| account.hops.last().map_or(account.started_at, |hop| hop.started_at);
     let found = watched.iter().find(|account| account.outcome == Outcome::Finished && last_began(account) == started);
     found.cloned().or_else(|| unwatched::account(status))

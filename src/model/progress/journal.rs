@@ -12,6 +12,7 @@ pub mod nodes;
 pub mod pool;
 mod pools;
 pub mod reached;
+mod reboots;
 mod regressions;
 mod request;
 mod rollouts;
@@ -19,14 +20,13 @@ pub mod times;
 pub mod when;
 
 use super::thresholds::Thresholds;
-use crate::model::platform::control_plane::start;
-use crate::model::platform::levels::MACHINE_CONFIG;
-use crate::model::platform::membership::{Member, NO_POOL};
-use crate::model::platform::milestones::{Step, Subject};
-use crate::model::platform::upgrade::Upgrade;
-use crate::model::platform::{Changed, Facts, reboots};
-use crate::resource::pool::MASTER;
-use crate::resource::{Kind, non_empty};
+use crate::model::view::levels::MACHINE_CONFIG;
+use crate::model::view::milestone::{Evidence, Milestone, Step, Subject};
+use crate::model::view::node::NodeView;
+use crate::model::view::pool::{MASTER, NO_POOL};
+use crate::model::view::upgrade::Upgrade;
+use crate::model::view::visibility::Watched;
+use crate::model::view::{Changed, ClusterView};
 use chart::Chart;
 use control_plane::ControlPlane;
 use gaps::Gaps;
@@ -76,9 +76,9 @@ pub struct UpgradeRecord {
 
 impl UpgradeRecord {
     fn of(upgrade: &Upgrade) -> Self {
-        let entry = upgrade.history().first();
+        let entry = upgrade.history.first();
         Self {
-            release: entry.map(|entry| non_empty(&entry.image).unwrap_or(&entry.version).to_owned()),
+            release: entry.map(|entry| if entry.image.is_empty() { &entry.version } else { &entry.image }.clone()),
             started: upgrade.started,
             completed: upgrade.completed(),
             from: upgrade.from.clone(),
@@ -99,8 +99,8 @@ struct Looks {
 
 impl Journal {
     /// Whether the cluster has turned to another upgrade than this journal's.
-    pub fn is_outdated(&self, facts: &Facts) -> bool {
-        let shown = UpgradeRecord::of(&facts.upgrade);
+    pub fn is_outdated(&self, view: &ClusterView) -> bool {
+        let shown = UpgradeRecord::of(&view.upgrade);
         shown.release.is_some()
             && (shown.release, shown.started) != (self.upgrade.release.clone(), self.upgrade.started)
     }
@@ -161,54 +161,55 @@ impl Journal {
         self.looks.pools != Look::First
     }
 
-    pub fn observe(&mut self, facts: &Facts, changed: &Changed, thresholds: &Thresholds, now: Timestamp) {
-        let visibility = &facts.visibility;
-        let dating = |look| Dating::new(look, now, facts.upgrade.started, facts.coverage.continues, thresholds);
+    pub fn observe(&mut self, view: &ClusterView, changed: &Changed, thresholds: &Thresholds, now: Timestamp) {
+        let visibility = &view.visibility;
+        let dating = |look| Dating::new(look, now, view.upgrade.started, view.coverage.continues, thresholds);
         self.gaps.observe(visibility, now);
 
-        let version_look = self.looks.version.take(visibility.unseen(Kind::ClusterVersion).map(|unseen| unseen.since));
+        let version_look = self.looks.version.take(visibility.unseen(Watched::Version).map(|unseen| unseen.since));
         if let Some(look) = version_look.filter(|look| changed.control_plane || *look != Look::Watching) {
-            self.observe_version(facts, dating(look));
+            self.observe_version(view, dating(look));
         }
         let control_plane_look = self.looks.control_plane.take(visibility.lost_since(&[]));
         if let Some(look) = control_plane_look.filter(|look| changed.control_plane || *look != Look::Watching) {
-            self.observe_control_plane(facts, dating(look));
+            self.observe_control_plane(view, dating(look));
         }
 
-        let pools_look = self.looks.pools.take(visibility.lost_since(&[Kind::Pool]));
+        let pools_look = self.looks.pools.take(visibility.lost_since(&[Watched::Pools]));
         if pools_look == Some(Look::First) && self.looks.nodes != Look::First && self.pools.iter().next().is_some() {
             // Nodes that were seen before their pools were not known to be of any.
-            self.nodes.retain(|name, _| facts.nodes.get(name).is_some_and(|member| member.pool == MASTER));
+            self.nodes.retain(|name, _| view.nodes.get(name).is_some_and(|node| node.pool == MASTER));
             self.looks.nodes = Look::First;
         }
-        let nodes_look = self.looks.nodes.take(visibility.lost_since(&[Kind::Node]));
+        let nodes_look = self.looks.nodes.take(visibility.lost_since(&[Watched::Nodes]));
         // What late nodes show of a pool did not happen just now.
         let pools_look = pools_look.map(|look| if look == Look::Watching { nodes_look.unwrap_or(look) } else { look });
-        self.observe_machines(facts, changed, pools_look.map(dating), nodes_look.map(dating));
+        self.observe_machines(view, changed, pools_look.map(dating), nodes_look.map(dating));
     }
 
-    fn observe_version(&mut self, facts: &Facts, dating: Dating) {
-        self.upgrade = UpgradeRecord::of(&facts.upgrade);
-        let start = start(facts);
+    fn observe_version(&mut self, view: &ClusterView, dating: Dating) {
+        self.upgrade = UpgradeRecord::of(&view.upgrade);
+        let start =
+            Milestone { subject: Subject::Upgrade, step: Step::Began, evidence: Evidence::at(view.upgrade.accepted) };
         if self.reached.is_new(&start) {
             // A watcher with no usable start counts from when it began to watch.
-            let when = dating.date(&[start], None)[0].or(facts.coverage.continues.then_some(When::at(dating.now)));
+            let when = dating.date(&[start], None)[0].or(view.coverage.continues.then_some(When::at(dating.now)));
             self.reached.set(Subject::Upgrade, Step::Began, when);
         }
         let known = self.request.take();
-        self.request = facts.request.as_ref().map(|request| RequestRecord::after(known, request, dating));
+        self.request = view.request.as_ref().map(|request| RequestRecord::after(known, request, dating));
     }
 
-    fn observe_control_plane(&mut self, facts: &Facts, dating: Dating) {
+    fn observe_control_plane(&mut self, view: &ClusterView, dating: Dating) {
         self.first_sight.get_or_insert(dating.now);
-        self.control_plane.observe(facts, &mut self.reached, dating);
-        let turn = Step::Turn(facts.operators.level(MACHINE_CONFIG));
+        self.control_plane.observe(view, &mut self.reached, dating);
+        let turn = Step::Turn(view.operators.level(MACHINE_CONFIG));
         if self.machine_config.turn.is_none() && self.reached.furthest(&Subject::Upgrade) >= Some(turn) {
             // If nothing dates it, it came with the last finish before it.
             let when = self.reached.when(&Subject::Upgrade, turn).or(self.control_plane.progress);
             let mut when = when.unwrap_or(dating.unseen());
-            let others = facts.operators.counted().filter(|operator| operator.name() != MACHINE_CONFIG);
-            let finishes = others.map(|each| self.reached.when(&Subject::Operator(each.name().into()), Step::Finished));
+            let others = view.operators.counted().filter(|operator| operator.name != MACHINE_CONFIG);
+            let finishes = others.map(|each| self.reached.when(&Subject::Operator(each.name.clone()), Step::Finished));
             if let Some(before) = When::last_of(finishes) {
                 // A blip below may have hidden its turn until it spoke or was named.
                 when.earliest = when
@@ -217,43 +218,43 @@ impl Journal {
             }
             self.machine_config.turn = Some(when);
         }
-        self.machine_config.begun |= facts.machine_config.at_work;
-        self.machine_config.finished = facts.machine_config.finished;
+        self.machine_config.begun |= view.machine_config.at_work;
+        self.machine_config.finished = view.machine_config.finished;
     }
 
     /// A kind that is out of sight has no dating.
     fn observe_machines(
         &mut self,
-        facts: &Facts,
+        view: &ClusterView,
         changed: &Changed,
         of_pools: Option<Dating>,
         of_nodes: Option<Dating>,
     ) {
         let Some(dating) = of_pools else {
-            return self.observe_nodes(facts, changed, of_nodes);
+            return self.observe_nodes(view, changed, of_nodes);
         };
         let pools: Vec<_> = if dating.follows_events() {
-            changed.pools.iter().filter_map(|name| facts.pool(name)).collect()
+            changed.pools.iter().filter_map(|name| view.pool(name)).collect()
         } else {
-            facts.counts.values().collect()
+            view.pools.values().collect()
         };
-        if changed.membership || !dating.follows_events() {
-            self.pools.forget_deleted(facts);
+        if changed.every_node || !dating.follows_events() {
+            self.pools.forget_deleted(view);
         }
 
         // One pool's configuration can put the nodes of another in debt, so all targets are read first.
         for pool in &pools {
-            self.pools.observe_target(pool, facts, self.machine_config.turn, dating);
+            self.pools.observe_target(pool, view, self.machine_config.turn, dating);
         }
         let masters_are_rendered = self.pools.get(MASTER).is_some_and(|masters| masters.rendered);
         self.machine_config.begun |= masters_are_rendered && self.machine_config.turn.is_some();
         for pool in &pools {
-            self.pools.observe_part(pool, facts, self.machine_config, &mut self.reached, dating);
+            self.pools.observe_part(pool, view, self.machine_config, &mut self.reached, dating);
         }
-        self.observe_nodes(facts, changed, of_nodes);
-        let waves = if dating.is_first() { reboots::waves(facts) } else { BTreeMap::new() };
+        self.observe_nodes(view, changed, of_nodes);
+        let waves = if dating.is_first() { reboots::waves(view) } else { BTreeMap::new() };
         for pool in pools {
-            let in_flight = pool.by_nodes && !facts.nodes.census(pool.name()).picked.is_empty();
+            let in_flight = pool.by_nodes && !view.nodes.census(pool.name()).picked.is_empty();
             let record = self.pools.record(pool.name());
             record.observe_pause(pool, in_flight, dating);
             record.observe_low(pool, in_flight, dating);
@@ -264,23 +265,23 @@ impl Journal {
         }
     }
 
-    fn observe_nodes(&mut self, facts: &Facts, changed: &Changed, dating: Option<Dating>) {
+    fn observe_nodes(&mut self, view: &ClusterView, changed: &Changed, dating: Option<Dating>) {
         let Some(dating) = dating else { return };
-        let mut by_pool: BTreeMap<&str, Vec<&Member>> = BTreeMap::new();
-        if dating.follows_events() && !changed.membership {
+        let mut by_pool: BTreeMap<&str, Vec<&NodeView>> = BTreeMap::new();
+        if dating.follows_events() && !changed.every_node {
             for name in &changed.nodes {
-                match facts.nodes.get(name) {
-                    Some(member) => by_pool.entry(&member.pool).or_default().push(member),
+                match view.nodes.get(name) {
+                    Some(node) => by_pool.entry(&node.pool).or_default().push(node),
                     None => self.nodes.remove(name),
                 }
             }
         } else {
-            self.nodes.retain(|name, _| facts.nodes.get(name).is_some());
-            facts.nodes.iter().for_each(|member| by_pool.entry(&member.pool).or_default().push(member));
+            self.nodes.retain(|name, _| view.nodes.get(name).is_some());
+            view.nodes.iter().for_each(|node| by_pool.entry(&node.pool).or_default().push(node));
         }
         for (pool, members) in by_pool {
             let record = if pool == NO_POOL { &mut PoolRecord::default() } else { self.pools.record(pool) };
-            self.nodes.observe(&members, record, facts, dating);
+            self.nodes.observe(&members, record, view, dating);
         }
     }
 }

@@ -8,7 +8,7 @@ use super::journal::times::Times;
 use super::status::clock::Stalls;
 use super::status::phase::Phase;
 use super::thresholds::Thresholds;
-use crate::model::platform::{Changed, Facts};
+use crate::model::view::{Changed, ClusterView};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -43,15 +43,15 @@ impl Memory {
         stalls
     }
 
-    pub fn observe(&mut self, facts: &Facts, changed: &Changed, thresholds: &Thresholds, now: Timestamp) {
-        if changed.control_plane && self.journal.is_outdated(facts) {
+    pub fn observe(&mut self, view: &ClusterView, changed: &Changed, thresholds: &Thresholds, now: Timestamp) {
+        if changed.control_plane && self.journal.is_outdated(view) {
             match self.watch.as_mut().filter(|watch| !watch.is_applied && watch.end.is_none()) {
                 Some(request) => request.is_applied = true,
                 None => self.put_away(now),
             }
             self.journal = self.journal.of_next_upgrade();
         }
-        self.journal.observe(facts, changed, thresholds, now);
+        self.journal.observe(view, changed, thresholds, now);
     }
 
     /// Begins and ends watches as the phase moves.

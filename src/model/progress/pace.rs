@@ -7,9 +7,9 @@ pub mod shares;
 
 use super::journal::Journal;
 use super::journal::when::Period;
-use crate::model::platform::Facts;
-use crate::model::platform::pool::PoolFacts;
-use crate::resource::pool::MASTER;
+use crate::model::view::ClusterView;
+use crate::model::view::pool::MASTER;
+use crate::model::view::pool::PoolView;
 use jiff::{SignedDuration, Timestamp};
 use past::PastUpgrade;
 use shares::Shares;
@@ -66,15 +66,15 @@ pub enum WaveBasis {
 }
 
 pub struct Pace<'a> {
-    facts: &'a Facts,
+    view: &'a ClusterView,
     journal: &'a Journal,
     /// The control plane's stalls that were watched, in this upgrade and in earlier ones.
     stalls: &'a [Period],
 }
 
 impl<'a> Pace<'a> {
-    pub fn new(facts: &'a Facts, journal: &'a Journal, stalls: &'a [Period]) -> Self {
-        Self { facts, journal, stalls }
+    pub fn new(view: &'a ClusterView, journal: &'a Journal, stalls: &'a [Period]) -> Self {
+        Self { view, journal, stalls }
     }
 
     /// The time from `from` to `to` in which the control plane was not stalled.
@@ -87,7 +87,7 @@ impl<'a> Pace<'a> {
     /// than twice as long as both the quickest and what is usual for the cluster's size is left out.
     pub fn past_lengths(&self) -> Vec<i64> {
         let at_work = |past: &PastUpgrade| self.time_at_work(past.started_at, past.completed_at);
-        let mut lengths: Vec<i64> = past::past_upgrades(self.facts.upgrade.history()).iter().map(at_work).collect();
+        let mut lengths: Vec<i64> = past::past_upgrades(&self.view.upgrade.history).iter().map(at_work).collect();
         lengths.sort_unstable();
         let quickest = lengths.first().copied().unwrap_or_default();
         let longest = quickest.max(self.usual_for_size()).saturating_mul(2).min(LONGEST_USUAL);
@@ -102,10 +102,10 @@ impl<'a> Pace<'a> {
     }
 
     fn usual_for_size(&self) -> i64 {
-        (USUAL * Shares::of(self.facts).stretch()) as i64
+        (USUAL * Shares::of(self.view).stretch()) as i64
     }
 
-    pub fn wave(&self, pool: &PoolFacts) -> Wave {
+    pub fn wave(&self, pool: &PoolView) -> Wave {
         match (self.timed_wave(pool.name()), self.timed_wave(MASTER)) {
             (Some(own), _) => Wave { length: Range::around(own), basis: WaveBasis::OwnNodes },
             (None, Some(of_masters)) => Wave { length: Range::around(of_masters), basis: WaveBasis::Masters },

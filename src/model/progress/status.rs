@@ -1,5 +1,5 @@
 //! The answers: the phase, what is awaited, the verdict with its reason and limit, the percentage and the estimate.
-//! They are worked out afresh from the facts and the journal, and hold no prose.
+//! They are worked out afresh from the view and the journal, and hold no prose.
 
 pub mod awaited;
 pub mod clock;
@@ -7,7 +7,7 @@ mod clocks;
 pub mod estimate;
 pub mod failing;
 pub mod faults;
-pub mod health;
+
 mod message;
 pub mod nodes;
 pub mod operators;
@@ -23,9 +23,7 @@ pub mod verdict;
 
 use super::journal::chart::Sample;
 use super::pace::Pace;
-use crate::model::platform::upgrade::UpdateKind;
-use crate::resource::cluster_version::HistoryEntry;
-use crate::resource::progressing;
+use crate::model::view::upgrade::{Attempt, UpdateKind};
 use awaited::Awaited;
 use clock::{ClockName, Stalls, Verdict};
 use jiff::Timestamp;
@@ -54,7 +52,7 @@ pub fn phase(situation: &Situation, stalls: &Stalls) -> Option<Phase> {
 }
 
 fn workers(situation: &Situation, stalls: &Stalls) -> Option<Workers> {
-    situation.facts.upgrade.is_applied().then(|| rest::workers(situation, stalls))
+    situation.view.upgrade.is_applied().then(|| rest::workers(situation, stalls))
 }
 
 impl<'a> Status<'a> {
@@ -83,12 +81,12 @@ impl<'a> Status<'a> {
     /// Slow or stalled, or one look that cannot tell. A watcher that cannot tell has only to wait.
     pub fn may_be_stuck(&self) -> bool {
         let verdict = self.judgement.verdict;
-        verdict.is_slow_or_stalled() || (verdict == Verdict::Unknown && !self.situation.facts.coverage.continues)
+        verdict.is_slow_or_stalled() || (verdict == Verdict::Unknown && !self.situation.view.coverage.continues)
     }
 
     /// Files or a paste that cannot show whether an upgrade is in flight. Whatever ails in them is then a suspect.
     pub fn is_unplaced(&self) -> bool {
-        self.phase.is_none() && !self.situation.facts.coverage.live
+        self.phase.is_none() && !self.situation.view.coverage.live
     }
 
     /// Whether something that is awaited has a fault that counts.
@@ -98,7 +96,7 @@ impl<'a> Status<'a> {
 
     /// Whether the journal's times are of the release that the answers are about, and can be trusted.
     pub fn has_times(&self) -> bool {
-        self.situation.facts.can_date_progress() && !matches!(self.phase, Some(Phase::Requested | Phase::Installing))
+        self.situation.view.can_date_progress() && !matches!(self.phase, Some(Phase::Requested | Phase::Installing))
     }
 
     pub fn percent(&self) -> Percent {
@@ -107,7 +105,7 @@ impl<'a> Status<'a> {
 
     /// Whether operators were left out of the input, so that the truth may be higher.
     pub fn percent_is_lower_bound(&self) -> bool {
-        !self.situation.facts.coverage.all_operators
+        !self.situation.view.coverage.all_operators
             && matches!(self.phase, Some(Phase::ControlPlane | Phase::Installing))
     }
 
@@ -118,46 +116,46 @@ impl<'a> Status<'a> {
             Phase::Idle => !self.situation.journal.chart.samples.is_empty(),
             Phase::Installing | Phase::Requested => false,
         };
-        let reported = progressing::reported_progress(self.situation.facts.upgrade.message());
+        let reported = self.situation.view.upgrade.reported_progress;
         is_charted.then_some(Sample { at, progress: percent.overall?, reported })
     }
 
     pub fn pace(&self) -> Pace<'_> {
-        Pace::new(self.situation.facts, self.situation.journal, &self.stalls.of_control_plane)
+        Pace::new(self.situation.view, self.situation.journal, &self.stalls.of_control_plane)
     }
 
     /// The release that the answers are about.
     pub fn target(&self) -> Option<&'a str> {
-        let facts = self.situation.facts;
-        match &facts.request {
+        let view = self.situation.view;
+        match &view.request {
             Some(request) if self.is(Phase::Requested) => request.release.as_deref(),
-            _ => facts.upgrade.target.as_deref(),
+            _ => view.upgrade.target.as_deref(),
         }
     }
 
     /// The release that the cluster was on before it.
     pub fn from(&self) -> Option<&'a str> {
-        let upgrade = &self.situation.facts.upgrade;
+        let upgrade = &self.situation.view.upgrade;
         if self.is(Phase::Requested) { upgrade.target.as_deref() } else { upgrade.from.as_deref() }
     }
 
     pub fn started_at(&self) -> Option<Timestamp> {
-        let facts = self.situation.facts;
+        let view = self.situation.view;
         self.situation.past(match self.phase? {
             Phase::Idle => None,
-            Phase::Requested => facts.request.as_ref()?.since,
-            Phase::Installing | Phase::ControlPlane | Phase::Workers => facts.upgrade.started,
+            Phase::Requested => view.request.as_ref()?.since,
+            Phase::Installing | Phase::ControlPlane | Phase::Workers => view.upgrade.started,
         })
     }
 
     /// History calls an upgrade Completed while its workers are still on their way.
-    pub fn finished_history(&self) -> &'a [HistoryEntry] {
-        let history = self.situation.facts.upgrade.history();
+    pub fn finished_history(&self) -> &'a [Attempt] {
+        let history = &self.situation.view.upgrade.history;
         if self.is(Phase::Workers) { history.get(1..).unwrap_or_default() } else { history }
     }
 
     pub fn update_kind(&self) -> Option<UpdateKind> {
-        let upgrade = &self.situation.facts.upgrade;
+        let upgrade = &self.situation.view.upgrade;
         match self.phase? {
             Phase::Idle | Phase::Installing => None,
             Phase::Requested if upgrade.is_target(self.target()) => Some(upgrade.kind_within_version()),

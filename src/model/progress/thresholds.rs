@@ -1,7 +1,7 @@
 //! How long each kind of wait may last.
 
-use crate::model::platform::levels::{MACHINE_CONFIG, is_networking};
-use crate::resource::pool::MASTER;
+use crate::model::view::levels::{MACHINE_CONFIG, is_networking};
+use crate::model::view::pool::MASTER;
 use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;

@@ -3,24 +3,24 @@
 use super::suspects::Suspect;
 use crate::model::explain::findings::nodes::out_of_service;
 use crate::model::explain::findings::{Finding, FindingKind, MOST_OF_A_KIND, Trouble, commands};
-use crate::model::platform::membership::Member;
 use crate::model::progress::status::Status;
 use crate::model::progress::status::nodes::COMES_OR_GOES_WITHIN;
 use crate::model::progress::status::phase::Phase;
+use crate::model::view::node::NodeView;
+use crate::model::view::visibility::Watched;
 use crate::resource::api::Resource;
-use crate::resource::condition::Type;
 use crate::resource::pool::MASTER;
-use crate::resource::{Kind, Pod, mentions};
+use crate::resource::{Pod, mentions};
 
 /// While machine-config is under way, the pools' findings cover the masters.
 pub fn masters(status: &Status) -> Vec<Finding> {
     let situation = &status.situation;
-    let has_victim = status.is(Phase::ControlPlane)
-        && situation.facts.operators.counted().any(|operator| operator.object.misses_a_master());
+    let has_victim =
+        status.is(Phase::ControlPlane) && situation.view.operators.counted().any(|operator| operator.misses_a_master);
     if !has_victim || situation.journal.machine_config.is_under_way() {
         return Vec::new();
     }
-    let masters = long_absent(status).filter(|member| member.pool == MASTER);
+    let masters = long_absent(status).filter(|node| node.pool == MASTER);
     masters
         .filter_map(|master| Some(finding(status, master, "degrades the operators that run on it")?.blocking(true)))
         .collect()
@@ -41,16 +41,16 @@ pub fn under_daemon_sets(status: &Status, suspect: &Suspect) -> Vec<Finding> {
         format!("explains only a part of what {}'s daemon sets wait for", suspect.name)
     };
     let nodes = long_absent(status).take(MOST_OF_A_KIND);
-    nodes.filter_map(|member| Some(finding(status, member, &effect)?.blocking(is_the_cause))).collect()
+    nodes.filter_map(|node| Some(finding(status, node, &effect)?.blocking(is_the_cause))).collect()
 }
 
-pub fn under_pod(status: &Status, member: &Member, pod: &Pod) -> Option<Finding> {
-    if is_long_absent(status, member) { finding(status, member, &format!("stops pod {}", pod.key())) } else { None }
+pub fn under_pod(status: &Status, node: &NodeView, pod: &Pod) -> Option<Finding> {
+    if is_long_absent(status, node) { finding(status, node, &format!("stops pod {}", pod.key())) } else { None }
 }
 
 /// For an input without Nodes. With them, a node that a message still names may be long gone.
 pub fn named(status: &Status, suspect: &Suspect) -> Vec<Finding> {
-    if status.situation.facts.nodes.len() > 0 {
+    if status.situation.view.nodes.len() > 0 {
         return Vec::new();
     }
     let findings = suspect.complaints.iter().flat_map(|message| mentions::nodes_not_ready(message)).map(|name| {
@@ -62,23 +62,23 @@ pub fn named(status: &Status, suspect: &Suspect) -> Vec<Finding> {
 }
 
 /// Windows nodes run none of the platform's daemon sets.
-fn down<'a>(status: &Status<'a>) -> impl Iterator<Item = &'a Member> + use<'a> {
-    status.situation.facts.nodes.down().filter(|member| !member.node.is_windows())
+fn down<'a>(status: &Status<'a>) -> impl Iterator<Item = &'a NodeView> + use<'a> {
+    status.situation.view.nodes.down().filter(|node| !node.is_windows)
 }
 
-fn long_absent<'a>(status: &Status<'a>) -> impl Iterator<Item = &'a Member> {
-    down(status).filter(|member| is_long_absent(status, member))
+fn long_absent<'a>(status: &Status<'a>) -> impl Iterator<Item = &'a NodeView> {
+    down(status).filter(|node| is_long_absent(status, node))
 }
 
 /// A node that an upgrade's pool has in hand is that pool's finding.
-fn is_long_absent(status: &Status, Member { node, pool }: &Member) -> bool {
-    let situation = &status.situation.as_last_seen(&[Kind::Node]);
+fn is_long_absent(status: &Status, node @ NodeView { pool, .. }: &NodeView) -> bool {
+    let situation = &status.situation.as_last_seen(&[Watched::Nodes]);
     let is_pools_concern = node.is_picked() && status.awaited.pools.iter().any(|awaited| awaited.name() == pool);
     let normal = if node.is_picked() { situation.thresholds.slow.of_pool(pool) } else { COMES_OR_GOES_WITHIN };
-    let is_recent = situation.is_younger(node.status.conditions.changed(Type::Ready), normal);
-    !is_recent && !is_pools_concern && !situation.facts.visibility.only_nodes_are_stale
+    let is_recent = situation.is_younger(node.ready_changed, normal);
+    !is_recent && !is_pools_concern && !situation.view.visibility.only_nodes_are_stale
 }
 
-fn finding(status: &Status, member: &Member, effect: &str) -> Option<Finding> {
-    Some(out_of_service(&status.situation.as_last_seen(&[Kind::Node]), &member.node)?.and(&format!("That {effect}.")))
+fn finding(status: &Status, node: &NodeView, effect: &str) -> Option<Finding> {
+    Some(out_of_service(&status.situation.as_last_seen(&[Watched::Nodes]), &node)?.and(&format!("That {effect}.")))
 }

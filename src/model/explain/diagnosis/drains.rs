@@ -1,9 +1,10 @@
 //! The drains that are taking long, and what to list to explain them.
 
-use crate::model::platform::membership::Member;
-use crate::model::platform::node::Activity;
 use crate::model::progress::status::Status;
 use crate::model::progress::status::pool::Pool;
+use crate::model::view::ClusterView;
+use crate::model::view::node::{Activity, NodeView};
+use crate::model::view::visibility::Watched;
 use crate::resource::{Budget, Kind, Pod};
 use crate::snapshot::{Scope, Sight, Snapshot};
 use jiff::Timestamp;
@@ -21,16 +22,14 @@ pub struct Drain<'a> {
     /// It has outlasted its pool's slow limit, or failed.
     pub is_slow: bool,
     pub holds_upgrade: bool,
+    /// Listing its pods has failed, or the files have none. Under the default permissions it always fails.
+    pub pods_are_unseen: bool,
 }
 
-impl Drain<'_> {
-    /// Listing them has failed, or the files have no pods. Under the default permissions it always fails.
-    pub fn pods_are_unseen(&self, snapshot: &Snapshot) -> bool {
-        let is_listed = match snapshot.sight(&Scope::pods_on(self.node)) {
-            Some(sight) => !matches!(sight, Sight::Lost { .. }),
-            None => snapshot.coverage().live || snapshot.sight(&Scope::all(Kind::Pod)).is_some(),
-        };
-        self.pods.is_empty() && !is_listed
+fn are_listed(node: &str, view: &ClusterView, snapshot: &Snapshot) -> bool {
+    match snapshot.sight(&Scope::pods_on(node)) {
+        Some(sight) => !matches!(sight, Sight::Lost { .. }),
+        None => view.coverage.live || snapshot.sight(&Scope::all(Kind::Pod)).is_some(),
     }
 }
 
@@ -38,14 +37,14 @@ impl Drain<'_> {
 ///
 /// An outage leaves the last evidence standing, as it does the stall that it explains.
 pub fn long_drains<'a>(status: &Status<'a>, snapshot: &'a Snapshot) -> Vec<Drain<'a>> {
-    let situation = &status.situation.as_last_seen(&[Kind::Node]);
-    let (facts, thresholds) = (situation.facts, situation.thresholds);
-    if facts.visibility.only_nodes_are_stale {
+    let situation = &status.situation.as_last_seen(&[Watched::Nodes]);
+    let (view, thresholds) = (situation.view, situation.thresholds);
+    if view.visibility.only_nodes_are_stale {
         return Vec::new();
     }
     let (mut pods, concerned) = (pods_by_node(snapshot), status.pools_concerned());
-    let long_drain = |Member { node, pool }: &'a Member| {
-        let name = node.metadata.name.as_str();
+    let long_drain = |node @ NodeView { pool, .. }: &'a NodeView| {
+        let name = node.name.as_str();
         let trip = situation.journal.nodes.trip(name).filter(|trip| trip.activity == Activity::Draining)?;
         let its_pool = Pool::named(situation, pool);
         // An undated drain is at least as old as its pool's last progress.
@@ -55,13 +54,14 @@ pub fn long_drains<'a>(status: &Status<'a>, snapshot: &'a Snapshot) -> Vec<Drain
             node: name,
             pool,
             since,
+            pods_are_unseen: !pods.contains_key(name) && !are_listed(name, view, snapshot),
             pods: pods.remove(name).unwrap_or_default(),
             is_slow: has_outlasted(thresholds.slow.of_pool(pool)),
             holds_upgrade: concerned.contains(&pool.as_str())
                 && its_pool.is_some_and(|pool| pool.may_wait_for(situation, name)),
         })
     };
-    let mut drains: Vec<_> = facts.nodes.picked().filter_map(long_drain).collect();
+    let mut drains: Vec<_> = view.nodes.picked().filter_map(long_drain).collect();
     drains.sort_by_key(|drain| drain.since);
     drains
 }
@@ -81,7 +81,7 @@ pub fn scopes(drains: &[Drain], snapshot: &Snapshot) -> Vec<Scope> {
     let mut scopes = Vec::new();
     for drain in drains.iter().take(MOST_NODES_LISTED) {
         scopes.push(Scope::pods_on(drain.node));
-        scopes.extend(drain.pods_are_unseen(snapshot).then(|| Scope::all(Kind::Budget)));
+        scopes.extend(drain.pods_are_unseen.then(|| Scope::all(Kind::Budget)));
         for pod in drain.pods.iter().filter(|pod| pod.needs_eviction()) {
             scopes.push(Scope::in_namespace(Kind::Budget, &pod.metadata.namespace));
             if budgets.in_namespace(&pod.metadata.namespace).any(|budget| budget.covers(pod) && budget.refuses(pod)) {

@@ -25,7 +25,7 @@ pub fn scope() -> Scope {
 
 fn matters(status: &Status) -> bool {
     let is_applying = status.is(Phase::ControlPlane) || status.is(Phase::Requested);
-    is_applying && status.judgement.verdict != Verdict::Ok && !status.situation.facts.is_hosted()
+    is_applying && status.judgement.verdict != Verdict::Ok && !status.situation.view.is_hosted
 }
 
 pub fn query(status: &Status) -> Option<Query> {
@@ -40,7 +40,7 @@ pub fn heartbeat<'a>(status: &Status, snapshot: &'a Snapshot) -> Heartbeat<'a> {
     // A Lease that is out of sight is not seen to grow old.
     let lost_at = match snapshot.sight(&scope()) {
         Some(Sight::Lost { since, .. }) => Some(*since),
-        _ => status.situation.facts.visibility.lost_since(&[]),
+        _ => status.situation.view.visibility.lost_since(&[]),
     };
     if !matters(status) {
         Heartbeat::Unseen

@@ -10,17 +10,20 @@ use jiff::SignedDuration;
 const STEP_IS_LONG_AFTER: SignedDuration = SignedDuration::from_mins(10);
 
 pub fn degraded<'a>(situation: &Situation<'a>, pool: Pool<'a>) -> Vec<Finding> {
-    pool.failed_nodes(situation).take(MOST_OF_A_KIND).map(|node| nodes::failure(node).blocking(true)).collect()
+    pool.failed_nodes(situation)
+        .take(MOST_OF_A_KIND)
+        .filter_map(|node| Some(nodes::failure(node)?.blocking(true)))
+        .collect()
 }
 
 /// One cordoned node can stop a pool with nothing Degraded. While another node is in flight, the pool waits for that one.
 pub fn unavailable(situation: &Situation, pool: Pool) -> Vec<Finding> {
-    if !pool.facts.by_nodes {
+    if !pool.view.by_nodes {
         return Vec::new();
     }
-    let holds_pool = situation.facts.nodes.census(pool.name()).picked.is_empty();
+    let holds_pool = situation.view.nodes.census(pool.name()).picked.is_empty();
     let has_lasted = |node: &Finding| !situation.is_younger(node.since.or(pool.last_moved()), COMES_OR_GOES_WITHIN);
-    let lasting = nodes::never_picked(situation, pool.facts).into_iter().filter(has_lasted);
+    let lasting = nodes::never_picked(situation, pool.view).into_iter().filter(has_lasted);
     lasting.map(|node| node.blocking(holds_pool)).collect()
 }
 
@@ -30,8 +33,8 @@ pub fn slow<'a>(situation: &Situation<'a>, pool: Pool<'a>, is_at_fault: bool) ->
     let has_stopped = is_at_fault && situation.has_lasted(pool.last_moved(), slow_after.min(STEP_IS_LONG_AFTER));
     let long_after = if has_stopped { slow_after.min(STEP_IS_LONG_AFTER) } else { slow_after };
     let stuck: Vec<_> = pool.stuck_nodes(situation).map(|(name, _)| name).collect();
-    let failed: Vec<_> = pool.failed_nodes(situation).map(|node| &node.metadata.name).collect();
-    let picked = situation.facts.nodes.census(pool.name()).picked.keys().filter(|name| !failed.contains(name));
+    let failed: Vec<_> = pool.failed_nodes(situation).map(|node| &node.name).collect();
+    let picked = situation.view.nodes.census(pool.name()).picked.keys().filter(|name| !failed.contains(name));
     let findings = picked.filter_map(|name| {
         let (trip, is_stuck) = (situation.journal.nodes.trip(name)?, stuck.contains(&name.as_str()));
         let is_long = situation.has_lasted(trip.activity_since.or(pool.last_moved()), long_after);

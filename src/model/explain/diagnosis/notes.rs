@@ -1,11 +1,12 @@
 //! What the report cannot see, and what would let it.
 
 use super::paste;
-use crate::model::platform::levels::VERSION;
 use crate::model::progress::status::Status;
 use crate::model::progress::status::phase::Phase;
 use crate::model::progress::status::pool::Pool;
 use crate::model::progress::status::verdict::Reason;
+use crate::model::view::levels::VERSION;
+use crate::model::view::visibility::Watched;
 use crate::prose;
 use crate::resource::Kind;
 use crate::snapshot::{Scope, Sight, Snapshot};
@@ -14,7 +15,7 @@ pub fn all(status: &Status, snapshot: &Snapshot) -> Vec<String> {
     let mut notes = lost(snapshot);
     notes.extend(trailing_node_pools(status));
     notes.extend(no_pool_api(status, snapshot).map(str::to_owned));
-    if !status.situation.facts.coverage.live {
+    if !status.situation.view.coverage.live {
         notes.extend(paste::notes::all(status));
     }
     notes.extend(undated(status).into_iter().map(str::to_owned));
@@ -24,13 +25,13 @@ pub fn all(status: &Status, snapshot: &Snapshot) -> Vec<String> {
 
 /// A misspelt name would leave the default in force without a word.
 pub fn unused_thresholds(status: &Status) -> Vec<String> {
-    let facts = status.situation.facts;
+    let view = status.situation.view;
     let pools_are_known =
-        facts.visibility.unseen(Kind::Pool).is_none() && (facts.coverage.live || !facts.pools.is_empty());
-    let operators_are_known = facts.coverage.all_operators && !facts.operators.all.is_empty();
-    let may_be_operator = |name: &str| !operators_are_known || name == VERSION || facts.operators.get(name).is_some();
-    let may_be_pool = |name: &str| !pools_are_known || facts.counts.contains_key(name);
-    let lists = if facts.is_hosted() { "`oc get co`" } else { "`oc get co` and `oc get mcp`" };
+        view.visibility.unseen(Watched::Pools).is_none() && (view.coverage.live || view.has_pools_of_upgrade());
+    let operators_are_known = view.coverage.all_operators && !view.operators.all.is_empty();
+    let may_be_operator = |name: &str| !operators_are_known || name == VERSION || view.operators.get(name).is_some();
+    let may_be_pool = |name: &str| !pools_are_known || view.pools.contains_key(name);
+    let lists = if view.is_hosted { "`oc get co`" } else { "`oc get co` and `oc get mcp`" };
     let warning = |name| {
         format!(
             "A threshold is set for {name}, but the cluster has no such operator or pool, so it has no effect. \
@@ -58,7 +59,7 @@ fn lost(snapshot: &Snapshot) -> Vec<String> {
 }
 
 fn trailing_node_pools(status: &Status) -> Option<String> {
-    let trailing = Pool::all(&status.situation).filter(|pool| pool.facts.node_pool.is_some());
+    let trailing = Pool::all(&status.situation).filter(|pool| pool.view.own_schedule.is_some());
     let named = trailing.filter_map(|pool| Some(format!("{} on {}", pool.name(), pool.held_on(&status.situation)?)));
     let names = prose::names(named, 5);
     (!names.is_empty()).then(|| {
@@ -69,10 +70,10 @@ fn trailing_node_pools(status: &Status) -> Option<String> {
 }
 
 fn no_pool_api(status: &Status, snapshot: &Snapshot) -> Option<&'static str> {
-    let is_expected = status.situation.facts.visibility.unseen(Kind::Pool).is_some();
+    let is_expected = status.situation.view.visibility.unseen(Watched::Pools).is_some();
     match snapshot.sight(&Scope::all(Kind::Pool)) {
         Some(Sight::Lost { .. }) => None,
-        _ if status.situation.facts.counts.values().any(|pool| pool.node_pool.is_some()) => None,
+        _ if status.situation.view.pools.values().any(|pool| pool.own_schedule.is_some()) => None,
         Some(Sight::Absent { .. }) if is_expected => Some(
             "Cannot see machineconfigpools: the server has no such API (404), although the cluster has a \
              machine-config operator; it may be starting. Check `oc get machineconfigpools`.",
@@ -89,12 +90,12 @@ fn no_pool_api(status: &Status, snapshot: &Snapshot) -> Option<&'static str> {
 
 /// Progress that the input has no way to show or to date.
 fn undated(status: &Status) -> Vec<&'static str> {
-    let (situation, facts) = (&status.situation, status.situation.facts);
+    let (situation, view) = (&status.situation, status.situation.view);
     let mut notes = Vec::new();
-    if facts.coverage.times && Pool::all(situation).any(|pool| pool.record.rolling && !pool.facts.by_nodes) {
+    if view.coverage.times && Pool::all(situation).any(|pool| pool.record.rolling && !pool.view.by_nodes) {
         notes.push("Without every Node, pools are judged by their own counts, which name no node and carry no times.");
     }
-    if status.is(Phase::ControlPlane) && facts.upgrade.is_invisible_in_versions() {
+    if status.is(Phase::ControlPlane) && view.upgrade.is_invisible_in_versions() {
         notes.push("This update keeps the version, so operator versions cannot show how far it is.");
     }
     if status.is(Phase::Requested)
@@ -105,14 +106,14 @@ fn undated(status: &Status) -> Vec<&'static str> {
             "Nothing dates the request. The cluster-version operator answers within minutes; if it has not, check \
              that it runs.",
         );
-    } else if facts.coverage.continues && status.judgement.reason == Reason::Undated {
+    } else if view.coverage.continues && status.judgement.reason == Reason::Undated {
         notes.push(
             "There was progress that was not watched, and the cluster does not say when. The next progress, or a \
              whole limit without any, will settle the verdict.",
         );
     }
     if situation.time_is_a_guess()
-        && facts.can_date_progress()
+        && view.can_date_progress()
         && matches!(status.phase, Some(Phase::Requested | Phase::ControlPlane | Phase::Workers))
     {
         notes.push(

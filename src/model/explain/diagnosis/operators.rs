@@ -4,10 +4,10 @@ use super::{suspects, version_operator};
 use crate::model::explain::findings::operators::{unhealthy, unmanaged};
 use crate::model::explain::findings::wording::{coded_explanation, lasting};
 use crate::model::explain::findings::{Finding, FindingKind, Trouble, commands};
-use crate::model::platform::levels::MACHINE_CONFIG;
-use crate::model::platform::operators::Operator;
 use crate::model::progress::status::phase::Phase;
 use crate::model::progress::status::{Status, failing};
+use crate::model::view::levels::MACHINE_CONFIG;
+use crate::model::view::operator::Operator;
 use crate::prose;
 use crate::snapshot::Snapshot;
 
@@ -16,17 +16,16 @@ pub fn findings(status: &Status, snapshot: &Snapshot) -> Vec<Finding> {
     let (troubled, in_question) = (status.may_be_stuck(), suspects::in_question(status));
     let waits_for_version = version_operator::is_the_cause(status, snapshot);
     for operator in &in_question {
-        let has_regressed = findings.iter().any(|finding| finding.subject == operator.name());
+        let has_regressed = findings.iter().any(|finding| finding.subject == operator.name);
         if let Some(finding) = unhealthy(&status.situation, operator) {
             let is_victim = !operator.unfinished && suspects::is_victim(status, operator, &in_question);
-            let is_routine = operator.name() == MACHINE_CONFIG && !troubled && failing::masters_roll(&status.situation);
+            let is_routine = operator.name == MACHINE_CONFIG && !troubled && failing::masters_roll(&status.situation);
             findings.push(finding.blocking(!is_victim && !is_routine));
         } else if troubled && !has_regressed {
-            findings
-                .push(slow(status, operator).blocking(!waits_for_version || operator.object.progressing().is_some()));
+            findings.push(slow(status, operator).blocking(!waits_for_version || operator.progressing.is_some()));
         }
     }
-    let operators = &status.situation.facts.operators;
+    let operators = &status.situation.view.operators;
     let deleted =
         status.situation.journal.control_plane.deleted().map(|(name, _)| name).filter(|name| status.awaited.has(name));
     let missing =
@@ -34,7 +33,7 @@ pub fn findings(status: &Status, snapshot: &Snapshot) -> Vec<Finding> {
     for name in if troubled { missing.collect() } else { Vec::new() } {
         let message = format!("The upgrade waits on {name}, of which nothing else is known.");
         // If no operator was left out, there is no such object to describe.
-        let next = if status.situation.facts.coverage.all_operators {
+        let next = if status.situation.view.coverage.all_operators {
             commands::DESCRIBE_VERSION
         } else {
             commands::describe_operator(name)
@@ -43,8 +42,8 @@ pub fn findings(status: &Status, snapshot: &Snapshot) -> Vec<Finding> {
     }
     // An override is known from the start, and holds the upgrade once its operator's turn comes.
     for operator in operators.counted().filter(|operator| operator.lagging && status.is(Phase::ControlPlane)) {
-        let finding = unmanaged(status.situation.facts, operator);
-        findings.extend(finding.map(|finding| finding.blocking(status.awaited.has(operator.name()))));
+        let finding = unmanaged(status.situation.view, operator);
+        findings.extend(finding.map(|finding| finding.blocking(status.awaited.has(&operator.name))));
     }
     findings
 }
@@ -66,7 +65,7 @@ fn regressed(status: &Status) -> Vec<Finding> {
             Trouble::WentBack,
             name,
             message,
-            commands::pods_of_operator(status.situation.facts, name),
+            commands::pods_of_operator(status.situation.view, name),
         )
         .blocking(status.awaited.has(name))
     });
@@ -74,16 +73,14 @@ fn regressed(status: &Status) -> Vec<Finding> {
 }
 
 fn slow(status: &Status, operator: &Operator) -> Finding {
-    let name = operator.name();
-    let message = match (operator.object.progressing(), operator.object.version()) {
-        (progressing, _)
-            if operator.version_is_unknown && progressing.is_none_or(|each| each.last_transition_time.is_none()) =>
-        {
+    let name = operator.name.as_str();
+    let message = match (operator.progressing.as_ref(), operator.version.as_deref()) {
+        (progressing, _) if operator.version_is_unknown && progressing.is_none_or(|each| each.since.is_none()) => {
             format!("The upgrade waits on {name}{}.", progressing.map(coded_explanation).unwrap_or_default())
         }
         (Some(progressing), _) => format!(
             "{name} has been Progressing{} without finishing{}.",
-            lasting(&status.situation, progressing.last_transition_time),
+            lasting(&status.situation, progressing.since),
             coded_explanation(progressing)
         ),
         (None, None) => format!("{name} has not reported a version."),
@@ -96,9 +93,9 @@ fn slow(status: &Status, operator: &Operator) -> Finding {
         (None, Some(_)) => format!("{name} reports the target version, but the update has not moved past it."),
     };
     // An operator that says nothing has nothing to describe, so its pod is the next place to look.
-    let is_mute = operator.lagging && operator.object.progressing().is_none() && !status.situation.facts.is_hosted();
+    let is_mute = operator.lagging && operator.progressing.is_none() && !status.situation.view.is_hosted;
     let next = if is_mute {
-        commands::pods_of_operator(status.situation.facts, name)
+        commands::pods_of_operator(status.situation.view, name)
     } else {
         commands::describe_operator(name)
     };

@@ -4,6 +4,7 @@ use super::drains::Drain;
 use super::suspects::Suspect;
 use crate::model::explain::findings::{Finding, FindingKind, Trouble};
 use crate::model::progress::status::Status;
+use crate::model::view::ClusterView;
 use crate::prose;
 use crate::resource::{Budget, Kind, Pod};
 use crate::snapshot::{Scope, Snapshot};
@@ -24,7 +25,7 @@ pub fn notes(
     };
     let mut notes = Vec::new();
     if !drains.iter().all(is_explained) {
-        notes.extend(for_a_drain(snapshot, drains));
+        notes.extend(for_a_drain(status.situation.view, snapshot, drains));
     }
     // Pods add nothing once a deeper cause is known.
     if findings.first().is_none_or(|first| !first.blocking || first.kind > FindingKind::PodFailing) && drains.is_empty()
@@ -42,14 +43,14 @@ pub fn notes(
     notes
 }
 
-fn for_a_drain(snapshot: &Snapshot, drains: &[Drain]) -> Option<String> {
+fn for_a_drain(view: &ClusterView, snapshot: &Snapshot, drains: &[Drain]) -> Option<String> {
     const ADD: &str = "Add `oc get pods,poddisruptionbudgets -A -o yaml` to the input to name what blocks it.";
     let remedy = match snapshot.losses(Kind::Pod).chain(snapshot.losses(Kind::Budget)).next() {
         Some(loss) if loss.forbidden => "Granting `list` on pods and poddisruptionbudgets (the drain-diagnosis \
                                          component) would let this report prove which budget or pod blocks it."
             .into(),
         Some(loss) => format!("Its pods cannot be listed: {}.", loss.why),
-        None if snapshot.coverage().live => return None,
+        None if view.coverage.live => return None,
         None if has_only_the_platforms(snapshot) => format!(
             "The input has pods and budgets of the platform's namespaces only, as must-gathers and Insights archives \
              do, so it cannot hold an application's budget. {ADD}"
@@ -70,7 +71,7 @@ pub fn has_only_the_platforms(snapshot: &Snapshot) -> bool {
 }
 
 fn for_operators(status: &Status, snapshot: &Snapshot, suspects: &[Suspect]) -> Option<String> {
-    let coverage = status.situation.facts.coverage;
+    let coverage = status.situation.view.coverage;
     let known = suspects.iter().filter(|suspect| suspect.home.is_some());
     let names = prose::names(known.map(Suspect::title), 3);
     match snapshot.losses(Kind::Pod).next() {

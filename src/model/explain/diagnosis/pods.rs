@@ -6,8 +6,8 @@ use super::suspects::Suspect;
 use crate::model::explain::findings::link::LinkKind;
 use crate::model::explain::findings::{Finding, FindingKind, MOST_OF_A_KIND, Trouble};
 use crate::model::platform::homes::Home;
-use crate::model::platform::levels::VERSION;
 use crate::model::progress::status::Status;
+use crate::model::view::levels::VERSION;
 use crate::resource::Pod;
 use crate::resource::api::Resource;
 use crate::snapshot::{Scope, Snapshot};
@@ -16,28 +16,28 @@ use crate::snapshot::{Scope, Snapshot};
 const MOST_NAMESPACES: usize = 16;
 
 pub fn scopes(status: &Status, suspects: &[Suspect]) -> Vec<Scope> {
-    let is_here = |suspect: &&Suspect| suspect.name != VERSION || !status.situation.facts.is_hosted();
+    let is_here = |suspect: &&Suspect| suspect.name != VERSION || !status.situation.view.is_hosted;
     let homes = suspects.iter().filter(is_here).filter_map(|suspect| suspect.home);
     homes.flat_map(Home::namespaces).take(MOST_NAMESPACES).map(|name| Scope::unready_pods_in(&name)).collect()
 }
 
 /// The likeliest cause first. A pod that is unready because its node is gives a finding about the node.
 pub fn findings(status: &Status, suspect: &Suspect, snapshot: &Snapshot) -> Vec<Finding> {
-    let (situation, facts) = (&status.situation, status.situation.facts);
+    let (situation, view) = (&status.situation, status.situation.view);
     let Some(home) = suspect.home else { return Vec::new() };
     let (mut findings, mut ailing) = (Vec::new(), Vec::new());
     for pod in snapshot.objects::<Pod>().iter().filter(|pod| pod.is_unready()) {
         if !is_part_of(home, pod) || is_beside_the_rollout(status, pod) {
             continue;
         }
-        match facts.nodes.get(&pod.spec.node_name).filter(|member| member.node.is_down()) {
-            Some(member) => findings.extend(absent_nodes::under_pod(status, member, pod)),
+        match view.nodes.get(&pod.spec.node_name).filter(|node| node.is_down) {
+            Some(node) => findings.extend(absent_nodes::under_pod(status, node, pod)),
             None => ailing.extend(Ailment::of(situation, pod).filter(|each| each.is_lasting).map(|each| (pod, each))),
         }
     }
     ailing.sort_by_key(|(pod, ailment)| {
         let gives_no_reason = ailment.trouble == Trouble::NotReady;
-        let predates_upgrade = ailment.since.is_some() && facts.upgrade.since_start(ailment.since).is_none();
+        let predates_upgrade = ailment.since.is_some() && view.upgrade.since_start(ailment.since).is_none();
         let is_operand = !pod.metadata.name.starts_with(home.deployment);
         (gives_no_reason, is_operand, predates_upgrade)
     });
@@ -65,6 +65,6 @@ fn is_part_of(home: &Home, pod: &Pod) -> bool {
 /// While machine-config waits for pools, it needs its daemon only on the nodes that they have in hand.
 fn is_beside_the_rollout(status: &Status, pod: &Pod) -> bool {
     let rolling = status.awaited.pools.iter().filter(|pool| pool.record.rendered);
-    let mut picked = rolling.flat_map(|pool| status.situation.facts.nodes.census(pool.name()).picked.keys()).peekable();
+    let mut picked = rolling.flat_map(|pool| status.situation.view.nodes.census(pool.name()).picked.keys()).peekable();
     pod.owner("DaemonSet").is_some() && picked.peek().is_some() && !picked.any(|node| *node == pod.spec.node_name)
 }

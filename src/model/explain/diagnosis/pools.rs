@@ -5,29 +5,30 @@ use super::{named, nodes};
 use crate::model::explain::findings::commands::{self, Command};
 use crate::model::explain::findings::link::LinkKind;
 use crate::model::explain::findings::{Finding, FindingKind, MOST_OF_A_KIND, Trouble, pools};
-use crate::model::platform::Facts;
 use crate::model::progress::status::Status;
 use crate::model::progress::status::clock::Verdict;
 use crate::model::progress::status::phase::Phase;
 use crate::model::progress::status::pool::Pool;
-use crate::resource::{Kind, mentions};
+use crate::model::view::ClusterView;
+use crate::model::view::visibility::Watched;
+use crate::resource::mentions;
 
 pub fn findings(status: &Status) -> Vec<Finding> {
     let concerned = status.pools_concerned();
     let pools = Pool::all(&status.situation);
-    let is_suspect = |pool: Pool| status.is_unplaced() && (pool.facts.unfinished || pool.facts.is_degraded());
+    let is_suspect = |pool: Pool| status.is_unplaced() && (pool.view.unfinished || pool.view.is_degraded());
     pools.flat_map(|pool| of_pool(status, pool, concerned.contains(&pool.name()) || is_suspect(pool))).collect()
 }
 
 fn of_pool<'a>(status: &Status<'a>, pool: Pool<'a>, is_awaited: bool) -> Vec<Finding> {
-    let (situation, verdict) = (&status.situation.as_last_seen(&[Kind::Node]), status.judgement.verdict);
+    let (situation, verdict) = (&status.situation.as_last_seen(&[Watched::Nodes]), status.judgement.verdict);
     let has_stopped = is_awaited && status.may_be_stuck();
     let holds_upgrade = is_awaited || (verdict == Verdict::Paused && pool.record.pending);
-    let nodes_are_usable = !situation.facts.visibility.only_nodes_are_stale;
+    let nodes_are_usable = !situation.view.visibility.only_nodes_are_stale;
 
     let mut findings = if nodes_are_usable { nodes::degraded(situation, pool) } else { Vec::new() };
     if findings.is_empty() && !pool.is_only_recovering(situation) {
-        findings.extend(pools::degraded(pool.facts).map(|finding| finding.blocking(true)));
+        findings.extend(pools::degraded(pool.view).map(|finding| finding.blocking(true)));
     }
     findings.extend(webhooks(status, pool));
     findings.extend(paused(status, pool, holds_upgrade));
@@ -36,12 +37,12 @@ fn of_pool<'a>(status: &Status<'a>, pool: Pool<'a>, is_awaited: bool) -> Vec<Fin
             findings.extend(nodes::unavailable(situation, pool));
         }
         findings.extend(nodes::slow(situation, pool, has_stopped));
-        if has_stopped && !pool.record.paused && !situation.facts.coverage.times {
+        if has_stopped && !pool.record.paused && !situation.view.coverage.times {
             findings.extend(leads::out_of_pool(situation, pool));
         }
     }
     if has_stopped && !findings.iter().any(|finding| finding.blocking) {
-        let finding = pools::awaits_image(pool.facts, FindingKind::PoolSlow);
+        let finding = pools::awaits_image(pool.view, FindingKind::PoolSlow);
         findings.push(finding.unwrap_or_else(|| unexplained(pool, verdict)).blocking(true));
     }
     findings.sort_by_key(|finding| !finding.blocking);
@@ -51,9 +52,9 @@ fn of_pool<'a>(status: &Status<'a>, pool: Pool<'a>, is_awaited: bool) -> Vec<Fin
 
 /// A pool's fault quotes what its nodes report.
 fn webhooks(status: &Status, pool: Pool) -> Vec<Finding> {
-    let degraded = status.situation.facts.nodes.census(pool.name()).degraded.values().take(MOST_OF_A_KIND);
-    let of_nodes = degraded.map(|node| &node.metadata.annotations.reason);
-    let messages = of_nodes.chain(pool.facts.object.fault().map(|fault| &fault.message));
+    let degraded = status.situation.view.nodes.census(pool.name()).degraded.values().take(MOST_OF_A_KIND);
+    let of_nodes = degraded.filter_map(|node| Some(&node.failure.as_ref()?.reason));
+    let messages = of_nodes.chain(pool.view.fault.as_ref().map(|fault| &fault.message));
     let findings = messages.flat_map(|message| mentions::webhooks(message)).map(|webhook| {
         named::webhook(&webhook, &format!("pool {}", pool.name())).then(LinkKind::Webhook, &webhook.name).blocking(true)
     });
@@ -62,13 +63,13 @@ fn webhooks(status: &Status, pool: Pool) -> Vec<Finding> {
 
 /// Pausing workers is routine, so unpausing is suggested only once the pool is all that is left.
 fn paused(status: &Status, pool: Pool, holds_upgrade: bool) -> Option<Finding> {
-    let (name, remaining) = (pool.name(), pool.facts.total - status.updated_in(pool));
-    if !pool.record.paused || !(pool.record.pending || pool.facts.unfinished || remaining > 0) {
+    let (name, remaining) = (pool.name(), pool.view.total - status.updated_in(pool));
+    if !pool.record.paused || !(pool.record.pending || pool.view.unfinished || remaining > 0) {
         return None;
     }
-    let (held_on, target) = (pool.held_on(&status.situation), status.situation.facts.upgrade.target.as_deref());
+    let (held_on, target) = (pool.held_on(&status.situation), status.situation.view.upgrade.target.as_deref());
     let release = held_on.as_deref().filter(|release| Some(*release) != target).unwrap_or("the old release");
-    let mut finding = pools::paused(pool.facts, remaining);
+    let mut finding = pools::paused(pool.view, remaining);
     if holds_upgrade {
         finding.next = commands::unpause(name);
     }
@@ -76,7 +77,7 @@ fn paused(status: &Status, pool: Pool, holds_upgrade: bool) -> Option<Finding> {
         "The upgrade cannot complete until it is unpaused.".into()
     } else if status.is(Phase::Idle) {
         "They keep their old configuration until it is unpaused.".into()
-    } else if let (true, Some(next)) = (holds_upgrade, pools::second_hop(status.situation.facts, pool.facts)) {
+    } else if let (true, Some(next)) = (holds_upgrade, pools::second_hop(status.situation.view, pool.view)) {
         let unpause = std::mem::replace(&mut finding.next, commands::UPGRADE).text;
         format!(
             "They stay on {release}. In a control-plane-only update the next step is to {next}, so that they reboot \
@@ -87,12 +88,12 @@ fn paused(status: &Status, pool: Pool, holds_upgrade: bool) -> Option<Finding> {
     };
     let finding = finding.and(&effect);
     // A pause does not stop a node that is in flight, so the pool is waiting for that one.
-    let waits_for_node = pool.facts.by_nodes && !status.situation.facts.nodes.census(name).picked.is_empty();
+    let waits_for_node = pool.view.by_nodes && !status.situation.view.nodes.census(name).picked.is_empty();
     Some(finding.blocking(!waits_for_node))
 }
 
 fn unexplained(pool: Pool, verdict: Verdict) -> Finding {
-    let (name, updated, total) = (pool.name(), pool.updated(), pool.facts.total);
+    let (name, updated, total) = (pool.name(), pool.updated(), pool.view.total);
     let how_far = if !pool.record.rendered {
         "has not been given the new release's configuration".into()
     } else if total == 0 {
@@ -110,8 +111,8 @@ fn unexplained(pool: Pool, verdict: Verdict) -> Finding {
 }
 
 /// A hosted cluster has no pools or daemons to ask about.
-pub fn next_in_node_pool(finding: &Finding, facts: &Facts) -> Option<Command> {
-    let pool = facts.pool(finding.pool.as_ref()?).filter(|pool| pool.node_pool.is_some())?;
+pub fn next_in_node_pool(finding: &Finding, view: &ClusterView) -> Option<Command> {
+    let pool = view.pool(finding.pool.as_ref()?).filter(|pool| pool.own_schedule.is_some())?;
     match (&finding.node, finding.reason) {
         (Some(node), Trouble::Updating | Trouble::UpdateFailed) => Some(commands::describe_node(node)),
         (None, _) if finding.subject == pool.name() => Some(commands::nodes_of_node_pool(pool.name())),

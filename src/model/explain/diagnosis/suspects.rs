@@ -4,12 +4,11 @@
 
 use super::version_operator;
 use crate::model::platform::homes::Home;
-use crate::model::platform::levels::VERSION;
-use crate::model::platform::operators::Operator;
 use crate::model::progress::status::Status;
 use crate::model::progress::status::faults::{self, Culprit};
 use crate::model::progress::status::phase::Phase;
-use crate::resource::condition::Type;
+use crate::model::view::levels::VERSION;
+use crate::model::view::operator::Operator;
 use crate::snapshot::Snapshot;
 use std::collections::BTreeSet;
 
@@ -40,16 +39,16 @@ pub fn of<'a>(status: &Status<'a>, snapshot: &Snapshot) -> Vec<Suspect<'a>> {
     }
     let waits_for_version = version_operator::is_the_cause(status, snapshot);
     let is_proven = version_operator::is_the_proven_cause(status, snapshot);
-    let (facts, operators) = (status.situation.facts, in_question(status));
+    let (view, operators) = (status.situation.view, in_question(status));
 
     let mut suspects = Vec::new();
     for operator in operators.iter().filter(|operator| !is_victim(status, operator, &operators)) {
-        let complaints = operator.object.faults().map(|fault| fault.message.as_str());
+        let complaints = operator.faults.iter().map(|fault| fault.message.as_str());
         let suspect = Suspect {
-            name: operator.name(),
-            home: facts.home(operator.name()),
-            complaints: complaints.chain(version_operator::complaint_about(status, operator.name())).collect(),
-            progressing: operator.object.status.conditions.when_true(Type::Progressing).map(|c| c.message.as_str()),
+            name: operator.name.as_str(),
+            home: Home::of(&operator.name, view.operators.levels),
+            complaints: complaints.chain(version_operator::complaint_about(status, operator.name.as_str())).collect(),
+            progressing: operator.progressing.as_ref().map(|condition| condition.message.as_str()),
         };
         let only_waits = is_proven && suspect.progressing.is_none();
         if !suspect.complaints.is_empty() || (status.may_be_stuck() && !only_waits) {
@@ -58,11 +57,11 @@ pub fn of<'a>(status: &Status<'a>, snapshot: &Snapshot) -> Vec<Suspect<'a>> {
     }
     let left_out = status.awaited.operators.iter().copied().chain(version_operator::blamed(status));
     let mut names = Vec::from_iter(BTreeSet::from_iter(left_out));
-    names.retain(|name| *name != VERSION && facts.operators.get(name).is_none());
+    names.retain(|name| *name != VERSION && view.operators.get(name).is_none());
     names.extend(waits_for_version.then_some(VERSION));
     for name in names {
         let complaints = version_operator::complaint_about(status, name).into_iter().collect();
-        suspects.push(Suspect { name, home: facts.home(name), complaints, progressing: None });
+        suspects.push(Suspect { name, home: Home::of(name, view.operators.levels), complaints, progressing: None });
     }
     suspects
 }
@@ -72,21 +71,20 @@ pub fn of<'a>(status: &Status<'a>, snapshot: &Snapshot) -> Vec<Suspect<'a>> {
 pub fn in_question<'a>(status: &Status<'a>) -> Vec<&'a Operator> {
     let mut operators: Vec<_> = status.awaited.objects(&status.situation).collect();
     if status.is_unplaced() {
-        operators =
-            status.situation.facts.operators.all.iter().filter(|operator| !operator.object.is_settled()).collect();
+        operators = status.situation.view.operators.all.iter().filter(|operator| !operator.is_settled()).collect();
         // Nearly everything depends on the network, and then on what updates first.
-        operators.sort_by_key(|operator| (!operator.counted, operator.name() != "network", operator.level));
+        operators.sort_by_key(|operator| (!operator.counted, operator.name != "network", operator.level));
     }
     let all = operators.clone();
-    let is_named = |operator: &Operator| status.situation.facts.operators.is_named(operator.name());
+    let is_named = |operator: &Operator| status.situation.view.operators.is_named(&operator.name);
     let may_be_unreached = |operator: &Operator| {
         operator.unfinished
             && !is_named(operator)
-            && operator.object.progressing().is_none()
+            && operator.progressing.is_none()
             && all.iter().any(|other| is_named(other))
     };
     operators.sort_by_key(|operator| {
-        let has_no_version = operator.object.version().is_none() && !operator.version_is_unknown;
+        let has_no_version = operator.version.is_none() && !operator.version_is_unknown;
         (may_be_unreached(operator), !operator.unfinished, is_victim(status, operator, &all), has_no_version)
     });
     operators

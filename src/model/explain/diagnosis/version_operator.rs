@@ -5,13 +5,11 @@ use super::lease::Heartbeat;
 use crate::model::explain::findings::wording::{explanation, lasting};
 use crate::model::explain::findings::{Finding, FindingKind, Trouble, commands};
 use crate::model::platform::homes::Home;
-use crate::model::platform::levels::VERSION;
 use crate::model::progress::journal::control_plane::VersionFailure;
 use crate::model::progress::status::Status;
-use crate::model::progress::status::awaited::blamed_for;
 use crate::model::progress::status::phase::Phase;
+use crate::model::view::levels::VERSION;
 use crate::prose;
-use crate::resource::condition::Type;
 use crate::resource::{Lease, mentions};
 use crate::snapshot::Snapshot;
 use jiff::SignedDuration;
@@ -20,11 +18,12 @@ use jiff::SignedDuration;
 const SILENT_AFTER: SignedDuration = SignedDuration::from_mins(10);
 
 pub fn findings(status: &Status, snapshot: &Snapshot) -> Option<Finding> {
-    let next = commands::version_operator(status.situation.facts);
+    let next = commands::version_operator(status.situation.view);
     let finding = match (lease::heartbeat(status, snapshot), own_failure(status)) {
         (Heartbeat::Expired(lease), _) => expired(status, lease),
         (_, Some(failure)) => {
-            let (lasting, why) = (lasting(&status.situation, failure.fault.since), explanation(&failure.condition));
+            let (lasting, why) =
+                (lasting(&status.situation, failure.fault.since), explanation(&failure.shown.condition));
             let message = format!("The cluster-version operator has been failing{lasting}{why}.");
             Finding::new(FindingKind::VersionOperatorFailing, Trouble::ManifestRejected, VERSION, message, next)
                 .since(failure.fault.since)
@@ -32,7 +31,7 @@ pub fn findings(status: &Status, snapshot: &Snapshot) -> Option<Finding> {
         (heartbeat, None) => {
             let advice = match heartbeat {
                 Heartbeat::Renewed => "It renews its Lease, so it runs, but it may be unable to write its status.",
-                _ if status.situation.facts.is_hosted() => "Check that it is running, in the management cluster.",
+                _ if status.situation.view.is_hosted => "Check that it is running, in the management cluster.",
                 _ => "Check that it is running: if it dies, its last status stays and looks plausible.",
             };
             let message = format!("{} {advice}", silence(status)?);
@@ -56,7 +55,7 @@ fn expired(status: &Status, lease: &Lease) -> Finding {
 
 /// Whether operators that lag and are not at work are only waiting for it.
 pub fn is_the_cause(status: &Status, snapshot: &Snapshot) -> bool {
-    let operators = &status.situation.facts.operators;
+    let operators = &status.situation.view.operators;
     // Where one operator of a level has moved, the cluster-version operator did get that far.
     let level_is_untouched =
         operators.counted().filter(|operator| Some(operator.level) == operators.turn).all(|operator| operator.lagging);
@@ -75,25 +74,25 @@ pub fn is_the_proven_cause(status: &Status, snapshot: &Snapshot) -> bool {
 /// What the ClusterVersion says has failed, if that is the trouble of `operator`, or of `version` itself.
 pub fn complaint_about<'a>(status: &Status<'a>, operator: &str) -> Option<&'a str> {
     if let Some(failure) = failure(status) {
-        return blamed_for(&status.situation, failure).contains(&operator).then_some(&failure.condition.message);
+        return failure.shown.blames(operator).then_some(&failure.shown.condition.message);
     }
     // A table has no Failing condition, only its short form.
-    let facts = status.situation.facts;
+    let view = status.situation.view;
     let is_its_own = |workload: &mentions::Workload| {
         let home = workload.namespace.as_ref().and_then(|namespace| Home::owning(namespace, &workload.name));
         home.is_some_and(|home| home.operator == operator)
     };
-    let message = facts.upgrade.message();
-    (!facts.coverage.times && mentions::stuck_workloads(message).iter().any(is_its_own)).then_some(message)
+    let message = view.upgrade.message.as_str();
+    (!view.coverage.times && mentions::stuck_workloads(message).iter().any(is_its_own)).then_some(message)
 }
 
 /// Whose trouble its failure is, if it has one.
-pub fn blamed(status: &Status) -> Vec<&'static str> {
-    failure(status).map(|failure| blamed_for(&status.situation, failure)).unwrap_or_default()
+pub fn blamed<'a>(status: &Status<'a>) -> impl Iterator<Item = &'a str> {
+    failure(status).into_iter().flat_map(|failure| &failure.shown.blamed).map(String::as_str)
 }
 
 fn own_failure<'a>(status: &Status<'a>) -> Option<&'a VersionFailure> {
-    failure(status).filter(|failure| blamed_for(&status.situation, failure).contains(&VERSION))
+    failure(status).filter(|failure| failure.shown.blames(VERSION))
 }
 
 /// Each retry resets the condition's time, so at first sight a failure looks new. In a stopped upgrade it is not.
@@ -115,7 +114,7 @@ fn silence(status: &Status) -> Option<String> {
             Some("The release was asked for, but the cluster-version operator has not begun to apply it.".into())
         }
         Phase::ControlPlane if status.awaited.message_is_outdated => {
-            let named = prose::names(&status.situation.facts.operators.named, 5);
+            let named = prose::names(&status.situation.view.operators.named, 5);
             Some(format!(
                 "The cluster-version operator still says that it waits on {named}, where nothing is left to wait for."
             ))
@@ -129,12 +128,12 @@ fn silence(status: &Status) -> Option<String> {
 
 fn shows_life(status: &Status) -> bool {
     let (situation, awaited) = (&status.situation, &status.awaited);
-    let (facts, journal) = (situation.facts, situation.journal);
+    let (view, journal) = (situation.view, situation.journal);
     // An operator that the input leaves out may be at work.
-    !facts.coverage.all_operators
-        || awaited.objects(situation).any(|operator| operator.object.progressing().is_some())
-        || !facts.operators.named.is_empty()
-        || facts.upgrade.conditions().when_true(Type::Failing).is_some()
+    !view.coverage.all_operators
+        || awaited.objects(situation).any(|operator| operator.progressing.is_some())
+        || !view.operators.named.is_empty()
+        || view.upgrade.failing.as_ref().is_some()
         || journal.control_plane.version_failure_at(situation.now).is_some()
         || journal.control_plane.regressions.recent(situation.now).any(|(name, _)| awaited.has(name))
         || journal.machine_config.is_under_way()

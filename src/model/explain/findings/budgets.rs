@@ -40,7 +40,7 @@ pub fn block(situation: &Situation, budget: &Budget) -> Option<Block> {
     }
     let counted_by_integer = "Ask its owner for an integer minAvailable, which needs no controller with a scale.";
     if let Some(failure) = at_zero.filter(|condition| condition.reason == "SyncFailed") {
-        let words = format!("cannot be computed, so it allows no eviction{}", explanation(failure));
+        let words = format!("cannot be computed, so it allows no eviction{}", explanation(&failure.into()));
         return block(Outlook::Never, words, counted_by_integer);
     }
     if healthy == 0 && (budget.lets_unhealthy_pods_go() || expected.is_none_or(|expected| expected == 0)) {

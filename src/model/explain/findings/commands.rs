@@ -1,6 +1,7 @@
 //! The commands that findings suggest. Every name in them is made safe for a shell.
 
-use crate::model::platform::Facts;
+use crate::model::platform::homes::Home;
+use crate::model::view::ClusterView;
 use crate::prose::shell_word;
 use crate::resource::node::NODE_POOL;
 use crate::resource::{Kind, UNNAMED};
@@ -50,8 +51,8 @@ pub const NODE_STATES: Command = Command::fixed(
 pub const SIGNATURES: Command = Command::fixed("oc get configmaps -n openshift-config-managed --show-labels");
 
 /// A hosted cluster's cluster-version operator runs in its management cluster.
-pub fn version_operator(facts: &Facts) -> Command {
-    if facts.is_hosted() {
+pub fn version_operator(view: &ClusterView) -> Command {
+    if view.is_hosted {
         DESCRIBE_VERSION
     } else {
         Command::fixed("oc logs -n openshift-cluster-version deployment/cluster-version-operator --tail=100")
@@ -59,8 +60,8 @@ pub fn version_operator(facts: &Facts) -> Command {
 }
 
 /// Pools get a command of their own: with one kind that the cluster lacks, `oc get` prints nothing at all.
-pub fn dump(facts: &Facts) -> Command {
-    if facts.is_hosted() {
+pub fn dump(view: &ClusterView) -> Command {
+    if view.is_hosted {
         Command::fixed("oc get clusterversion,co,nodes -o json")
     } else {
         Command::fixed("oc get clusterversion,co,nodes -o json; oc get mcp -o json")
@@ -75,16 +76,16 @@ pub fn describe_operator(name: &str) -> Command {
     }
 }
 
-pub fn pods_of_operator(facts: &Facts, name: &str) -> Command {
-    facts.home(name).map_or_else(|| describe_operator(name), |home| pods_in(&home.namespace()))
+pub fn pods_of_operator(view: &ClusterView, name: &str) -> Command {
+    Home::of(name, view.operators.levels).map_or_else(|| describe_operator(name), |home| pods_in(&home.namespace()))
 }
 
 pub fn pods_in(namespace: &str) -> Command {
     reads(format!("oc get pods -n {} -o wide", shell_word(namespace)))
 }
 
-pub fn log_of_operator(facts: &Facts, name: &str) -> Command {
-    let Some(home) = facts.home(name) else { return describe_operator(name) };
+pub fn log_of_operator(view: &ClusterView, name: &str) -> Command {
+    let Some(home) = Home::of(name, view.operators.levels) else { return describe_operator(name) };
     reads(format!("oc logs -n {} deployment/{} --all-containers --tail=100", home.namespace(), home.deployment))
 }
 

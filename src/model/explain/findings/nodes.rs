@@ -4,44 +4,44 @@ use super::commands;
 use super::finding::{Finding, FindingKind};
 use super::trouble::Trouble;
 use super::wording::{after_colon, has_been, lasting};
-use crate::model::platform::Facts;
-use crate::model::platform::node::{Activity, has_failed_drain};
-use crate::model::platform::pool::PoolFacts;
+use crate::model::platform::machine_config_pools;
 use crate::model::progress::journal::node::Trip;
 use crate::model::progress::status::nodes::COMES_OR_GOES_WITHIN;
 use crate::model::progress::status::situation::Situation;
+use crate::model::view::ClusterView;
+use crate::model::view::node::{Activity, NodeView};
+use crate::model::view::pool::PoolView;
 use crate::prose;
+use crate::resource::UNNAMED;
 use crate::resource::api::key;
-use crate::resource::condition::Type;
 use crate::resource::mentions::{self, FailedEviction};
-use crate::resource::{Node, UNNAMED};
+use crate::snapshot::Snapshot;
 
 /// Of a node whose update has failed.
-pub fn failure(node: &Node) -> Finding {
-    let (name, annotations) = (node.metadata.name.as_str(), &node.metadata.annotations);
-    let eviction = mentions::failed_evictions(&annotations.reason).into_iter().next();
+pub fn failure(node: &NodeView) -> Option<Finding> {
+    let (name, failure) = (node.name.as_str(), node.failure.as_ref()?);
+    let eviction = mentions::failed_evictions(&failure.reason).into_iter().next();
     let (reason, next) = match &eviction {
         Some(eviction) => (Trouble::DrainFailed, commands::budgets_in(&eviction.namespace)),
         None if name == UNNAMED => (Trouble::UpdateFailed, commands::NODE_STATES),
-        None if has_failed_drain(node) => (Trouble::DrainFailed, commands::pods_on(name)),
+        None if failure.is_of_drain => (Trouble::DrainFailed, commands::pods_on(name)),
         None => (Trouble::UpdateFailed, commands::daemon_logs(name)),
     };
     let who = if name == UNNAMED { "A node".into() } else { format!("Node {name}") };
-    let why = after_colon(&annotations.reason);
+    let why = after_colon(&failure.reason);
     // A pasted log shows a drain that fails an hour before its node turns Degraded.
-    let is_from_a_log =
-        ["error when evicting", "Drain failed"].iter().any(|words| annotations.reason.starts_with(words));
+    let is_from_a_log = ["error when evicting", "Drain failed"].iter().any(|words| failure.reason.starts_with(words));
     let finding = match eviction {
         Some(FailedEviction { namespace, pod, .. }) if is_from_a_log => {
             let (subject, message) = (key(&namespace, &pod), format!("{who} cannot be drained{why}."));
             Finding::new(FindingKind::DrainBlocked, Trouble::EvictionRefused, &subject, message, next)
         }
         _ => {
-            let message = format!("{who} is {}{why}.", annotations.state.as_str());
+            let message = format!("{who} is {}{why}.", failure.state);
             Finding::new(FindingKind::NodeDegraded, reason, name, message, next)
         }
     };
-    if name == UNNAMED { finding } else { finding.on_node(name) }
+    Some(if name == UNNAMED { finding } else { finding.on_node(name) })
 }
 
 /// Of a node that has been at one step of its trip for long.
@@ -52,7 +52,7 @@ pub fn slow(situation: &Situation, name: &str, trip: &Trip) -> Finding {
         Activity::Updating => (Trouble::Updating, commands::daemon_logs(name)),
     };
     let (step, lasting) = (trip.activity.as_str(), lasting(situation, trip.activity_since));
-    let is_down = situation.facts.nodes.get(name).is_some_and(|member| member.node.is_down());
+    let is_down = situation.view.nodes.get(name).is_some_and(|node| node.is_down);
     let state = match (is_down, situation.is_as_last_seen) {
         (true, false) => ", and is NotReady",
         (true, true) => ", and was NotReady",
@@ -63,51 +63,51 @@ pub fn slow(situation: &Situation, name: &str, trip: &Trip) -> Finding {
 }
 
 /// The nodes that match several custom pools. Every pool calls itself Updated without them.
-pub fn contested(facts: &Facts, kind: FindingKind) -> Vec<Finding> {
+pub fn contested(view: &ClusterView, snapshot: &Snapshot, kind: FindingKind) -> Vec<Finding> {
     let finding = |(name, pools): (&str, Vec<&str>)| {
         let message = format!("Node {name} matches pools {}, so none of them updates it.", prose::names(pools, 3));
         Finding::new(kind, Trouble::SeveralPools, name, message, commands::describe_node(name))
             .on_node(name)
             .remedy("Leave it one custom role. It then drains and reboots into that pool's configuration.")
     };
-    facts.nodes.contested(&facts.pools).into_iter().map(finding).collect()
+    machine_config_pools::contested(view, snapshot).into_iter().map(finding).collect()
 }
 
 /// Of a node that is NotReady, cordoned, under disk pressure or without a network.
-pub fn out_of_service(situation: &Situation, node: &Node) -> Option<Finding> {
-    let (name, state) = (&node.metadata.name, node.unavailability()?);
-    let since = if node.is_down() { node.status.conditions.changed(Type::Ready) } else { node.unavailable_since() };
+pub fn out_of_service(situation: &Situation, node: &NodeView) -> Option<Finding> {
+    let (name, state) = (&node.name, node.unavailability?);
+    let since = if node.is_down { node.ready_changed } else { node.unavailable_since };
     let watched = situation.journal.nodes.get(name).and_then(|record| record.out_since);
     let since = since.or(watched);
     // A blip does not make a cordon new. Only a watcher knows which of the two came first.
-    let is_watched_cordon = node.is_cordoned() && situation.facts.coverage.continues;
-    let out_since = if is_watched_cordon { node.unavailable_since().or(watched) } else { since };
-    let (reason, remedy) = if node.is_cordoned() && !node.is_down() {
+    let is_watched_cordon = node.is_cordoned && situation.view.coverage.continues;
+    let out_since = if is_watched_cordon { node.unavailable_since.or(watched) } else { since };
+    let (reason, remedy) = if node.is_cordoned && !node.is_down {
         (Trouble::Cordoned, "Find out why it was cordoned. Once it may take pods again, `oc adm uncordon` it.")
-    } else if node.is_master() {
+    } else if node.is_master {
         (Trouble::NotReady, "Mend it. Do not just delete a master: replacing one takes etcd's own procedure.")
     } else {
         (Trouble::NotReady, "Mend it, or remove it from the cluster if its machine is gone for good.")
     };
     let message =
-        format!("{} {name} {}.", if node.is_master() { "Master" } else { "Node" }, has_been(situation, state, since));
+        format!("{} {name} {}.", if node.is_master { "Master" } else { "Node" }, has_been(situation, state, since));
     let finding = Finding::new(FindingKind::NodeUnavailable, reason, name, message, commands::describe_node(name));
     Some(finding.on_node(name).since(out_since).remedy(remedy))
 }
 
 /// The nodes that `pool` never picks, whatever room it has, and that use that room up. The longest out comes first.
-pub fn never_picked(situation: &Situation, pool: &PoolFacts) -> Vec<Finding> {
-    let nodes = &situation.facts.nodes;
+pub fn never_picked(situation: &Situation, pool: &PoolView) -> Vec<Finding> {
+    let nodes = &situation.view.nodes;
     let census = nodes.census(pool.name());
     let mut out: Vec<_> = census.unavailable.values().collect();
     // Of nodes whose cordons have no time, one that has only just gone NotReady is the likelier to be leaving.
-    out.sort_by_key(|node| node.status.conditions.changed(Type::Ready));
+    out.sort_by_key(|node| node.ready_changed);
     let mut findings: Vec<_> = out.into_iter().filter_map(|node| out_of_service(situation, node)).collect();
-    if nodes.groups().any(|group| group.has_daemon) && situation.facts.coverage.times {
+    if nodes.groups().any(|group| group.has_daemon) && situation.view.coverage.times {
         findings.extend(census.without_daemon.values().map(|node| without_daemon(node)));
     }
     findings.sort_by_key(|finding| finding.since);
-    if pool.node_pool.is_some() {
+    if pool.own_schedule.is_some() {
         return findings;
     }
     let effect = format!(
@@ -118,12 +118,12 @@ pub fn never_picked(situation: &Situation, pool: &PoolFacts) -> Vec<Finding> {
     findings.into_iter().map(|finding| finding.and(&effect)).collect()
 }
 
-fn without_daemon(node: &Node) -> Finding {
-    let name = &node.metadata.name;
+fn without_daemon(node: &NodeView) -> Finding {
+    let name = &node.name;
     let message = format!("Node {name} is Ready, but the machine-config daemon has not annotated it.");
     Finding::new(FindingKind::NodeUnavailable, Trouble::NoDaemon, name, message, commands::pods_on(name))
         .on_node(name)
-        .since(node.metadata.creation_timestamp)
+        .since(node.created_at)
         .remedy("Find out why its machine-config-daemon pod does not run.")
 }
 

@@ -4,33 +4,35 @@ use super::commands;
 use super::finding::{Finding, FindingKind};
 use super::trouble::Trouble;
 use super::wording::{coded_explanation, explanation, has_been, quote};
-use crate::model::platform::Facts;
-use crate::model::platform::levels::VERSION;
-use crate::model::platform::operators::Operator;
+use crate::model::platform::homes::Home;
 use crate::model::progress::status::situation::Situation;
+use crate::model::view::ClusterView;
+use crate::model::view::condition::Condition;
+use crate::model::view::levels::VERSION;
+use crate::model::view::operator::Operator;
 use crate::resource::UNNAMED;
-use crate::resource::condition::{Condition, Type};
+use crate::resource::condition::Type;
 
 pub fn unhealthy(situation: &Situation, operator: &Operator) -> Option<Finding> {
-    let (name, fault) = (operator.name(), operator.object.faults().next()?);
-    let reason = if fault.r#type == Type::Degraded { Trouble::Degraded } else { Trouble::Unavailable };
+    let (name, fault) = (operator.name.as_str(), operator.faults.first()?);
+    let reason = if fault.name == Type::Degraded.as_str() { Trouble::Degraded } else { Trouble::Unavailable };
     let words = |fault: &Condition| {
-        let state = if fault.r#type == Type::Degraded { "Degraded" } else { "unavailable" };
-        format!("{}{}.", has_been(situation, state, fault.last_transition_time), coded_explanation(fault))
+        let state = if fault.name == Type::Degraded.as_str() { "Degraded" } else { "unavailable" };
+        format!("{}{}.", has_been(situation, state, fault.since), coded_explanation(fault))
     };
     let mut message = format!("{} {}", if name == UNNAMED { "An operator" } else { name }, words(fault));
     // Available often says only that it is not, and Degraded why.
-    for other in operator.object.faults().filter(|other| !fault.message.contains(&other.message)) {
+    for other in operator.faults.iter().filter(|other| !fault.message.contains(&other.message)) {
         message += &format!(" It {}", words(other));
     }
     let next = commands::describe_operator(name);
-    Some(Finding::new(FindingKind::OperatorUnhealthy, reason, name, message, next).since(fault.last_transition_time))
+    Some(Finding::new(FindingKind::OperatorUnhealthy, reason, name, message, next).since(fault.since))
 }
 
-pub fn unmanaged(facts: &Facts, operator: &Operator) -> Option<Finding> {
-    let (name, home) = (operator.name(), facts.home(operator.name())?);
+pub fn unmanaged(view: &ClusterView, operator: &Operator) -> Option<Finding> {
+    let (name, home) = (operator.name.as_str(), Home::of(&operator.name, view.operators.levels)?);
     let (namespace, deployment) = (home.namespace(), home.deployment);
-    if !facts.upgrade.is_unmanaged("Deployment", &namespace, deployment) {
+    if !operator.is_unmanaged {
         return None;
     }
     let message = format!(
@@ -41,8 +43,8 @@ pub fn unmanaged(facts: &Facts, operator: &Operator) -> Option<Finding> {
     Some(finding.explaining(name).remedy("Find out why it was set: removing it undoes any change to that Deployment."))
 }
 
-pub fn refused_release(facts: &Facts) -> Option<Finding> {
-    let request = facts.request.as_ref()?;
+pub fn refused_release(view: &ClusterView) -> Option<Finding> {
+    let request = view.request.as_ref()?;
     let (release, refusal) = (request.release.as_deref(), request.refusal.as_ref()?);
     let message = format!(
         "The cluster refuses {}{}. While a request stands it retries, so the update may start unattended; \

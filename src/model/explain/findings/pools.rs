@@ -4,27 +4,28 @@ use super::commands;
 use super::finding::{Finding, FindingKind};
 use super::trouble::Trouble;
 use super::wording::explanation;
-use crate::model::platform::Facts;
-use crate::model::platform::pool::PoolFacts;
-use crate::resource::condition::Type;
+use crate::model::view::ClusterView;
+use crate::model::view::pool::PoolView;
 use crate::{prose, version};
 
 /// For a pool whose degraded nodes, if it has any, are not in sight.
-pub fn degraded(pool: &PoolFacts) -> Option<Finding> {
-    let (name, fault) = (pool.name(), pool.object.fault());
+pub fn degraded(pool: &PoolView) -> Option<Finding> {
+    let (name, fault) = (pool.name(), pool.fault.as_ref());
     let (kind, state) = if pool.degraded > 0 {
         (FindingKind::NodeDegraded, format!("has {}", prose::count(pool.degraded as usize, "degraded node")))
-    } else if fault?.r#type == Type::NodeDegraded {
+    } else if pool.blames_nodes {
         (FindingKind::NodeDegraded, "has a degraded node".into())
-    } else {
+    } else if fault.is_some() {
         (FindingKind::PoolDegraded, "is Degraded".into())
+    } else {
+        return None;
     };
     let message = format!("Pool {name} {state}{}.", fault.map(explanation).unwrap_or_default());
     Some(Finding::new(kind, Trouble::Degraded, name, message, commands::describe_pool(name)))
 }
 
 /// `remaining` of its nodes have yet to take the upgrade.
-pub fn paused(pool: &PoolFacts, remaining: u32) -> Finding {
+pub fn paused(pool: &PoolView, remaining: u32) -> Finding {
     let name = pool.name();
     let nodes = if pool.total == 0 { "nodes".into() } else { prose::count(remaining as usize, "node") };
     let message = format!("Pool {name} is paused with {nodes} yet to update.");
@@ -32,18 +33,18 @@ pub fn paused(pool: &PoolFacts, remaining: u32) -> Finding {
 }
 
 /// The minor release to go on to, if the cluster is at an odd one with the pool's nodes on the even one before it.
-pub fn second_hop(facts: &Facts, pool: &PoolFacts) -> Option<String> {
-    let target = facts.upgrade.target.as_deref().filter(|target| !version::is_even(target))?;
-    let release = pool.release(facts.nodes.census(pool.name()), &facts.upgrade).or(facts.upgrade.from.clone())?;
+pub fn second_hop(view: &ClusterView, pool: &PoolView) -> Option<String> {
+    let target = view.upgrade.target.as_deref().filter(|target| !version::is_even(target))?;
+    let release = pool.release(view.nodes.census(pool.name()), &view.upgrade).or(view.upgrade.from.clone())?;
     let minor = version::kubernetes_minor(target)?;
     let before = version::minor_release(minor - 1)?;
     let is_on_it = release == before || release.starts_with(&format!("{before}."));
-    if is_on_it && facts.upgrade.is_applied() { version::minor_release(minor + 1) } else { None }
+    if is_on_it && view.upgrade.is_applied() { version::minor_release(minor + 1) } else { None }
 }
 
 /// A layered pool picks no node until its image is built.
-pub fn awaits_image(pool: &PoolFacts, kind: FindingKind) -> Option<Finding> {
+pub fn awaits_image(pool: &PoolView, kind: FindingKind) -> Option<Finding> {
     let message =
-        format!("Pool {} has no image for its nodes yet{}.", pool.name(), explanation(pool.object.image_build()?));
+        format!("Pool {} has no image for its nodes yet{}.", pool.name(), explanation(pool.image_build.as_ref()?));
     Some(Finding::new(kind, Trouble::ImageBuild, pool.name(), message, commands::IMAGE_BUILDS))
 }

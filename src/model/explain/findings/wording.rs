@@ -1,8 +1,8 @@
 //! Pieces of the sentences in findings.
 
 use crate::model::progress::status::situation::Situation;
+use crate::model::view::condition::Condition;
 use crate::prose;
-use crate::resource::condition::Condition;
 use crate::resource::non_empty;
 use jiff::Timestamp;
 

@@ -3,8 +3,8 @@
 use crate::model::explain::diagnosis::permissions::has_only_the_platforms;
 use crate::model::explain::findings::budgets::{self, Block, Outlook};
 use crate::model::explain::findings::{Finding, FindingKind, Trouble, commands};
-use crate::model::platform::Facts;
 use crate::model::progress::status::situation::Situation;
+use crate::model::view::ClusterView;
 use crate::resource::api::Resource;
 use crate::resource::budget::Design;
 use crate::resource::pool::MASTER;
@@ -13,12 +13,12 @@ use crate::snapshot::{Scope, Sight, Snapshot};
 use std::collections::HashMap;
 
 pub fn findings(situation: &Situation, snapshot: &Snapshot) -> Vec<Finding> {
-    let (facts, masters) = (situation.facts, situation.facts.pool(MASTER));
-    if is_single_node(facts) {
+    let (view, masters) = (situation.view, situation.view.pool(MASTER));
+    if is_single_node(view) {
         return Vec::new();
     }
     // A hosted cluster's nodes update separately, and a cluster with one master may not drain at all.
-    let update_drains = !facts.is_hosted() && masters.is_none_or(|masters| masters.total != 1);
+    let update_drains = !view.is_hosted && masters.is_none_or(|masters| masters.total != 1);
     let mut by_selector = HashMap::new();
     let mut findings = Vec::new();
     for budget in snapshot.objects::<Budget>().iter() {
@@ -43,15 +43,14 @@ pub fn findings(situation: &Situation, snapshot: &Snapshot) -> Vec<Finding> {
 }
 
 /// It is never drained.
-pub fn is_single_node(facts: &Facts) -> bool {
-    let in_pools = facts.pools.values().map(|pool| pool.status.machine_count as usize).sum();
-    !facts.pools.is_empty() && facts.nodes.len().max(in_pools) == 1
+pub fn is_single_node(view: &ClusterView) -> bool {
+    view.has_pools_of_upgrade() && view.size() == 1
 }
 
-pub fn are_checked(facts: &Facts, snapshot: &Snapshot) -> bool {
-    if is_single_node(facts) {
+pub fn are_checked(view: &ClusterView, snapshot: &Snapshot) -> bool {
+    if is_single_node(view) {
         true
-    } else if facts.coverage.live {
+    } else if view.coverage.live {
         matches!(snapshot.sight(&Scope::all(Kind::Budget)), Some(Sight::Current { .. }))
     } else {
         snapshot.has_any(Kind::Budget) && !has_only_the_platforms(snapshot)

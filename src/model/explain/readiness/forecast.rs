@@ -1,9 +1,9 @@
 //! How long the next upgrade would take, once nothing blocks it.
 
-use crate::model::platform::pool::PoolFacts;
 use crate::model::progress::pace::shares::Shares;
 use crate::model::progress::pace::{Pace, Range, WaveBasis};
 use crate::model::progress::status::Status;
+use crate::model::view::pool::PoolView;
 use crate::prose;
 use jiff::SignedDuration;
 use serde::Serialize;
@@ -54,15 +54,15 @@ pub struct Setting {
 impl Forecast {
     /// Of one update, in which the pools that are not paused begin with the masters.
     pub(super) fn of(status: &Status) -> Self {
-        let facts = status.situation.facts;
-        let workers = facts.machine_config_pools().filter(|pool| !pool.object.is_control_plane() && pool.total > 0);
+        let view = status.situation.view;
+        let workers = view.pools_of_upgrade().filter(|pool| !pool.is_control_plane && pool.total > 0);
         let (paused, rolling): (Vec<_>, Vec<_>) =
-            workers.map(|pool| (pool, pool.total)).partition(|(pool, _)| pool.object.spec.paused);
+            workers.map(|pool| (pool, pool.total)).partition(|(pool, _)| pool.paused);
         let (control_plane, pools) = (Self::of_control_plane(status), Self::of_pools(status, &rolling));
-        let until_reboots = control_plane.range().times(Shares::of(facts).before_masters());
+        let until_reboots = control_plane.range().times(Shares::of(view).before_masters());
         let total = control_plane.range().alongside(until_reboots.then(pools.range()));
         let mut whole = Self { until_reboots: until_reboots.likely, ..control_plane.then(&pools).lasting(total) };
-        if facts.pools.is_empty() {
+        if !view.has_pools_of_upgrade() {
             whole.basis += " Workers are not included.";
         } else if !paused.is_empty() {
             whole.basis += " Paused pools are not included.";
@@ -78,7 +78,7 @@ impl Forecast {
     }
 
     /// Each pool comes with the number of its nodes that would roll.
-    pub(super) fn of_pools(status: &Status, pools: &[(&PoolFacts, u32)]) -> Self {
+    pub(super) fn of_pools(status: &Status, pools: &[(&PoolView, u32)]) -> Self {
         let (mut forecast, mut bases) = (Self::default(), Vec::new());
         for &(pool, nodes) in pools {
             let (name, wave, slots) = (pool.name(), status.pace().wave(pool), pool.max_unavailable);

@@ -8,14 +8,16 @@ use crate::snapshot::Snapshot;
 
 /// `pauses_workers` says that every pool but the control plane's would be paused first.
 pub fn findings(status: &Status, snapshot: &Snapshot, target: Option<&Target>, pauses_workers: bool) -> Vec<Finding> {
-    let (situation, facts) = (&status.situation, status.situation.facts);
-    let mut findings = refusals::findings(facts, target);
-    findings.extend(target.iter().flat_map(|target| target.findings(facts)));
-    findings.extend(machines::findings(situation, pauses_workers));
-    findings.extend(facts.upgrade.target.iter().filter_map(|from| machines::unlabelled_masters(facts, from, target)));
+    let (situation, view) = (&status.situation, status.situation.view);
+    let mut findings = refusals::findings(view, snapshot, target);
+    findings.extend(target.iter().flat_map(|target| target.findings(view, snapshot)));
+    findings.extend(machines::findings(situation, snapshot, pauses_workers));
+    findings.extend(
+        view.upgrade.target.iter().filter_map(|from| machines::unlabelled_masters(view, snapshot, from, target)),
+    );
     findings.extend(operators::findings(situation));
     // Only pods would show whether a budget holds a master or a worker, and applications run on workers.
-    let has_workers = facts.machine_config_pools().any(|pool| !pool.object.is_control_plane() && pool.total > 0);
+    let has_workers = view.pools_of_upgrade().any(|pool| !pool.is_control_plane && pool.total > 0);
     let holds_masters = |budget: &Finding| budget.subject.starts_with("openshift") || !(pauses_workers && has_workers);
     findings.extend(budgets::findings(situation, snapshot).into_iter().filter(holds_masters));
     findings.extend(webhooks::findings(situation, snapshot));

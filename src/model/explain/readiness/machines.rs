@@ -2,21 +2,23 @@
 
 use super::target::Target;
 use crate::model::explain::findings::{Finding, FindingKind, Trouble, commands, nodes, pools};
-use crate::model::platform::Facts;
-use crate::model::platform::pool::PoolFacts;
 use crate::model::progress::status::situation::Situation;
+use crate::model::view::ClusterView;
+use crate::model::view::pool::PoolView;
+use crate::resource::Node;
 use crate::resource::node::CONTROL_PLANE_ROLE;
 use crate::resource::pool::MASTER;
+use crate::snapshot::Snapshot;
 use crate::{prose, version};
 
 /// `pauses_workers` says that every pool but the control plane's would be paused first, on purpose.
-pub fn findings(situation: &Situation, pauses_workers: bool) -> Vec<Finding> {
-    let facts = situation.facts;
+pub fn findings(situation: &Situation, snapshot: &Snapshot, pauses_workers: bool) -> Vec<Finding> {
+    let view = situation.view;
     let mut findings = Vec::new();
-    for pool in facts.machine_config_pools() {
-        let is_set_aside = pauses_workers && !pool.object.is_control_plane();
-        if is_set_aside || pool.object.spec.paused {
-            findings.extend(degraded(facts, pool));
+    for pool in view.pools_of_upgrade() {
+        let is_set_aside = pauses_workers && !pool.is_control_plane;
+        if is_set_aside || pool.paused {
+            findings.extend(degraded(view, pool));
             findings
                 .extend(unavailable(situation, pool, true).into_iter().filter(|node| node.blocking || !is_set_aside));
             findings.extend(stuck_in_flight(situation, pool));
@@ -26,32 +28,34 @@ pub fn findings(situation: &Situation, pauses_workers: bool) -> Vec<Finding> {
         }
     }
     findings.extend(down_outside_pools(situation));
-    findings.extend(nodes::contested(facts, FindingKind::NodeUnavailable).into_iter().map(|node| node.blocking(true)));
+    findings.extend(
+        nodes::contested(view, snapshot, FindingKind::NodeUnavailable).into_iter().map(|node| node.blocking(true)),
+    );
     findings
 }
 
-pub fn when_unpaused(situation: &Situation, pool: &PoolFacts) -> Vec<Finding> {
-    let mut findings = degraded(situation.facts, pool);
+pub fn when_unpaused(situation: &Situation, pool: &PoolView) -> Vec<Finding> {
+    let mut findings = degraded(situation.view, pool);
     findings.extend(unavailable(situation, pool, false));
     findings.extend(stuck_in_flight(situation, pool));
     findings.extend(unavailable_by_count(pool));
-    findings.extend(advice(situation.facts, pool));
+    findings.extend(advice(situation.view, pool));
     findings
 }
 
-fn degraded(facts: &Facts, pool: &PoolFacts) -> Vec<Finding> {
+fn degraded(view: &ClusterView, pool: &PoolView) -> Vec<Finding> {
     const REMEDY: &str = "Mend it first: the control plane's update waits for any pool that is Degraded.";
     let mut findings: Vec<_> =
-        facts.nodes.census(pool.name()).degraded.values().map(|node| nodes::failure(node)).collect();
+        view.nodes.census(pool.name()).degraded.values().filter_map(|node| nodes::failure(node)).collect();
     if findings.is_empty() {
         findings.extend(pools::degraded(pool).map(|finding| Finding { kind: FindingKind::PoolDegraded, ..finding }));
     }
     findings.into_iter().map(|finding| finding.remedy(REMEDY).blocking(true)).collect()
 }
 
-fn paused(pool: &PoolFacts) -> Option<Finding> {
+fn paused(pool: &PoolView) -> Option<Finding> {
     let finding = pools::paused(pool, pool.total);
-    if pool.object.is_control_plane() {
+    if pool.is_control_plane {
         let finding = finding.and("The update would stop at machine-config.").blocking(true);
         let remedy = "Find out why it was paused: unpausing reboots its nodes if a configuration is waiting.";
         Some(Finding { next: commands::unpause(pool.name()), ..finding.remedy(remedy) })
@@ -62,9 +66,9 @@ fn paused(pool: &PoolFacts) -> Option<Finding> {
 }
 
 /// A paused pool picks no node anyway, but the platform's daemon sets still wait for one that is down.
-fn unavailable(situation: &Situation, pool: &PoolFacts, is_paused: bool) -> Vec<Finding> {
+fn unavailable(situation: &Situation, pool: &PoolView, is_paused: bool) -> Vec<Finding> {
     let judge = |finding: Finding| {
-        let is_down = situation.facts.nodes.get(&finding.subject).is_some_and(|member| member.node.is_down());
+        let is_down = situation.view.nodes.get(&finding.subject).is_some_and(|node| node.is_down);
         let stalls = nodes::stays_out(situation, &finding) && (is_down || !is_paused);
         finding.blocking(stalls)
     };
@@ -72,8 +76,8 @@ fn unavailable(situation: &Situation, pool: &PoolFacts, is_paused: bool) -> Vec<
 }
 
 /// For a pool whose nodes are not in sight.
-fn unavailable_by_count(pool: &PoolFacts) -> Option<Finding> {
-    let (name, out) = (pool.name(), pool.object.status.unavailable_machine_count);
+fn unavailable_by_count(pool: &PoolView) -> Option<Finding> {
+    let (name, out) = (pool.name(), pool.declared_unavailable);
     if pool.by_nodes || pool.unfinished || out == 0 {
         return None;
     }
@@ -85,21 +89,21 @@ fn unavailable_by_count(pool: &PoolFacts) -> Option<Finding> {
 
 /// The daemon sets of network, dns and machine-config wait for every Linux node.
 fn down_outside_pools(situation: &Situation) -> Vec<Finding> {
-    let facts = situation.facts;
-    let outside = facts.nodes.down().filter(|member| !facts.pools.contains_key(&member.pool));
-    let findings = outside.filter(|member| !member.node.is_picked()).filter_map(|member| {
-        let finding = nodes::out_of_service(situation, &member.node)?;
-        let stalls = nodes::stays_out(situation, &finding) && !member.node.is_windows();
+    let view = situation.view;
+    let outside = view.nodes.down().filter(|node| view.pool(&node.pool).is_none_or(|pool| pool.own_schedule.is_some()));
+    let findings = outside.filter(|node| !node.is_picked()).filter_map(|node| {
+        let finding = nodes::out_of_service(situation, &node)?;
+        let stalls = nodes::stays_out(situation, &finding) && !node.is_windows;
         Some(finding.blocking(stalls))
     });
     findings.collect()
 }
 
 /// A configuration change that has stopped on a node holds the pool's slot.
-fn stuck_in_flight(situation: &Situation, pool: &PoolFacts) -> Vec<Finding> {
+fn stuck_in_flight(situation: &Situation, pool: &PoolView) -> Vec<Finding> {
     const REMEDY: &str = "That is for a configuration change. Let it finish first: the update would queue behind it.";
     let limit = situation.thresholds.stall.of_pool(pool.name());
-    let picked = situation.facts.nodes.census(pool.name()).picked.iter().filter(|(_, node)| !node.is_degraded());
+    let picked = situation.view.nodes.census(pool.name()).picked.iter().filter(|(_, node)| !node.is_degraded());
     let findings = picked.filter_map(|(name, _)| {
         let trip =
             situation.journal.nodes.trip(name).filter(|trip| situation.has_lasted(trip.activity_since, limit))?;
@@ -108,10 +112,10 @@ fn stuck_in_flight(situation: &Situation, pool: &PoolFacts) -> Vec<Finding> {
     findings.collect()
 }
 
-fn advice(facts: &Facts, pool: &PoolFacts) -> Vec<Finding> {
+fn advice(view: &ClusterView, pool: &PoolView) -> Vec<Finding> {
     let (name, mut findings) = (pool.name(), Vec::new());
     let advise = |kind, reason, message| Finding::new(kind, reason, name, message, commands::describe_pool(name));
-    if pool.unfinished && !pool.object.spec.paused {
+    if pool.unfinished && !pool.paused {
         let message =
             format!("Pool {name} is rolling out a configuration change ({} of {}).", pool.on_target, pool.total);
         let finding = pools::awaits_image(pool, FindingKind::PoolUpdating).unwrap_or(advise(
@@ -121,13 +125,13 @@ fn advice(facts: &Facts, pool: &PoolFacts) -> Vec<Finding> {
         ));
         findings.push(finding.remedy("Wait for it, or some nodes will reboot twice."));
     }
-    if pool.object.is_control_plane() && pool.max_unavailable > 1 {
+    if pool.is_control_plane && pool.max_unavailable > 1 {
         let message =
             format!("Pool {name} may reboot {} nodes at once, which can cost etcd its quorum.", pool.max_unavailable);
         findings.push(advise(FindingKind::QuorumAtRisk, Trouble::Risk, message).remedy("Set its maxUnavailable to 1."));
     }
-    let schedulable = (pool.total as usize).saturating_sub(facts.nodes.census(name).unavailable.len());
-    if !pool.object.is_control_plane() && schedulable == 1 {
+    let schedulable = (pool.total as usize).saturating_sub(view.nodes.census(name).unavailable.len());
+    if !pool.is_control_plane && schedulable == 1 {
         let message = format!("Pool {name} has one schedulable node, so evicted pods may have nowhere to go.");
         let remedy = "Add a node, or expect their budgets to hold the drain.";
         findings.push(advise(FindingKind::NoSpareNode, Trouble::Risk, message).remedy(remedy));
@@ -136,12 +140,17 @@ fn advice(facts: &Facts, pool: &PoolFacts) -> Vec<Finding> {
 }
 
 /// Masters of old clusters may lack it. Some releases of machine-config add it, so this is only advice.
-pub fn unlabelled_masters(facts: &Facts, from: &str, target: Option<&Target>) -> Option<Finding> {
+pub fn unlabelled_masters(
+    view: &ClusterView,
+    snapshot: &Snapshot,
+    from: &str,
+    target: Option<&Target>,
+) -> Option<Finding> {
     let current = version::parse(from)?;
-    if (current.major, current.minor) != (4, 19) || target.is_some_and(Target::is_patch) || !facts.coverage.times {
+    if (current.major, current.minor) != (4, 19) || target.is_some_and(Target::is_patch) || !view.coverage.times {
         return None;
     }
-    let masters = facts.nodes.iter().map(|member| &member.node).filter(|node| node.is_master());
+    let masters = snapshot.objects::<Node>().iter().filter(|node| node.is_master());
     let lacking = masters.filter(|node| node.metadata.labels.get(CONTROL_PLANE_ROLE).is_none());
     let names = prose::names(lacking.map(|node| &node.metadata.name), 3);
     let message = format!(

@@ -2,24 +2,24 @@
 
 use crate::model::explain::findings::wording::{coded_explanation, has_been};
 use crate::model::explain::findings::{Finding, FindingKind, Trouble, commands, operators};
-use crate::model::platform::levels::VERSION;
-use crate::model::platform::operators::Operator;
 use crate::model::progress::status::faults::{self, Culprit};
 use crate::model::progress::status::situation::Situation;
-use crate::resource::condition::{Condition, Type};
+use crate::model::view::condition::Condition;
+use crate::model::view::levels::VERSION;
+use crate::model::view::operator::Operator;
 
 pub fn findings(situation: &Situation) -> Vec<Finding> {
-    let facts = situation.facts;
+    let view = situation.view;
     let mut findings: Vec<_> =
-        facts.operators.all.iter().filter_map(|operator| unhealthy(situation, operator)).collect();
-    let unmanaged = facts.operators.counted().filter_map(|operator| operators::unmanaged(facts, operator));
+        view.operators.all.iter().filter_map(|operator| unhealthy(situation, operator)).collect();
+    let unmanaged = view.operators.counted().filter_map(|operator| operators::unmanaged(view, operator));
     findings.extend(unmanaged.map(|finding| finding.blocking(true)));
     findings.extend(failing(situation));
     findings
 }
 
 fn may_pass(situation: &Situation, fault: &Condition) -> bool {
-    situation.is_recent(fault.last_transition_time, situation.thresholds.failing_after)
+    situation.is_recent(fault.since, situation.thresholds.failing_after)
 }
 
 fn unhealthy(situation: &Situation, operator: &Operator) -> Option<Finding> {
@@ -27,10 +27,10 @@ fn unhealthy(situation: &Situation, operator: &Operator) -> Option<Finding> {
     if !operator.counted {
         return Some(finding.remedy("It is not of the release, so the update will not wait for it."));
     }
-    if operator.object.faults().all(|fault| may_pass(situation, fault)) {
+    if operator.faults.iter().all(|fault| may_pass(situation, fault)) {
         return Some(finding.remedy("That may pass. If it lasts, the update will stop at this operator."));
     }
-    let remedy = match faults::culprit(situation, operator, &Vec::from_iter(situation.facts.operators.counted())) {
+    let remedy = match faults::culprit(situation, operator, &Vec::from_iter(situation.view.operators.counted())) {
         Some(Culprit::Operator(other)) => format!("It needs {other}, so mend that first."),
         Some(Culprit::Reboot) => "A master is rebooting, so look again once that is back.".into(),
         None => "Mend it first: the update stops at an unhealthy operator.".into(),
@@ -39,14 +39,14 @@ fn unhealthy(situation: &Situation, operator: &Operator) -> Option<Finding> {
 }
 
 fn failing(situation: &Situation) -> Option<Finding> {
-    let facts = situation.facts;
-    let fault = facts.upgrade.conditions().when_true(Type::Failing)?;
+    let view = situation.view;
+    let fault = view.upgrade.failing.as_ref()?;
     let blames_operators = fault.reason.starts_with("ClusterOperator");
-    let is_a_refusal = facts.request.as_ref().is_some_and(|request| request.refusal.as_ref() == Some(fault));
-    if is_a_refusal || (blames_operators && facts.coverage.all_operators) {
+    let is_a_refusal = view.request.as_ref().is_some_and(|request| request.refusal.as_ref() == Some(fault));
+    if is_a_refusal || (blames_operators && view.coverage.all_operators) {
         return None;
     }
-    let (since, next) = (fault.last_transition_time, commands::version_operator(facts));
+    let (since, next) = (fault.since, commands::version_operator(view));
     let message = format!("The ClusterVersion {}{}.", has_been(situation, "Failing", since), coded_explanation(fault));
     let finding = Finding::new(FindingKind::VersionOperatorFailing, Trouble::ManifestRejected, VERSION, message, next);
     let finding = finding.since(since).remedy("Mend it first: the update would fail at the same place.");

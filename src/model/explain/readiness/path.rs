@@ -6,10 +6,11 @@ use super::target::Target;
 use super::{budgets, hop, machines, webhooks};
 use crate::model::explain::findings::commands::{self, Command};
 use crate::model::explain::findings::{Finding, FindingKind, Trouble, pools};
-use crate::model::platform::Facts;
-use crate::model::platform::levels::VERSION;
-use crate::model::platform::pool::PoolFacts;
+use crate::model::platform::upgrade;
 use crate::model::progress::status::Status;
+use crate::model::view::ClusterView;
+use crate::model::view::levels::VERSION;
+use crate::model::view::pool::PoolView;
 use crate::model::words::public_enum;
 use crate::snapshot::Snapshot;
 use crate::version;
@@ -40,27 +41,29 @@ pub struct ToPause {
 }
 
 pub fn steps(status: &Status, snapshot: &Snapshot, question: &Question) -> Vec<Step> {
-    let facts = status.situation.facts;
+    let view = status.situation.view;
     match (&question.way, &question.to) {
         (Way::Via(via), Some(to)) => {
-            let pools: Vec<_> = workers(facts).map(|pool| (pool, pool.total)).collect();
-            let target = Target::of(facts, via);
+            let pools: Vec<_> = workers(view).map(|pool| (pool, pool.total)).collect();
+            let target = Target::of(view, via);
             let first = match target.as_ref().and_then(Target::is_no_hop) {
                 Some(mistake) => vec![mistake],
                 None => hop::findings(status, snapshot, target.as_ref(), true),
             };
-            let channel = channel(facts, to).map(|channel| commands::set_channel(&channel));
-            let mut steps =
-                vec![hop_step(status, via, first, channel), hop_step(status, to, second_hop(facts, via, to), None)];
+            let channel = channel(snapshot, to).map(|channel| commands::set_channel(&channel));
+            let mut steps = vec![
+                hop_step(status, via, first, channel),
+                hop_step(status, to, second_hop(view, snapshot, via, to), None),
+            ];
             steps.extend(unpause(status, snapshot, &pools));
             steps
         }
         (Way::Unpause, _) => {
-            let paused = facts.machine_config_pools().filter(|pool| pool.object.spec.paused && pool.total > 0);
+            let paused = view.pools_of_upgrade().filter(|pool| pool.paused && pool.total > 0);
             let pools: Vec<_> = paused.map(|pool| (pool, pool.behind)).collect();
             let mut step = unpause(status, snapshot, &pools);
             if let Some(step) = &mut step {
-                step.findings.extend(pools.iter().filter_map(|(pool, _)| second_reboot(facts, pool)));
+                step.findings.extend(pools.iter().filter_map(|(pool, _)| second_reboot(view, pool)));
             }
             Vec::from_iter(step)
         }
@@ -69,15 +72,15 @@ pub fn steps(status: &Status, snapshot: &Snapshot, question: &Question) -> Vec<S
 }
 
 /// The pools that must be paused before the first hop, and are not yet.
-pub fn to_pause(facts: &Facts, question: &Question) -> Vec<ToPause> {
-    let running = workers(facts).filter(|pool| matches!(question.way, Way::Via(_)) && !pool.object.spec.paused);
+pub fn to_pause(view: &ClusterView, question: &Question) -> Vec<ToPause> {
+    let running = workers(view).filter(|pool| matches!(question.way, Way::Via(_)) && !pool.paused);
     running
         .map(|pool| ToPause { pool: pool.name().to_owned(), command: commands::pause(pool.name()).text.into() })
         .collect()
 }
 
-fn workers(facts: &Facts) -> impl Iterator<Item = &PoolFacts> {
-    facts.machine_config_pools().filter(|pool| !pool.object.is_control_plane() && pool.total > 0)
+fn workers(view: &ClusterView) -> impl Iterator<Item = &PoolView> {
+    view.pools_of_upgrade().filter(|pool| !pool.is_control_plane && pool.total > 0)
 }
 
 fn step(
@@ -96,23 +99,23 @@ fn hop_step(status: &Status, to: &str, findings: Vec<Finding>, before: Option<Co
 }
 
 /// Only a channel of the last release offers both hops. A cluster without a channel is disconnected, and needs none.
-fn channel(facts: &Facts, to: &str) -> Option<String> {
-    let (channel, to) = (&facts.upgrade.cluster_version()?.spec.channel, version::parse(to)?);
+fn channel(snapshot: &Snapshot, to: &str) -> Option<String> {
+    let (channel, to) = (&upgrade::cluster_version(snapshot)?.spec.channel, version::parse(to)?);
     let minor = format!("-{}.{}", to.major, to.minor);
     (channel.contains('-') && !channel.ends_with(&minor)).then(|| format!("eus{minor}"))
 }
 
 /// Operators, gates and risks speak only of the next minor release, so little is known of the one after it.
-fn second_hop(facts: &Facts, via: &str, to: &str) -> Vec<Finding> {
+fn second_hop(view: &ClusterView, snapshot: &Snapshot, via: &str, to: &str) -> Vec<Finding> {
     let Some(target) = Target::after(via, to) else { return Vec::new() };
-    let refusal = target.distance(facts).or_else(|| skew(facts, to));
-    refusal.into_iter().chain(machines::unlabelled_masters(facts, via, Some(&target))).collect()
+    let refusal = target.distance(view, snapshot).or_else(|| skew(view, to));
+    refusal.into_iter().chain(machines::unlabelled_masters(view, snapshot, via, Some(&target))).collect()
 }
 
 /// Kubelets may trail the control plane by two minor releases, and only from an even one to the next.
-fn skew(facts: &Facts, to: &str) -> Option<Finding> {
-    let pool = workers(facts).find(|pool| {
-        let mut kubelets = facts.nodes.census(pool.name()).groups.keys().map(|group| &group.kubelet);
+fn skew(view: &ClusterView, to: &str) -> Option<Finding> {
+    let pool = workers(view).find(|pool| {
+        let mut kubelets = view.nodes.census(pool.name()).groups.keys().map(|group| &group.kubelet);
         !version::is_even(to) || kubelets.any(|kubelet| version::minors_behind(kubelet, to) > Some(2))
     })?;
     let name = pool.name();
@@ -122,7 +125,7 @@ fn skew(facts: &Facts, to: &str) -> Option<Finding> {
 }
 
 /// Each pool comes with the number of its nodes that would roll.
-fn unpause(status: &Status, snapshot: &Snapshot, pools: &[(&PoolFacts, u32)]) -> Option<Step> {
+fn unpause(status: &Status, snapshot: &Snapshot, pools: &[(&PoolView, u32)]) -> Option<Step> {
     if pools.is_empty() {
         return None;
     }
@@ -138,8 +141,8 @@ fn unpause(status: &Status, snapshot: &Snapshot, pools: &[(&PoolFacts, u32)]) ->
     Some(Step { pools: names.map(str::to_owned).collect(), ..step })
 }
 
-fn second_reboot(facts: &Facts, pool: &PoolFacts) -> Option<Finding> {
-    let (name, next) = (pool.name(), pools::second_hop(facts, pool)?);
+fn second_reboot(view: &ClusterView, pool: &PoolView) -> Option<Finding> {
+    let (name, next) = (pool.name(), pools::second_hop(view, pool)?);
     let message = format!("The nodes of pool {name} would reboot now, and again for {next}.");
     let finding = Finding::new(FindingKind::PoolPaused, Trouble::Paused, name, message, commands::UPGRADE);
     Some(finding.remedy(&format!("For one reboot, go on to {next} before you unpause.")))

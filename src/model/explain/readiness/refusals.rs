@@ -6,10 +6,13 @@ use crate::model::explain::findings::commands::{self, Command};
 use crate::model::explain::findings::operators::refused_release;
 use crate::model::explain::findings::wording::coded_explanation;
 use crate::model::explain::findings::{Finding, FindingKind, Trouble};
-use crate::model::platform::Facts;
-use crate::model::platform::levels::VERSION;
+use crate::model::platform::upgrade;
+use crate::model::view::ClusterView;
+use crate::model::view::levels::VERSION;
+use crate::resource::ClusterOperator;
 use crate::resource::cluster_version::UPGRADEABLE_PARTS;
 use crate::resource::condition::{Condition, Type};
+use crate::snapshot::Snapshot;
 use crate::{prose, version};
 use itertools::Itertools;
 
@@ -44,25 +47,26 @@ const REMEDIES: [(&[&str], &str); 11] = [
     (&["ResourceDelet", "resource deletions"], "Wait for the deletions. If they do not end, find out what holds them."),
 ];
 
-pub fn findings(facts: &Facts, target: Option<&Target>) -> Vec<Finding> {
+pub fn findings(view: &ClusterView, snapshot: &Snapshot, target: Option<&Target>) -> Vec<Finding> {
     let is_patch = target.is_some_and(Target::is_patch);
-    let mut findings = Vec::from_iter(overrides(facts, is_patch));
-    for reason in own_reasons(facts) {
+    let mut findings = Vec::from_iter(overrides(view, snapshot, is_patch));
+    for reason in own_reasons(view, snapshot) {
         // The message lacks the key that acknowledges it, and several operators add gates.
         let may_be_a_gate = ["AdminAckRequired", UNNAMED_REASON].contains(&reason.reason.as_str());
         let next = if may_be_a_gate { commands::ADMIN_GATES } else { commands::UPGRADE };
         findings.push(not_upgradeable(VERSION, "The cluster", &reason, is_patch, next));
     }
-    for operator in &facts.operators.all {
-        let (name, refusal) = (operator.name(), operator.object.status.conditions.when_false(Type::Upgradeable));
+    for operator in snapshot.objects::<ClusterOperator>().iter() {
+        let (name, refusal) =
+            (operator.metadata.name.as_str(), operator.status.conditions.when_false(Type::Upgradeable));
         let (who, next) = (format!("Operator {name}"), commands::describe_operator(name));
         findings.extend(refusal.map(|condition| not_upgradeable(name, &who, condition, is_patch, next)));
     }
-    if let Some(refusal) = refused_release(facts) {
+    if let Some(refusal) = refused_release(view) {
         let is_the_target = target.is_some_and(|target| target.name == refusal.subject);
         findings.push(refusal.remedy("Clear its cause, or withdraw it.").blocking(is_the_target));
     } else if target.is_some() {
-        findings.extend(client_refusal(facts));
+        findings.extend(client_refusal(view));
     }
     findings
 }
@@ -73,15 +77,15 @@ fn refusal(subject: &str, message: String, next: Command) -> Finding {
 
 fn not_upgradeable(subject: &str, who: &str, condition: &Condition, is_patch: bool, next: Command) -> Finding {
     let verb = if is_patch { "allows this patch, but" } else { "allows" };
-    let message = format!("{who} {verb} no new minor release{}.", coded_explanation(condition));
+    let message = format!("{who} {verb} no new minor release{}.", coded_explanation(&condition.into()));
     let text = if condition.reason.is_empty() { &condition.message } else { &condition.reason };
     let known = REMEDIES.iter().find(|(signs, _)| signs.iter().any(|sign| text.contains(sign)));
     let remedy = known.map_or("Do what it asks, or clear the cause that it names.", |(_, remedy)| remedy);
     refusal(subject, message, next).remedy(remedy).blocking(!is_patch)
 }
 
-fn client_refusal(facts: &Facts) -> Option<Finding> {
-    facts.upgrade.conditions().when_true(Type::Failing)?;
+fn client_refusal(view: &ClusterView) -> Option<Finding> {
+    view.upgrade.failing.as_ref()?;
     let message = "`oc adm upgrade --to` refuses while the ClusterVersion is Failing, however briefly.".into();
     let remedy =
         "Wait for that to clear, or mend its cause. `--allow-upgrade-with-warnings` goes ahead, and mends nothing.";
@@ -89,19 +93,19 @@ fn client_refusal(facts: &Facts) -> Option<Finding> {
 }
 
 /// The ClusterVersion's reasons, without those that are reported from their source.
-fn own_reasons(facts: &Facts) -> Vec<Condition> {
-    let conditions = facts.upgrade.conditions();
+fn own_reasons(view: &ClusterView, snapshot: &Snapshot) -> Vec<Condition> {
+    let conditions = upgrade::conditions(snapshot);
     let Some(whole) = conditions.when_false(Type::Upgradeable) else { return Vec::new() };
     let parts = Vec::from_iter(UPGRADEABLE_PARTS.iter().filter_map(|r#type| conditions.when_false(*r#type)));
     let mut listed = if whole.reason == "MultipleReasons" { bullets(whole) } else { vec![whole.clone()] };
     listed.retain(|each| parts.iter().all(|part| part.reason != each.reason));
 
-    let has_overrides = facts.upgrade.overrides().next().is_some();
+    let has_overrides = !upgrade::overrides(snapshot).is_empty();
     let is_reported = |each: &Condition| {
         let is_of_overrides =
             each.reason.starts_with("ClusterVersionOverrides") || each.message.contains("version overrides");
         let is_of_update = ["UpdateInProgress", "ClusterVersionUpdating"].contains(&each.reason.as_str());
-        is_of_update || (is_of_overrides && has_overrides) || is_a_copy(each, facts)
+        is_of_update || (is_of_overrides && has_overrides) || is_a_copy(each, view, snapshot)
     };
     parts.into_iter().cloned().chain(listed).filter(|each| !is_reported(each)).collect()
 }
@@ -124,22 +128,22 @@ fn bullets(whole: &Condition) -> Vec<Condition> {
     if bullets.is_empty() { vec![whole.clone()] } else { bullets }
 }
 
-fn is_a_copy(reason: &Condition, facts: &Facts) -> bool {
-    let operators = facts.operators.all.iter();
-    let mut refusals = operators.filter_map(|operator| operator.object.status.conditions.when_false(Type::Upgradeable));
+fn is_a_copy(reason: &Condition, view: &ClusterView, snapshot: &Snapshot) -> bool {
+    let operators = snapshot.objects::<ClusterOperator>().iter();
+    let mut refusals = operators.filter_map(|operator| operator.status.conditions.when_false(Type::Upgradeable));
     let speaks_of_operators = reason.reason == "ClusterOperatorsNotUpgradeable"
         || (reason.message.starts_with("Cluster operator ") && reason.message.contains("should not be upgraded"));
     // A table of operators has no column for Upgradeable.
-    let shows_every_refusal = facts.coverage.all_operators && facts.coverage.times;
+    let shows_every_refusal = view.coverage.all_operators && view.coverage.times;
     let is_alike = |own: &str, copy: &str| !own.is_empty() && own.trim() == copy.trim();
     (speaks_of_operators && shows_every_refusal)
         || refusals.any(|own| is_alike(&own.reason, &reason.reason) || is_alike(&own.message, &reason.message))
 }
 
-fn overrides(facts: &Facts, is_patch: bool) -> Option<Finding> {
-    facts.upgrade.overrides().next()?;
-    let names = prose::names(facts.upgrade.overrides().map(|each| format!("{} {}", each.kind, each.name)), 3);
-    let current = facts.upgrade.target.as_deref().and_then(version::parse);
+fn overrides(view: &ClusterView, snapshot: &Snapshot, is_patch: bool) -> Option<Finding> {
+    upgrade::overrides(snapshot).first()?;
+    let names = prose::names(upgrade::overrides(snapshot).iter().map(|each| format!("{} {}", each.kind, each.name)), 3);
+    let current = view.upgrade.target.as_deref().and_then(version::parse);
     let refuses_patches = current.is_some_and(|current| current.major == 4 && (6..=21).contains(&current.minor));
     let what = if refuses_patches { "no update at all" } else { "no new minor release" };
     let message = format!("The cluster allows {what} while overrides leave {names} unmanaged.");

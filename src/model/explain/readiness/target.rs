@@ -2,10 +2,12 @@
 
 use crate::model::explain::findings::wording::{after_colon, quote};
 use crate::model::explain::findings::{Finding, FindingKind, Trouble, commands};
-use crate::model::platform::Facts;
-use crate::model::platform::levels::VERSION;
+use crate::model::platform::upgrade;
+use crate::model::view::ClusterView;
+use crate::model::view::levels::VERSION;
 use crate::resource::ClusterVersion;
 use crate::resource::condition::Type;
+use crate::snapshot::Snapshot;
 use crate::{prose, version};
 use semver::Version;
 
@@ -17,8 +19,8 @@ pub struct Target<'a> {
 }
 
 impl<'a> Target<'a> {
-    pub fn of(facts: &Facts, name: &'a str) -> Option<Self> {
-        Self::after(facts.upgrade.target.as_deref().unwrap_or_default(), name)
+    pub fn of(view: &ClusterView, name: &'a str) -> Option<Self> {
+        Self::after(view.upgrade.target.as_deref().unwrap_or_default(), name)
     }
 
     pub fn after(from: &str, name: &'a str) -> Option<Self> {
@@ -38,12 +40,12 @@ impl<'a> Target<'a> {
         Some(finding.remedy("Leave `--via` out.").blocking(true))
     }
 
-    pub fn findings(&self, facts: &Facts) -> Vec<Finding> {
-        let risk = || self.risk(facts.upgrade.cluster_version()?);
-        Vec::from_iter(self.distance(facts).or_else(risk))
+    pub fn findings(&self, view: &ClusterView, snapshot: &Snapshot) -> Vec<Finding> {
+        let risk = || self.risk(upgrade::cluster_version(snapshot)?);
+        Vec::from_iter(self.distance(view, snapshot).or_else(risk))
     }
 
-    pub fn distance(&self, facts: &Facts) -> Option<Finding> {
+    pub fn distance(&self, view: &ClusterView, snapshot: &Snapshot) -> Option<Finding> {
         let (from, to) = (self.from.as_ref()?, &self.to);
         let refusal = |message: String, remedy: &str| {
             let finding =
@@ -58,7 +60,7 @@ impl<'a> Target<'a> {
         };
         if from == to {
             Some(self.advice(format!("The cluster is already at {to}."), "Check the version that you asked about."))
-        } else if to < from && self.is_patch() && facts.upgrade.from.as_deref() == Some(self.name) {
+        } else if to < from && self.is_patch() && view.upgrade.from.as_deref() == Some(self.name) {
             let message = format!("{to} is the release before this one, and a rollback is not supported.");
             Some(self.advice(message, "Prefer a newer release."))
         } else if to < from {
@@ -68,7 +70,7 @@ impl<'a> Target<'a> {
             ))
         } else if !is_next_minor {
             let message = format!("An update from {from} to {to} would skip a minor release.");
-            let remedy = self.way_between(facts).map(|via| {
+            let remedy = self.way_between(view, snapshot).map(|via| {
                 format!("Go through {via}. With the workers paused they reboot once: `preflight --via {via} --to {to}` plans that.")
             });
             Some(refusal(message, remedy.as_deref().unwrap_or("Update to each minor release in turn.")))
@@ -78,13 +80,13 @@ impl<'a> Target<'a> {
     }
 
     /// The odd release of a control-plane-only update: the newest that the cluster recommends, or else a placeholder.
-    fn way_between(&self, facts: &Facts) -> Option<String> {
-        let from = facts.upgrade.target.as_deref().filter(|from| version::parse(from) == self.from)?;
+    fn way_between(&self, view: &ClusterView, snapshot: &Snapshot) -> Option<String> {
+        let from = view.upgrade.target.as_deref().filter(|from| version::parse(from) == self.from)?;
         if !version::is_even(from) || !version::is_even(self.name) || version::minors_behind(from, self.name) != Some(2)
         {
             return None;
         }
-        let offers = facts.upgrade.cluster_version().into_iter().flat_map(|each| &each.status.available_updates);
+        let offers = upgrade::cluster_version(snapshot).into_iter().flat_map(|each| &each.status.available_updates);
         let between =
             offers.map(|offer| offer.version.as_str()).filter(|offer| version::minors_behind(from, offer) == Some(1));
         let placeholder = format!("{}.Z", version::minor_release(version::kubernetes_minor(from)? + 1)?);

@@ -2,21 +2,22 @@
 
 use super::question::{Question, Way};
 use super::{budgets, webhooks};
-use crate::model::platform::Facts;
+use crate::model::platform::upgrade;
+use crate::model::view::ClusterView;
 use crate::resource::Kind;
 use crate::resource::condition::Type;
 use crate::snapshot::{Sight, Snapshot};
 
 const NEVER: &str = "Firing alerts, the etcd backup, use of removed APIs, and spare capacity.";
 
-pub fn all(facts: &Facts, snapshot: &Snapshot, question: &Question) -> Vec<String> {
+pub fn all(view: &ClusterView, snapshot: &Snapshot, question: &Question) -> Vec<String> {
     let mut unchecked = Vec::new();
-    if facts.is_hosted() {
+    if view.is_hosted {
         unchecked.push("Node pools: a hosted cluster's are updated separately, from its management cluster.".into());
     } else {
-        unchecked.extend(why_no_webhooks(facts, snapshot).map(|why| format!("Webhooks: {why}.")));
+        unchecked.extend(why_no_webhooks(view, snapshot).map(|why| format!("Webhooks: {why}.")));
     }
-    if !facts.coverage.live && !budgets::are_checked(facts, snapshot) {
+    if !view.coverage.live && !budgets::are_checked(view, snapshot) {
         let has = if snapshot.has_any(Kind::Budget) { "only the platform's, as archives do" } else { "none" };
         unchecked.push(format!("Disruption budgets: the input has {has}. Add `oc get pdb -A -o json`."));
     }
@@ -31,8 +32,8 @@ pub fn all(facts: &Facts, snapshot: &Snapshot, question: &Question) -> Vec<Strin
         return unchecked;
     } else if question.to.is_none() {
         unchecked.push("The risks of a particular release: `preflight --to VERSION` checks them.".into());
-    } else if facts.upgrade.conditions().when_true(Type::RetrievedUpdates).is_none() {
-        let why = if facts.coverage.history {
+    } else if upgrade::conditions(snapshot).when_true(Type::RetrievedUpdates).is_none() {
+        let why = if view.coverage.times {
             "there is no answer from an update service, as is normal for a disconnected cluster"
         } else {
             "that is not read from a paste"
@@ -43,14 +44,14 @@ pub fn all(facts: &Facts, snapshot: &Snapshot, question: &Question) -> Vec<Strin
     unchecked
 }
 
-fn why_no_webhooks<'a>(facts: &Facts, snapshot: &'a Snapshot) -> Option<&'a str> {
+fn why_no_webhooks<'a>(view: &ClusterView, snapshot: &'a Snapshot) -> Option<&'a str> {
     Some(match snapshot.sight(&webhooks::scope()) {
         Some(Sight::Lost { loss, .. }) if loss.forbidden => {
             "reading them is forbidden. Grant `get` on kubeapiservers/cluster (the webhook-check component)"
         }
         Some(Sight::Lost { loss, .. }) => &loss.why,
         _ if snapshot.has_any(Kind::KubeApiServer) => return None,
-        _ if facts.coverage.live => "the cluster has not shown them",
+        _ if view.coverage.live => "the cluster has not shown them",
         _ => "add `oc get kubeapiserver cluster -o json` to the input",
     })
 }

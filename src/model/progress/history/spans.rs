@@ -1,13 +1,13 @@
 //! When each stage, operator and pool began and ended, and the slowest nodes.
 
 use super::account::{Account, Pause, Span};
-use crate::model::platform::levels::MACHINE_CONFIG;
-use crate::model::platform::milestones::Subject;
 use crate::model::progress::episodes::Episodes;
 use crate::model::progress::journal::Journal;
 use crate::model::progress::journal::nodes::MOST_SLOWEST;
 use crate::model::progress::journal::times::Times;
 use crate::model::progress::pace::shares::STAGES;
+use crate::model::view::levels::MACHINE_CONFIG;
+use crate::model::view::milestone::Subject;
 use jiff::Timestamp;
 use std::cmp::Reverse;
 

@@ -2,11 +2,11 @@
 
 use super::account::{Account, Outcome, Span};
 use super::{spans, timeline};
-use crate::model::platform::Facts;
-use crate::model::platform::pool::PoolFacts;
 use crate::model::progress::episodes::Episodes;
 use crate::model::progress::status::Status;
-use crate::resource::condition::Type;
+use crate::model::view::ClusterView;
+use crate::model::view::pool::PoolView;
+use crate::model::view::visibility::Watched;
 use jiff::{SignedDuration, Timestamp};
 
 /// The longest that a wave is taken to last, when only its pool's time is known.
@@ -19,7 +19,7 @@ const LAST_BACK_WITHIN: SignedDuration = SignedDuration::from_hours(24);
 const UPDATED_WITHIN: SignedDuration = SignedDuration::from_mins(15);
 
 pub fn account(status: &Status) -> Option<Account> {
-    let (facts, upgrade) = (status.situation.facts, &status.situation.facts.upgrade);
+    let (view, upgrade) = (status.situation.view, &status.situation.view.upgrade);
     let (started, completed) = (upgrade.started?, status.situation.past(upgrade.completed())?);
     if !upgrade.follows_a_release() {
         return None;
@@ -30,7 +30,7 @@ pub fn account(status: &Status) -> Option<Account> {
         outcome: Outcome::Finished,
         started_at: Some(started),
         control_plane_finished_at: Some(completed),
-        seconds_is_lower_bound: facts.pools.is_empty() && !facts.is_hosted(),
+        seconds_is_lower_bound: view.pools.is_empty() && view.pools_are_shown_by() == Watched::Pools,
         ..Account::new(completed)
     };
     spans::add(&mut account, status.situation.journal, &Episodes::default());
@@ -43,9 +43,9 @@ pub fn account(status: &Status) -> Option<Account> {
 
     let reboots_began = account.stages.last().and_then(|masters| masters.started_at);
     account.pools.clear();
-    for pool in facts.machine_config_pools().filter(|pool| pool.total > 0) {
-        let end = pool_end(facts, pool, started, completed).filter(|end| *end <= status.situation.now);
-        account.seconds_is_lower_bound |= end.is_none() && !pool.object.is_control_plane();
+    for pool in view.pools_of_upgrade().filter(|pool| pool.total > 0) {
+        let end = pool_end(view, pool, started, completed).filter(|end| *end <= status.situation.now);
+        account.seconds_is_lower_bound |= end.is_none() && !pool.is_control_plane;
         account.until = account.until.max(end.unwrap_or(completed));
         account.pools.push(Span::new(pool.name(), true, reboots_began, end.filter(|end| *end >= started)));
     }
@@ -55,15 +55,15 @@ pub fn account(status: &Status) -> Option<Account> {
 }
 
 /// A pool's Updated also moves with any later configuration change, and when a node joins or is cordoned.
-fn pool_end(facts: &Facts, pool: &PoolFacts, started: Timestamp, completed: Timestamp) -> Option<Timestamp> {
-    let updated = pool.object.status.conditions.true_since(Type::Updated)?;
+fn pool_end(view: &ClusterView, pool: &PoolView, started: Timestamp, completed: Timestamp) -> Option<Timestamp> {
+    let updated = pool.updated_since()?;
     let after_control_plane = |time: Timestamp| time.duration_since(completed);
-    if updated <= completed || pool.object.is_control_plane() {
+    if updated <= completed || pool.is_control_plane {
         return (updated <= completed).then_some(updated);
     }
-    let members = facts.nodes.iter().filter(|member| member.pool == pool.name());
-    let rebooted = members.filter(|member| member.node.metadata.creation_timestamp.is_none_or(|made| made < started));
-    let returns = rebooted.filter_map(|member| member.node.status.conditions.true_since(Type::Ready));
+    let members = view.nodes.iter().filter(|node| node.pool == pool.name());
+    let rebooted = members.filter(|node| node.created_at.is_none_or(|made| made < started));
+    let returns = rebooted.filter(|node| !node.is_down).filter_map(|node| node.ready_changed);
     let returns: Vec<_> = returns.filter(|back| *back >= started).collect();
     let (Some(first), Some(last)) = (returns.iter().min(), returns.iter().max()) else {
         let longest = LONG_WAVE.mul_f64(pool.waves());

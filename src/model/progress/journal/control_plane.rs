@@ -5,11 +5,10 @@ use super::reached::Reached;
 use super::regressions::Regressions;
 use super::rollouts::Rollouts;
 use super::when::{Arrival, Dating, When};
-use crate::model::platform::levels::MACHINE_CONFIG;
-use crate::model::platform::milestones::{Evidence, Milestone, Step, Subject};
-use crate::model::platform::{Facts, control_plane};
-use crate::resource::condition::{Condition, Type};
-use crate::resource::mentions;
+use crate::model::view::ClusterView;
+use crate::model::view::levels::MACHINE_CONFIG;
+use crate::model::view::milestone::{Evidence, Milestone, Step, Subject};
+use crate::model::view::upgrade::{ManifestFailure, VERSION_OPERATOR_TRAILS_BY};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -47,31 +46,52 @@ pub struct OperatorRecord {
 pub struct VersionFailure {
     pub fault: Fault,
     /// As it last read while it held.
-    pub condition: Condition,
+    #[serde(rename = "condition", with = "as_condition")]
+    pub shown: ManifestFailure,
+}
+
+mod as_condition {
+    use crate::model::view::upgrade::ManifestFailure;
+    use crate::resource::condition::{Condition, Type};
+    use serde::{Deserialize, Serialize};
+
+    pub fn serialize<S: serde::Serializer>(
+        ManifestFailure { condition, .. }: &ManifestFailure,
+        output: S,
+    ) -> Result<S::Ok, S::Error> {
+        let (reason, message) = (condition.reason.clone(), condition.message.clone());
+        Condition { reason, message, ..Condition::new(Type::Failing, true, condition.since) }.serialize(output)
+    }
+
+    pub fn deserialize<'de, D: serde::Deserializer<'de>>(input: D) -> Result<ManifestFailure, D::Error> {
+        let condition = Condition::deserialize(input)?;
+        let blamed = crate::model::platform::upgrade::blamed_in(&condition.message, |_| true);
+        Ok(ManifestFailure { condition: (&condition).into(), blamed })
+    }
 }
 
 impl ControlPlane {
-    pub(super) fn observe(&mut self, facts: &Facts, reached: &mut Reached, dating: Dating) {
+    pub(super) fn observe(&mut self, view: &ClusterView, reached: &mut Reached, dating: Dating) {
         if dating.is_first() {
             self.arrival = Arrival::of(dating);
         }
-        self.observe_operators(facts, reached, dating);
-        for operator in self.regressions.observe(facts, dating) {
+        self.observe_operators(view, reached, dating);
+        for operator in self.regressions.observe(view, dating) {
             self.discount_flip(operator, reached);
         }
-        self.observe_milestones(facts, reached, dating);
-        if self.named != facts.operators.named {
-            self.named.clone_from(&facts.operators.named);
+        self.observe_milestones(view, reached, dating);
+        if self.named != view.operators.named {
+            self.named.clone_from(&view.operators.named);
             self.named_since = dating.began(None);
         }
-        self.observe_version_failure(facts, dating);
+        self.observe_version_failure(view, dating);
     }
 
-    fn observe_operators(&mut self, facts: &Facts, reached: &Reached, dating: Dating) {
-        let operators = &facts.operators;
+    fn observe_operators(&mut self, view: &ClusterView, reached: &Reached, dating: Dating) {
+        let operators = &view.operators;
         // A release may drop an operator. The cluster-version operator then goes past its level without it.
         let is_passed = |level| {
-            !facts.upgrade.is_applying() || facts.machine_config.at_work || operators.lowest_named_level() > Some(level)
+            !view.upgrade.is_applying() || view.machine_config.at_work || operators.lowest_named_level() > Some(level)
         };
         self.operators.retain(|name, record| {
             record.is_deleted = operators.get(name).is_none();
@@ -80,14 +100,14 @@ impl ControlPlane {
             operators.get(name).map_or(is_owed, |operator| operator.counted)
         });
         for operator in operators.counted() {
-            let record = self.operators.entry(operator.name().to_owned()).or_default();
-            if operators.is_named(operator.name()) {
+            let record = self.operators.entry(operator.name.clone()).or_default();
+            if operators.is_named(&operator.name) {
                 record.level = operator.level;
                 record.was_named = true;
             } else if !record.was_named {
                 record.level = record.level.max(operator.level);
             }
-            record.fault = Fault::after(record.fault, operator.object.faults(), dating);
+            record.fault = Fault::after(record.fault, operator.faults.iter(), dating);
         }
     }
 
@@ -105,11 +125,11 @@ impl ControlPlane {
         }
     }
 
-    fn observe_milestones(&mut self, facts: &Facts, reached: &mut Reached, dating: Dating) {
-        let mut milestones = control_plane::milestones(facts);
-        milestones.iter().for_each(|milestone| reopen_for_operand(milestone, facts, reached, dating.now));
+    fn observe_milestones(&mut self, view: &ClusterView, reached: &mut Reached, dating: Dating) {
+        let mut milestones = view.milestones.clone();
+        milestones.iter().for_each(|milestone| reopen_for_operand(milestone, view, reached, dating.now));
         milestones.retain(|milestone| reached.is_new(milestone) && !self.comes_after_deleted(milestone));
-        milestones.extend(self.rollouts.observe(facts, dating));
+        milestones.extend(self.rollouts.observe(view, dating));
 
         let times = dating.date(&milestones, reached.last_of_control_plane());
         for (Milestone { subject, step, evidence }, when) in milestones.into_iter().zip(times) {
@@ -130,13 +150,13 @@ impl ControlPlane {
         matches!(milestone.step, Step::Turn(level) if self.deleted().any(|(_, record)| record.level < level))
     }
 
-    fn observe_version_failure(&mut self, facts: &Facts, dating: Dating) {
-        let failing = manifest_failure(facts);
+    fn observe_version_failure(&mut self, view: &ClusterView, dating: Dating) {
+        let failing = view.upgrade.manifest_failure.as_ref();
         let mut known = self.version_failure.take();
         // Each retry clears this condition and resets its time, so one that failed before an outage has gone on through it.
         let is_retry = |known: &VersionFailure| {
-            let in_one_pass = |cleared| dating.now.duration_since(cleared) < control_plane::VERSION_OPERATOR_TRAILS_BY;
-            failing.is_some_and(|failing| failing.message == known.condition.message)
+            let in_one_pass = |cleared| dating.now.duration_since(cleared) < VERSION_OPERATOR_TRAILS_BY;
+            failing.is_some_and(|failing| failing.condition.message == known.shown.condition.message)
                 && known.fault.cleared_at.is_some_and(in_one_pass)
         };
         if let Some(known) = &mut known
@@ -144,16 +164,16 @@ impl ControlPlane {
         {
             let fault = &mut known.fault;
             match failing {
-                Some(failing) => (fault.cleared_at, known.condition) = (None, failing.clone()),
+                Some(failing) => (fault.cleared_at, known.shown) = (None, failing.clone()),
                 None if fault.holds() || !dating.is_unbroken() => fault.cleared_at = Some(dating.now),
                 None => {}
             }
             self.version_failure = Some(known.clone());
             return;
         }
-        let fault = Fault::after(known.as_ref().map(|known| known.fault), failing, dating);
-        let condition = failing.cloned().or(known.map(|known| known.condition));
-        self.version_failure = fault.zip(condition).map(|(fault, condition)| VersionFailure { fault, condition });
+        let fault = Fault::after(known.as_ref().map(|known| known.fault), failing.map(|each| &each.condition), dating);
+        let shown = failing.cloned().or(known.map(|known| known.shown));
+        self.version_failure = fault.zip(shown).map(|(fault, shown)| VersionFailure { fault, shown });
     }
 
     pub fn deleted(&self) -> impl Iterator<Item = (&str, &OperatorRecord)> {
@@ -172,23 +192,12 @@ impl ControlPlane {
 }
 
 /// An operator that seemed finished a moment ago, and now shows an unfinished operand, was not. That happens once.
-fn reopen_for_operand(milestone: &Milestone, facts: &Facts, reached: &mut Reached, now: Timestamp) {
+fn reopen_for_operand(milestone: &Milestone, view: &ClusterView, reached: &mut Reached, now: Timestamp) {
     let (Subject::Operator(name), Step::Versions(_)) = (&milestone.subject, milestone.step) else { return };
-    let has_its_version = facts.operators.get(name).is_some_and(|operator| !operator.lagging);
+    let has_its_version = view.operators.get(name).is_some_and(|operator| !operator.lagging);
     let finish = reached.when(&milestone.subject, Step::Finished);
     let has_just_finished = finish.is_some_and(|finish| now.duration_since(finish.latest) < OPERAND_SHOWS_WITHIN);
     if has_its_version && has_just_finished && reached.when(&milestone.subject, milestone.step).is_none() {
         reached.take_back(&milestone.subject, Step::Finished);
     }
-}
-
-fn manifest_failure(facts: &Facts) -> Option<&Condition> {
-    let failing = facts.upgrade.conditions().when_true(Type::Failing)?;
-    let is_refusal = facts.request.as_ref().is_some_and(|request| request.refusal.as_ref() == Some(failing));
-    let is_own = failing.reason.starts_with("UpdatePayload")
-        || failing.reason.starts_with("Workload")
-        || (failing.reason.is_empty() && !mentions::stuck_workloads(&failing.message).is_empty())
-        || (matches!(failing.reason.as_str(), "MultipleErrors" | "")
-            && ["Could not update ", "* deployment "].iter().any(|words| failing.message.contains(words)));
-    (is_own && !is_refusal).then_some(failing)
 }

@@ -1,7 +1,7 @@
 //! How long a fault has lasted. A condition's own time cannot say: many flip back for a few seconds at each retry.
 
 use super::when::Dating;
-use crate::resource::condition::Condition;
+use crate::model::view::condition::Condition;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
@@ -11,7 +11,7 @@ const IGNORED_GAP: SignedDuration = SignedDuration::from_mins(2);
 /// The latest fault of one operator or pool.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Fault {
-    /// `None` in a paste.
+    /// `None` if the input has no times.
     pub since: Option<Timestamp>,
     /// When it was last seen to clear, unless it holds now.
     pub cleared_at: Option<Timestamp>,
@@ -28,7 +28,7 @@ impl Fault {
             // It may have cleared unseen. If it has not, its own time will show that.
             fault.cleared_at.get_or_insert(lost);
         }
-        let Some(own) = conditions.into_iter().map(|condition| condition.last_transition_time).reduce(earlier) else {
+        let Some(own) = conditions.into_iter().map(|condition| condition.since).reduce(earlier) else {
             return known.map(|fault| Self { cleared_at: fault.cleared_at.or(Some(dating.now)), ..fault });
         };
         let began = dating.began(own);

@@ -1,7 +1,7 @@
 //! The times in which the ClusterVersion or the operators were out of sight.
 
 use super::when::Period;
-use crate::model::platform::visibility::Visibility;
+use crate::model::view::visibility::Visibility;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 

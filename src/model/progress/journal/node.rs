@@ -1,15 +1,14 @@
 //! One node's part of the journal: the trip that it is on, and how many it has finished.
 
 use super::when::{Dating, When};
-use crate::model::platform::milestones::Step;
-use crate::model::platform::node::{self, Activity};
-use crate::resource::Node;
+use crate::model::view::milestone::Step;
+use crate::model::view::node::{Activity, Drain, NodeView};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct NodeRecord {
-    /// A checksum of the configuration and image that it last rested on. Their names would be most of the record.
+    /// The fingerprint of what it last rested on.
     #[serde(rename = "on")]
     origin: Option<u32>,
     /// In this upgrade.
@@ -60,16 +59,15 @@ impl Trip {
 }
 
 impl NodeRecord {
-    pub(super) fn observe(&mut self, node: &Node, pool: &str, dating: Dating) -> News {
-        let annotations = &node.metadata.annotations;
-        let current = checksum(&annotations.current_config, &annotations.current_image);
-        let is_setting_out = current != checksum(&annotations.desired_config, &annotations.desired_image);
+    pub(super) fn observe(&mut self, node: &NodeView, dating: Dating) -> News {
+        let current = node.fingerprint;
+        let is_setting_out = node.flight.is_some_and(|flight| flight.has_destination);
         let had_failed = self.trip.as_ref().is_some_and(|trip| trip.failed_at.is_some());
         self.observe_availability(node, dating);
 
         let mut news = News::default();
         // A node can finish one trip and begin the next between two looks.
-        if (node.is_done() || is_setting_out) && !annotations.current_config.is_empty() {
+        if (node.is_done || is_setting_out) && !node.configuration.is_empty() {
             news.has_finished = self.origin.is_some_and(|origin| origin != current);
             self.origin = Some(current);
         }
@@ -80,7 +78,7 @@ impl NodeRecord {
 
         let before = self.trip.take();
         if node.is_picked() {
-            let trip = next_trip(before.as_deref(), node, pool, dating);
+            let trip = next_trip(before.as_deref(), node, dating);
             // A node that joins, or whose daemon restarts, is Working without going anywhere.
             if *self.origin.get_or_insert(current) != current || is_setting_out {
                 news.steps.extend(before.is_none().then_some(Step::Picked));
@@ -92,8 +90,8 @@ impl NodeRecord {
         news
     }
 
-    fn observe_availability(&mut self, node: &Node, dating: Dating) {
-        let is_out = !node.is_picked() && node.unavailability().is_some();
+    fn observe_availability(&mut self, node: &NodeView, dating: Dating) {
+        let is_out = !node.is_picked() && node.unavailability.is_some();
         if is_out != self.is_out {
             self.is_out = is_out;
             self.out_since = if is_out { dating.began(None) } else { None };
@@ -101,54 +99,46 @@ impl NodeRecord {
     }
 }
 
-fn next_trip(before: Option<&Trip>, node: &Node, pool: &str, dating: Dating) -> Trip {
+fn next_trip(before: Option<&Trip>, node: &NodeView, dating: Dating) -> Trip {
     let shown = shown_step(before, node, dating);
     let step = before.map_or(shown, |before| before.step.max(shown));
-    let (activity, own_since) = node::activity(node, shown);
+    let (activity, own_since) = node.activity(shown);
     let seen_since = match before {
         Some(before) if before.activity == activity => before.activity_since,
         _ => dating.began(None),
     };
     let failed_at = match before.and_then(|before| before.failed_at) {
         _ if !node.is_degraded() => None,
-        _ if node::has_failed_drain(node) => Some(Step::Picked),
+        _ if node.failure.as_ref().is_some_and(|failure| failure.is_of_drain) => Some(Step::Picked),
         // Its drain had failed, and this is another failure.
         Some(Step::Picked) | None => Some(step),
         known => known,
     };
-    let limit = dating.thresholds.stall.of_pool(pool);
+    let limit = dating.thresholds.stall.of_pool(&node.pool);
     let progress = before.and_then(|before| before.progress);
     let has_stalled = progress.is_some_and(|progress| dating.now.duration_since(progress.latest) >= limit);
     Trip {
-        pool: pool.to_owned(),
-        began_at: before.map_or(dating.began(node.cordoned_at()), |before| before.began_at),
+        pool: node.pool.clone(),
+        began_at: before.map_or(dating.began(node.cordoned_at), |before| before.began_at),
         step,
         progress,
         activity,
         activity_since: own_since.or(seen_since),
         failed_at,
-        ready_changed: node::ready_changed(node),
+        ready_changed: node.ready_changed,
         was_held_up: has_stalled || failed_at.is_some() || before.is_some_and(|before| before.was_held_up),
     }
 }
 
 /// Whether a node has come back is known better from having seen it go down than from its times.
-fn shown_step(before: Option<&Trip>, node: &Node, dating: Dating) -> Step {
+fn shown_step(before: Option<&Trip>, node: &NodeView, dating: Dating) -> Step {
     let went_down = before.is_some_and(|before| {
-        before.step >= Step::WentDown || (!dating.is_unbroken() && before.ready_changed != node::ready_changed(node))
+        before.step >= Step::WentDown || (!dating.is_unbroken() && before.ready_changed != node.ready_changed)
     });
-    match node::step(node) {
-        Step::Picked | Step::Drained if went_down && !node.awaits_drain() => Step::CameBack,
+    match node.step() {
+        Step::Picked | Step::Drained if went_down && node.drain() != Drain::Awaited => Step::CameBack,
         // It was NotReady for a moment during its drain.
-        Step::CameBack if !went_down && dating.is_unbroken() && node.is_drained() => Step::Drained,
+        Step::CameBack if !went_down && dating.is_unbroken() && node.drain() == Drain::Done => Step::Drained,
         shown => shown,
     }
-}
-
-/// It is saved, so it must be the same in every release.
-fn checksum(configuration: &str, image: &str) -> u32 {
-    let mut sum = flate2::Crc::new();
-    sum.update(configuration.as_bytes());
-    sum.update(image.as_bytes());
-    sum.sum()
 }

@@ -3,10 +3,9 @@
 use super::node::{NodeRecord, Trip};
 use super::pool::{MOST_ROUNDS, PoolRecord};
 use super::when::{Dating, When};
-use crate::model::platform::membership::Member;
-use crate::model::platform::milestones::{Evidence, Milestone, Step, Subject};
-use crate::model::platform::{Facts, node};
-use crate::resource::{Node, non_empty};
+use crate::model::view::ClusterView;
+use crate::model::view::milestone::{Evidence, Milestone, Step, Subject};
+use crate::model::view::node::NodeView;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use std::cmp::Reverse;
@@ -65,16 +64,25 @@ impl Nodes {
     }
 
     /// `members` are of one pool, whose record is `pool`.
-    pub(super) fn observe(&mut self, members: &[&Member], pool: &mut PoolRecord, facts: &Facts, dating: Dating) {
+    pub(super) fn observe(&mut self, members: &[&NodeView], pool: &mut PoolRecord, view: &ClusterView, dating: Dating) {
         let mut found = Vec::new();
-        for member in members {
-            self.observe_one(member, pool, facts, dating, &mut found);
+        for node in members {
+            self.observe_one(node, view, dating, &mut found);
+        }
+        if let (true, Some(first)) = (dating.is_first(), members.first()) {
+            let changed = view.pool(&first.pool).and_then(|pool| view.rollout_changed(pool));
+            let rollout_began = view.machine_config.began_at.or(changed.max(view.upgrade.started));
+            found.extend(members.iter().filter_map(|node| {
+                let evidence = finished_before_first_sight(node, pool, view, rollout_began)?;
+                let milestone = Milestone { subject: Subject::Node(node.name.clone()), step: Step::Finished, evidence };
+                Some((milestone, Effect { counts: true, is_mended: false, finished_trip: None }))
+            }));
         }
         // A finish makes room for the steps of the next node, in whichever order the two were seen.
         found.sort_by_key(|(milestone, _)| milestone.step != Step::Finished);
         let (milestones, effects): (Vec<_>, Vec<_>) = found.into_iter().unzip();
         let times = dating.date(&milestones, pool.progress);
-        let at_once = members.first().map_or(1, |member| at_once(facts, &member.pool));
+        let at_once = members.first().map_or(1, |node| at_once(view, &node.pool));
 
         for ((milestone, effect), when) in milestones.iter().zip(effects).zip(times) {
             let Subject::Node(name) = &milestone.subject else { continue };
@@ -99,28 +107,24 @@ impl Nodes {
 
     fn observe_one(
         &mut self,
-        member: &Member,
-        pool: &PoolRecord,
-        facts: &Facts,
+        node: &NodeView,
+        view: &ClusterView,
         dating: Dating,
         found: &mut Vec<(Milestone, Effect)>,
     ) {
-        let (node, name) = (&member.node, &member.node.metadata.name);
+        let name = &node.name;
         let record = self.records.entry(name.clone()).or_default();
-        let news = record.observe(node, &member.pool, dating);
+        let news = record.observe(node, dating);
         let milestone = |step, evidence| Milestone { subject: Subject::Node(name.clone()), step, evidence };
         let effect = |counts, finished_trip| Effect { counts, is_mended: news.is_mended, finished_trip };
 
         if news.has_finished {
-            let counts = record.finished_trips <= MOST_ROUNDS || facts.is_hosted();
-            found.push((milestone(Step::Finished, finish(member, facts)), effect(counts, news.finished_trip)));
-        } else if dating.is_first()
-            && let Some(evidence) = finished_before_first_sight(member, pool, facts)
-        {
-            found.push((milestone(Step::Finished, evidence), effect(true, None)));
+            let counts = record.finished_trips <= MOST_ROUNDS
+                || view.pool(&node.pool).is_some_and(|pool| pool.own_schedule.is_some());
+            found.push((milestone(Step::Finished, finish(node, view)), effect(counts, news.finished_trip)));
         }
         for step in news.steps {
-            found.push((milestone(step, node::evidence(node, step)), effect(true, None)));
+            found.push((milestone(step, node.evidence(step)), effect(true, None)));
         }
     }
 
@@ -135,46 +139,50 @@ impl Nodes {
     }
 }
 
-fn at_once(facts: &Facts, pool: &str) -> usize {
-    facts.pool(pool).map_or(facts.nodes.census(pool).picked.len().max(1), |pool| pool.max_unavailable as usize)
+fn at_once(view: &ClusterView, pool: &str) -> usize {
+    view.pool(pool).map_or(view.nodes.census(pool).picked.len().max(1), |pool| pool.max_unavailable as usize)
 }
 
 /// In a pool with as many nodes in flight as it allows, the last of them was picked when the last other one finished.
 /// A later Ready time on a finished node is then a blip's.
-fn finish(Member { node, pool }: &Member, facts: &Facts) -> Evidence {
-    let picked = &facts.nodes.census(pool).picked;
-    let is_full = facts.pool(pool).is_some_and(|pool| picked.len() >= pool.max_unavailable as usize);
-    let time_of = |node: &Node| node.cordoned_at().or(if node.is_down() { node::ready_changed(node) } else { None });
+fn finish(node @ NodeView { pool, .. }: &NodeView, view: &ClusterView) -> Evidence {
+    let picked = &view.nodes.census(pool).picked;
+    let is_full = view.pool(pool).is_some_and(|pool| picked.len() >= pool.max_unavailable as usize);
+    let time_of = |node: &NodeView| node.cordoned_at.or(if node.is_down { node.ready_changed } else { None });
     let times: Option<Vec<_>> = picked.values().map(|node| time_of(node)).collect();
     match times.and_then(|times| times.into_iter().max()) {
-        Some(last_picked) if is_full && node::ready_changed(node) > Some(last_picked) => Evidence::Before(last_picked),
-        _ => node::evidence(node, Step::Finished),
+        Some(last_picked) if is_full && node.ready_changed > Some(last_picked) => Evidence::Before(last_picked),
+        _ => node.evidence(Step::Finished),
     }
 }
 
-fn finished_before_first_sight(member: &Member, record: &PoolRecord, facts: &Facts) -> Option<Evidence> {
-    let node = &member.node;
-    if !node.is_done() {
+fn finished_before_first_sight(
+    node: &NodeView,
+    record: &PoolRecord,
+    view: &ClusterView,
+    rollout_began: Option<Timestamp>,
+) -> Option<Evidence> {
+    if !node.is_done {
         return None;
     }
-    let Some(pool) = facts.pool(&member.pool) else {
+    let Some(pool) = view.pool(&node.pool) else {
         // Without its pool, there is no telling whether it has finished or only had a blip.
-        return node::ready_changed(node).map(Evidence::Before);
+        return node.ready_changed.map(Evidence::Before);
     };
     // It may be on an earlier target of this rollout, if a second configuration has been rendered since.
-    let configuration = node.metadata.annotations.current_config.as_str();
-    let has_left_origin = non_empty(&pool.object.status.configuration.name).is_some_and(|name| name != configuration);
-    let has_moved = pool.object.target() == Some(configuration) || (pool.object.is_rolling_out() && has_left_origin);
+    let configuration = node.configuration.as_str();
+    let has_left_origin = pool.origin.as_ref().is_some_and(|name| name != configuration);
+    let has_moved = pool.is_target(configuration) || (pool.is_rolling_out() && has_left_origin);
     if !record.rendered || !has_moved {
         return None;
     }
-    let rollout_began = facts.machine_config.began_at.or(pool.updated_changed().max(facts.upgrade.started));
-    match node.metadata.creation_timestamp {
+
+    match node.created_at {
         // It joined on the new configuration. While no node is in flight, it may have replaced one that owed it.
         Some(created) if Some(created) > rollout_began => {
-            let evidence = if pool.node_pool.is_some() { Evidence::At(created) } else { Evidence::Before(created) };
-            facts.nodes.census(pool.name()).picked.is_empty().then_some(evidence)
+            let evidence = if pool.own_schedule.is_some() { Evidence::At(created) } else { Evidence::Before(created) };
+            view.nodes.census(pool.name()).picked.is_empty().then_some(evidence)
         }
-        _ => Some(finish(member, facts)),
+        _ => Some(finish(node, view)),
     }
 }

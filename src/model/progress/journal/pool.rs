@@ -2,11 +2,10 @@
 
 use super::faults::Fault;
 use super::reached::Reached;
-use super::when::{CLOCKS_DIFFER_BY, Dating, Period, When};
-use crate::model::platform::Facts;
-use crate::model::platform::milestones::{Evidence, Milestone, Step, Subject};
-use crate::model::platform::pool::PoolFacts;
-use crate::resource::pool::MASTER;
+use super::when::{Dating, Period, When};
+use crate::model::view::ClusterView;
+use crate::model::view::milestone::{Evidence, Milestone, Step, Subject};
+use crate::model::view::pool::{MASTER, PoolView};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
@@ -50,7 +49,7 @@ pub struct PoolRecord {
     pub pending: bool,
     /// Pending, and machine-config has begun.
     pub rolling: bool,
-    /// Of a node pool, only once it has moved.
+    /// Of a pool with its own schedule, only once it has moved.
     pub has_nodes: bool,
     pub paused: bool,
     spec_has_paused: bool,
@@ -128,28 +127,28 @@ impl PoolRecord {
     }
 
     /// Whether it is in the upgrade as a whole, and not only through nodes that have moved into it.
-    pub(super) fn takes_part(&self, pool: &PoolFacts, facts: &Facts) -> bool {
-        !self.left && (facts.upgrade.is_applying() || pool.outlasts_control_plane(&facts.upgrade))
+    pub(super) fn takes_part(&self, pool: &PoolView, view: &ClusterView) -> bool {
+        !self.left && (view.upgrade.is_applying() || pool.outlasts_control_plane(&view.upgrade))
     }
 
     /// Notes its target, and whether that is the new release's.
-    pub(super) fn observe_target(&mut self, pool: &PoolFacts, facts: &Facts, turn: Option<When>, dating: Dating) {
+    pub(super) fn observe_target(&mut self, pool: &PoolView, view: &ClusterView, turn: Option<When>, dating: Dating) {
         if self.target_since.is_none() {
             self.target_since = Some(When::until(dating.now));
-        } else if self.target.as_deref() != pool.object.target() {
+        } else if self.target != pool.target {
             self.target_since = Some(dating.unseen());
             self.rebooted = 0;
             if self.rendered {
                 self.begin_round();
             }
         }
-        self.target = pool.object.target().map(str::to_owned);
-        self.rendered |= facts.machine_config.finished || !facts.upgrade.is_applying();
-        self.rendered |= pool.object.status.counts_the_release && pool.on_target > 0;
+        self.target.clone_from(&pool.target);
+        self.rendered |= view.machine_config.finished || !view.upgrade.is_applying();
+        self.rendered |= pool.counts_the_release && pool.on_target > 0;
         if let (false, Some(turn), Some(since)) = (self.rendered, turn, self.target_since) {
             let could_be_render = |time: Timestamp| turn.earliest.duration_since(time) <= WATCHES_DIFFER_BY;
-            let since_turn = turn.earliest..=dating.now.saturating_add(CLOCKS_DIFFER_BY).unwrap_or(dating.now);
-            let looks_rendered = || pool.looks_rendered(facts.pool(MASTER), &since_turn);
+            let is_in_turn = |time| dating.own(time).is_some_and(|time| time >= turn.earliest);
+            let looks_rendered = || pool.looks_rendered(view.pool(MASTER), &is_in_turn);
             self.rendered = could_be_render(since.earliest) || (could_be_render(since.latest) && looks_rendered());
         }
     }
@@ -167,30 +166,31 @@ impl PoolRecord {
     /// `in_upgrade` says that the pool, or some node in it, has a part in this upgrade.
     pub(super) fn observe_part(
         &mut self,
-        pool: &PoolFacts,
+        pool: &PoolView,
+        view: &ClusterView,
         in_upgrade: bool,
         machine_config: MachineConfigRecord,
         reached: &mut Reached,
         dating: Dating,
     ) {
         let was_rolling = self.rolling;
-        self.has_nodes = pool.total > 0 && (pool.node_pool.is_none() || in_upgrade || self.has_nodes);
-        if pool.node_pool.is_some() && !in_upgrade {
+        self.has_nodes = pool.total > 0 && (pool.own_schedule.is_none() || in_upgrade || self.has_nodes);
+        if pool.own_schedule.is_some() && !in_upgrade {
             // Its owner may update it any number of times under one control plane.
             (self.rounds, self.steps_since_finish) = (0, Vec::new());
         }
         self.pending = in_upgrade && (pool.unfinished || (!self.rendered && self.has_nodes));
         self.rolling = self.pending && machine_config.has_begun();
-        self.fault = Fault::after(self.fault, pool.object.fault(), dating);
+        self.fault = Fault::after(self.fault, pool.fault.as_ref(), dating);
         self.rebooted = if self.on_target == pool.on_target { self.rebooted.max(pool.rebooted) } else { pool.rebooted };
         self.on_target = pool.on_target;
 
         let subject = Subject::Pool(pool.name().to_owned());
         if self.rolling && !was_rolling && self.begin_round() {
             reached.take_back(&subject, Step::Finished);
-            let began = self.date_change(pool, Step::Began, machine_config, dating);
-            // A node pool begins whenever its owner likes.
-            let began = began.or(pool.node_pool.map(|_| dating.unseen()));
+            let began = self.date_change(pool, view, Step::Began, machine_config, dating);
+            // A pool with its own schedule begins whenever its owner likes.
+            let began = began.or(pool.own_schedule.map(|_| dating.unseen()));
             self.advance(began.or(machine_config.turn).or(Some(When::at(dating.unseen().earliest))));
             if reached.furthest(&subject).is_none() {
                 reached.set(subject.clone(), Step::Began, began);
@@ -198,7 +198,7 @@ impl PoolRecord {
         }
         let step = if self.pending { Step::Rendered } else { Step::Finished };
         if self.rendered && machine_config.has_begun() && reached.furthest(&subject) < Some(step) {
-            let when = self.date_change(pool, step, machine_config, dating);
+            let when = self.date_change(pool, view, step, machine_config, dating);
             if self.pending {
                 self.advance(when);
             }
@@ -208,19 +208,20 @@ impl PoolRecord {
         // A target that never changed may only be late, and a listing that lacks nodes may only be unfinished.
         let has_old_target =
             machine_config.turn.zip(self.target_since).is_some_and(|(turn, since)| since.latest < turn.earliest);
-        let has_every_node = self.has_nodes && pool.total >= pool.object.status.machine_count;
+        let has_every_node = self.has_nodes && pool.total >= pool.declared_total;
         self.left |= machine_config.finished && !pool.unfinished && has_every_node && !has_old_target;
     }
 
     /// Updated changes at the render and at the end, and also when a node joins a pool that has finished.
     fn date_change(
         &self,
-        pool: &PoolFacts,
+        pool: &PoolView,
+        view: &ClusterView,
         step: Step,
         machine_config: MachineConfigRecord,
         dating: Dating,
     ) -> Option<When> {
-        let evidence = match (pool.updated_changed(), machine_config.turn) {
+        let evidence = match (view.rollout_changed(pool), machine_config.turn) {
             (Some(changed), Some(turn)) if changed < turn.earliest || !self.rendered => Evidence::Before(turn.latest),
             (changed, _) => Evidence::at(changed),
         };
@@ -228,14 +229,14 @@ impl PoolRecord {
     }
 
     /// `in_flight` says that one of its nodes is.
-    pub(super) fn observe_pause(&mut self, pool: &PoolFacts, in_flight: bool, dating: Dating) {
+    pub(super) fn observe_pause(&mut self, pool: &PoolView, in_flight: bool, dating: Dating) {
         let was_paused = self.paused;
         // Once the spec has been seen to say so, a status that still says "paused" is only late.
-        self.spec_has_paused |= pool.object.spec.paused;
-        self.paused = pool.object.spec.paused || (pool.object.says_paused() && !self.spec_has_paused);
+        self.spec_has_paused |= pool.paused;
+        self.paused = pool.paused || (pool.says_paused && !self.spec_has_paused);
 
         let stands_still = self.paused && self.rolling && !in_flight;
-        let changed = pool.pause_changed().filter(|changed| *changed >= dating.unseen().earliest);
+        let changed = pool.pause_changed.filter(|changed| *changed >= dating.unseen().earliest);
         let at = dating.began(changed).unwrap_or(dating.unseen().earliest);
         match self.pauses.last_mut().filter(|pause| pause.until.is_none()) {
             Some(pause) if !stands_still => pause.until = Some(at),
@@ -254,8 +255,8 @@ impl PoolRecord {
 
     /// Nobody saw how long a pool had been paused that is found unpaused. If none of its nodes has moved since, its
     /// clock may have stood still until then.
-    pub(super) fn allow_for_unseen_pause(&mut self, pool: &PoolFacts, dating: Dating) {
-        if let Some(unpaused) = pool.pause_changed().filter(|changed| Some(*changed) > pool.updated_changed())
+    pub(super) fn allow_for_unseen_pause(&mut self, pool: &PoolView, dating: Dating) {
+        if let Some(unpaused) = pool.pause_changed.filter(|changed| Some(*changed) > pool.updated_changed)
             && self.rolling
             && !self.paused
         {
@@ -265,8 +266,8 @@ impl PoolRecord {
     }
 
     /// While no node is seen in flight, a new low in the nodes that are behind is progress: they may be being replaced.
-    /// A node pool drains some while it replaces others.
-    pub(super) fn observe_low(&mut self, pool: &PoolFacts, in_flight: bool, dating: Dating) {
+    /// A pool with its own schedule drains some while it replaces others.
+    pub(super) fn observe_low(&mut self, pool: &PoolView, in_flight: bool, dating: Dating) {
         if pool.by_nodes {
             // The nodes date the same progress better.
             self.counted = self.counted.filter(|counted| counted.is_certain());
@@ -281,7 +282,7 @@ impl PoolRecord {
         let when = || dating.date(&[milestone], self.progress)[0];
         if !pool.by_nodes && (is_new_low || (dating.is_first() && waves > 0 && self.pending)) {
             self.counted = When::last_of([self.counted, when()]);
-        } else if is_new_low && (!in_flight || pool.node_pool.is_some()) && !has_other_progress {
+        } else if is_new_low && (!in_flight || pool.own_schedule.is_some()) && !has_other_progress {
             self.advance(when());
         }
         if is_new_low || self.fewest_behind.is_none() {

@@ -6,11 +6,10 @@
 use super::pool::{MachineConfigRecord, PoolRecord};
 use super::reached::Reached;
 use super::when::{Dating, When};
-use crate::model::platform::Facts;
-use crate::model::platform::census::Group;
-use crate::model::platform::node_pools::Standing;
-use crate::model::platform::pool::PoolFacts;
-use crate::resource::{Kind, non_empty};
+use crate::model::view::ClusterView;
+use crate::model::view::census::Group;
+use crate::model::view::pool::{PoolView, Standing};
+use crate::model::view::visibility::Watched;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -39,65 +38,63 @@ impl Pools {
         self.records.entry(name.to_owned()).or_default()
     }
 
-    pub(super) fn forget_deleted(&mut self, facts: &Facts) {
-        self.records.retain(|name, _| facts.pool(name).is_some());
+    pub(super) fn forget_deleted(&mut self, view: &ClusterView) {
+        self.records.retain(|name, _| view.pool(name).is_some());
     }
 
-    pub(super) fn observe_target(&mut self, pool: &PoolFacts, facts: &Facts, turn: Option<When>, dating: Dating) {
+    pub(super) fn observe_target(&mut self, pool: &PoolView, view: &ClusterView, turn: Option<When>, dating: Dating) {
         let record = self.records.entry(pool.name().to_owned()).or_default();
-        record.observe_target(pool, facts, turn, dating);
+        record.observe_target(pool, view, turn, dating);
 
-        let (object, old) = (&pool.object, &mut self.old_configurations);
+        let old = &mut self.old_configurations;
         if !record.rendered {
-            let groups = facts.nodes.census(pool.name()).groups.keys();
-            old.extend(
-                groups.filter_map(|group| non_empty(&group.configuration)).chain(object.target()).map(str::to_owned),
-            );
+            let groups = view.nodes.census(&pool.name).groups.keys().map(|group| &group.configuration);
+            old.extend(groups.filter(|name| !name.is_empty()).chain(&pool.target).cloned());
             return;
         }
-        if object.is_rolling_out() && record.takes_part(pool, facts) {
-            old.extend(non_empty(&object.status.configuration.name).map(str::to_owned));
+        if pool.is_rolling_out() && record.takes_part(pool, view) {
+            old.extend(pool.origin.clone());
         }
         // A rollback renders the old name again, and so does a release that changes nothing on the nodes.
-        if let Some(target) = object.target() {
+        if let Some(target) = &pool.target {
             old.remove(target);
         }
     }
 
     pub(super) fn observe_part(
         &mut self,
-        pool: &PoolFacts,
-        facts: &Facts,
+        pool: &PoolView,
+        view: &ClusterView,
         machine_config: MachineConfigRecord,
         reached: &mut Reached,
         dating: Dating,
     ) {
         let Some(record) = self.get(pool.name()) else { return };
-        let in_upgrade = match pool.node_pool {
+        let in_upgrade = match pool.own_schedule {
             // Its last node has the new kubelet before it is done.
             Some(Standing::Current) => record.pending && pool.unfinished,
             Some(standing) => standing == Standing::Moves,
-            None => record.takes_part(pool, facts) || self.has_debtors(record, pool, facts),
+            None => record.takes_part(pool, view) || self.has_debtors(record, pool, view),
         };
-        self.record(pool.name()).observe_part(pool, in_upgrade, machine_config, reached, dating);
+        self.record(pool.name()).observe_part(pool, view, in_upgrade, machine_config, reached, dating);
     }
 
-    fn has_debtors(&self, record: &PoolRecord, pool: &PoolFacts, facts: &Facts) -> bool {
-        if !pool.unfinished || facts.upgrade.is_installing() {
+    fn has_debtors(&self, record: &PoolRecord, pool: &PoolView, view: &ClusterView) -> bool {
+        if !pool.unfinished || view.upgrade.is_installing() {
             return false;
         }
-        if facts.visibility.unseen(Kind::Node).is_some() {
+        if view.visibility.unseen(Watched::Nodes).is_some() {
             // The nodes that owed when last seen may have moved here since.
-            return record.pending || facts.nodes.groups().any(|group| self.is_old(&group.configuration));
+            return record.pending || view.nodes.groups().any(|group| self.is_old(&group.configuration));
         }
         let owes = |group: &Group| {
             let is_joining = pool.by_nodes && group.configuration.is_empty();
-            if is_joining || Some(group.configuration.as_str()) == pool.object.target() {
+            if is_joining || pool.is_target(&group.configuration) {
                 return false;
             }
             // A watcher that came late knows few configurations by name, but the kubelet comes with the release.
-            self.is_old(&group.configuration) || (!record.left && facts.nodes.trails_masters(&group.kubelet))
+            self.is_old(&group.configuration) || (!record.left && view.nodes.trails_masters(&group.kubelet))
         };
-        facts.nodes.census(pool.name()).groups.keys().any(owes)
+        view.nodes.census(pool.name()).groups.keys().any(owes)
     }
 }

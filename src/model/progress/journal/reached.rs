@@ -1,7 +1,7 @@
 //! The steps that the upgrade, its operators and its pools have reached, each with its time.
 
 use super::when::When;
-use crate::model::platform::milestones::{Milestone, Step, Subject};
+use crate::model::view::milestone::{Milestone, Step, Subject};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;

@@ -1,7 +1,7 @@
 //! Operators whose version goes backward, as it does while an old pod keeps writing its own.
 
 use super::when::Dating;
-use crate::model::platform::Facts;
+use crate::model::view::ClusterView;
 use crate::version;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
@@ -31,7 +31,7 @@ pub struct Regressions(BTreeMap<String, Option<Regression>>);
 
 impl Regressions {
     /// Returns the operators that have just gone back for the first time.
-    pub(super) fn observe<'a>(&mut self, facts: &'a Facts, dating: Dating) -> Vec<&'a str> {
+    pub(super) fn observe<'a>(&mut self, view: &'a ClusterView, dating: Dating) -> Vec<&'a str> {
         let now = dating.now;
         if let Some(since) = dating.outage_since() {
             // It may have gone on flipping unseen.
@@ -40,24 +40,24 @@ impl Regressions {
             }
         }
         let mut first_timers = Vec::new();
-        for operator in &facts.operators.all {
-            let Some(version) = operator.object.version() else { continue };
-            if facts.upgrade.is_target(Some(version)) {
-                if operator.unfinished && facts.upgrade.keeps_version() {
+        for operator in &view.operators.all {
+            let Some(version) = operator.version.as_deref() else { continue };
+            if view.upgrade.is_target(Some(version)) {
+                if operator.unfinished && view.upgrade.keeps_version() {
                     continue;
                 }
-                if let Some(regression) = self.0.entry(operator.name().to_owned()).or_default() {
+                if let Some(regression) = self.0.entry(operator.name.clone()).or_default() {
                     regression.returned_at.get_or_insert(now);
                 }
                 continue;
             }
             // A release that history does not have yet is the next one, seen before the ClusterVersion.
-            let is_ahead = facts.upgrade.target.as_ref().is_some_and(|target| version::is_older(target, version))
-                && facts.upgrade.history().iter().all(|entry| entry.version != version);
+            let is_ahead = view.upgrade.target.as_ref().is_some_and(|target| version::is_older(target, version))
+                && view.upgrade.history.iter().all(|entry| entry.version != version);
             if is_ahead {
                 continue;
             }
-            let Some(known) = self.0.get_mut(operator.name()) else { continue };
+            let Some(known) = self.0.get_mut(&operator.name) else { continue };
             let times = match known {
                 None => 1,
                 Some(Regression { times, returned_at: Some(_), .. }) => *times + 1,
@@ -65,7 +65,7 @@ impl Regressions {
             };
             *known = Some(Regression { at: now, version: version.to_owned(), times, returned_at: None });
             if times == 1 {
-                first_timers.push(operator.name());
+                first_timers.push(operator.name.as_str());
             }
         }
         first_timers

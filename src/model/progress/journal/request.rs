@@ -1,7 +1,7 @@
 //! Since when a request has been waiting.
 
 use super::when::{Dating, When};
-use crate::model::platform::request::Request;
+use crate::model::view::upgrade::Request;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -24,7 +24,7 @@ impl RequestRecord {
             }
         };
         record.refused_at = request.refusal.as_ref().and_then(|refusal| {
-            let refused_at = record.refused_at.or(dating.began(refusal.last_transition_time))?;
+            let refused_at = record.refused_at.or(dating.began(refusal.since))?;
             Some(refused_at.max(record.made.earliest))
         });
         record

@@ -4,11 +4,10 @@
 //! them apart is that a rollout begins near zero.
 
 use super::when::Dating;
-use crate::model::platform::Facts;
-use crate::model::platform::levels::is_networking;
-use crate::model::platform::milestones::{Evidence, Milestone, Step};
-use crate::model::platform::operators::Operator;
-use crate::resource::rollout::{self, Rollout};
+use crate::model::view::ClusterView;
+use crate::model::view::levels::is_networking;
+use crate::model::view::milestone::{Evidence, Milestone, Step};
+use crate::model::view::operator::Rollout;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -48,27 +47,26 @@ pub struct Rollouts {
 
 impl Rollouts {
     /// Returns a milestone for each operator whose counts have moved.
-    pub(super) fn observe(&mut self, facts: &Facts, dating: Dating) -> Vec<Milestone> {
+    pub(super) fn observe(&mut self, view: &ClusterView, dating: Dating) -> Vec<Milestone> {
         let mut milestones = Vec::new();
-        for operator in facts.operators.being_updated() {
-            let rollouts = operator.rollouts();
-            let own = facts.upgrade.since_start(own_time(operator, &rollouts));
+        for operator in view.operators.being_updated() {
+            let rollouts = &operator.rollouts;
+            let own = view.upgrade.since_start(operator.workload_changed);
             let was_at_work =
-                facts.upgrade.abandoned().next().is_some() && operator.at_work_since(&facts.upgrade).is_none();
-            let inherits = was_at_work && !self.operators.contains_key(operator.name());
-            let counts = self.operators.entry(operator.name().to_owned()).or_default();
-            let has_moved = counts.observe(operator, &rollouts, inherits, dating);
-            let counting_since = dating.began(own).or(facts.coverage.continues.then_some(dating.now));
+                view.upgrade.abandoned().next().is_some() && operator.at_work_since(&view.upgrade).is_none();
+            let inherits = was_at_work && !self.operators.contains_key(&operator.name);
+            let counts = self.operators.entry(operator.name.clone()).or_default();
+            let has_moved = counts.observe(rollouts, inherits, dating);
+            let counting_since = dating.began(own).or(view.coverage.continues.then_some(dating.now));
             counts.observe_counting(!rollouts.is_empty(), counting_since, dating.now);
 
             // network and dns may be between two workloads, or at the start of one, hours after they began.
-            let names_workload =
-                operator.object.progressing().is_some_and(|each| rollout::names_a_workload(&each.message));
-            let is_under_way = is_networking(operator.name()) && (names_workload || !rollouts.is_empty());
+
+            let is_under_way = is_networking(&operator.name) && (operator.names_a_workload || !rollouts.is_empty());
             if has_moved || (dating.is_first() && is_under_way) {
                 let steps = rollouts.iter().map(steps_taken).max().unwrap_or_default();
                 let evidence = own.map_or(Evidence::AfterSteps(steps), Evidence::At);
-                milestones.push(Milestone::of_operator(operator.name(), Step::Counted, evidence));
+                milestones.push(Milestone::of_operator(operator.name.as_str(), Step::Counted, evidence));
             }
         }
         milestones
@@ -87,7 +85,7 @@ impl Rollouts {
 
 impl Counts {
     /// Returns whether any of `rollouts` has made progress.
-    fn observe(&mut self, operator: &Operator, rollouts: &[Rollout], inherits: bool, dating: Dating) -> bool {
+    fn observe(&mut self, rollouts: &[Rollout], inherits: bool, dating: Dating) -> bool {
         let most_remaining = rollouts.iter().map(Rollout::remaining).max();
         let mut has_moved = false;
         for rollout in rollouts {
@@ -96,7 +94,7 @@ impl Counts {
             let Some(workload) = self.workloads.get_mut(&rollout.workload) else { continue };
             workload.is_inherited |= inherits && rollout.updated > 0;
             if advances && !workload.is_inherited {
-                let weight = if operator.is_main_workload(rollout) { ALL_UPDATED } else { SIDE_WORKLOADS };
+                let weight = if rollout.is_main { ALL_UPDATED } else { SIDE_WORKLOADS };
                 self.share = self.share.max(weight * rollout.share());
             }
             has_moved |= advances;
@@ -142,11 +140,4 @@ impl Counts {
 
 fn steps_taken(rollout: &Rollout) -> u32 {
     rollout.updated.div_ceil(rollout.total.div_ceil(MOST_STEPS))
-}
-
-/// When network itself last saw a change, in the workload that is furthest behind or else in any.
-fn own_time(operator: &Operator, rollouts: &[Rollout]) -> Option<Timestamp> {
-    let changes = operator.object.workload_changes();
-    let furthest_behind = rollouts.iter().max_by_key(|rollout| rollout.remaining());
-    furthest_behind.and_then(|rollout| changes.get(&rollout.workload)).or(changes.values().max()).copied()
 }

@@ -2,8 +2,8 @@
 
 use super::Journal;
 use super::reached::Reached;
-use crate::model::platform::milestones::{Step, Subject};
-use crate::resource::pool::MASTER;
+use crate::model::view::milestone::{Step, Subject};
+use crate::model::view::pool::MASTER;
 use jiff::Timestamp;
 use std::borrow::Cow;
 use std::collections::BTreeMap;

@@ -1,8 +1,8 @@
 //! When something happened, as closely as can be known. Only this file knows what it means that a thing was watched,
 //! found after an outage, or found at first sight.
 
-use crate::model::platform::milestones::{Evidence, Milestone, Subject};
 use crate::model::progress::thresholds::Thresholds;
+use crate::model::view::milestone::{Evidence, Milestone, Subject};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
@@ -149,7 +149,7 @@ impl<'a> Dating<'a> {
     }
 
     /// One of the cluster's own times, by our clock.
-    fn own(self, time: Timestamp) -> Option<Timestamp> {
+    pub fn own(self, time: Timestamp) -> Option<Timestamp> {
         (time.duration_since(self.now) <= CLOCKS_DIFFER_BY).then_some(time.min(self.now))
     }
 

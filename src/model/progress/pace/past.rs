@@ -1,8 +1,7 @@
 //! The upgrades that this cluster has completed.
 
+use crate::model::view::upgrade::Attempt;
 use crate::model::words::whole_seconds;
-use crate::resource::cluster_version::HistoryEntry;
-use crate::resource::non_empty;
 use jiff::Timestamp;
 
 const MOST_PAST_UPGRADES: usize = 10;
@@ -20,18 +19,18 @@ pub struct PastUpgrade {
 }
 
 /// Completed upgrades, newest first. The oldest Completed entry is the install, or has lost its predecessor to pruning.
-pub fn past_upgrades(history: &[HistoryEntry]) -> Vec<PastUpgrade> {
-    let completed: Vec<_> = history.iter().filter(|entry| entry.is_completed()).collect();
+pub fn past_upgrades(history: &[Attempt]) -> Vec<PastUpgrade> {
+    let completed: Vec<_> = history.iter().filter(|entry| entry.is_completed).collect();
     let upgrades = completed.windows(2).filter_map(|pair| {
         let (entry, before) = (pair[0], pair[1]);
         // Clearing a refused request adds an entry for the release that the cluster never left.
         let changed = (&entry.version, &entry.image) != (&before.version, &before.image);
-        let seconds = entry.completion_time?.duration_since(entry.started_time?).as_secs();
+        let seconds = entry.ended?.duration_since(entry.started?).as_secs();
         (changed && seconds > 0).then_some(PastUpgrade {
             from: before.version.clone(),
-            target: non_empty(&entry.version).unwrap_or(&entry.image).to_owned(),
-            started_at: entry.started_time?,
-            completed_at: entry.completion_time?,
+            target: entry.release().to_owned(),
+            started_at: entry.started?,
+            completed_at: entry.ended?,
             seconds,
         })
     });

@@ -1,6 +1,6 @@
 //! The stages of a control-plane update, and the share of its time that each takes.
 
-use crate::model::platform::Facts;
+use crate::model::view::ClusterView;
 use std::ops::RangeInclusive;
 
 /// Neighbouring levels that people think of as one step.
@@ -38,9 +38,9 @@ pub struct Shares {
 }
 
 impl Shares {
-    pub fn of(facts: &Facts) -> Self {
-        let nodes = match facts.nodes.len() {
-            0 => facts.pools.values().map(|pool| f64::from(pool.status.machine_count)).sum(),
+    pub fn of(view: &ClusterView) -> Self {
+        let nodes = match view.nodes.len() {
+            0 => view.pools.values().map(|pool| f64::from(pool.declared_total)).sum(),
             seen => seen as f64,
         };
         Self { networking_growth: (nodes / SMALL_CLUSTER).cbrt().max(1.0) }

@@ -6,14 +6,12 @@ use super::failing;
 use super::phase::Phase;
 use super::pool::Pool;
 use super::situation::Situation;
-use crate::model::platform::levels::MACHINE_CONFIG;
-use crate::model::platform::milestones::{Step, Subject};
-use crate::model::platform::operators::Operator;
 use crate::model::progress::journal::when::When;
 use crate::model::progress::thresholds::Setting;
-use crate::resource::Kind;
-use crate::resource::condition::Type;
-use crate::resource::pool::MASTER;
+use crate::model::view::levels::MACHINE_CONFIG;
+use crate::model::view::milestone::{Step, Subject};
+use crate::model::view::pool::MASTER;
+use crate::model::view::visibility::Watched;
 use jiff::SignedDuration;
 
 /// An operator that has been Progressing this long is rolling out, and not reacting to a node that came or went.
@@ -29,7 +27,7 @@ pub fn running<'a>(situation: &Situation<'a>, phase: Option<Phase>, awaited: &Aw
 }
 
 fn request<'a>(situation: &Situation) -> Option<Clock<'a>> {
-    if situation.facts.request.as_ref()?.refusal.is_some() {
+    if situation.view.request.as_ref()?.refusal.is_some() {
         return None;
     }
     let record = situation.journal.request.as_ref()?;
@@ -110,12 +108,12 @@ fn slow_after(situation: &Situation, operator: &str) -> SignedDuration {
 
 /// The awaited operators, and those in a long rollout above them: a console blip must not cut network's time short.
 fn pace_setters<'a>(situation: &Situation<'a>, awaited: &Awaited<'a>) -> Vec<&'a str> {
-    let operators = &situation.facts.operators;
+    let operators = &situation.view.operators;
     let rolling_out = operators.in_turn().filter(|operator| {
-        let since = operator.object.status.conditions.true_since(Type::Progressing);
+        let since = operator.progressing_since();
         situation.turn_has_come() && situation.has_lasted(since, ROLLING_OUT_AFTER)
     });
-    rolling_out.map(Operator::name).chain(awaited.operators.iter().copied()).collect()
+    rolling_out.map(|operator| operator.name.as_str()).chain(awaited.operators.iter().copied()).collect()
 }
 
 fn stall_limit(situation: &Situation, operator: &str) -> Limit {
@@ -123,7 +121,7 @@ fn stall_limit(situation: &Situation, operator: &str) -> Limit {
     if let Some(length) = stall.set_for_operator(operator) {
         return Limit::new(length, LimitReason::Ordinary);
     }
-    let masters_are_unseen = situation.facts.visibility.lost_since(&[Kind::Pool, Kind::Node]).is_some()
+    let masters_are_unseen = situation.view.visibility.lost_since(&[Watched::Pools, Watched::Nodes]).is_some()
         || Pool::named(situation, MASTER).is_none();
     if operator == MACHINE_CONFIG && masters_are_unseen {
         return unseen_limit(situation);
@@ -143,8 +141,8 @@ fn allow_for_late_kinds(
     progress: &mut Option<When>,
     limits: &mut Vec<Limit>,
 ) {
-    let visibility = &situation.facts.visibility;
-    if visibility.is_late(Kind::Node) || visibility.is_late(Kind::Pool) {
+    let visibility = &situation.view.visibility;
+    if visibility.is_late(Watched::Nodes) || visibility.is_late(Watched::Pools) {
         *progress = When::last_of([*progress, visibility.essentials_since.map(When::until)]);
         limits.push(Limit::new(ordinary, LimitReason::Ordinary).in_doubt());
     }
@@ -152,10 +150,10 @@ fn allow_for_late_kinds(
 
 /// Masters also roll for a plain configuration change, which says nothing of an operator that is stuck.
 fn masters_progress(situation: &Situation, awaited: &Awaited) -> Option<When> {
-    let (facts, journal) = (situation.facts, situation.journal);
+    let (view, journal) = (situation.view, situation.journal);
     // After a retarget they go on with the abandoned release, while the operators start again.
-    let at_work = facts.upgrade.abandoned().next().is_some()
-        && facts.operators.get(MACHINE_CONFIG).is_some_and(|operator| operator.object.progressing().is_some());
+    let at_work = view.upgrade.abandoned().next().is_some()
+        && view.operators.get(MACHINE_CONFIG).is_some_and(|operator| operator.progressing.is_some());
     if !(journal.machine_config.has_begun() || at_work || awaited.has(MACHINE_CONFIG)) {
         return None;
     }
@@ -169,12 +167,12 @@ fn masters_progress(situation: &Situation, awaited: &Awaited) -> Option<When> {
 fn pool<'a>(situation: &Situation<'a>, pool: Pool<'a>) -> Clock<'a> {
     let (thresholds, name) = (situation.thresholds, pool.name());
     let limit = match thresholds.stall.set_for_pool(name) {
-        None if situation.facts.visibility.unseen(Kind::Node).is_some() => unseen_limit(situation),
+        None if situation.view.visibility.unseen(Watched::Nodes).is_some() => unseen_limit(situation),
         length => Limit::new(length.unwrap_or(thresholds.stall.general()), LimitReason::Ordinary),
     };
     let failing = failing::pool(situation, pool).map(|since| {
         let length = thresholds.failing_stall.of_pool(name);
-        if pool.facts.object.status.conditions.when_true(Type::NodeDegraded).is_none() {
+        if !pool.view.blames_nodes {
             return Limit::new(length, LimitReason::Failing).from(When::at(since));
         }
         let began = situation.journal.reached.time(&Subject::Pool(name.to_owned()), Step::Began);

@@ -10,8 +10,8 @@ use super::pool::Pool;
 use crate::model::progress::journal::when::When;
 use crate::model::progress::pace::shares::Shares;
 use crate::model::progress::pace::{Pace, Range, WaveBasis};
+use crate::model::view::pool::MASTER;
 use crate::model::words::whole_seconds;
-use crate::resource::pool::MASTER;
 use jiff::{SignedDuration, Timestamp};
 
 /// An upgrade that is not over has something left.
@@ -54,19 +54,19 @@ impl Estimate {
         }
         let done = status.percent().control_plane?;
         let whole = Range::around(control_plane_length(status, &pace, done)?);
-        let share_until_reboots = (Shares::of(situation.facts).before_masters() - done).max(0.0);
+        let share_until_reboots = (Shares::of(situation.view).before_masters() - done).max(0.0);
         let until_reboots =
             whole.times(if situation.journal.machine_config.has_begun() { 0.0 } else { share_until_reboots });
 
         let (mut left, mut guessed) = (whole.times(1.0 - done), None);
         if let Some(masters) = Pool::named(situation, MASTER).filter(|masters| masters.record.pending)
-            && pace.wave(masters.facts).basis == WaveBasis::OwnNodes
+            && pace.wave(masters.view).basis == WaveBasis::OwnNodes
         {
-            left = until_reboots.then(pace.wave(masters.facts).length.times(waves_left(masters)));
+            left = until_reboots.then(pace.wave(masters.view).length.times(waves_left(masters)));
         }
         let is_to_roll = |pool: &Pool| pool.record.pending && !pool.record.paused && !pool.is_control_plane();
         for pool in Pool::all(situation).filter(is_to_roll) {
-            let wave = pace.wave(pool.facts);
+            let wave = pace.wave(pool.view);
             let rollout = wave.length.times(waves_left(pool));
             left = left.alongside(until_reboots.then(rollout));
             if wave.basis != WaveBasis::OwnNodes {
@@ -86,7 +86,7 @@ impl Estimate {
 
 /// The more is done, the more this upgrade's own pace counts.
 fn control_plane_length(status: &Status, pace: &Pace, done: f64) -> Option<i64> {
-    let started = status.situation.past(status.situation.facts.upgrade.started)?;
+    let started = status.situation.past(status.situation.view.upgrade.started)?;
     let at_work = pace.time_at_work(started, status.judgement.last_progress()?) as f64;
     if done < PACE_SHOWS_FROM {
         return Some(pace.control_plane());
@@ -96,5 +96,5 @@ fn control_plane_length(status: &Status, pace: &Pace, done: f64) -> Option<i64> 
 }
 
 fn waves_left(pool: Pool) -> f64 {
-    (1.0 - pool.share_done()) * pool.facts.waves()
+    (1.0 - pool.share_done()) * pool.view.waves()
 }

@@ -5,10 +5,10 @@
 
 use super::faults;
 use super::situation::Situation;
-use crate::model::platform::control_plane::{self, VERSION_OPERATOR_TRAILS_BY as TRAILS_BY};
-use crate::model::platform::levels;
-use crate::model::platform::milestones::{Step, Subject};
-use crate::model::platform::operators::Operator;
+use crate::model::view::levels;
+use crate::model::view::milestone::{Step, Subject};
+use crate::model::view::operator::Operator;
+use crate::model::view::upgrade::VERSION_OPERATOR_TRAILS_BY as TRAILS_BY;
 use jiff::{SignedDuration, Timestamp};
 
 const LONGEST_BLINK: SignedDuration = SignedDuration::from_mins(5);
@@ -26,7 +26,7 @@ pub fn is_passing(situation: &Situation, operator: &Operator) -> bool {
     if faults::culprit(situation, operator, &[]).is_some() {
         return true;
     }
-    match journal.fault(operator.name()) {
+    match journal.fault(&operator.name) {
         Some(fault) if fault.holds() => {
             // A fault that keeps flapping looks young too, unless it was seen to begin or the upgrade has gone past it.
             let is_new = began_in_sight(situation, fault.since) || is_under_way(situation);
@@ -40,11 +40,11 @@ pub fn is_passing(situation: &Situation, operator: &Operator) -> bool {
 
 /// Whether the cluster-version operator has reached the level whose turn it is.
 fn is_under_way(situation: &Situation) -> bool {
-    let facts = situation.facts;
+    let view = situation.view;
     let is_at_work = |operator: &Operator| {
-        !levels::blinks(operator.name()) && situation.has_lasted(operator.at_work_since(&facts.upgrade), LONGEST_BLINK)
+        !levels::blinks(&operator.name) && situation.has_lasted(operator.at_work_since(&view.upgrade), LONGEST_BLINK)
     };
-    control_plane::is_under_way(facts) || facts.operators.in_turn().any(is_at_work)
+    view.operators.turn_is_under_way || view.operators.in_turn().any(is_at_work)
 }
 
 fn began_in_sight(situation: &Situation, since: Option<Timestamp>) -> bool {
@@ -54,16 +54,15 @@ fn began_in_sight(situation: &Situation, since: Option<Timestamp>) -> bool {
 /// Whether all that the message names has long been finished and healthy, and the next level shows no sign of
 /// having been reached.
 pub fn is_outdated(situation: &Situation) -> bool {
-    let (facts, operators) = (situation.facts, &situation.facts.operators);
-    let can_tell =
-        facts.can_date_progress() && !facts.upgrade.is_invisible_in_versions() && !operators.named.is_empty();
+    let (view, operators) = (situation.view, &situation.view.operators);
+    let can_tell = view.can_date_progress() && !view.upgrade.is_invisible_in_versions() && !operators.named.is_empty();
     let is_long_done = |name: &String| {
         operators.get(name).is_some_and(|operator| situation.has_lasted(in_order_since(situation, operator), TRAILS_BY))
     };
     let has_been_reached = |operator: &Operator| {
-        let has_counted = situation.journal.control_plane.rollouts.share(operator.name()) > 0.0;
-        let has_failed = facts.upgrade.since_start(faults::of_operator(situation, operator)).is_some();
-        has_counted || (has_failed && !operator.object.misses_a_master())
+        let has_counted = situation.journal.control_plane.rollouts.share(&operator.name) > 0.0;
+        let has_failed = view.upgrade.since_start(faults::of_operator(situation, operator)).is_some();
+        has_counted || (has_failed && !operator.misses_a_master)
     };
     can_tell
         && operators.named.iter().all(is_long_done)
@@ -74,17 +73,17 @@ pub fn is_outdated(situation: &Situation) -> bool {
 /// Since when the message has named `operator` with nothing in it to wait for.
 fn in_order_since(situation: &Situation, operator: &Operator) -> Option<Timestamp> {
     let journal = &situation.journal.control_plane;
-    let has_regressed = journal.regressions.recent(situation.now).any(|(name, _)| name == operator.name());
+    let has_regressed = journal.regressions.recent(situation.now).any(|(name, _)| name == &operator.name);
     if operator.unfinished || !situation.has_finished(operator) || has_regressed {
         return None;
     }
-    let finished = situation.journal.reached.time(&Subject::Operator(operator.name().to_owned()), Step::Finished);
+    let finished = situation.journal.reached.time(&Subject::Operator(operator.name.clone()), Step::Finished);
     let named_and_finished =
         finished.or(journal.progress.map(|progress| progress.earliest)).max(journal.named_since)?;
     // A spell of bad health that began long after that is not what the message is about.
-    let fault = journal.fault(operator.name());
-    let fell_ill = fault.map_or(operator.healthy_since(), |fault| fault.since);
+    let fault = journal.fault(&operator.name);
+    let fell_ill = fault.map_or(operator.healthy_since, |fault| fault.since);
     let is_unrelated = began_in_sight(situation, fell_ill)
         && fell_ill.is_some_and(|since| since.duration_since(named_and_finished) >= TRAILS_BY);
-    if is_unrelated { Some(named_and_finished) } else { Some(named_and_finished.max(operator.healthy_since()?)) }
+    if is_unrelated { Some(named_and_finished) } else { Some(named_and_finished.max(operator.healthy_since?)) }
 }

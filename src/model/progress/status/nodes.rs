@@ -3,8 +3,7 @@
 use super::phase::Phase;
 use super::pool::Pool;
 use super::situation::Situation;
-use crate::model::platform::membership::Member;
-use crate::model::platform::node::Activity;
+use crate::model::view::node::{Activity, NodeView};
 use crate::model::words::{public_enum, whole_seconds};
 use jiff::{SignedDuration, Timestamp};
 
@@ -35,15 +34,15 @@ pub struct NodeInFlight {
 }
 
 impl NodeState {
-    pub fn of(situation: &Situation, phase: Option<Phase>, Member { node, pool }: &Member) -> Self {
-        let configuration = node.metadata.annotations.current_config.as_str();
-        let is_on_target = |target| target == Some(configuration) && phase != Some(Phase::Requested);
+    pub fn of(situation: &Situation, phase: Option<Phase>, node @ NodeView { pool, .. }: &NodeView) -> Self {
+        let configuration = node.configuration.as_str();
+        let is_on_target = |pool: Pool| pool.view.is_target(configuration) && phase != Some(Phase::Requested);
         match Pool::named(situation, pool) {
             _ if node.is_degraded() => Self::Degraded,
             _ if node.is_picked() => Self::Updating,
             _ if configuration.is_empty() => Self::Unknown,
             None => Self::Unknown,
-            Some(pool) if pool.record.rendered && is_on_target(pool.facts.object.target()) => Self::Updated,
+            Some(pool) if pool.record.rendered && is_on_target(pool) => Self::Updated,
             Some(pool) if pool.record.paused => Self::Paused,
             Some(_) => Self::Outdated,
         }
@@ -52,10 +51,10 @@ impl NodeState {
 
 /// The Degraded ones first, and then the longest in flight. There are none while the pool's counts are newer.
 pub fn in_flight(situation: &Situation, pool: Pool) -> Vec<NodeInFlight> {
-    if !pool.record.rolling || situation.facts.visibility.only_nodes_are_stale {
+    if !pool.record.rolling || situation.view.visibility.only_nodes_are_stale {
         return Vec::new();
     }
-    let nodes = situation.facts.nodes.census(pool.name()).picked.iter().filter_map(|(name, node)| {
+    let nodes = situation.view.nodes.census(pool.name()).picked.iter().filter_map(|(name, node)| {
         let trip = situation.journal.nodes.trip(name)?;
         let since = situation.past(trip.activity_since);
         Some(NodeInFlight { name: name.clone(), step: trip.activity, since, degraded: node.is_degraded() })

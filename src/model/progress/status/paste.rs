@@ -4,9 +4,7 @@
 use super::clock::{Clock, Verdict};
 use super::pool::Pool;
 use super::situation::Situation;
-use crate::model::platform::operators::Operator;
-use crate::resource::condition::Type;
-use crate::resource::pool::MASTER;
+use crate::model::view::operator::Operator;
 use crate::resource::progressing;
 use jiff::SignedDuration;
 
@@ -16,19 +14,19 @@ const HOPELESS_AFTER: SignedDuration = SignedDuration::from_hours(3);
 
 /// `operators` and `pools` are those that are awaited.
 pub fn verdict(situation: &Situation, clocks: &[Clock], operators: &[&Operator], pools: &[Pool]) -> Verdict {
-    let facts = situation.facts;
-    let began = match &facts.request {
-        Some(request) if facts.upgrade.is_applied() && pools.is_empty() => request.since,
-        _ => facts.upgrade.started.or(facts.upgrade.completed()),
+    let view = situation.view;
+    let began = match &view.request {
+        Some(request) if view.upgrade.is_applied() && pools.is_empty() => request.since,
+        _ => view.upgrade.started.or(view.upgrade.completed()),
     };
     let older_than = |limit| situation.has_lasted(began, limit);
-    let unhealthy = operators.iter().any(|operator| operator.object.is_unhealthy())
-        || pools.iter().any(|pool| pool.facts.is_degraded());
+    let unhealthy =
+        operators.iter().any(|operator| operator.is_unhealthy()) || pools.iter().any(|pool| pool.view.is_degraded());
     let is_long_unavailable = |operator: &Operator| {
-        let since = operator.object.status.conditions.false_since(Type::Available);
+        let since = operator.faults.iter().find(|fault| fault.name == "Available").and_then(|fault| fault.since);
         operator.lagging && situation.has_lasted(since, HOPELESS_AFTER)
     };
-    let message = facts.upgrade.message();
+    let message = view.upgrade.message.as_str();
 
     if situation.past(began).is_some() && !clocks.iter().any(|clock| older_than(clock.slow_after)) {
         Verdict::Ok
@@ -41,30 +39,4 @@ pub fn verdict(situation: &Situation, clocks: &[Clock], operators: &[&Operator],
     } else {
         Verdict::Unknown
     }
-}
-
-/// Without pools, only kubelets show that workers have yet to take the release.
-pub fn kubelets_trail(situation: &Situation) -> bool {
-    let facts = situation.facts;
-    !facts.coverage.times
-        && facts.pools.is_empty()
-        && facts.nodes.groups().any(|group| facts.nodes.trails_masters(&group.kubelet))
-}
-
-/// Whether a paste, or a dump without a ClusterVersion, falls short of showing a cluster at rest.
-pub fn leaves_doubt(situation: &Situation) -> bool {
-    let facts = situation.facts;
-    let operators_show_rest =
-        facts.coverage.all_operators && facts.operators.all.iter().all(|operator| operator.object.is_settled());
-    if facts.upgrade.is_inferred && !operators_show_rest {
-        return true;
-    }
-    // Only kubelets that match the masters' can show that a rollout is of a mere configuration change.
-    let may_owe_update = |pool: Pool| {
-        let has_kubelets = |name: &str| facts.nodes.census(name).groups.keys().any(|group| !group.kubelet.is_empty());
-        pool.facts.is_degraded() || (pool.facts.unfinished && !(has_kubelets(pool.name()) && has_kubelets(MASTER)))
-    };
-    let has_no_dates = !facts.coverage.times || facts.upgrade.is_inferred;
-    has_no_dates
-        && (Pool::all(situation).any(may_owe_update) || facts.nodes.iter().any(|member| member.node.is_degraded()))
 }

@@ -4,10 +4,10 @@ use super::awaited::Awaited;
 use super::phase::Phase;
 use super::pool::Pool;
 use super::situation::Situation;
-use crate::model::platform::levels::MACHINE_CONFIG;
-use crate::model::platform::operators::Operator;
 use crate::model::progress::pace::shares::{STAGES, Shares, StageShare};
-use crate::resource::pool::MASTER;
+use crate::model::view::levels::MACHINE_CONFIG;
+use crate::model::view::operator::Operator;
+use crate::model::view::pool::MASTER;
 
 /// Nothing is 100% before the end: manifests without an operator come last.
 const ALMOST: f64 = 0.99;
@@ -26,19 +26,19 @@ impl Percent {
 }
 
 pub fn measure(situation: &Situation, phase: Option<Phase>, awaited: &Awaited) -> Percent {
-    let (facts, chart) = (situation.facts, &situation.journal.chart);
+    let (view, chart) = (situation.view, &situation.journal.chart);
     let control_plane = match phase {
         None => {
             return Percent {
                 overall: None,
-                control_plane: (facts.upgrade.is_applied() && !facts.upgrade.is_inferred).then_some(1.0),
+                control_plane: (view.upgrade.is_applied() && !view.upgrade.is_inferred).then_some(1.0),
             };
         }
         Some(Phase::Idle) => return Percent::uniform(1.0),
         Some(Phase::Requested) => return Percent::uniform(0.0),
-        Some(Phase::Workers) if facts.counts.is_empty() => return Percent { overall: None, control_plane: Some(1.0) },
+        Some(Phase::Workers) if view.pools.is_empty() => return Percent { overall: None, control_plane: Some(1.0) },
         Some(Phase::Workers) => 1.0,
-        _ if facts.operators.counted().next().is_none() && facts.operators.named.is_empty() => {
+        _ if view.operators.counted().next().is_none() && view.operators.named.is_empty() => {
             return Percent::default();
         }
         Some(Phase::Installing) => {
@@ -48,7 +48,7 @@ pub fn measure(situation: &Situation, phase: Option<Phase>, awaited: &Awaited) -
         }
         Some(Phase::ControlPlane) => control_plane(situation).min(ALMOST),
     };
-    if facts.visibility.lost_since(&[]).is_some() && !facts.upgrade.is_applied() {
+    if view.visibility.lost_since(&[]).is_some() && !view.upgrade.is_applied() {
         // New operators beside an old ClusterVersion, or the reverse, could show more than is true.
         return Percent {
             overall: Pool::are_known(situation).then_some(chart.highest_overall),
@@ -66,16 +66,16 @@ pub fn measure(situation: &Situation, phase: Option<Phase>, awaited: &Awaited) -
 fn with_workers(situation: &Situation, control_plane: f64) -> f64 {
     let (mut longest, mut waves, mut waves_done) = (0.0_f64, 0.0, 0.0);
     for pool in Pool::all(situation).filter(|pool| !pool.is_control_plane()) {
-        longest = longest.max(pool.facts.waves());
-        waves += pool.facts.waves();
-        waves_done += pool.facts.waves() * pool.share_done();
+        longest = longest.max(pool.view.waves());
+        waves += pool.view.waves();
+        waves_done += pool.view.waves() * pool.share_done();
     }
-    let weight = longest * Shares::of(situation.facts).wave();
+    let weight = longest * Shares::of(situation.view).wave();
     (control_plane + weight * waves_done / waves.max(1.0)) / (1.0 + weight)
 }
 
 fn control_plane(situation: &Situation) -> f64 {
-    let shares = Shares::of(situation.facts);
+    let shares = Shares::of(situation.view);
     let (mut done, mut whole) = (0.0, 0.0);
     for stage in &STAGES {
         if let Some(share) = share_of_stage(situation, stage) {
@@ -88,8 +88,8 @@ fn control_plane(situation: &Situation) -> f64 {
 
 /// Stages that a cluster lacks drop out. Rows that an input lacks are not done, unless the upgrade is known to be past them.
 fn share_of_stage(situation: &Situation, stage: &StageShare) -> Option<f64> {
-    let (facts, operators) = (situation.facts, &situation.facts.operators);
-    let at_work = facts.machine_config.at_work.then_some(MACHINE_CONFIG);
+    let (view, operators) = (situation.view, &situation.view.operators);
+    let at_work = view.machine_config.at_work.then_some(MACHINE_CONFIG);
     let in_hand = operators.named.iter().map(String::as_str).chain(at_work).map(|name| operators.level(name)).max();
     let share_of_unseen = if in_hand > Some(*stage.levels.end()) { 1.0 } else { 0.0 };
 
@@ -97,7 +97,7 @@ fn share_of_stage(situation: &Situation, stage: &StageShare) -> Option<f64> {
     let members = operators.counted().filter(is_shown).filter(|operator| stage.levels.contains(&operator.level));
     let deleted = situation.journal.control_plane.deleted().filter(|(_, record)| stage.levels.contains(&record.level));
     let shown = members.clone().count() + deleted.count();
-    let size = shown.max(if facts.coverage.all_operators { 0 } else { stage.usual_size });
+    let size = shown.max(if view.coverage.all_operators { 0 } else { stage.usual_size });
     let done = members.map(|operator| share_of_operator(situation, operator)).sum::<f64>();
     (size > 0).then(|| (done + share_of_unseen * (size - shown) as f64) / size as f64)
 }
@@ -105,17 +105,17 @@ fn share_of_stage(situation: &Situation, stage: &StageShare) -> Option<f64> {
 fn share_of_operator(situation: &Situation, operator: &Operator) -> f64 {
     if situation.has_finished(operator) {
         1.0
-    } else if operator.name() == MACHINE_CONFIG {
-        Pool::named(situation, MASTER).filter(|pool| pool.facts.total > 0).map_or(0.0, Pool::share_done)
+    } else if operator.name == MACHINE_CONFIG {
+        Pool::named(situation, MASTER).filter(|pool| pool.view.total > 0).map_or(0.0, Pool::share_done)
     } else {
-        situation.journal.control_plane.rollouts.share(operator.name())
+        situation.journal.control_plane.rollouts.share(&operator.name)
     }
 }
 
 fn installed(situation: &Situation, awaited: &Awaited) -> f64 {
-    let facts = situation.facts;
-    let least_size = if facts.coverage.all_operators { 0 } else { STAGES.iter().map(|stage| stage.usual_size).sum() };
-    let total = facts.operators.counted().count();
+    let view = situation.view;
+    let least_size = if view.coverage.all_operators { 0 } else { STAGES.iter().map(|stage| stage.usual_size).sum() };
+    let total = view.operators.counted().count();
     (total - awaited.objects(situation).count()) as f64 / total.max(least_size).max(1) as f64
 }
 

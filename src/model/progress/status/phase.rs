@@ -2,7 +2,7 @@
 
 use super::rest::Workers;
 use super::situation::Situation;
-use crate::model::platform::upgrade::State;
+use crate::model::view::upgrade::State;
 use crate::model::words::public_enum;
 
 public_enum!(Phase {
@@ -15,8 +15,8 @@ public_enum!(Phase {
 
 /// `None` if what is in sight cannot tell. `workers` is given once the control plane is on the target.
 pub fn of(situation: &Situation, workers: Option<Workers>) -> Option<Phase> {
-    let facts = situation.facts;
-    match facts.upgrade.state? {
+    let view = situation.view;
+    match view.upgrade.state? {
         State::Installing => return Some(Phase::Installing),
         State::Applying => return Some(Phase::ControlPlane),
         State::Applied => {}
@@ -24,7 +24,7 @@ pub fn of(situation: &Situation, workers: Option<Workers>) -> Option<Phase> {
     match workers? {
         // A new request does not end the rollout of the release before it, nor that rollout's stall.
         Workers::Rolling | Workers::RollingByNodes => Some(Phase::Workers),
-        _ if facts.request.is_some() => Some(Phase::Requested),
+        _ if view.request.is_some() => Some(Phase::Requested),
         Workers::SetAside => Some(Phase::Workers),
         Workers::Finished | Workers::FinishedByNodes | Workers::LeftOut => Some(Phase::Idle),
         Workers::Unknown => None,

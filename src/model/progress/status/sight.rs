@@ -2,9 +2,8 @@
 
 use super::rest::Workers;
 use super::situation::Situation;
-use crate::model::platform::visibility::Unseen;
+use crate::model::view::visibility::{Unseen, Watched};
 use crate::model::words::public_enum;
-use crate::resource::Kind;
 use jiff::{SignedDuration, Timestamp};
 
 /// At a start and after an outage the kinds arrive one by one, each after its own backoff. This is how long the last
@@ -30,23 +29,23 @@ pub struct Blindness {
     pub voids_verdict: bool,
     pub freshness: Freshness,
     /// A needed kind that waiting will not bring back.
-    pub forbidden: Option<Kind>,
+    pub forbidden: Option<Watched>,
 }
 
 impl Blindness {
     pub fn of(situation: &Situation, workers: Option<Workers>) -> Self {
-        let facts = situation.facts;
+        let view = situation.view;
         let just_back =
-            facts.coverage.continues && !situation.has_lasted(facts.visibility.essentials_since, LATE_KINDS_GET);
+            view.coverage.continues && !situation.has_lasted(view.visibility.essentials_since, LATE_KINDS_GET);
         let pools_decide = workers.is_some_and(|workers| workers != Workers::FinishedByNodes);
-        let kind_of_pools = if facts.is_hosted() { Kind::Node } else { Kind::Pool };
+
         let is_needed = |unseen: &&Unseen| {
             unseen.kind.is_essential()
                 || (unseen.may_return && just_back)
-                || (unseen.kind == kind_of_pools && pools_decide)
+                || (unseen.kind == view.pools_are_shown_by() && pools_decide)
                 || workers == Some(Workers::Unknown)
         };
-        let needed: Vec<_> = facts.visibility.unseen.iter().filter(is_needed).copied().collect();
+        let needed: Vec<_> = view.visibility.unseen.iter().filter(is_needed).copied().collect();
 
         let has_lasted = |unseen: &Unseen, span| situation.has_lasted(Some(unseen.since), span);
         let voids_verdict =
@@ -54,7 +53,7 @@ impl Blindness {
         let forbidden = needed.iter().find(|unseen| unseen.forbidden && has_lasted(unseen, FORBIDDEN_FOR_GOOD_AFTER));
         let freshness = if needed.is_empty() {
             Freshness::Current
-        } else if facts.upgrade.is_applied() && needed.iter().all(|unseen| !unseen.kind.is_essential()) {
+        } else if view.upgrade.is_applied() && needed.iter().all(|unseen| !unseen.kind.is_essential()) {
             Freshness::ControlPlaneOnly
         } else {
             Freshness::Stale

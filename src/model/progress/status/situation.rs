@@ -1,14 +1,14 @@
 //! Everything that a judgement is made from.
 
-use crate::model::platform::Facts;
-use crate::model::platform::levels::MACHINE_CONFIG;
-use crate::model::platform::milestones::{Step, Subject};
-use crate::model::platform::operators::Operator;
 use crate::model::progress::journal::Journal;
 use crate::model::progress::journal::when::CLOCKS_DIFFER_BY;
 use crate::model::progress::thresholds::Thresholds;
+use crate::model::view::ClusterView;
+use crate::model::view::levels::MACHINE_CONFIG;
+use crate::model::view::milestone::{Step, Subject};
+use crate::model::view::operator::Operator;
+use crate::model::view::visibility::Watched;
 use crate::model::words::public_enum;
-use crate::resource::Kind;
 use jiff::{SignedDuration, Timestamp};
 
 public_enum!(
@@ -26,7 +26,7 @@ public_enum!(
 
 #[derive(Clone, Copy)]
 pub struct Situation<'a> {
-    pub facts: &'a Facts,
+    pub view: &'a ClusterView,
     pub journal: &'a Journal,
     pub thresholds: &'a Thresholds,
     pub now: Timestamp,
@@ -39,8 +39,8 @@ pub struct Situation<'a> {
 
 impl Situation<'_> {
     /// Out of sight, nothing grows old. This stops the time where the essential kinds, or `others`, were last seen.
-    pub fn as_last_seen(self, others: &[Kind]) -> Self {
-        match self.facts.visibility.lost_since(others) {
+    pub fn as_last_seen(self, others: &[Watched]) -> Self {
+        match self.view.visibility.lost_since(others) {
             Some(lost) => Self { now: lost.min(self.now), is_as_last_seen: true, ..self },
             None => self,
         }
@@ -49,7 +49,7 @@ impl Situation<'_> {
     /// A time in the future means that clocks differ, and is now. A file may instead be judged at too early a time.
     pub fn past(&self, time: Option<Timestamp>) -> Option<Timestamp> {
         let time = time?;
-        (self.facts.coverage.continues || time.duration_since(self.now) <= CLOCKS_DIFFER_BY)
+        (self.view.coverage.continues || time.duration_since(self.now) <= CLOCKS_DIFFER_BY)
             .then_some(time.min(self.now))
     }
 
@@ -74,27 +74,27 @@ impl Situation<'_> {
 
     /// Once it has, no blip and no version that goes back undoes that.
     pub fn has_finished(&self, operator: &Operator) -> bool {
-        let (upgrade, journal) = (&self.facts.upgrade, self.journal);
+        let (upgrade, journal) = (&self.view.upgrade, self.journal);
         if upgrade.is_applied() {
             true
-        } else if operator.name() == MACHINE_CONFIG {
+        } else if operator.name == MACHINE_CONFIG {
             journal.machine_config.finished
         } else if upgrade.is_invisible_in_versions() {
             journal.machine_config.has_begun()
                 || Some(Step::Turn(operator.level)) < journal.reached.furthest(&Subject::Upgrade)
         } else {
             !operator.unfinished
-                || journal.reached.furthest(&Subject::Operator(operator.name().to_owned())) == Some(Step::Finished)
+                || journal.reached.furthest(&Subject::Operator(operator.name.clone())) == Some(Step::Finished)
         }
     }
 
     /// Whether the cluster-version operator is known to have reached the lowest level that has not finished.
     pub fn turn_has_come(&self) -> bool {
-        self.journal.reached.furthest(&Subject::Upgrade) >= self.facts.operators.turn.map(Step::Turn)
+        self.journal.reached.furthest(&Subject::Upgrade) >= self.view.operators.turn.map(Step::Turn)
     }
 
     pub fn shown_time_source(&self) -> TimeSource {
-        if self.facts.coverage.simulated { TimeSource::Simulation } else { self.time_source }
+        if self.view.coverage.simulated { TimeSource::Simulation } else { self.time_source }
     }
 
     /// `now` is only the newest time in the input, so no quiet time can show.

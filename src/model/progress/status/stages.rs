@@ -2,9 +2,9 @@
 
 use super::phase::Phase;
 use super::{Status, faults};
-use crate::model::platform::operators::Operator;
 use crate::model::progress::journal::times::Times;
 use crate::model::progress::pace::shares::STAGES;
+use crate::model::view::operator::Operator;
 use crate::model::words::{public_enum, whole_seconds};
 use jiff::Timestamp;
 
@@ -25,7 +25,7 @@ pub struct Stage {
 pub fn stages(status: &Status, times: &Times) -> Vec<Stage> {
     let mut stages = Vec::new();
     for stage in &STAGES {
-        let operators = status.situation.facts.operators.counted();
+        let operators = status.situation.view.operators.counted();
         let mut members: Vec<_> = operators.filter(|operator| stage.levels.contains(&operator.level)).collect();
         members.sort_by_key(|operator| operator.level);
         if members.is_empty() {
@@ -38,7 +38,7 @@ pub fn stages(status: &Status, times: &Times) -> Vec<Stage> {
             StageState::Active => (times.levels_began(&stage.levels), None),
             StageState::Done => (times.levels_began(&stage.levels), times.levels_ended(&stage.levels)),
         };
-        let operators = members.iter().map(|operator| operator.name().to_owned()).collect();
+        let operators = members.iter().map(|operator| operator.name.clone()).collect();
         stages.push(Stage {
             name: stage.name,
             state,
@@ -53,13 +53,13 @@ pub fn stages(status: &Status, times: &Times) -> Vec<Stage> {
 fn state(status: &Status, members: &[&Operator]) -> StageState {
     let (situation, awaited) = (&status.situation, &status.awaited);
     let is_finished = |operator: &&Operator| situation.has_finished(operator);
-    let is_awaited = |operator: &&&Operator| awaited.has(operator.name());
+    let is_awaited = |operator: &&&Operator| awaited.has(&operator.name);
     // A blip does not reopen a finished stage, but a fault or a version that holds the upgrade does.
     let holds = |operator: &&Operator| {
         !is_finished(operator) || operator.unfinished || faults::of_operator(situation, operator).is_some()
     };
     let has_turn =
-        members.iter().any(|operator| Some(operator.level) == situation.facts.operators.turn && !is_finished(operator));
+        members.iter().any(|operator| Some(operator.level) == situation.view.operators.turn && !is_finished(operator));
     if status.is(Phase::Requested) {
         StageState::Queued
     } else if has_turn || members.iter().filter(is_awaited).any(holds) {

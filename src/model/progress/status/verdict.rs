@@ -8,11 +8,10 @@ use super::rest::Workers;
 use super::sight::Blindness;
 use super::situation::Situation;
 use super::{clocks, paste};
-use crate::model::platform::node;
 use crate::model::progress::journal::when::When;
+use crate::model::view::pool::MASTER;
+use crate::model::view::visibility::Watched;
 use crate::model::words::public_enum;
-use crate::resource::Kind;
-use crate::resource::pool::MASTER;
 use itertools::Itertools;
 use jiff::{SignedDuration, Timestamp};
 use std::cmp::Reverse;
@@ -89,7 +88,7 @@ pub fn judge<'a>(
     let has_clocks = !clocks.is_empty();
     let judgement = if !has_clocks {
         without_clocks(situation, phase, workers)
-    } else if situation.facts.can_date_progress() {
+    } else if situation.view.can_date_progress() {
         by_clocks(situation, clocks, blindness.since(), stalls)
     } else {
         match paste::verdict(situation, &clocks, &awaited.objects(situation).collect_vec(), &awaited.pools) {
@@ -109,8 +108,8 @@ pub fn judge<'a>(
 }
 
 fn without_clocks<'a>(situation: &Situation, phase: Option<Phase>, workers: Option<Workers>) -> Judgement<'a> {
-    let facts = situation.facts;
-    let is_refused = facts.request.as_ref().is_some_and(|request| request.refusal.is_some());
+    let view = situation.view;
+    let is_refused = view.request.as_ref().is_some_and(|request| request.refusal.is_some());
     match phase {
         Some(Phase::Idle) if workers == Some(Workers::LeftOut) => {
             Judgement::bare(Verdict::Ok, Reason::ControlPlaneAtRest)
@@ -122,11 +121,11 @@ fn without_clocks<'a>(situation: &Situation, phase: Option<Phase>, workers: Opti
             // The pause began to matter when the last thing that could move had finished.
             let of_pools = Pool::all(situation)
                 .map(|pool| pool.record.progress().map(|when| when.earliest).max(pool.set_aside_since()));
-            let since = situation.past(of_pools.flatten().chain(facts.upgrade.completed()).max());
+            let since = situation.past(of_pools.flatten().chain(view.upgrade.completed()).max());
             let progress = since.filter(|since| *since > When::ANY_TIME).map(When::at);
             Judgement { progress, ..Judgement::bare(Verdict::Paused, Reason::OnlyPausedPools) }
         }
-        _ if facts.coverage.live || facts.visibility.has_malformed(Kind::Pool) => {
+        _ if view.coverage.live || view.visibility.has_malformed(Watched::Pools) => {
             Judgement::bare(Verdict::Unknown, Reason::OutOfSight)
         }
         _ => Judgement::bare(Verdict::Unknown, Reason::Undated),
@@ -168,12 +167,12 @@ fn has_just_woken(situation: &Situation) -> bool {
     let thresholds = situation.thresholds;
     let mut long_gaps = situation.journal.gaps.iter().filter(|gap| gap.length() > thresholds.stall.general());
     let Some(woke_at) = long_gaps.next_back().and_then(|gap| gap.period.until) else { return false };
-    if Some(woke_at) <= situation.journal.first_sight || !situation.facts.coverage.continues {
+    if Some(woke_at) <= situation.journal.first_sight || !situation.view.coverage.continues {
         return false;
     }
     // If most masters have just become Ready together, it was. Whatever step was under way then begins again.
-    let masters = situation.facts.nodes.iter().filter(|member| member.pool == MASTER);
-    let boots = masters.filter_map(|member| node::ready_changed(&member.node)).sorted().collect_vec();
+    let masters = situation.view.nodes.iter().filter(|node| node.pool == MASTER);
+    let boots = masters.filter_map(|node| node.ready_changed).sorted().collect_vec();
     let are_together = |most: &[Timestamp]| {
         let (first, last) = (most[0], most[most.len() - 1]);
         woke_at.duration_since(first) < BOOTS_WITHIN && last.duration_since(first) < BOOTS_WITHIN

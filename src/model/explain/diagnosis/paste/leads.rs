@@ -5,37 +5,37 @@ use crate::model::explain::diagnosis::pods;
 use crate::model::explain::diagnosis::suspects::Suspect;
 use crate::model::explain::findings::{Finding, MOST_OF_A_KIND, Trouble, nodes};
 use crate::model::platform::homes::Home;
-use crate::model::platform::levels::MACHINE_CONFIG;
-use crate::model::platform::membership::Member;
 use crate::model::progress::status::Status;
 use crate::model::progress::status::phase::Phase;
 use crate::model::progress::status::pool::Pool;
 use crate::model::progress::status::situation::Situation;
+use crate::model::view::levels::MACHINE_CONFIG;
+use crate::model::view::node::NodeView;
 use crate::resource::Pod;
 use crate::resource::pod::UNKNOWN_OWNER;
 use crate::snapshot::Snapshot;
 
 /// The nodes that no pool's findings cover.
 pub fn nodes(status: &Status) -> Vec<Finding> {
-    let facts = status.situation.facts;
-    if facts.coverage.times || !status.may_be_stuck() {
+    let view = status.situation.view;
+    if view.coverage.times || !status.may_be_stuck() {
         return Vec::new();
     }
     // Nodes matter to an operator other than machine-config only if they are masters, and down.
     let nodes_are_awaited = status.is_unplaced() || status.is(Phase::Workers);
-    let lead = |Member { node, pool }: &Member| {
+    let lead = |node @ NodeView { pool, .. }: &NodeView| {
         if node.is_degraded() {
             let is_awaited = nodes_are_awaited || status.awaited.has(MACHINE_CONFIG);
-            return facts.pool(pool).is_none().then(|| nodes::failure(node).blocking(is_awaited));
+            return if view.pool(pool).is_none() { Some(nodes::failure(node)?.blocking(is_awaited)) } else { None };
         }
-        let holds_masters = node.is_master() && (node.is_down() || status.awaited.has(MACHINE_CONFIG));
+        let holds_masters = node.is_master && (node.is_down || status.awaited.has(MACHINE_CONFIG));
         if status.awaited.pools.iter().any(|awaited| awaited.name() == pool) {
             return None;
         }
         let holds_nodes = nodes_are_awaited && status.awaited.pools.is_empty();
         Some(nodes::out_of_service(&status.situation, node)?.blocking(holds_masters || holds_nodes))
     };
-    facts.nodes.iter().filter_map(lead).collect()
+    view.nodes.iter().filter_map(lead).collect()
 }
 
 /// The failing pods of a table. One whose namespace is known holds the upgrade only if it is a suspect's.
@@ -68,7 +68,7 @@ fn is_bystander(pod: &Pod) -> bool {
 
 /// A table shows which node is out, but not whether the update took it out.
 pub fn out_of_pool(situation: &Situation, pool: Pool) -> Vec<Finding> {
-    let out = situation.facts.nodes.census(pool.name()).unavailable.values().take(MOST_OF_A_KIND);
+    let out = situation.view.nodes.census(pool.name()).unavailable.values().take(MOST_OF_A_KIND);
     let doubt = format!("It may be the one that pool {} waits for.", pool.name());
     out.filter_map(|node| Some(nodes::out_of_service(situation, node)?.and(&doubt).blocking(true))).collect()
 }

@@ -2,28 +2,29 @@
 
 use crate::model::explain::findings::commands::{self, Command};
 use crate::model::explain::findings::{Finding, FindingKind, Trouble};
-use crate::model::platform::Facts;
 use crate::model::platform::homes::Home;
+use crate::model::view::ClusterView;
 use crate::resource::condition::{Conditions, Type};
-use crate::resource::{Pod, mentions};
+use crate::resource::{ClusterOperator, Node, Pod, Pool, mentions};
 use crate::snapshot::Snapshot;
 
-pub fn beyond_input(finding: &Finding, facts: &Facts, snapshot: &Snapshot) -> Option<Command> {
+pub fn beyond_input(finding: &Finding, view: &ClusterView, snapshot: &Snapshot) -> Option<Command> {
     use FindingKind::*;
     let subject = finding.subject.as_str();
-    if facts.coverage.live || facts.can_date_progress() || finding.next.changes_cluster {
+    if view.coverage.live || view.can_date_progress() || finding.next.changes_cluster {
         return None;
     }
     match (finding.kind, finding.reason) {
-        (ReleaseRefused, _) => after_refusal(finding, facts),
+        (ReleaseRefused, _) => after_refusal(finding, view),
         // If no operator was left out, there is no such object to ask about.
-        (OperatorSlow, _) if facts.coverage.all_operators && facts.operators.get(subject).is_none() => None,
-        (OperatorUnhealthy | OperatorSlow, _) => after_operator(subject, facts, snapshot),
+        (OperatorSlow, _) if view.coverage.all_operators && view.operators.get(subject).is_none() => None,
+        (OperatorUnhealthy | OperatorSlow, _) => after_operator(subject, view, snapshot),
         (PoolDegraded | PoolPaused, _) | (PoolSlow, Trouble::NoProgress) | (NodeDegraded, Trouble::Degraded) => {
-            Some(about_pool(subject, facts))
+            Some(about_pool(subject, snapshot))
         }
         (NodeUnavailable | NodeUnmanaged, _) | (NodeSlow, Trouble::Rebooting) => {
-            is_described(&facts.nodes.get(subject)?.node.status.conditions).then(|| commands::pods_on(subject))
+            is_described(&snapshot.objects::<Node>().get(subject)?.status.conditions)
+                .then(|| commands::pods_on(subject))
         }
         _ => None,
     }
@@ -35,8 +36,9 @@ fn is_described(conditions: &Conditions) -> bool {
 }
 
 /// A table has only the short form of a refusal. Any other shows all that `oc adm upgrade` would.
-fn after_refusal(finding: &Finding, facts: &Facts) -> Option<Command> {
-    let refusal = facts.request.as_ref()?.refusal.as_ref().filter(|refusal| refusal.r#type != Type::Progressing)?;
+fn after_refusal(finding: &Finding, view: &ClusterView) -> Option<Command> {
+    let refusal =
+        view.request.as_ref()?.refusal.as_ref().filter(|refusal| refusal.name != Type::Progressing.as_str())?;
     Some(match (finding.reason, mentions::not_upgradeable(&refusal.message)) {
         (Trouble::Signature, _) => commands::SIGNATURES,
         (Trouble::Download, _) => commands::pods_in("openshift-cluster-version"),
@@ -46,11 +48,11 @@ fn after_refusal(finding: &Finding, facts: &Facts) -> Option<Command> {
     })
 }
 
-fn after_operator(name: &str, facts: &Facts, snapshot: &Snapshot) -> Option<Command> {
-    let status = facts.operators.get(name).map(|operator| &operator.object.status);
+fn after_operator(name: &str, view: &ClusterView, snapshot: &Snapshot) -> Option<Command> {
+    let status = snapshot.objects::<ClusterOperator>().get(name).map(|operator| &operator.status);
     let mut messages = status.into_iter().flat_map(|status| &status.conditions.0).map(|condition| &condition.message);
     if let Some(pool) = messages.find_map(|message| mentions::awaited_pool(message)) {
-        return Some(about_pool(&pool, facts));
+        return Some(about_pool(&pool, snapshot));
     }
     if !status.is_some_and(|status| status.was_described || is_described(&status.conditions)) {
         return Some(commands::describe_operator(name));
@@ -60,11 +62,15 @@ fn after_operator(name: &str, facts: &Facts, snapshot: &Snapshot) -> Option<Comm
         namespace.is_empty() || Home::owning(namespace, pod).is_some_and(|home| home.operator == name)
     };
     let has_its_pods = snapshot.objects::<Pod>().iter().any(|pod| is_its_own(pod));
-    Some(if has_its_pods { commands::log_of_operator(facts, name) } else { commands::pods_of_operator(facts, name) })
+    Some(if has_its_pods { commands::log_of_operator(view, name) } else { commands::pods_of_operator(view, name) })
 }
 
-fn about_pool(name: &str, facts: &Facts) -> Command {
-    if facts.pools.get(name).is_some_and(|pool| pool.status.was_described || is_described(&pool.status.conditions)) {
+fn about_pool(name: &str, snapshot: &Snapshot) -> Command {
+    if snapshot
+        .objects::<Pool>()
+        .get(name)
+        .is_some_and(|pool| pool.status.was_described || is_described(&pool.status.conditions))
+    {
         commands::NODE_STATES
     } else {
         commands::describe_pool(name)

@@ -1,12 +1,12 @@
 //! What the input lacks, and what to add to it.
 
 use crate::model::explain::findings::commands;
-use crate::model::platform::levels::MACHINE_CONFIG;
-use crate::model::platform::membership::Member;
 use crate::model::progress::status::Status;
 use crate::model::progress::status::phase::Phase;
 use crate::model::progress::status::pool::Pool;
 use crate::model::progress::status::verdict::Reason;
+use crate::model::view::levels::MACHINE_CONFIG;
+use crate::model::view::node::NodeView;
 use crate::prose;
 
 pub fn all(status: &Status) -> impl Iterator<Item = String> {
@@ -15,52 +15,51 @@ pub fn all(status: &Status) -> impl Iterator<Item = String> {
 
 /// Without pools, nothing else says how far the nodes are.
 fn old_kubelets(status: &Status) -> Option<String> {
-    let facts = status.situation.facts;
-    let is_awaited = |member: &&Member| member.node.is_master() || status.is(Phase::Workers);
-    let behind = facts.nodes.iter().filter(is_awaited).map(|member| &member.node);
-    let behind = behind
-        .filter(|node| facts.pools.is_empty() && facts.nodes.trails_masters(&node.status.node_info.kubelet_version));
-    let names = prose::names(behind.map(|node| &node.metadata.name), 3);
+    let view = status.situation.view;
+    let is_awaited = |node: &&NodeView| node.is_master || status.is(Phase::Workers);
+    let behind = view.nodes.iter().filter(is_awaited);
+    let behind = behind.filter(|node| !view.has_pools_of_upgrade() && view.nodes.trails_masters(&node.kubelet));
+    let names = prose::names(behind.map(|node| &node.name), 3);
     (!names.is_empty()).then(|| format!("Still on an older kubelet than the newest master's: {names}."))
 }
 
 fn no_times(status: &Status) -> Option<String> {
-    let facts = status.situation.facts;
-    (!facts.coverage.times && !status.is(Phase::Idle)).then(|| {
+    let view = status.situation.view;
+    (!view.coverage.times && !status.is(Phase::Idle)).then(|| {
         format!(
             "Pasted tables and messages have little history and few times, so they cannot show when an upgrade last moved. \
              For a firm verdict, pass the output of `{}`.",
-            commands::dump(facts).text
+            commands::dump(view).text
         )
     })
 }
 
 /// What a person did not put in the files or the paste.
 fn left_out(status: &Status) -> Vec<&'static str> {
-    let (facts, at_rest) = (status.situation.facts, status.is(Phase::Idle));
+    let (view, at_rest) = (status.situation.view, status.is(Phase::Idle));
     let mut notes = Vec::new();
-    if !facts.upgrade.has_cluster_version() {
+    if !view.upgrade.has_history() {
         notes.push(
             "The input has no ClusterVersion, so the upgrade's age is unknown and its target is at best the newest \
              operator version. Add `oc get clusterversion`.",
         );
     }
-    if facts.operators.all.is_empty() && !at_rest && !status.is(Phase::Workers) {
+    if view.operators.all.is_empty() && !at_rest && !status.is(Phase::Workers) {
         notes.push("The input has no ClusterOperators, so it cannot show how far the upgrade is. Add `oc get co`.");
     }
-    if !facts.operators.all.is_empty() && !facts.coverage.all_operators {
+    if !view.operators.all.is_empty() && !view.coverage.all_operators {
         notes.push(
             "The input lists only some operators. Missing ones are not counted as done, and may be the real blockers.",
         );
     }
     let pools_matter = status.judgement.reason == Reason::ControlPlaneAtRest || status.awaited.has(MACHINE_CONFIG);
-    if facts.is_hosted() && pools_matter {
+    if view.is_hosted && pools_matter {
         notes.push("The input has no Nodes, so it cannot show whether node pools are still updating. Add `oc get nodes -o json`.");
-    } else if facts.pools.is_empty() && pools_matter {
+    } else if !view.has_pools_of_upgrade() && pools_matter {
         notes.push("The input has no MachineConfigPools, so it cannot show whether nodes are still updating. Add `oc get mcp`.");
     }
-    if !facts.coverage.times && Pool::all(&status.situation).any(|pool| pool.facts.unfinished && !pool.record.pending) {
-        notes.push(if facts.nodes.groups().all(|group| group.kubelet.is_empty()) {
+    if !view.coverage.times && Pool::all(&status.situation).any(|pool| pool.view.unfinished && !pool.record.pending) {
+        notes.push(if view.nodes.groups().all(|group| group.kubelet.is_empty()) {
             "A pool is unfinished. Only kubelet versions (`oc get nodes`) can tie that to an upgrade."
         } else {
             "A pool is unfinished. Only kubelet versions can tie that to an upgrade, and these do not."

@@ -130,7 +130,7 @@ impl Operators {
     /// A message without a name adds to the only operator that is in trouble.
     fn place(&mut self, condition: Condition, has_more: bool, notes: &mut Vec<String>) {
         let is_alone = self.all.is_empty() && !has_more;
-        let troubled = self.all.values_mut().filter(|each| !each.is_settled());
+        let troubled = self.all.values_mut().filter(|each| each.is_unhealthy() || each.progressing().is_some());
         let Ok(operator) = troubled.exactly_one() else {
             if is_alone {
                 self.set_condition(UNNAMED, condition);

@@ -1,6 +1,6 @@
 //! Which cluster a report is about.
 
-use super::Facts;
+use crate::model::platform::upgrade;
 use crate::resource::non_empty;
 use crate::snapshot::Snapshot;
 
@@ -11,8 +11,8 @@ pub struct Cluster {
 }
 
 impl Cluster {
-    pub fn of(facts: &Facts, snapshot: &Snapshot) -> Self {
-        let id = facts.upgrade.cluster_version().and_then(|version| non_empty(&version.spec.cluster_id));
+    pub fn of(snapshot: &Snapshot) -> Self {
+        let id = upgrade::cluster_version(snapshot).and_then(|version| non_empty(&version.spec.cluster_id));
         Self { id: id.map(str::to_owned), name: snapshot.name.clone() }
     }
 }

@@ -1,8 +1,6 @@
 //! How long one wave of a pool's last rollout took, told from when its nodes last became Ready.
 
-use super::Facts;
-use super::membership::Member;
-use crate::resource::condition::Type;
+use crate::model::view::ClusterView;
 use std::collections::BTreeMap;
 
 // All lengths and times in this file are seconds.
@@ -15,16 +13,16 @@ const SLOWEST_WAVE: i64 = 90 * 60;
 const JOINS_WITHIN: i64 = 30 * 60;
 
 /// For each pool whose nodes show it.
-pub fn waves(facts: &Facts) -> BTreeMap<&str, i64> {
+pub fn waves(view: &ClusterView) -> BTreeMap<&str, i64> {
     let mut returns: BTreeMap<(bool, &str), Vec<i64>> = BTreeMap::new();
-    for Member { node, pool } in facts.nodes.iter() {
-        let Some(ready) = node.status.conditions.true_since(Type::Ready) else { continue };
-        let created = node.metadata.creation_timestamp;
+    for node in view.nodes.iter() {
+        let (Some(ready), false) = (node.ready_changed, node.is_down) else { continue };
+        let created = node.created_at;
         if created.is_none_or(|created| ready.as_second() - created.as_second() > JOINS_WITHIN) {
             // In mid-rollout, the nodes that are on the target came back in this one, and the rest in the one before.
-            let target = facts.pools.get(pool).and_then(|pool| pool.target());
-            let is_on_target = target == Some(&node.metadata.annotations.current_config);
-            returns.entry((is_on_target, pool)).or_default().push(ready.as_second());
+
+            let is_on_target = view.pool(&node.pool).is_some_and(|pool| pool.is_target(&node.configuration));
+            returns.entry((is_on_target, &node.pool)).or_default().push(ready.as_second());
         }
     }
     // Those on the target come last, and so take the others' place.

@@ -1,6 +1,7 @@
 //! How each watched kind stands in sight, as a report has it.
 
-use super::Facts;
+use crate::model::platform::visibility;
+use crate::model::view::ClusterView;
 use crate::model::words::{public_enum, whole_seconds};
 use crate::resource::Kind;
 use crate::snapshot::{Scope, Sight, Snapshot};
@@ -20,16 +21,19 @@ pub struct Source {
 
 impl Source {
     /// Files have none: they are not a connection that can be up or down.
-    pub fn all(facts: &Facts, snapshot: &Snapshot) -> Vec<Self> {
-        if snapshot.coverage().live {
-            Kind::watched().map(|kind| Self::of(kind, facts, snapshot)).collect()
+    pub fn all(view: &ClusterView, snapshot: &Snapshot) -> Vec<Self> {
+        if view.coverage.live {
+            Kind::watched().map(|kind| Self::of(kind, view, snapshot)).collect()
         } else {
             Vec::new()
         }
     }
 
-    fn of(kind: Kind, facts: &Facts, snapshot: &Snapshot) -> Self {
-        let (state, lost_at) = match (snapshot.sight(&Scope::all(kind)), facts.visibility.unseen(kind)) {
+    fn of(kind: Kind, view: &ClusterView, snapshot: &Snapshot) -> Self {
+        let (state, lost_at) = match (
+            snapshot.sight(&Scope::all(kind)),
+            visibility::part(kind).and_then(|part| view.visibility.unseen(part)),
+        ) {
             (Some(Sight::Current { .. }), _) => (SourceState::Up, None),
             (Some(Sight::Lost { since, loss, .. }), _) if loss.forbidden => (SourceState::Forbidden, Some(*since)),
             (Some(Sight::Lost { since, .. }), _) => (SourceState::Down, Some(*since)),
