@@ -9,6 +9,7 @@
 mod assemble;
 pub mod details;
 mod explain;
+mod paste;
 mod platform;
 mod progress;
 pub mod report;
@@ -26,8 +27,8 @@ pub use state::{SavedState, Unusable};
 use crate::resource::Kind;
 use crate::snapshot::{Batch, Change, Query, Snapshot, Touched};
 use details::Details;
-use explain::diagnosis;
 use explain::readiness::{Question, Readiness};
+use explain::{causes, diagnosis, timeline};
 use jiff::{SignedDuration, Timestamp};
 use platform::Platform;
 use progress::episodes::Episodes;
@@ -124,7 +125,11 @@ impl Tracker {
     fn episodes(&self, status: &Status) -> Episodes {
         let mut episodes = self.memory.episodes.clone();
         if let (true, Some(since)) = (self.memory.is_watching(), self.last_batch_at) {
-            episodes.observe(status, &self.snapshot, since.min(status.now));
+            let since = since.min(status.now);
+            episodes.observe(status, since);
+            let diagnosis =
+                causes::may_be_found(status, &self.snapshot).then(|| paste::diagnosis(status, &self.snapshot));
+            causes::note(&mut episodes, status, &diagnosis.map(|each| each.findings).unwrap_or_default(), since);
         }
         episodes
     }
@@ -132,8 +137,8 @@ impl Tracker {
     pub fn report(&self, now: Timestamp, time_source: TimeSource) -> Report {
         let status = self.status(now, time_source);
         let episodes = self.episodes(&status);
-        let watched: Vec<_> = self.memory.accounts(&episodes, now).collect();
-        let last_upgrade = history::last_upgrade(&status, &watched);
+        let watched: Vec<_> = self.memory.accounts(&episodes, now).map(timeline::told).collect();
+        let last_upgrade = history::last_upgrade(&status, &watched).map(timeline::told);
         let accounts = assemble::Accounts {
             this_upgrade: if self.memory.is_watching() { watched.first().cloned() } else { None },
             attempts: history::attempts(&watched, last_upgrade.as_ref()),
@@ -142,9 +147,8 @@ impl Tracker {
         let report = assemble::report(&status, &self.snapshot, accounts, self.last_batch_at, &self.question);
         let is_stalled = report.verdict == Verdict::Stalled;
         let stalled_at = if is_stalled { episodes.stalled_at().or(report.last_progress_at) } else { None };
-        let timeless =
-            report.cause_to_act_on().map(|_| diagnosis::Diagnosis::of(&status.timeless(), &self.snapshot).findings);
-        Report { stalled_at, timeless_findings: timeless.unwrap_or_default(), ..report }
+
+        Report { stalled_at, ..report }
     }
 
     /// Counts the upgrades and requests that have been seen.
@@ -160,13 +164,16 @@ impl Tracker {
     /// Of the last upgrade or request that was seen, up to the last batch.
     pub fn latest_account(&self) -> Option<Account> {
         let now = self.memory.watched_since().and(self.last_batch_at)?;
-        self.memory.accounts(&self.episodes(&self.status(now, TimeSource::Now)), now).next()
+        self.memory.accounts(&self.episodes(&self.status(now, TimeSource::Now)), now).next().map(timeline::told)
     }
 
     /// Of the one before it, unless that is a hop of the same change.
     pub fn previous_account(&self) -> Option<Account> {
         let mut accounts = self.memory.accounts(&self.memory.episodes, self.last_batch_at?);
-        if self.memory.watched_since().is_some() && !accounts.next()?.hops.is_empty() { None } else { accounts.next() }
+        if self.memory.watched_since().is_some() && !accounts.next()?.hops.is_empty() {
+            return None;
+        }
+        accounts.next().map(timeline::told)
     }
 
     pub fn readiness(&self, now: Timestamp, time_source: TimeSource) -> Readiness {
@@ -212,10 +219,12 @@ impl Tracker {
 
     fn situation(&self, now: Timestamp, time_source: TimeSource) -> Situation<'_> {
         let (view, journal, thresholds) = (&self.platform.view, &self.memory.journal, &self.thresholds);
-        Situation { view, journal, thresholds, now, time_source, is_as_last_seen: false, is_timeless: false }
+        Situation { view, journal, thresholds, now, time_source, is_as_last_seen: false }
     }
 
     fn status(&self, now: Timestamp, time_source: TimeSource) -> Status<'_> {
-        Status::of(self.situation(now, time_source), self.memory.stalls())
+        let mut status = Status::of(self.situation(now, time_source), self.memory.stalls());
+        paste::judge(&mut status);
+        status
     }
 }

@@ -14,7 +14,7 @@ use super::progress::status::{Status, nodes, operators, stages};
 use super::report::{Between, Cluster, Report, Sample, Source, Standing};
 use super::view::operator::Operator;
 use super::view::visibility::Watched;
-use super::{report, view};
+use super::{paste, report, view};
 use crate::snapshot::Snapshot;
 use jiff::Timestamp;
 
@@ -44,7 +44,7 @@ pub fn report(
     let (situation, judgement) = (&status.situation, &status.judgement);
     let (view, journal) = (situation.view, situation.journal);
     let Standing { phase, verdict, target, waiting_on, waiting_on_pools } = standing(status);
-    let diagnosis = Diagnosis::of(status, snapshot);
+    let diagnosis = paste::diagnosis(status, snapshot);
     let estimate: Estimate = diagnosis.estimate(status).unwrap_or_default();
     let (next, cause_is_suspect) = (diagnosis.next(status), diagnosis.cause_is_suspect(status));
     let Diagnosis { findings, chain, notes } = diagnosis;
@@ -85,7 +85,7 @@ pub fn report(
         waiting_on_pools,
         chain,
         findings,
-        timeless_findings: Vec::new(),
+
         cause_is_suspect,
         next,
         notes,

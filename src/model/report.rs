@@ -76,9 +76,7 @@ pub struct Report {
     pub waiting_on_pools: Vec<String>,
     pub chain: Vec<Link>,
     pub findings: Vec<Finding>,
-    /// The same in words that time alone does not change, while there is a cause to act on.
-    #[serde(skip)]
-    pub timeless_findings: Vec<Finding>,
+
     /// The first finding is the best lead, and not known to be the cause.
     pub cause_is_suspect: bool,
     /// The command to run first.
@@ -181,10 +179,6 @@ pub struct Pool {
     pub in_flight: Vec<NodeInFlight>,
 }
 
-fn in_words(findings: &[Finding], verdict: Verdict) -> Option<String> {
-    Some(chain::with_operators_words(findings, chain::cause(findings, verdict)?).message)
-}
-
 impl Report {
     pub fn standing(&self) -> Standing {
         Standing {
@@ -207,11 +201,11 @@ impl Report {
 
     /// The cause's message, and its operator's if that says more.
     pub fn cause_in_words(&self) -> Option<String> {
-        in_words(&self.findings, self.verdict)
+        Some(chain::with_operators_words(&self.findings, self.cause()?).message)
     }
 
     pub fn cause_in_timeless_words(&self) -> Option<String> {
-        in_words(&self.timeless_findings, self.verdict)
+        Some(chain::with_operators_words(&self.findings, self.cause_to_act_on()?).timeless_message)
     }
 
     pub fn threat(&self) -> Option<&Finding> {

@@ -4,7 +4,7 @@ use super::document::{Document, Table, Tone};
 use super::summary;
 use super::summary::clock_time;
 use crate::model::history::{Account, Gap, Outcome, Pause, Span, Stall};
-use crate::model::report::{Cluster, Verdict};
+use crate::model::report::{Cluster, Command, Verdict};
 use crate::prose;
 use crate::prose::seconds;
 use std::cmp::Reverse;
@@ -162,7 +162,7 @@ fn stall(document: &mut Document, stall: &Stall) {
     let Some(cause) = &stall.cause else { return };
     document.field("Cause", &cause.message);
     if stall.until.is_none() {
-        document.next(cause.next.clone());
+        document.next(Command { text: cause.next.clone().into(), changes_cluster: cause.next_changes_cluster });
     }
 }
 

@@ -3,23 +3,25 @@
 use super::imports::{self, Sources};
 
 /// Each may import only those before it.
-const LAYERS: [&str; 20] = [
+const LAYERS: [&str; 22] = [
     "prose",
+    "version",
     "resource",
     "snapshot",
     "model::words",
+    "model::view",
     "model::platform",
     "model::progress::thresholds",
     "model::progress::journal",
     "model::progress::pace",
     "model::progress::status",
-    "model::explain::findings",
-    "model::explain::diagnosis",
     "model::progress::episodes",
     "model::progress::history",
     "model::progress::memory",
     "model::state",
-    "model::explain::readiness",
+    "model::explain::findings",
+    "model::explain",
+    "model::paste",
     "model",
     "output",
     "monitor",
@@ -36,6 +38,16 @@ fn assert_never_imports(layer: &str, forbidden: &[&str]) {
     for (module, imports) in graph.iter().filter(|(module, _)| is_within(module, layer)) {
         let wrong = imports.iter().find(|import| forbidden.iter().any(|layer| is_within(import, layer)));
         assert_eq!(wrong, None, "in {module}");
+    }
+}
+
+/// Besides its own files.
+fn assert_imports_only(layer: &str, allowed: &[&str]) {
+    let graph = imports::graph(&imports::sources());
+    assert!(graph.contains_key(layer), "{layer} has moved");
+    for (module, imports) in graph.iter().filter(|(module, _)| is_within(module, layer)) {
+        let is_allowed = |import: &&String| allowed.iter().chain([&layer]).any(|each| is_within(import, each));
+        assert_eq!(imports.iter().find(|import| !is_allowed(import)), None, "in {module}");
     }
 }
 
@@ -88,9 +100,9 @@ fn each_layer_imports_only_those_before_it() {
 #[test]
 fn sources_do_not_know_the_model_and_outputs_know_only_the_report() {
     assert_never_imports("source", &["model", "output", "monitor"]);
-    assert_never_imports("model", &["source", "cli"]);
-    let insides =
-        ["model::platform", "model::progress::journal", "model::progress::status", "model::explain::diagnosis"];
+    assert_never_imports("simulator", &["model", "source", "output", "monitor"]);
+    assert_never_imports("model", &["source", "simulator", "cli"]);
+    let insides = ["model::view", "model::platform", "model::progress", "model::explain", "model::paste"];
     assert_never_imports("output", &[&["source", "snapshot"], &insides[..]].concat());
 }
 
@@ -99,6 +111,21 @@ fn the_model_has_no_io_and_no_clock_and_does_not_ask_where_the_input_came_from()
     let outside = ["tokio", "kube::", "std::fs", "std::io", "std::env", "::now()", "tracing"];
     assert_never_mentions(&["model", "snapshot", "resource"], &outside);
     assert_never_mentions(&["output"], &["::now()"]);
-    assert_never_mentions(&["model"], &["Origin"]);
-    assert_never_imports("model::progress::status", &["prose", "snapshot"]);
+    assert_never_mentions(&["model::view", "model::progress", "model::explain", "model::paste"], &["Origin"]);
+}
+
+#[test]
+fn the_code_that_keeps_time_reads_only_the_view() {
+    assert_imports_only("model::view", &["version", "model::words"]);
+    assert_imports_only("model::platform", &["version", "resource", "snapshot", "model::view"]);
+    assert_imports_only("model::progress", &["version", "model::words", "model::view"]);
+    assert_never_mentions(&["model::view", "model::progress"], &["k8s_openapi"]);
+}
+
+#[test]
+fn the_code_that_keeps_time_does_not_know_of_hosted_clusters_or_pastes() {
+    assert_never_mentions(
+        &["model::progress"],
+        &["hosted", "Hosted", "hypershift", "node_pool", "node pool", "paste", "Paste"],
+    );
 }

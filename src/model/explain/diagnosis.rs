@@ -3,7 +3,7 @@
 //! Clocks declare a stall, and evidence only explains it: healthy upgrades have Pending and crashing pods too.
 
 mod absent_nodes;
-mod ailment;
+pub mod ailment;
 mod budgets;
 pub mod chain;
 mod drains;
@@ -13,12 +13,12 @@ mod named;
 mod nodes;
 mod notes;
 mod operators;
-mod paste;
+
 pub mod permissions;
-mod pods;
-mod pools;
+pub mod pods;
+pub mod pools;
 mod release;
-mod suspects;
+pub mod suspects;
 mod version_operator;
 
 pub use notes::unused_thresholds;
@@ -34,7 +34,6 @@ use crate::prose;
 use crate::resource::Kind;
 use crate::snapshot::{Query, Scope, Snapshot};
 use drains::Drain;
-use paste::{leads, next_step};
 use std::collections::{BTreeMap, BTreeSet};
 use suspects::Suspect;
 
@@ -46,26 +45,24 @@ pub struct Diagnosis {
 }
 
 impl Diagnosis {
-    pub fn of(status: &Status, snapshot: &Snapshot) -> Self {
+    /// `leads` are findings that the caller has made, to be ranked among these.
+    pub fn of(status: &Status, snapshot: &Snapshot, leads: Vec<Finding>) -> Self {
         let (drains, suspects) = (drains::long_drains(status, snapshot), suspects::of(status, snapshot));
         let mut findings = release::findings(status, snapshot);
         findings.extend(operators::findings(status, snapshot));
         findings.extend(version_operator::findings(status, snapshot));
         findings.extend(drains.iter().flat_map(|drain| below_drain(status, drain, drains.len() == 1, snapshot)));
-        findings.extend(pools::findings(status));
+        findings.extend(pools::findings(status, &leads));
         findings.extend(absent_nodes::masters(status));
-        findings.extend(leads::pods(status, &suspects, snapshot));
+        findings.extend(leads);
         findings.extend(suspects.iter().flat_map(|suspect| below_operator(status, suspect, snapshot)));
-        findings.extend(leads::nodes(status));
+
         findings.extend(findings::nodes::contested(status.situation.view, snapshot, FindingKind::NodeUnmanaged));
         let malformed = snapshot.malformed.iter().take(MOST_OF_A_KIND);
         findings.extend(malformed.map(|((kind, key), object)| findings::objects::malformed(*kind, key, &object.why)));
         let mut findings = ordered(findings);
         for finding in &mut findings {
-            let view = status.situation.view;
-            if let Some(next) =
-                pools::next_in_node_pool(finding, view).or(next_step::beyond_input(finding, view, snapshot))
-            {
+            if let Some(next) = pools::next_in_node_pool(finding, status.situation.view) {
                 finding.next = next;
             }
         }

@@ -11,6 +11,8 @@ pub mod operators;
 pub mod pools;
 mod trouble;
 pub mod wording;
+mod words;
 
 pub use finding::{Finding, FindingKind, MOST_OF_A_KIND};
 pub use trouble::Trouble;
+pub use words::Words;

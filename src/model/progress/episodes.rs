@@ -5,10 +5,7 @@
 use super::journal::when::Period;
 use super::status::Status;
 use super::status::clock::{ClockName, Reading, Stalls, Verdict};
-use crate::model::explain::diagnosis::{Diagnosis, chain};
-use crate::model::explain::findings::{Finding, FindingKind};
-use crate::resource::Kind;
-use crate::snapshot::Snapshot;
+use crate::model::words::whole_seconds;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
@@ -26,7 +23,7 @@ pub struct Episodes {
     pub verdict: Option<Verdict>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Episode {
     pub clock: ClockName,
     /// The worst that it came to: slow, stalled or refused.
@@ -41,29 +38,48 @@ pub struct Episode {
     causes: Vec<Cause>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Cause {
     pub waiting_on: Vec<String>,
-    pub finding: Option<Finding>,
-    stood_for: SignedDuration,
+    pub finding: Option<Explanation>,
+    pub stood_for: SignedDuration,
+}
+
+/// A finding as it read at the time. Its kind and reason are plain text, because another release may have saved it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Explanation {
+    pub kind: String,
+    pub subject: String,
+    pub reason: String,
+    pub message: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub remedy: Option<String>,
+    pub next: String,
+    pub next_changes_cluster: bool,
+    pub blocking: bool,
+    pub operator: Option<String>,
+    pub node: Option<String>,
+    #[serde(serialize_with = "whole_seconds")]
+    pub since: Option<Timestamp>,
 }
 
 /// When a cause, or something that threatened to become one, first showed.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Sighting {
     pub at: Timestamp,
-    kind: FindingKind,
-    subject: String,
+    pub kind: String,
+    pub subject: String,
     pub message: String,
     /// Once a suspect is proven, that is news.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    is_suspect: bool,
-    stood_for: SignedDuration,
+    pub is_suspect: bool,
+    pub stood_for: SignedDuration,
 }
 
 impl Sighting {
-    fn is_of(&self, finding: &Finding) -> bool {
-        self.kind == finding.kind && self.subject == finding.subject && self.is_suspect == finding.is_suspect()
+    fn is_like(&self, other: &Self) -> bool {
+        (&self.kind, &self.subject, self.is_suspect) == (&other.kind, &other.subject, other.is_suspect)
     }
 }
 
@@ -81,8 +97,9 @@ impl Episode {
         self.causes.iter().max_by_key(|cause| (cause.finding.is_some(), cause.stood_for))
     }
 
-    fn note_cause(&mut self, mut cause: Cause) {
-        let identity = |cause: &Cause| cause.finding.as_ref().map(|finding| (finding.kind, finding.subject.clone()));
+    pub fn note_cause(&mut self, mut cause: Cause) {
+        let identity =
+            |cause: &Cause| cause.finding.as_ref().map(|finding| (finding.kind.clone(), finding.subject.clone()));
         if let Some(index) = self.causes.iter().position(|known| identity(known) == identity(&cause)) {
             let known = self.causes.remove(index);
             let stood_for = known.stood_for + cause.stood_for;
@@ -115,7 +132,7 @@ impl Episodes {
     }
 
     /// Notes the time from `since` to the status's own, in which nothing changed but the time.
-    pub fn observe(&mut self, status: &Status, snapshot: &Snapshot, since: Timestamp) {
+    pub fn observe(&mut self, status: &Status, since: Timestamp) {
         let (verdict, readings) = (status.judgement.verdict, &status.judgement.readings);
         if verdict != Verdict::Unknown {
             self.verdict = Some(verdict);
@@ -139,7 +156,6 @@ impl Episodes {
             (episode.verdict, episode.period.since) = (Verdict::Refused, episode.period.since.min(refused_at));
             episode.declared_at.get_or_insert(since);
         }
-        self.note_causes(status, snapshot, since);
     }
 
     fn note_reading(&mut self, Reading { clock, verdict }: &Reading, since: Timestamp, now: Timestamp) {
@@ -175,7 +191,7 @@ impl Episodes {
         &mut self.all[index]
     }
 
-    /// The least of those that have ended goes.
+    /// When the list is full, drops the shortest episode that has ended. A stall outlasts any slow spell.
     fn make_room(&mut self) {
         let weight =
             |episode: &Episode| Some((episode.is_stall(), episode.period.until?.duration_since(episode.period.since)));
@@ -187,54 +203,21 @@ impl Episodes {
         }
     }
 
-    fn note_causes(&mut self, status: &Status, snapshot: &Snapshot, since: Timestamp) {
-        let verdict = status.judgement.verdict;
-        if verdict == Verdict::Unknown || status.situation.is_as_last_seen {
-            return;
-        }
-        // Pods are asked for only while a drain is long, so this spares nearly every event a diagnosis.
-        let may_have_cause =
-            verdict != Verdict::Ok || snapshot.has_any(Kind::Pod) || snapshot.losses(Kind::Pod).next().is_some();
-        let findings = if may_have_cause { Diagnosis::of(status, snapshot).findings } else { Vec::new() };
-        let first = chain::cause(&findings, verdict);
-        for episode in self.all.iter_mut().filter(|episode| episode.is_open()) {
-            let (waiting_on, finding) = match &episode.clock {
-                ClockName::Pool(name) => {
-                    (vec![format!("pool {name}")], findings.iter().find(|finding| finding.pool.as_ref() == Some(name)))
-                }
-                ClockName::ControlPlane | ClockName::Request(_) => (awaited(status), first),
-            };
-            episode.note_cause(Cause {
-                waiting_on,
-                finding: finding.map(|cause| chain::with_operators_words(&findings, cause)),
-                stood_for: status.now.duration_since(since),
-            });
-        }
-        let shown = first.or(chain::threat(&findings, verdict));
-        self.sightings
-            .retain(|known| known.stood_for >= WORTH_TELLING || shown.is_some_and(|shown| known.is_of(shown)));
-        if let Some(finding) = shown {
-            self.note_sighting(finding, status, snapshot, since);
-        }
-    }
-
-    fn note_sighting(&mut self, finding: &Finding, status: &Status, snapshot: &Snapshot, since: Timestamp) {
-        let stood_for = status.now.duration_since(since);
-        if let Some(known) = self.sightings.iter_mut().find(|known| known.is_of(finding)) {
-            known.stood_for += stood_for;
+    /// `shown` is what stands in the way now. One that passed within a minute is forgotten.
+    pub fn note_sighting(&mut self, shown: Option<Sighting>) {
+        let is_shown = |known: &Sighting| shown.as_ref().is_some_and(|shown| known.is_like(shown));
+        self.sightings.retain(|known| known.stood_for >= WORTH_TELLING || is_shown(known));
+        let Some(shown) = shown else { return };
+        if let Some(known) = self.sightings.iter_mut().find(|known| known.is_like(&shown)) {
+            known.stood_for += shown.stood_for;
         } else if self.sightings.len() < MOST_SIGHTINGS {
             let open = self.all.iter().filter(|episode| episode.is_open());
-            let at = open.filter_map(|episode| episode.slow_at.or(episode.declared_at)).fold(since, Timestamp::max);
-            // It is dated from the start of a quiet time, so it must not give the ages of the end.
-            let (kind, subject) = (finding.kind, finding.subject.clone());
-            let timeless = Diagnosis::of(&status.timeless(), snapshot).findings;
-            let same = timeless.iter().find(|other| other.kind == kind && other.subject == subject);
-            let message = same.unwrap_or(finding).message.clone();
-            self.sightings.push(Sighting { at, kind, subject, message, is_suspect: finding.is_suspect(), stood_for });
+            let at = open.filter_map(|episode| episode.slow_at.or(episode.declared_at)).fold(shown.at, Timestamp::max);
+            self.sightings.push(Sighting { at, ..shown });
         }
     }
 
-    /// The writer that follows knows of no stall.
+    /// Stops holding the open stalls, so that other limits judge them afresh.
     pub fn let_go(&mut self) {
         self.all.iter_mut().for_each(|episode| episode.holds_after = None);
     }
@@ -250,9 +233,4 @@ fn end(episode: &Episode, reading: &Reading, since: Timestamp) -> Option<Timesta
         _ => false,
     };
     has_ended.then_some(if progress.latest > episode.period.since { progress.latest } else { since })
-}
-
-fn awaited(status: &Status) -> Vec<String> {
-    let operators = status.awaited.operators.iter().map(|name| (*name).to_owned());
-    operators.chain(status.pools_concerned().iter().map(|name| format!("pool {name}"))).collect()
 }

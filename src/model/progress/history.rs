@@ -4,11 +4,11 @@
 mod account;
 mod hops;
 mod spans;
-mod timeline;
+
 mod unwatched;
 mod watch;
 
-pub use account::{Account, Event, Gap, Outcome, Pause, Span, Stall};
+pub use account::{Account, Event, EventKind, Gap, Outcome, Pause, Span, Stall};
 pub use watch::Watch;
 
 use super::episodes::{Episode, Episodes};
@@ -31,12 +31,11 @@ pub fn accounts<'a>(parts: impl Iterator<Item = Part<'a>>, now: Timestamp) -> im
             account = hops::join(earlier, account);
         }
         account.measure();
-        timeline::complete(&mut account);
+
         Some(account)
     })
 }
 
-/// With its times, and the events that only watching shows.
 fn of_watch((watch, journal, episodes): Part, now: Timestamp) -> Account {
     let (outcome, until) = watch.end.unwrap_or((Outcome::Unfinished, now));
     let closed = |period: Period| Period { until: period.until.or(watch.end.map(|(_, at)| at)), ..period };
@@ -61,8 +60,12 @@ fn of_watch((watch, journal, episodes): Part, now: Timestamp) -> Account {
         let seconds = length(Some(since), ended.or(Some(until))).unwrap_or_default();
         account.gaps.push(Gap { since, until: ended, seconds, why: gap.why.clone() });
     }
-    account.timeline = timeline::of_watch(watch, episodes);
-    account
+    Account {
+        requests: watch.requests.clone(),
+        episodes: episodes.all.clone(),
+        sightings: episodes.sightings.clone(),
+        ..account
+    }
 }
 
 /// Of the upgrade that brought a cluster at rest to its release: one of those that were `watched`, if it is among them.

@@ -3,7 +3,7 @@
 
 pub mod awaited;
 pub mod clock;
-mod clocks;
+pub mod clocks;
 pub mod estimate;
 pub mod failing;
 pub mod faults;
@@ -11,7 +11,7 @@ pub mod faults;
 mod message;
 pub mod nodes;
 pub mod operators;
-mod paste;
+
 pub mod percent;
 pub mod phase;
 pub mod pool;
@@ -66,14 +66,6 @@ impl<'a> Status<'a> {
         Self { now: present.now, situation, phase, awaited, blindness, judgement, stalls }
     }
 
-    /// The same, for findings that leave out what changes with time alone.
-    pub fn timeless(&self) -> Self {
-        Self::of(
-            Situation { is_timeless: true, now: self.now, is_as_last_seen: false, ..self.situation },
-            self.stalls.clone(),
-        )
-    }
-
     pub fn is(&self, phase: Phase) -> bool {
         self.phase == Some(phase)
     }
@@ -84,7 +76,7 @@ impl<'a> Status<'a> {
         verdict.is_slow_or_stalled() || (verdict == Verdict::Unknown && !self.situation.view.coverage.continues)
     }
 
-    /// Files or a paste that cannot show whether an upgrade is in flight. Whatever ails in them is then a suspect.
+    /// An input that cannot show whether an upgrade is in flight. Whatever ails in it is then a suspect.
     pub fn is_unplaced(&self) -> bool {
         self.phase.is_none() && !self.situation.view.coverage.live
     }
@@ -171,15 +163,16 @@ impl<'a> Status<'a> {
 
     /// The awaited pools that the verdict is about. When some have stopped, those that still move are not.
     pub fn pools_concerned(&self) -> Vec<&'a str> {
+        self.awaited.pools.iter().filter(|pool| self.is_concerned(**pool)).map(|pool| pool.name()).collect()
+    }
+
+    pub fn is_concerned(&self, pool: Pool) -> bool {
         let judgement = &self.judgement;
-        let is_at_fault = |pool: &&str| {
-            let mut worst = judgement.readings.iter().filter(|reading| reading.verdict == judgement.verdict);
-            worst.any(|reading| matches!(&reading.clock.name, ClockName::Pool(name) if name == pool))
-        };
-        let mut pools: Vec<_> = self.awaited.pools.iter().map(|pool| pool.name()).collect();
-        if judgement.verdict.is_slow_or_stalled() && pools.iter().any(is_at_fault) {
-            pools.retain(is_at_fault);
+        match &judgement.clock {
+            Some(ClockName::Pool(_)) if judgement.verdict.is_slow_or_stalled() => {
+                judgement.of_pool(pool.name()) == Some(judgement.verdict)
+            }
+            _ => self.awaited.pools.iter().any(|awaited| awaited.name() == pool.name()),
         }
-        pools
     }
 }

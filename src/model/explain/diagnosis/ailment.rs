@@ -1,8 +1,8 @@
 //! What is wrong with one pod, by its own status.
 
-use crate::model::explain::findings::Trouble;
 use crate::model::explain::findings::commands::{self, Command};
 use crate::model::explain::findings::wording::{after_colon, without_preemption};
+use crate::model::explain::findings::{Trouble, Words};
 use crate::model::progress::status::situation::Situation;
 use crate::prose;
 use crate::resource::condition::Type;
@@ -21,7 +21,7 @@ const CRASH_IS_RECENT_FOR: SignedDuration = SignedDuration::from_mins(10);
 pub struct Ailment {
     pub trouble: Trouble,
     /// They follow the pod's name.
-    pub words: String,
+    pub words: Words,
     pub next: Command,
     pub since: Option<Timestamp>,
     /// It has gone on for longer than it does in a healthy rollout, or the input cannot say.
@@ -37,7 +37,7 @@ impl Ailment {
         let unscheduled = conditions.when_false(Type::PodScheduled);
         let since = unscheduled.or(conditions.get(Type::Ready)).and_then(|condition| condition.last_transition_time);
         let since = since.or(pod.metadata.creation_timestamp);
-        let ailment = |trouble, words: String, lasting_after| Self {
+        let ailment = |trouble, words: Words, lasting_after| Self {
             trouble,
             words,
             next: commands::describe("pod", namespace, name),
@@ -47,16 +47,16 @@ impl Ailment {
 
         if let Some(condition) = unscheduled {
             let words = format!("cannot be scheduled{}", after_colon(without_preemption(&condition.message)));
-            return Some(ailment(Trouble::Unschedulable, words, LASTING_AFTER));
+            return Some(ailment(Trouble::Unschedulable, words.into(), LASTING_AFTER));
         }
         let waiting = pod.unready_containers().filter_map(|container| container.state.waiting.as_ref());
         if let Some(pull) = waiting.clone().find(|waiting| waiting.is_for_image()) {
             let words =
                 format!("cannot pull its image{}", after_colon(non_empty(&pull.message).unwrap_or(&pull.reason)));
-            return Some(ailment(Trouble::ImagePull, words, LASTING_AFTER));
+            return Some(ailment(Trouble::ImagePull, words.into(), LASTING_AFTER));
         }
         if let Some(container) = pod.unready_containers().find(|container| is_crashing(situation, container)) {
-            let (trouble, words) = crash(situation, container);
+            let (trouble, words) = crash(container);
             let mut ailment = ailment(trouble, words, LASTING_AFTER);
             ailment.next = commands::log_of_last_run(namespace, name, &container.name);
             // Without a readiness probe a pod is Ready at each restart, so its condition stays young.
@@ -64,7 +64,9 @@ impl Ailment {
             return Some(ailment);
         }
         Some(match waiting.map(|waiting| &waiting.reason).find(|reason| reason.ends_with("Error")) {
-            Some(error) => ailment(Trouble::NotStarting, format!("cannot start{}", after_colon(error)), LASTING_AFTER),
+            Some(error) => {
+                ailment(Trouble::NotStarting, format!("cannot start{}", after_colon(error)).into(), LASTING_AFTER)
+            }
             None if pod.status.phase == Phase::Running => {
                 ailment(Trouble::NotReady, "runs, but does not become ready".into(), SLOW_START_AFTER)
             }
@@ -81,18 +83,15 @@ fn is_crashing(situation: &Situation, container: &Container) -> bool {
     is_backing_off || (container.restart_count >= RESTARTS_OF_A_LOOP && has_just_ended)
 }
 
-fn crash(situation: &Situation, container: &Container) -> (Trouble, String) {
+fn crash(container: &Container) -> (Trouble, Words) {
     let last_run = container.state.terminated.as_ref().or(container.last_state.terminated.as_ref());
     let ending = last_run.map(|run| format!(", last with exit code {}{}", run.exit_code, after_colon(&run.reason)));
-    let restarts = if situation.is_timeless {
-        "keeps restarting".into()
-    } else {
-        format!("has restarted {}", prose::count(container.restart_count as usize, "time"))
-    };
+    let times = prose::count(container.restart_count as usize, "time");
+    let restarts = Words::new(format!("has restarted {times}"), "keeps restarting");
     let who = non_empty(&container.name).map_or("it".into(), |name| format!("container {name}"));
     let words = match container.restart_count {
         0 => "is in CrashLoopBackOff".into(),
-        _ => format!("is in CrashLoopBackOff: {who} {restarts}{}", ending.unwrap_or_default()),
+        _ => Words::from(format!("is in CrashLoopBackOff: {who} ")).then(restarts).then(ending.unwrap_or_default()),
     };
     let is_out_of_memory = last_run.is_some_and(|run| run.reason == "OOMKilled");
     (if is_out_of_memory { Trouble::OutOfMemory } else { Trouble::Crashing }, words)

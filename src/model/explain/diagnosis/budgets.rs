@@ -5,7 +5,7 @@ use super::drains::Drain;
 use crate::model::explain::findings::budgets::{self, Outlook};
 use crate::model::explain::findings::link::LinkKind;
 use crate::model::explain::findings::wording::lasting;
-use crate::model::explain::findings::{Finding, FindingKind, Trouble, commands};
+use crate::model::explain::findings::{Finding, FindingKind, Trouble, Words, commands};
 use crate::model::progress::status::situation::Situation;
 use crate::prose;
 use crate::resource::api::Resource;
@@ -52,10 +52,11 @@ pub fn suspects(situation: &Situation, drain: &Drain, snapshot: &Snapshot) -> Ve
 
     let findings = blocks.into_iter().take(MOST_SUSPECTS).map(|(budget, block)| {
         let (subject, node, lasting) = (budget.key(), drain.node, lasting(situation, drain.since));
-        let message = format!(
-            "Node {node} has been draining{lasting}, perhaps for PodDisruptionBudget {subject}, which {}.",
-            block.words
-        );
+        let message = lasting
+            .within(|lasting| {
+                format!("Node {node} has been draining{lasting}, perhaps for PodDisruptionBudget {subject}, ")
+            })
+            .then(block.words.within(|words| format!("which {words}.")));
         let next = commands::budgets_in(&budget.metadata.namespace);
         let finding = Finding::new(FindingKind::DrainBlocked, Trouble::SuspectBudget, &subject, message, next);
         finding.on_node(node).then(LinkKind::Budget, &subject)
@@ -67,7 +68,7 @@ fn refusal(situation: &Situation, budget: &Budget, pod: &Pod, snapshot: &Snapsho
     if let Some(machine) = pod.owner(VIRTUAL_MACHINE) {
         let why = format!("virtual machine {} has to migrate first, and has not", machine.name);
         let next = commands::describe("virtualmachineinstance", &pod.metadata.namespace, &machine.name);
-        return Finding { next, ..finding(Trouble::NotMigrated, budget, pod, &why) };
+        return Finding { next, ..finding(Trouble::NotMigrated, budget, pod, why) };
     }
     if budget.is_outdated() {
         let why = "the controller manager has not processed its latest change";
@@ -75,23 +76,24 @@ fn refusal(situation: &Situation, budget: &Budget, pod: &Pod, snapshot: &Snapsho
     }
 
     let at_zero = budgets::block(situation, budget)
-        .map_or("it allows no disruption".into(), |block| format!("it {}", block.words));
+        .map_or("it allows no disruption".into(), |block| Words::from("it ").then(block.words));
     let replicas = snapshot.objects::<Pod>().iter().filter(|replica| budget.covers(replica));
     let mut sick = replicas.filter_map(|replica| Some((replica, Ailment::of(situation, replica)?)));
-    let Some((replica, ailment)) = sick.next() else { return finding(Trouble::BudgetAtZero, budget, pod, &at_zero) };
-    let mut why = format!("{at_zero}, because replica {} {}", replica.metadata.name, ailment.words);
+    let Some((replica, ailment)) = sick.next() else { return finding(Trouble::BudgetAtZero, budget, pod, at_zero) };
+    let mut why = at_zero.then(format!(", because replica {} ", replica.metadata.name)).then(ailment.words);
     let others = prose::names(sick.map(|(other, _)| &other.metadata.name), 3);
     if !others.is_empty() {
-        why += &format!(". Also not ready: {others}");
+        why = why.then(format!(". Also not ready: {others}"));
     }
-    Finding { next: ailment.next, ..finding(Trouble::SickReplica, budget, pod, &why) }
+    Finding { next: ailment.next, ..finding(Trouble::SickReplica, budget, pod, why) }
         .then(LinkKind::Pod, &replica.key())
 }
 
-fn finding(reason: Trouble, budget: &Budget, pod: &Pod, why: &str) -> Finding {
+fn finding(reason: Trouble, budget: &Budget, pod: &Pod, why: impl Into<Words>) -> Finding {
     let (subject, node) = (budget.key(), &pod.spec.node_name);
-    let message =
-        format!("PodDisruptionBudget {subject} refuses to evict pod {} from node {node}: {why}.", pod.metadata.name);
+    let message = why.into().within(|why| {
+        format!("PodDisruptionBudget {subject} refuses to evict pod {} from node {node}: {why}.", pod.metadata.name)
+    });
     Finding::new(FindingKind::DrainBlocked, reason, &subject, message, commands::budgets_in(&budget.metadata.namespace))
         .on_node(node)
         .then(LinkKind::Budget, &subject)

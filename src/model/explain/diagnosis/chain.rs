@@ -16,7 +16,7 @@ pub fn cause(findings: &[Finding], verdict: Verdict) -> Option<&Finding> {
 /// A failing pod's status gives an exit code, while its operator may say what it could not do.
 pub fn with_operators_words(findings: &[Finding], cause: &Finding) -> Finding {
     match operators_words(findings, cause) {
-        Some(more) => cause.clone().and(&more.message),
+        Some(more) => cause.clone().and(more.words()),
         None => cause.clone(),
     }
 }

@@ -5,7 +5,7 @@ use super::drains::Drain;
 use super::named;
 use crate::model::explain::findings::link::LinkKind;
 use crate::model::explain::findings::wording::{after_colon, lasting};
-use crate::model::explain::findings::{Finding, FindingKind, Trouble, commands};
+use crate::model::explain::findings::{Finding, FindingKind, Trouble, Words, commands};
 use crate::model::progress::status::situation::Situation;
 use crate::prose;
 use crate::resource::api::Resource;
@@ -23,17 +23,22 @@ pub fn terminating(situation: &Situation, drain: &Drain) -> Vec<Finding> {
         let (metadata, since) = (&pod.metadata, pod.terminating_since());
         let grace_left = metadata.deletion_timestamp.filter(|end| *end > situation.now);
         let (reason, why) = match (&metadata.finalizers[..], grace_left) {
-            ([], Some(_)) if situation.is_timeless => (Trouble::GracePeriod, "its grace period still runs".into()),
             ([], Some(end)) => {
                 let left = prose::duration(end.duration_since(situation.now));
-                (Trouble::GracePeriod, format!("its grace period has {left} to run"))
+                (
+                    Trouble::GracePeriod,
+                    Words::new(format!("its grace period has {left} to run"), "its grace period still runs"),
+                )
             }
             ([], None) => (Trouble::GracePeriod, "its grace period is over, and it is still there".into()),
-            (finalizers, _) => (Trouble::Finalizer, format!("it is kept by finalizer {}", prose::names(finalizers, 3))),
+            (finalizers, _) => {
+                (Trouble::Finalizer, format!("it is kept by finalizer {}", prose::names(finalizers, 3)).into())
+            }
         };
         let (subject, lasting) = (pod.key(), lasting(situation, since));
-        let message =
-            format!("Pod {subject} has been terminating{lasting}, and holds node {}'s drain: {why}.", drain.node);
+        let message = lasting
+            .within(|lasting| format!("Pod {subject} has been terminating{lasting}, "))
+            .then(why.within(|why| format!("and holds node {}'s drain: {why}.", drain.node)));
         Finding::new(FindingKind::PodTerminating, reason, &subject, message, commands::as_yaml(Kind::Pod, &subject))
             .on_node(drain.node)
             .then(LinkKind::Pod, &subject)

@@ -1,6 +1,5 @@
 //! What the report cannot see, and what would let it.
 
-use super::paste;
 use crate::model::progress::status::Status;
 use crate::model::progress::status::phase::Phase;
 use crate::model::progress::status::pool::Pool;
@@ -15,9 +14,7 @@ pub fn all(status: &Status, snapshot: &Snapshot) -> Vec<String> {
     let mut notes = lost(snapshot);
     notes.extend(trailing_node_pools(status));
     notes.extend(no_pool_api(status, snapshot).map(str::to_owned));
-    if !status.situation.view.coverage.live {
-        notes.extend(paste::notes::all(status));
-    }
+
     notes.extend(undated(status).into_iter().map(str::to_owned));
     notes.extend(unused_thresholds(status));
     notes

@@ -74,23 +74,23 @@ fn regressed(status: &Status) -> Vec<Finding> {
 
 fn slow(status: &Status, operator: &Operator) -> Finding {
     let name = operator.name.as_str();
-    let message = match (operator.progressing.as_ref(), operator.version.as_deref()) {
-        (progressing, _) if operator.version_is_unknown && progressing.is_none_or(|each| each.since.is_none()) => {
-            format!("The upgrade waits on {name}{}.", progressing.map(coded_explanation).unwrap_or_default())
+    let progressing = operator.progressing.as_ref();
+    let explanation = progressing.map(coded_explanation).unwrap_or_default();
+    let message = match (progressing, &operator.version) {
+        _ if operator.version_is_unknown && operator.progressing_since().is_none() => {
+            format!("The upgrade waits on {name}{explanation}.").into()
         }
-        (Some(progressing), _) => format!(
-            "{name} has been Progressing{} without finishing{}.",
-            lasting(&status.situation, progressing.since),
-            coded_explanation(progressing)
-        ),
-        (None, None) => format!("{name} has not reported a version."),
+        (Some(progressing), _) => lasting(&status.situation, progressing.since)
+            .within(|lasting| format!("{name} has been Progressing{lasting} without finishing{explanation}.")),
+        (None, None) => format!("{name} has not reported a version.").into(),
         (None, Some(version)) if operator.lagging => {
             format!("{name} is still on {version}. It is its turn, but it reports neither progress nor an error.")
+                .into()
         }
         (None, Some(_)) if operator.unfinished => {
-            format!("{name} reports the target version, but one of its operands does not.")
+            format!("{name} reports the target version, but one of its operands does not.").into()
         }
-        (None, Some(_)) => format!("{name} reports the target version, but the update has not moved past it."),
+        (None, Some(_)) => format!("{name} reports the target version, but the update has not moved past it.").into(),
     };
     // An operator that says nothing has nothing to describe, so its pod is the next place to look.
     let is_mute = operator.lagging && operator.progressing.is_none() && !status.situation.view.is_hosted;

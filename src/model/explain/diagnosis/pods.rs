@@ -46,7 +46,7 @@ pub fn findings(status: &Status, suspect: &Suspect, snapshot: &Snapshot) -> Vec<
 }
 
 pub fn finding(pod: &Pod, ailment: Ailment) -> Finding {
-    let message = format!("Pod {} {}.", pod.key(), ailment.words);
+    let message = ailment.words.within(|words| format!("Pod {} {words}.", pod.key()));
     Finding::new(FindingKind::PodFailing, ailment.trouble, &pod.key(), message, ailment.next)
         .since(ailment.since)
         .then(LinkKind::Pod, &pod.key())

@@ -1,6 +1,5 @@
 //! Findings about pools, and through `nodes` about their nodes.
 
-use super::paste::leads;
 use super::{named, nodes};
 use crate::model::explain::findings::commands::{self, Command};
 use crate::model::explain::findings::link::LinkKind;
@@ -13,14 +12,19 @@ use crate::model::view::ClusterView;
 use crate::model::view::visibility::Watched;
 use crate::resource::mentions;
 
-pub fn findings(status: &Status) -> Vec<Finding> {
-    let concerned = status.pools_concerned();
-    let pools = Pool::all(&status.situation);
-    let is_suspect = |pool: Pool| status.is_unplaced() && (pool.view.unfinished || pool.view.is_degraded());
-    pools.flat_map(|pool| of_pool(status, pool, concerned.contains(&pool.name()) || is_suspect(pool))).collect()
+/// A pool that one of `leads` explains gets no finding that says nothing explains it.
+pub fn findings(status: &Status, leads: &[Finding]) -> Vec<Finding> {
+    let has_lead = |pool: Pool| leads.iter().any(|lead| lead.pool.as_deref() == Some(pool.name()));
+    Pool::all(&status.situation).flat_map(|pool| of_pool(status, pool, has_lead(pool))).collect()
 }
 
-fn of_pool<'a>(status: &Status<'a>, pool: Pool<'a>, is_awaited: bool) -> Vec<Finding> {
+/// If the input cannot show what the upgrade waits on, any pool that is not at rest may be it.
+pub fn is_awaited(status: &Status, pool: Pool) -> bool {
+    status.is_concerned(pool) || (status.is_unplaced() && (pool.view.unfinished || pool.view.is_degraded()))
+}
+
+fn of_pool<'a>(status: &Status<'a>, pool: Pool<'a>, has_lead: bool) -> Vec<Finding> {
+    let is_awaited = is_awaited(status, pool);
     let (situation, verdict) = (&status.situation.as_last_seen(&[Watched::Nodes]), status.judgement.verdict);
     let has_stopped = is_awaited && status.may_be_stuck();
     let holds_upgrade = is_awaited || (verdict == Verdict::Paused && pool.record.pending);
@@ -37,11 +41,8 @@ fn of_pool<'a>(status: &Status<'a>, pool: Pool<'a>, is_awaited: bool) -> Vec<Fin
             findings.extend(nodes::unavailable(situation, pool));
         }
         findings.extend(nodes::slow(situation, pool, has_stopped));
-        if has_stopped && !pool.record.paused && !situation.view.coverage.times {
-            findings.extend(leads::out_of_pool(situation, pool));
-        }
     }
-    if has_stopped && !findings.iter().any(|finding| finding.blocking) {
+    if has_stopped && !has_lead && !findings.iter().any(|finding| finding.blocking) {
         let finding = pools::awaits_image(pool.view, FindingKind::PoolSlow);
         findings.push(finding.unwrap_or_else(|| unexplained(pool, verdict)).blocking(true));
     }

@@ -20,7 +20,7 @@ pub fn findings(status: &Status, snapshot: &Snapshot) -> Vec<Finding> {
 
 fn disagrees(snapshot: &Snapshot) -> Option<Finding> {
     upgrade::conditions(snapshot).when_false(Type::Progressing)?;
-    let message = "The ClusterVersion says that it is not progressing, but the update has not completed.".into();
+    let message = "The ClusterVersion says that it is not progressing, but the update has not completed.";
     Some(Finding::new(FindingKind::StatusDisagrees, Trouble::Inconsistent, VERSION, message, commands::HISTORY))
 }
 

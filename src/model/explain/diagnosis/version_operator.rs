@@ -24,7 +24,8 @@ pub fn findings(status: &Status, snapshot: &Snapshot) -> Option<Finding> {
         (_, Some(failure)) => {
             let (lasting, why) =
                 (lasting(&status.situation, failure.fault.since), explanation(&failure.shown.condition));
-            let message = format!("The cluster-version operator has been failing{lasting}{why}.");
+            let message =
+                lasting.within(|lasting| format!("The cluster-version operator has been failing{lasting}{why}."));
             Finding::new(FindingKind::VersionOperatorFailing, Trouble::ManifestRejected, VERSION, message, next)
                 .since(failure.fault.since)
         }
@@ -43,10 +44,9 @@ pub fn findings(status: &Status, snapshot: &Snapshot) -> Option<Finding> {
 
 fn expired(status: &Status, lease: &Lease) -> Finding {
     let holder = lease.holding_host().map(|host| format!(" It last ran on {host}.")).unwrap_or_default();
-    let message = format!(
-        "The cluster-version operator is down: it has not renewed its Lease{}.{holder}",
-        lasting(&status.situation, lease.spec.renew_time)
-    );
+    let message = lasting(&status.situation, lease.spec.renew_time).within(|lasting| {
+        format!("The cluster-version operator is down: it has not renewed its Lease{lasting}.{holder}")
+    });
     let next = commands::describe("deployment", &lease.metadata.namespace, "cluster-version-operator");
     Finding::new(FindingKind::VersionOperatorSilent, Trouble::LeaseExpired, VERSION, message, next)
         .since(lease.spec.renew_time)

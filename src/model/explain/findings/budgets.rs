@@ -1,5 +1,6 @@
 //! Why a disruption budget refuses evictions, told from its status alone.
 
+use super::Words;
 use super::wording::{explanation, lasting};
 use crate::model::progress::status::situation::Situation;
 use crate::resource::Budget;
@@ -24,7 +25,7 @@ pub enum Outlook {
 
 pub struct Block {
     /// They follow the budget's name.
-    pub words: String,
+    pub words: Words,
     pub remedy: &'static str,
     pub outlook: Outlook,
 }
@@ -34,14 +35,14 @@ pub fn block(situation: &Situation, budget: &Budget) -> Option<Block> {
     let status = &budget.status;
     let (healthy, required, expected) = (status.current_healthy, status.desired_healthy, status.expected_pods);
     let at_zero = status.conditions.when_false(Type::DisruptionAllowed);
-    let block = |outlook, words, remedy| Some(Block { words, remedy, outlook });
+    let block = |outlook, words: Words, remedy| Some(Block { words, remedy, outlook });
     if status.disruptions_allowed > 0 {
         return None;
     }
     let counted_by_integer = "Ask its owner for an integer minAvailable, which needs no controller with a scale.";
     if let Some(failure) = at_zero.filter(|condition| condition.reason == "SyncFailed") {
         let words = format!("cannot be computed, so it allows no eviction{}", explanation(&failure.into()));
-        return block(Outlook::Never, words, counted_by_integer);
+        return block(Outlook::Never, words.into(), counted_by_integer);
     }
     if healthy == 0 && (budget.lets_unhealthy_pods_go() || expected.is_none_or(|expected| expected == 0)) {
         return None;
@@ -55,15 +56,19 @@ pub fn block(situation: &Situation, budget: &Budget) -> Option<Block> {
     };
     if is_by_design {
         let words = format!("{words}, and an operator keeps it so until a drain asks");
-        block(Outlook::ByDesign, words, "Check that its pods have a healthy replica to move to.")
+        block(Outlook::ByDesign, words.into(), "Check that its pods have a healthy replica to move to.")
     } else if expected == Some(0) {
         block(
             Outlook::Never,
-            format!("can never allow a drain: its {healthy} pods have no controller"),
+            format!("can never allow a drain: its {healthy} pods have no controller").into(),
             counted_by_integer,
         )
     } else if needs_every_pod && budget.design().is_none() {
-        block(Outlook::Never, format!("{words}, and never will"), "Ask its owner to add a replica, or to relax it.")
+        block(
+            Outlook::Never,
+            format!("{words}, and never will").into(),
+            "Ask its owner to add a replica, or to relax it.",
+        )
     } else {
         let since = at_zero.and_then(|condition| condition.last_transition_time);
         let outlook = if situation.has_lasted(since, STAYS_AT_ZERO_AFTER) {
@@ -73,6 +78,6 @@ pub fn block(situation: &Situation, budget: &Budget) -> Option<Block> {
         } else {
             Outlook::Undated
         };
-        block(outlook, format!("{words}{}", lasting(situation, since)), "Mend its pods that are not ready.")
+        block(outlook, Words::from(words).then(lasting(situation, since)), "Mend its pods that are not ready.")
     }
 }

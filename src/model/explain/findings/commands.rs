@@ -7,7 +7,7 @@ use crate::resource::node::NODE_POOL;
 use crate::resource::{Kind, UNNAMED};
 use std::borrow::Cow;
 
-#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
 pub struct Command {
     #[serde(rename = "next")]
     pub text: Cow<'static, str>,

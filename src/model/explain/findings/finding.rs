@@ -1,5 +1,6 @@
 //! One thing that is wrong, and the command to run next.
 
+use super::Words;
 use super::commands::Command;
 use super::link::{Link, LinkKind};
 use super::trouble::Trouble;
@@ -45,14 +46,17 @@ public_enum!(
     }
 );
 
-#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Finding {
     pub kind: FindingKind,
     pub subject: String,
     pub reason: Trouble,
     pub message: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    /// The message without what changes with time alone.
+    #[serde(skip)]
+    pub timeless_message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub remedy: Option<String>,
     #[serde(flatten)]
     pub next: Command,
@@ -74,12 +78,14 @@ pub struct Finding {
 }
 
 impl Finding {
-    pub fn new(kind: FindingKind, reason: Trouble, subject: &str, message: String, next: Command) -> Self {
+    pub fn new(kind: FindingKind, reason: Trouble, subject: &str, message: impl Into<Words>, next: Command) -> Self {
+        let Words { current: message, timeless: timeless_message } = message.into();
         Self {
             kind,
             subject: subject.to_owned(),
             reason,
             message,
+            timeless_message,
             remedy: None,
             next,
             blocking: false,
@@ -114,8 +120,13 @@ impl Finding {
     }
 
     /// Adds a sentence to its message.
-    pub fn and(self, sentence: &str) -> Self {
-        Self { message: format!("{} {sentence}", self.message), ..self }
+    pub fn and(self, sentence: impl Into<Words>) -> Self {
+        let Words { current, timeless } = self.words().then(" ").then(sentence);
+        Self { message: current, timeless_message: timeless, ..self }
+    }
+
+    pub fn words(&self) -> Words {
+        Words::new(&self.message, &self.timeless_message)
     }
 
     pub fn remedy(self, remedy: &str) -> Self {

@@ -58,7 +58,8 @@ pub fn slow(situation: &Situation, name: &str, trip: &Trip) -> Finding {
         (true, true) => ", and was NotReady",
         (false, _) => "",
     };
-    let message = format!("Node {name} of pool {} has been {step}{lasting}{state}.", trip.pool);
+    let message =
+        lasting.within(|lasting| format!("Node {name} of pool {} has been {step}{lasting}{state}.", trip.pool));
     Finding::new(FindingKind::NodeSlow, reason, name, message, next).on_node(name).since(trip.activity_since)
 }
 
@@ -89,8 +90,8 @@ pub fn out_of_service(situation: &Situation, node: &NodeView) -> Option<Finding>
     } else {
         (Trouble::NotReady, "Mend it, or remove it from the cluster if its machine is gone for good.")
     };
-    let message =
-        format!("{} {name} {}.", if node.is_master { "Master" } else { "Node" }, has_been(situation, state, since));
+    let who = if node.is_master { "Master" } else { "Node" };
+    let message = has_been(situation, state, since).within(|state| format!("{who} {name} {state}."));
     let finding = Finding::new(FindingKind::NodeUnavailable, reason, name, message, commands::describe_node(name));
     Some(finding.on_node(name).since(out_since).remedy(remedy))
 }

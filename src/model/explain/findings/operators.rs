@@ -1,9 +1,9 @@
 //! What is wrong with an operator, or with the release that was asked for.
 
-use super::commands;
 use super::finding::{Finding, FindingKind};
 use super::trouble::Trouble;
 use super::wording::{coded_explanation, explanation, has_been, quote};
+use super::{Words, commands};
 use crate::model::platform::homes::Home;
 use crate::model::progress::status::situation::Situation;
 use crate::model::view::ClusterView;
@@ -18,12 +18,12 @@ pub fn unhealthy(situation: &Situation, operator: &Operator) -> Option<Finding> 
     let reason = if fault.name == Type::Degraded.as_str() { Trouble::Degraded } else { Trouble::Unavailable };
     let words = |fault: &Condition| {
         let state = if fault.name == Type::Degraded.as_str() { "Degraded" } else { "unavailable" };
-        format!("{}{}.", has_been(situation, state, fault.since), coded_explanation(fault))
+        has_been(situation, state, fault.since).then(coded_explanation(fault)).then(".")
     };
-    let mut message = format!("{} {}", if name == UNNAMED { "An operator" } else { name }, words(fault));
+    let mut message = Words::from(if name == UNNAMED { "An operator" } else { name }).then(" ").then(words(fault));
     // Available often says only that it is not, and Degraded why.
     for other in operator.faults.iter().filter(|other| !fault.message.contains(&other.message)) {
-        message += &format!(" It {}", words(other));
+        message = message.then(" It ").then(words(other));
     }
     let next = commands::describe_operator(name);
     Some(Finding::new(FindingKind::OperatorUnhealthy, reason, name, message, next).since(fault.since))

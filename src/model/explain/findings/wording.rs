@@ -1,5 +1,6 @@
 //! Pieces of the sentences in findings.
 
+use super::Words;
 use crate::model::progress::status::situation::Situation;
 use crate::model::view::condition::Condition;
 use crate::prose;
@@ -23,17 +24,16 @@ pub fn explanation(condition: &Condition) -> String {
 }
 
 /// ` for 12m`, or nothing.
-pub fn lasting(situation: &Situation, since: Option<Timestamp>) -> String {
-    let age = if situation.is_timeless { None } else { situation.age(since) };
-    prose::lasting(age, situation.time_is_a_guess(), situation.is_as_last_seen)
+pub fn lasting(situation: &Situation, since: Option<Timestamp>) -> Words {
+    Words::new(prose::lasting(situation.age(since), situation.time_is_a_guess(), situation.is_as_last_seen), "")
 }
 
 /// `has been STATE for 12m`, or `is STATE`.
-pub fn has_been(situation: &Situation, state: &str, since: Option<Timestamp>) -> String {
-    match lasting(situation, since) {
-        lasting if lasting.is_empty() => format!("is {state}"),
+pub fn has_been(situation: &Situation, state: &str, since: Option<Timestamp>) -> Words {
+    lasting(situation, since).within(|lasting| match lasting {
+        "" => format!("is {state}"),
         lasting => format!("has been {state}{lasting}"),
-    }
+    })
 }
 
 /// The scheduler ends each message with why it could not preempt anything, which is never the reason.

@@ -35,7 +35,7 @@ pub fn findings(situation: &Situation, snapshot: &Snapshot) -> Vec<Finding> {
             _ => continue,
         };
         let (key, next) = (budget.key(), commands::budgets_in(&budget.metadata.namespace));
-        let message = format!("PodDisruptionBudget {key} {}.", block.words);
+        let message = block.words.within(|words| format!("PodDisruptionBudget {key} {words}."));
         let finding = Finding::new(FindingKind::BudgetBlocksDrain, reason, &key, message, next).remedy(block.remedy);
         findings.push(finding.blocking(update_drains && block.outlook <= Outlook::Unlikely));
     }
@@ -60,5 +60,9 @@ pub fn are_checked(view: &ClusterView, snapshot: &Snapshot) -> bool {
 fn overlap(twin: &Budget) -> Block {
     let words =
         format!("selects the same pods as {}, and a pod under two budgets cannot be evicted", twin.metadata.name);
-    Block { words, remedy: "Ask their owners to leave each pod under one budget.", outlook: Outlook::Never }
+    Block {
+        words: words.into(),
+        remedy: "Ask their owners to leave each pod under one budget.",
+        outlook: Outlook::Never,
+    }
 }

@@ -47,7 +47,8 @@ fn failing(situation: &Situation) -> Option<Finding> {
         return None;
     }
     let (since, next) = (fault.since, commands::version_operator(view));
-    let message = format!("The ClusterVersion {}{}.", has_been(situation, "Failing", since), coded_explanation(fault));
+    let message = has_been(situation, "Failing", since)
+        .within(|state| format!("The ClusterVersion {state}{}.", coded_explanation(fault)));
     let finding = Finding::new(FindingKind::VersionOperatorFailing, Trouble::ManifestRejected, VERSION, message, next);
     let finding = finding.since(since).remedy("Mend it first: the update would fail at the same place.");
     Some(finding.blocking(!may_pass(situation, fault)))

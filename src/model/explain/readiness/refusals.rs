@@ -5,7 +5,7 @@ use super::target::Target;
 use crate::model::explain::findings::commands::{self, Command};
 use crate::model::explain::findings::operators::refused_release;
 use crate::model::explain::findings::wording::coded_explanation;
-use crate::model::explain::findings::{Finding, FindingKind, Trouble};
+use crate::model::explain::findings::{Finding, FindingKind, Trouble, Words};
 use crate::model::platform::upgrade;
 use crate::model::view::ClusterView;
 use crate::model::view::levels::VERSION;
@@ -71,7 +71,7 @@ pub fn findings(view: &ClusterView, snapshot: &Snapshot, target: Option<&Target>
     findings
 }
 
-fn refusal(subject: &str, message: String, next: Command) -> Finding {
+fn refusal(subject: &str, message: impl Into<Words>, next: Command) -> Finding {
     Finding::new(FindingKind::NotUpgradeable, Trouble::Precondition, subject, message, next)
 }
 
@@ -86,7 +86,7 @@ fn not_upgradeable(subject: &str, who: &str, condition: &Condition, is_patch: bo
 
 fn client_refusal(view: &ClusterView) -> Option<Finding> {
     view.upgrade.failing.as_ref()?;
-    let message = "`oc adm upgrade --to` refuses while the ClusterVersion is Failing, however briefly.".into();
+    let message = "`oc adm upgrade --to` refuses while the ClusterVersion is Failing, however briefly.";
     let remedy =
         "Wait for that to clear, or mend its cause. `--allow-upgrade-with-warnings` goes ahead, and mends nothing.";
     Some(refusal(VERSION, message, commands::UPGRADE).remedy(remedy).blocking(true))

@@ -1,6 +1,6 @@
 //! What there is to tell of one upgrade. Its JSON form is a public contract.
 
-use crate::model::explain::findings::Finding;
+use crate::model::progress::episodes::{Episode, Explanation, Sighting};
 use crate::model::progress::status::clock::Verdict;
 use crate::model::words::{public_enum, whole_seconds};
 use itertools::Itertools;
@@ -63,6 +63,14 @@ pub struct Account {
     /// The last that was not `unknown`.
     #[serde(skip)]
     pub verdict: Verdict,
+    /// What was asked for, the episodes and the sightings are the raw material of the timeline.
+    #[serde(skip)]
+    pub requests: Vec<(Option<String>, Timestamp)>,
+    #[serde(skip)]
+    pub episodes: Vec<Episode>,
+    #[serde(skip)]
+    pub sightings: Vec<Sighting>,
+    /// Empty until the account has been put into words.
     #[serde(skip)]
     pub timeline: Vec<Event>,
 }
@@ -79,7 +87,7 @@ pub struct Stall {
     pub seconds: i64,
     pub waiting_on: Vec<String>,
     /// What stood for most of it.
-    pub cause: Option<Finding>,
+    pub cause: Option<Explanation>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -150,6 +158,9 @@ impl Account {
             pools: Vec::new(),
             slowest_nodes: Vec::new(),
             verdict: Verdict::Ok,
+            requests: Vec::new(),
+            episodes: Vec::new(),
+            sightings: Vec::new(),
             timeline: Vec::new(),
         }
     }

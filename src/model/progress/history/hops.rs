@@ -42,7 +42,9 @@ pub fn join(earlier: Account, later: Account) -> Account {
         stages: [earlier.stages, later.stages].concat(),
         operators: [earlier.operators, later.operators].concat(),
         pools: [earlier.pools, later.pools].concat(),
-        timeline: [earlier.timeline, later.timeline].concat(),
+        requests: [earlier.requests, later.requests].concat(),
+        episodes: [earlier.episodes, later.episodes].concat(),
+        sightings: [earlier.sightings, later.sightings].concat(),
         ..later
     }
 }

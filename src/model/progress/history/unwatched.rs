@@ -1,7 +1,7 @@
 //! The last upgrade of a cluster that nobody watched, from the times that its objects still carry.
 
 use super::account::{Account, Outcome, Span};
-use super::{spans, timeline};
+use super::spans;
 use crate::model::progress::episodes::Episodes;
 use crate::model::progress::status::Status;
 use crate::model::view::ClusterView;
@@ -50,7 +50,7 @@ pub fn account(status: &Status) -> Option<Account> {
         account.pools.push(Span::new(pool.name(), true, reboots_began, end.filter(|end| *end >= started)));
     }
     account.measure();
-    timeline::complete(&mut account);
+
     Some(account)
 }
 

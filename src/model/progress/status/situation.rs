@@ -33,8 +33,6 @@ pub struct Situation<'a> {
     pub time_source: TimeSource,
     /// `now` is when sight was lost.
     pub is_as_last_seen: bool,
-    /// Findings leave out what changes with time alone, such as ages and restart counts.
-    pub is_timeless: bool,
 }
 
 impl Situation<'_> {

@@ -2,12 +2,12 @@
 
 use super::awaited::Awaited;
 use super::clock::{Clock, ClockName, Limit, LimitReason, Reading, Stalls, Verdict};
+use super::clocks;
 use super::phase::Phase;
 use super::pool::Pool;
 use super::rest::Workers;
 use super::sight::Blindness;
 use super::situation::Situation;
-use super::{clocks, paste};
 use crate::model::progress::journal::when::When;
 use crate::model::view::pool::MASTER;
 use crate::model::view::visibility::Watched;
@@ -55,8 +55,14 @@ pub struct Judgement<'a> {
 }
 
 impl Judgement<'_> {
-    fn bare(verdict: Verdict, reason: Reason) -> Self {
+    pub fn bare(verdict: Verdict, reason: Reason) -> Self {
         Self { verdict, reason, clock: None, progress: None, limit: None, readings: Vec::new() }
+    }
+
+    /// What the clock of the pool `name` says, if it has one.
+    pub fn of_pool(&self, name: &str) -> Option<Verdict> {
+        let is_its_own = |reading: &&Reading| matches!(&reading.clock.name, ClockName::Pool(pool) if pool == name);
+        self.readings.iter().find(is_its_own).map(|reading| reading.verdict)
     }
 
     fn voided(self, reason: Reason) -> Self {
@@ -91,11 +97,7 @@ pub fn judge<'a>(
     } else if situation.view.can_date_progress() {
         by_clocks(situation, clocks, blindness.since(), stalls)
     } else {
-        match paste::verdict(situation, &clocks, &awaited.objects(situation).collect_vec(), &awaited.pools) {
-            Verdict::Ok => Judgement::bare(Verdict::Ok, Reason::TooRecent),
-            Verdict::Stalled => Judgement::bare(Verdict::Stalled, Reason::Overdue),
-            _ => Judgement::bare(Verdict::Unknown, Reason::Undated),
-        }
+        Judgement::bare(Verdict::Unknown, Reason::Undated)
     };
 
     if judgement.verdict != Verdict::Stalled && blindness.voids_verdict {

@@ -1,8 +1,8 @@
 //! What a paste shows to be wrong without showing what it belongs to. Someone chose to paste it, so it is a suspect.
 
 use crate::model::explain::diagnosis::ailment::Ailment;
-use crate::model::explain::diagnosis::pods;
-use crate::model::explain::diagnosis::suspects::Suspect;
+use crate::model::explain::diagnosis::suspects::{self, Suspect};
+use crate::model::explain::diagnosis::{pods, pools};
 use crate::model::explain::findings::{Finding, MOST_OF_A_KIND, Trouble, nodes};
 use crate::model::platform::homes::Home;
 use crate::model::progress::status::Status;
@@ -15,12 +15,21 @@ use crate::resource::Pod;
 use crate::resource::pod::UNKNOWN_OWNER;
 use crate::snapshot::Snapshot;
 
-/// The nodes that no pool's findings cover.
-pub fn nodes(status: &Status) -> Vec<Finding> {
-    let view = status.situation.view;
-    if view.coverage.times || !status.may_be_stuck() {
+pub fn all(status: &Status, snapshot: &Snapshot) -> Vec<Finding> {
+    if status.situation.view.coverage.times || !status.may_be_stuck() {
         return Vec::new();
     }
+    let awaited = Pool::all(&status.situation).filter(|pool| pools::is_awaited(status, *pool));
+    let mut leads: Vec<_> = awaited.flat_map(|pool| out_of_pool(&status.situation, pool)).collect();
+    leads.extend(pods(status, &suspects::of(status, snapshot), snapshot));
+    leads.extend(nodes(status));
+    leads
+}
+
+/// The nodes that no pool's findings cover.
+fn nodes(status: &Status) -> Vec<Finding> {
+    let view = status.situation.view;
+
     // Nodes matter to an operator other than machine-config only if they are masters, and down.
     let nodes_are_awaited = status.is_unplaced() || status.is(Phase::Workers);
     let lead = |node @ NodeView { pool, .. }: &NodeView| {
@@ -39,9 +48,9 @@ pub fn nodes(status: &Status) -> Vec<Finding> {
 }
 
 /// The failing pods of a table. One whose namespace is known holds the upgrade only if it is a suspect's.
-pub fn pods(status: &Status, suspects: &[Suspect], snapshot: &Snapshot) -> Vec<Finding> {
+fn pods(status: &Status, suspects: &[Suspect], snapshot: &Snapshot) -> Vec<Finding> {
     let rows = snapshot.objects::<Pod>().iter().filter(|pod| pod.owner(UNKNOWN_OWNER).is_some());
-    let leads = rows.filter(|pod| status.may_be_stuck() && !is_bystander(pod)).filter_map(|pod| {
+    let leads = rows.filter(|pod| !is_bystander(pod)).filter_map(|pod| {
         let ailment = Ailment::of(&status.situation, pod)?;
         let owner = Home::owning(&pod.metadata.namespace, &pod.metadata.name).map(|home| home.operator);
         let suspect = suspects.iter().find(|suspect| Some(suspect.name) == owner);
@@ -67,8 +76,12 @@ fn is_bystander(pod: &Pod) -> bool {
 }
 
 /// A table shows which node is out, but not whether the update took it out.
-pub fn out_of_pool(situation: &Situation, pool: Pool) -> Vec<Finding> {
+fn out_of_pool(situation: &Situation, pool: Pool) -> Vec<Finding> {
+    if pool.record.paused || !(pool.record.rolling || pool.is_control_plane()) {
+        return Vec::new();
+    }
     let out = situation.view.nodes.census(pool.name()).unavailable.values().take(MOST_OF_A_KIND);
     let doubt = format!("It may be the one that pool {} waits for.", pool.name());
-    out.filter_map(|node| Some(nodes::out_of_service(situation, node)?.and(&doubt).blocking(true))).collect()
+    out.filter_map(|node| Some(nodes::out_of_service(situation, node)?.and(&doubt).in_pool(pool.name()).blocking(true)))
+        .collect()
 }

@@ -1,22 +1,27 @@
 //! An account's events in order. Blips, stages, single operators and single nodes are left out.
 
-use super::account::{Account, Event, EventKind, Outcome};
-use super::watch::Watch;
-use crate::model::progress::episodes::Episodes;
+use crate::model::progress::history::{Account, Event, EventKind, Outcome};
 use crate::model::progress::status::clock::{ClockName, Verdict};
 use crate::prose;
 
 /// An upgrade restarts the API server several times, and each time sight is lost for less than this many seconds.
 const SHORTEST_GAP_TOLD: i64 = 60;
 
+/// Fills in the account's timeline.
+pub fn told(mut account: Account) -> Account {
+    account.timeline = [watched(&account), implied(&account)].concat();
+    account.timeline.sort_by_key(|event| (event.at, event.kind));
+    account
+}
+
 /// The events that only watching can show.
-pub fn of_watch(watch: &Watch, episodes: &Episodes) -> Vec<Event> {
+fn watched(account: &Account) -> Vec<Event> {
     let mut events = Vec::new();
     let mut add = |at, kind, message| events.extend(Option::map(at, |at| Event { at, kind, message }));
-    for (release, at) in &watch.requests {
+    for (release, at) in &account.requests {
         add(Some(*at), EventKind::Requested, format!("{} was asked for.", release.as_deref().unwrap_or("A release")));
     }
-    for episode in &episodes.all {
+    for episode in &account.episodes {
         let awaited = prose::names(episode.cause().into_iter().flat_map(|cause| &cause.waiting_on), 4);
         let on = if awaited.is_empty() { awaited } else { format!(", waiting on {awaited}") };
         add(episode.slow_at, EventKind::Verdict, format!("It was slow{on}."));
@@ -31,14 +36,14 @@ pub fn of_watch(watch: &Watch, episodes: &Episodes) -> Vec<Event> {
             }
         }
     }
-    for sighting in &episodes.sightings {
+    for sighting in &account.sightings {
         add(Some(sighting.at), EventKind::Cause, sighting.message.clone());
     }
     events
 }
 
-/// Adds the events that the account's times imply.
-pub fn complete(account: &mut Account) {
+/// The events that the account's times imply.
+fn implied(account: &Account) -> Vec<Event> {
     let mut events = Vec::new();
     let mut add = |at, kind, message| events.extend(Option::map(at, |at| Event { at, kind, message }));
     for pause in &account.pauses {
@@ -72,6 +77,5 @@ pub fn complete(account: &mut Account) {
     };
     add(ending.map(|_| account.until), EventKind::Ended, ending.unwrap_or_default().into());
 
-    account.timeline.extend(events);
-    account.timeline.sort_by_key(|event| (event.at, event.kind));
+    events
 }

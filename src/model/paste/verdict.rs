@@ -1,9 +1,10 @@
-//! The rules of the status for a paste, or for files that lack an essential kind. They cannot date progress, so only the
-//! clear cases get an answer.
+//! The verdict for a paste, or for files that lack an essential kind. Only the clear cases get an answer.
 
-use super::clock::{Clock, Verdict};
-use super::pool::Pool;
-use super::situation::Situation;
+use crate::model::progress::status::clock::{Clock, Verdict};
+use crate::model::progress::status::pool::Pool;
+use crate::model::progress::status::situation::Situation;
+use crate::model::progress::status::verdict::{Judgement, Reason};
+use crate::model::progress::status::{Status, clocks};
 use crate::model::view::operator::Operator;
 use crate::resource::progressing;
 use jiff::SignedDuration;
@@ -12,8 +13,24 @@ use jiff::SignedDuration;
 /// unavailable this long, whatever else a paste lacks.
 const HOPELESS_AFTER: SignedDuration = SignedDuration::from_hours(3);
 
+/// Replaces the clocks' `unknown`, where the input cannot date progress.
+pub fn judge(status: &mut Status) {
+    let (situation, awaited) = (&status.situation, &status.awaited);
+    if situation.view.can_date_progress() || status.judgement.reason != Reason::Undated {
+        return;
+    }
+    let clocks = clocks::running(situation, status.phase, awaited);
+    let operators: Vec<_> = awaited.objects(situation).collect();
+    status.judgement = match verdict(situation, &clocks, &operators, &awaited.pools) {
+        _ if clocks.is_empty() => return,
+        Verdict::Ok if !situation.time_is_a_guess() => Judgement::bare(Verdict::Ok, Reason::TooRecent),
+        Verdict::Stalled => Judgement::bare(Verdict::Stalled, Reason::Overdue),
+        _ => return,
+    };
+}
+
 /// `operators` and `pools` are those that are awaited.
-pub fn verdict(situation: &Situation, clocks: &[Clock], operators: &[&Operator], pools: &[Pool]) -> Verdict {
+fn verdict(situation: &Situation, clocks: &[Clock], operators: &[&Operator], pools: &[Pool]) -> Verdict {
     let view = situation.view;
     let began = match &view.request {
         Some(request) if view.upgrade.is_applied() && pools.is_empty() => request.since,
