@@ -39,11 +39,19 @@ use progress::status::situation::Situation;
 use progress::status::{self, Status};
 use progress::thresholds::Thresholds;
 use report::{Cluster, Phase, Standing, TimeSource, Verdict};
-use state::Offer;
+use state::Carried;
 use std::collections::BTreeSet;
 
 /// A recording may spread its first listing over several instants, though none that the exporter writes does.
 const LISTING_TAKES: SignedDuration = SignedDuration::from_secs(2);
+
+/// A saved state that a tracker may go on from.
+#[derive(Clone, Debug)]
+struct Offer {
+    state: SavedState,
+    /// It is that of another exporter, which may still be running.
+    is_borrowed: bool,
+}
 
 /// Folds batches into the layers. Reports change nothing, so a replay gives what the live run gave.
 #[derive(Clone, Debug, Default)]
@@ -51,6 +59,9 @@ pub struct Tracker {
     snapshot: Snapshot,
     platform: Platform,
     memory: Memory,
+    carried: Carried,
+    /// How many upgrades and requests this process has seen.
+    watches: u64,
     last_batch_at: Option<Timestamp>,
     thresholds: Thresholds,
     given: GivenThresholds,
@@ -76,6 +87,7 @@ impl Tracker {
             (self.memory.episodes, self.memory.journal.chart) = (episodes, chart);
         }
         self.last_batch_at = Some(at);
+        let watched_before = self.memory.watched_since();
 
         for change in &batch.changes {
             if let Change::Memo(memo) = change {
@@ -103,6 +115,7 @@ impl Tracker {
         if let Some(phase) = status::phase(&self.situation(at, TimeSource::Now), &self.memory.stalls()) {
             self.memory.follow(phase, at);
         }
+        self.watches += u64::from(self.memory.watched_since() > watched_before);
     }
 
     pub fn cluster(&self) -> Cluster {
@@ -153,12 +166,12 @@ impl Tracker {
 
     /// Counts the upgrades and requests that have been seen.
     pub fn upgrades_seen(&self) -> u64 {
-        self.memory.watches
+        self.watches
     }
 
     /// The same, while the last of them goes on.
     pub fn open_upgrade(&self) -> Option<u64> {
-        self.memory.is_watching().then_some(self.memory.watches)
+        self.memory.is_watching().then_some(self.watches)
     }
 
     /// Of the last upgrade or request that was seen, up to the last batch.

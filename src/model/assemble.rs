@@ -117,14 +117,14 @@ fn samples(status: &Status, percent: Percent, last_batch_at: Option<Timestamp>) 
 }
 
 fn operator(status: &Status, snapshot: &Snapshot, operator: &Operator, times: &Times) -> report::Operator {
-    let has_times = operator.counted && status.has_times();
+    let (has_times, level) = (operator.counted && status.has_times(), status.situation.level(&operator.name));
     report::Operator {
         name: operator.name.clone(),
         version: operator.version.clone(),
         state: operators::state(status, operator),
         lagging: operators::is_lagging(status, operator),
-        level: operator.counted.then_some(operator.level),
-        started_at: if has_times { status.situation.past(times.level_began(operator.level)) } else { None },
+        level: operator.counted.then_some(level),
+        started_at: if has_times { status.situation.past(times.level_began(level)) } else { None },
         updated_at: if has_times { times.operator_finished(&operator.name) } else { None },
         rollout: operators::rollout(status, operator),
         stuck: stuck::of_operator(&status.situation, snapshot, &operator.name),
@@ -132,10 +132,10 @@ fn operator(status: &Status, snapshot: &Snapshot, operator: &Operator, times: &T
 }
 
 fn pool(status: &Status, pool: Pool, times: &Times) -> report::Pool {
-    let has_times = pool.record.has_nodes && status.has_times() && status.situation.journal.machine_config.has_begun();
+    let has_times = pool.record.has_part() && status.has_times() && status.situation.journal.machine_config.has_begun();
     report::Pool {
         name: pool.name().to_owned(),
-        paused: pool.record.paused,
+        paused: pool.record.is_paused(),
         trails: pool.view.own_schedule == Some(view::pool::Standing::Trails),
         release: pool.held_on(&status.situation),
         counted: pool.view.is_counted,
@@ -144,7 +144,7 @@ fn pool(status: &Status, pool: Pool, times: &Times) -> report::Pool {
         degraded: pool.view.degraded,
         max_unavailable: pool.view.max_unavailable,
         started_at: if has_times { times.pool_began(pool.name()) } else { None },
-        last_progress_at: if has_times && pool.record.rolling { pool.last_moved() } else { None },
+        last_progress_at: if has_times && pool.record.is_rolling() { pool.last_moved() } else { None },
         finished_at: if has_times { times.pool_finished(pool.name()) } else { None },
         in_flight: nodes::in_flight(&status.situation, pool),
     }

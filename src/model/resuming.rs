@@ -1,8 +1,8 @@
 //! How a tracker saves its memory, and goes on from what was saved.
 
-use super::Tracker;
-use super::progress::thresholds::Thresholds;
-use super::state::{Offer, SavedState};
+use super::progress::memory::Memory;
+use super::state::SavedState;
+use super::{Offer, Tracker, state};
 use crate::resource::Kind;
 use crate::snapshot::{Loss, Memo};
 use jiff::{SignedDuration, Timestamp};
@@ -15,7 +15,7 @@ impl Tracker {
     pub(super) fn read_memo(&mut self, memo: &Memo) {
         match memo {
             Memo::Thresholds(json) => {
-                self.thresholds = serde_json::from_str::<Thresholds>(json).unwrap_or_default().with(&self.given);
+                self.thresholds = state::thresholds_from_json(json).unwrap_or_default().with(&self.given);
             }
             Memo::OwnState(json) | Memo::BorrowedState(json) => {
                 let is_borrowed = matches!(memo, Memo::BorrowedState(_));
@@ -29,22 +29,24 @@ impl Tracker {
         if state.cluster_id != self.cluster().id || Some(state.saved_at) <= self.resumed_from {
             return;
         }
-        let is_fresh = now.duration_since(state.saved_at) < STATE_IS_FRESH_FOR;
+        let (saved_at, thresholds, carried) = (state.saved_at, state.thresholds(), state.carried.clone());
+        let memory = state.into_memory();
+        let is_fresh = now.duration_since(saved_at) < STATE_IS_FRESH_FOR;
         if is_borrowed {
-            self.thresholds = state.thresholds.clone().with(&self.given);
+            self.thresholds = thresholds.clone().with(&self.given);
         }
-        let has_other_limits = state.thresholds != self.thresholds;
+        let has_other_limits = thresholds != self.thresholds;
         // The cluster's own times say more of a running upgrade than an exporter that has died in it.
         let is_abandoned = is_borrowed && !is_fresh && !self.platform.view.upgrade.is_applied();
         // A replay with other limits has made its own story of this upgrade.
-        let is_told_otherwise = has_other_limits && self.memory.watched_since() == state.memory.watched_since();
+        let is_told_otherwise = has_other_limits && self.memory.watched_since() == memory.watched_since();
         if is_abandoned || (is_told_otherwise && self.memory.is_watching()) {
             return;
         }
 
-        let since = state.saved_at.min(now);
-        self.resumed_from = Some(state.saved_at);
-        self.memory.take_over(state.memory, now);
+        let since = saved_at.min(now);
+        (self.resumed_from, self.carried) = (Some(saved_at), carried);
+        self.memory.take_over(memory, now);
         self.memory.journal.interrupt(since);
         if !(is_borrowed && is_fresh) {
             self.memory.journal.gaps.open(since, Loss::not_running().why);
@@ -56,16 +58,30 @@ impl Tracker {
 
     /// `None` until the cluster has been seen.
     pub fn saved_state(&self, now: Timestamp) -> Option<SavedState> {
+        Some(self.save(&self.memory_at(now)?, now))
+    }
+
+    /// The same for a recording, which is of one upgrade.
+    pub fn saved_state_of_latest_upgrade(&self, now: Timestamp) -> Option<SavedState> {
+        let mut memory = self.memory_at(now)?;
+        memory.forget_earlier(now);
+        Some(self.save(&memory, now))
+    }
+
+    fn memory_at(&self, now: Timestamp) -> Option<Memory> {
         if !self.snapshot.has_any(Kind::ClusterVersion) {
             return None;
         }
         let mut memory = self.memory.clone();
-        let (episodes, chart) = self.answers(now)?;
-        (memory.episodes, memory.journal.chart) = (episodes, chart);
-        Some(SavedState::new(self.cluster().id, now, self.thresholds.clone(), memory))
+        (memory.episodes, memory.journal.chart) = self.answers(now)?;
+        Some(memory)
+    }
+
+    fn save(&self, memory: &Memory, now: Timestamp) -> SavedState {
+        SavedState::new(self.cluster().id, now, &self.thresholds, memory, self.carried.clone())
     }
 
     pub fn thresholds_memo(&self) -> Memo {
-        Memo::Thresholds(serde_json::to_string(&self.thresholds).expect("thresholds have string keys only").into())
+        Memo::Thresholds(state::thresholds_to_json(&self.thresholds).into())
     }
 }

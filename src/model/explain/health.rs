@@ -15,7 +15,8 @@ pub fn unhealthy(status: &Status) -> Vec<String> {
     names.extend(view.pools.values().filter(|pool| pool.is_degraded()).map(|pool| format!("pool {}", pool.name())));
 
     let is_expected = |node @ NodeView { pool, .. }: &NodeView| {
-        let is_rebooting = node.is_picked() && Pool::named(situation, pool).is_some_and(|pool| pool.record.rolling);
+        let is_rebooting =
+            node.is_picked() && Pool::named(situation, pool).is_some_and(|pool| pool.record.is_rolling());
         let is_joining = node.configuration.is_empty()
             && !view.is_hosted
             && situation.is_recent(node.created_at, COMES_OR_GOES_WITHIN);

@@ -144,7 +144,7 @@ impl Readiness {
 /// An upgrade makes operators unhealthy and cordons nodes, so nothing can be judged while one runs. Paused pools do not
 /// count: a control-plane-only update goes on to its second release with them.
 fn is_in_flight(status: &Status) -> bool {
-    let has_pending_pools = Pool::all(&status.situation).any(|pool| pool.record.pending);
+    let has_pending_pools = Pool::all(&status.situation).any(|pool| pool.record.is_pending());
     match status.phase {
         Some(Phase::Installing | Phase::ControlPlane) => true,
         Some(Phase::Workers) => !has_pending_pools || !status.awaited.pools.is_empty(),

@@ -77,7 +77,7 @@ fn is_bystander(pod: &Pod) -> bool {
 
 /// A table shows which node is out, but not whether the update took it out.
 fn out_of_pool(situation: &Situation, pool: Pool) -> Vec<Finding> {
-    if pool.record.paused || !(pool.record.rolling || pool.is_control_plane()) {
+    if pool.record.is_paused() || !(pool.record.is_rolling() || pool.is_control_plane()) {
         return Vec::new();
     }
     let out = situation.view.nodes.census(pool.name()).unavailable.values().take(MOST_OF_A_KIND);

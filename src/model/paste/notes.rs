@@ -58,7 +58,9 @@ fn left_out(status: &Status) -> Vec<&'static str> {
     } else if !view.has_pools_of_upgrade() && pools_matter {
         notes.push("The input has no MachineConfigPools, so it cannot show whether nodes are still updating. Add `oc get mcp`.");
     }
-    if !view.coverage.times && Pool::all(&status.situation).any(|pool| pool.view.unfinished && !pool.record.pending) {
+    if !view.coverage.times
+        && Pool::all(&status.situation).any(|pool| pool.view.unfinished && !pool.record.is_pending())
+    {
         notes.push(if view.nodes.groups().all(|group| group.kubelet.is_empty()) {
             "A pool is unfinished. Only kubelet versions (`oc get nodes`) can tie that to an upgrade."
         } else {

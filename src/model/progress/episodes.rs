@@ -7,7 +7,7 @@ use super::status::Status;
 use super::status::clock::{ClockName, Reading, Stalls, Verdict};
 use crate::model::words::whole_seconds;
 use jiff::{SignedDuration, Timestamp};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 const MOST_EPISODES: usize = 30;
 const MOST_CAUSES: usize = 4;
@@ -15,7 +15,7 @@ const MOST_SIGHTINGS: usize = 30;
 /// States that pass sooner are those of a recovery.
 const WORTH_TELLING: SignedDuration = SignedDuration::from_mins(1);
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Episodes {
     pub all: Vec<Episode>,
     pub sightings: Vec<Sighting>,
@@ -23,7 +23,7 @@ pub struct Episodes {
     pub verdict: Option<Verdict>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Episode {
     pub clock: ClockName,
     /// The worst that it came to: slow, stalled or refused.
@@ -34,11 +34,11 @@ pub struct Episode {
     /// When it was declared stalled or refused.
     pub declared_at: Option<Timestamp>,
     /// A stall holds until there is progress later than this.
-    holds_after: Option<Timestamp>,
-    causes: Vec<Cause>,
+    pub holds_after: Option<Timestamp>,
+    pub causes: Vec<Cause>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Cause {
     pub waiting_on: Vec<String>,
     pub finding: Option<Explanation>,
@@ -46,14 +46,14 @@ pub struct Cause {
 }
 
 /// A finding as it read at the time. Its kind and reason are plain text, because another release may have saved it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Explanation {
     pub kind: String,
     pub subject: String,
     pub reason: String,
     pub message: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub remedy: Option<String>,
     pub next: String,
     pub next_changes_cluster: bool,
@@ -65,14 +65,13 @@ pub struct Explanation {
 }
 
 /// When a cause, or something that threatened to become one, first showed.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Sighting {
     pub at: Timestamp,
     pub kind: String,
     pub subject: String,
     pub message: String,
     /// Once a suspect is proven, that is news.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_suspect: bool,
     pub stood_for: SignedDuration,
 }
@@ -229,7 +228,7 @@ fn end(episode: &Episode, reading: &Reading, since: Timestamp) -> Option<Timesta
     let has_ended = match reading.verdict {
         Verdict::Ok => true,
         Verdict::Slow => episode.is_stall(),
-        Verdict::Unknown => episode.holds_after.is_some_and(|after| progress.earliest > after),
+        Verdict::Unknown => episode.holds_after.is_some_and(|after| progress.earliest > Some(after)),
         _ => false,
     };
     has_ended.then_some(if progress.latest > episode.period.since { progress.latest } else { since })

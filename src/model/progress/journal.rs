@@ -1,22 +1,26 @@
 //! What only time can tell about one upgrade: when each milestone was reached, and how long faults, pauses and gaps in
-//! sight have lasted. It is plain data that can be saved.
+//! sight have lasted.
 //!
 //! Only current data is written down, so kinds may go out of sight and return in any order.
 
 pub mod chart;
 pub mod control_plane;
+pub mod dating;
 pub mod faults;
 pub mod gaps;
+pub mod machine_config;
 pub mod node;
 pub mod nodes;
+pub mod pauses;
 pub mod pool;
-mod pools;
+pub mod pool_clock;
+pub mod pools;
 pub mod reached;
-mod reboots;
-mod regressions;
-mod request;
-mod rollouts;
+pub mod regressions;
+pub mod request;
+pub mod rollouts;
 pub mod times;
+pub mod waves;
 pub mod when;
 
 use super::thresholds::Thresholds;
@@ -29,32 +33,29 @@ use crate::model::view::visibility::Watched;
 use crate::model::view::{Changed, ClusterView};
 use chart::Chart;
 use control_plane::ControlPlane;
+use dating::{Dating, Seen};
 use gaps::Gaps;
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
+use machine_config::MachineConfigRecord;
 use nodes::Nodes;
-use pool::{MachineConfigRecord, PoolRecord};
+use pool::PoolRecord;
 use pools::Pools;
 use reached::Reached;
 use request::RequestRecord;
-use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use when::{Dating, Look, When};
+use when::When;
 
-/// machine-config says Progressing this long after its turn has come, at most.
-const SPEAKS_WITHIN: SignedDuration = SignedDuration::from_mins(10);
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Journal {
     pub upgrade: UpgradeRecord,
-    looks: Looks,
+    pub looks: Looks,
     /// When the control plane was first in sight, in this upgrade or an earlier one, of a watcher that still remembers.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub first_sight: Option<Timestamp>,
     pub request: Option<RequestRecord>,
     pub reached: Reached,
     /// What earlier writers of one recording saw. No clock goes by it, since the writer after them did not know it.
-    reached_before_restart: Reached,
+    pub reached_before_restart: Reached,
     pub control_plane: ControlPlane,
     pub machine_config: MachineConfigRecord,
     pub pools: Pools,
@@ -63,10 +64,10 @@ pub struct Journal {
     pub chart: Chart,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct UpgradeRecord {
     /// With `started`, it tells one upgrade from another. The version of one that was asked for by image comes later.
-    release: Option<String>,
+    pub release: Option<String>,
     pub started: Option<Timestamp>,
     pub completed: Option<Timestamp>,
     pub from: Option<String>,
@@ -88,13 +89,13 @@ impl UpgradeRecord {
     }
 }
 
-/// The look that is due for each part, since each needs other kinds to be in sight.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-struct Looks {
-    version: Look,
-    control_plane: Look,
-    pools: Look,
-    nodes: Look,
+/// How much has been seen of each part. They differ, since each needs other kinds to be in sight.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Looks {
+    pub version: Seen,
+    pub control_plane: Seen,
+    pub pools: Seen,
+    pub nodes: Seen,
 }
 
 impl Journal {
@@ -109,7 +110,7 @@ impl Journal {
     pub fn of_next_upgrade(&self) -> Self {
         let mut nodes = self.nodes.clone();
         nodes.begin_upgrade();
-        let looks = Looks { control_plane: Look::First, pools: Look::First, ..self.looks };
+        let looks = Looks { control_plane: Seen::default(), pools: Seen::default(), ..self.looks };
         let (request, gaps) = (self.request.clone(), self.gaps.clone());
         Self { looks, first_sight: self.first_sight, nodes, request, gaps, ..Self::default() }
     }
@@ -130,8 +131,8 @@ impl Journal {
     /// It was saved at `since`, and nothing has been seen from then on.
     pub fn interrupt(&mut self, since: Timestamp) {
         let Looks { version, control_plane, pools, nodes } = &mut self.looks;
-        for look in [version, control_plane, pools, nodes] {
-            look.take(Some(since));
+        for seen in [version, control_plane, pools, nodes] {
+            seen.lose(since);
         }
     }
 
@@ -156,35 +157,51 @@ impl Journal {
         self.chart = Chart::default();
     }
 
+    /// Whether an operator has finished. Once it has, no blip and no version that goes back undoes that.
+    pub fn has_finished(&self, operator: &str) -> bool {
+        if self.upgrade.completed.is_some() {
+            true
+        } else if operator == MACHINE_CONFIG {
+            self.machine_config.finished
+        } else if self.upgrade.is_invisible_in_versions {
+            let its_turn = self.control_plane.operators.get(operator).map(|record| Step::Turn(record.level));
+            self.machine_config.has_begun() || its_turn < self.reached.furthest(&Subject::Upgrade)
+        } else {
+            self.all_reached().furthest(&Subject::Operator(operator.to_owned())) == Some(Step::Finished)
+        }
+    }
+
     /// Whether the pools have been in sight at any time in this upgrade.
     pub fn has_seen_pools(&self) -> bool {
-        self.looks.pools != Look::First
+        self.looks.pools.ever()
     }
 
     pub fn observe(&mut self, view: &ClusterView, changed: &Changed, thresholds: &Thresholds, now: Timestamp) {
         let visibility = &view.visibility;
-        let dating = |look| Dating::new(look, now, view.upgrade.started, view.coverage.continues, thresholds);
+        let watching = Dating::watching(view, thresholds, now);
+        let may_have_news = |dating: &Dating| changed.control_plane || !dating.follows_events();
         self.gaps.observe(visibility, now);
 
-        let version_look = self.looks.version.take(visibility.unseen(Watched::Version).map(|unseen| unseen.since));
-        if let Some(look) = version_look.filter(|look| changed.control_plane || *look != Look::Watching) {
-            self.observe_version(view, dating(look));
+        let version_lost = visibility.unseen(Watched::Version).map(|unseen| unseen.since);
+        if let Some(dating) = self.looks.version.look(version_lost, watching).filter(may_have_news) {
+            self.observe_version(view, dating);
         }
-        let control_plane_look = self.looks.control_plane.take(visibility.lost_since(&[]));
-        if let Some(look) = control_plane_look.filter(|look| changed.control_plane || *look != Look::Watching) {
-            self.observe_control_plane(view, dating(look));
+        if let Some(dating) = self.looks.control_plane.look(visibility.lost_since(&[]), watching).filter(may_have_news)
+        {
+            self.observe_control_plane(view, dating);
         }
 
-        let pools_look = self.looks.pools.take(visibility.lost_since(&[Watched::Pools]));
-        if pools_look == Some(Look::First) && self.looks.nodes != Look::First && self.pools.iter().next().is_some() {
+        let pools_are_new = !self.looks.pools.ever();
+        let of_pools = self.looks.pools.look(visibility.lost_since(&[Watched::Pools]), watching);
+        if pools_are_new && of_pools.is_some() && self.looks.nodes.ever() && self.pools.iter().next().is_some() {
             // Nodes that were seen before their pools were not known to be of any.
             self.nodes.retain(|name, _| view.nodes.get(name).is_some_and(|node| node.pool == MASTER));
-            self.looks.nodes = Look::First;
+            self.looks.nodes = Seen::default();
         }
-        let nodes_look = self.looks.nodes.take(visibility.lost_since(&[Watched::Nodes]));
+        let of_nodes = self.looks.nodes.look(visibility.lost_since(&[Watched::Nodes]), watching);
         // What late nodes show of a pool did not happen just now.
-        let pools_look = pools_look.map(|look| if look == Look::Watching { nodes_look.unwrap_or(look) } else { look });
-        self.observe_machines(view, changed, pools_look.map(dating), nodes_look.map(dating));
+        let of_pools = of_pools.map(|own| if own.follows_events() { of_nodes.unwrap_or(own) } else { own });
+        self.observe_machines(view, changed, of_pools, of_nodes);
     }
 
     fn observe_version(&mut self, view: &ClusterView, dating: Dating) {
@@ -203,23 +220,7 @@ impl Journal {
     fn observe_control_plane(&mut self, view: &ClusterView, dating: Dating) {
         self.first_sight.get_or_insert(dating.now);
         self.control_plane.observe(view, &mut self.reached, dating);
-        let turn = Step::Turn(view.operators.level(MACHINE_CONFIG));
-        if self.machine_config.turn.is_none() && self.reached.furthest(&Subject::Upgrade) >= Some(turn) {
-            // If nothing dates it, it came with the last finish before it.
-            let when = self.reached.when(&Subject::Upgrade, turn).or(self.control_plane.progress);
-            let mut when = when.unwrap_or(dating.unseen());
-            let others = view.operators.counted().filter(|operator| operator.name != MACHINE_CONFIG);
-            let finishes = others.map(|each| self.reached.when(&Subject::Operator(each.name.clone()), Step::Finished));
-            if let Some(before) = When::last_of(finishes) {
-                // A blip below may have hidden its turn until it spoke or was named.
-                when.earliest = when
-                    .earliest
-                    .min(before.earliest.max(when.latest.saturating_sub(SPEAKS_WITHIN).unwrap_or(when.latest)));
-            }
-            self.machine_config.turn = Some(when);
-        }
-        self.machine_config.begun |= view.machine_config.at_work;
-        self.machine_config.finished = view.machine_config.finished;
+        self.machine_config.observe(view, &self.reached, dating);
     }
 
     /// A kind that is out of sight has no dating.
@@ -246,21 +247,19 @@ impl Journal {
         for pool in &pools {
             self.pools.observe_target(pool, view, self.machine_config.turn, dating);
         }
-        let masters_are_rendered = self.pools.get(MASTER).is_some_and(|masters| masters.rendered);
+        let masters_are_rendered = self.pools.get(MASTER).is_some_and(|masters| masters.is_rendered());
         self.machine_config.begun |= masters_are_rendered && self.machine_config.turn.is_some();
         for pool in &pools {
             self.pools.observe_part(pool, view, self.machine_config, &mut self.reached, dating);
         }
         self.observe_nodes(view, changed, of_nodes);
-        let waves = if dating.is_first() { reboots::waves(view) } else { BTreeMap::new() };
+        let waves = if dating.is_first() { waves::by_reboots(view) } else { BTreeMap::new() };
         for pool in pools {
-            let in_flight = pool.by_nodes && !view.nodes.census(pool.name()).picked.is_empty();
             let record = self.pools.record(pool.name());
-            record.observe_pause(pool, in_flight, dating);
-            record.observe_low(pool, in_flight, dating);
+            record.observe_after_nodes(pool, view, dating);
             if dating.is_first() {
                 record.allow_for_unseen_pause(pool, dating);
-                record.wave_by_reboots = waves.get(pool.name()).copied();
+                record.waves.by_reboots = waves.get(pool.name()).copied();
             }
         }
     }

@@ -10,29 +10,25 @@ use super::status::phase::Phase;
 use super::thresholds::Thresholds;
 use crate::model::view::{Changed, ClusterView};
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
 
 const MOST_EARLIER: usize = 3;
 const MOST_REQUESTS: usize = 10;
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Memory {
     pub journal: Journal,
     pub episodes: Episodes,
     /// `None` until an upgrade or a request has been seen.
-    watch: Option<Watch>,
+    pub watch: Option<Watch>,
     /// Oldest first.
-    earlier: Vec<Earlier>,
-    /// How many watches this process has seen.
-    #[serde(skip)]
-    pub watches: u64,
+    pub earlier: Vec<Earlier>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-struct Earlier {
-    watch: Watch,
-    journal: Journal,
-    episodes: Episodes,
+#[derive(Clone, Debug)]
+pub struct Earlier {
+    pub watch: Watch,
+    pub journal: Journal,
+    pub episodes: Episodes,
 }
 
 impl Memory {
@@ -83,7 +79,6 @@ impl Memory {
 
     fn begin(&mut self, now: Timestamp) -> &mut Watch {
         if self.watch.is_none() {
-            self.watches += 1;
             self.journal.gaps.forget_before(now);
         }
         self.watch.get_or_insert(Watch { since: now, requests: Vec::new(), is_applied: false, end: None })
@@ -100,7 +95,7 @@ impl Memory {
     }
 
     fn has_finished(&self) -> bool {
-        self.journal.upgrade.completed.is_some() && self.journal.pools.iter().all(|(_, pool)| !pool.pending)
+        self.journal.upgrade.completed.is_some() && self.journal.pools.iter().all(|(_, pool)| !pool.is_pending())
     }
 
     /// Ends the watch as the cluster has come to rest.
@@ -110,7 +105,7 @@ impl Memory {
             (Outcome::Withdrawn, now)
         } else if self.has_finished() {
             let times = Times::of(&self.journal);
-            let of_pools = self.journal.pools.iter().filter(|(_, pool)| pool.has_nodes);
+            let of_pools = self.journal.pools.iter().filter(|(_, pool)| pool.has_part());
             let ends: Option<Vec<_>> = of_pools.map(|(name, _)| times.pool_finished(name)).collect();
             let last = ends.and_then(|ends| ends.into_iter().chain(self.journal.upgrade.completed).max());
             (Outcome::Finished, last.map_or(now, |last| last.min(now)))
@@ -154,12 +149,11 @@ impl Memory {
     pub fn take_over(&mut self, mut saved: Self, now: Timestamp) {
         if self.watched_since() < saved.watched_since() {
             self.put_away(now);
-            self.watches += 1;
         }
         if saved.earlier.is_empty() {
             saved.earlier = std::mem::take(&mut self.earlier);
         }
-        *self = Self { watches: self.watches, ..saved };
+        *self = saved;
     }
 
     /// All but the earlier hops of the present change.

@@ -114,6 +114,6 @@ impl<'a> Pace<'a> {
     }
 
     fn timed_wave(&self, pool: &str) -> Option<i64> {
-        self.journal.pools.get(pool)?.wave()
+        self.journal.pools.get(pool)?.waves.length()
     }
 }

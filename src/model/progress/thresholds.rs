@@ -3,7 +3,6 @@
 use crate::model::view::levels::{MACHINE_CONFIG, is_networking};
 use crate::model::view::pool::MASTER;
 use jiff::SignedDuration;
-use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 
 const fn minutes(count: i64) -> SignedDuration {
@@ -11,12 +10,12 @@ const fn minutes(count: i64) -> SignedDuration {
 }
 
 /// One threshold flag: a general length, and any for single operators or pools.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Setting {
-    general: SignedDuration,
+    pub general: SignedDuration,
     /// The least that network and dns get, as they roll over every node.
-    per_node_rollout: SignedDuration,
-    overrides: Vec<(String, SignedDuration)>,
+    pub per_node_rollout: SignedDuration,
+    pub overrides: Vec<(String, SignedDuration)>,
 }
 
 impl Setting {
@@ -66,7 +65,7 @@ impl Setting {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Thresholds {
     pub slow: Setting,
     pub stall: Setting,

@@ -2,9 +2,8 @@
 //! can hide a stall.
 
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Subject {
     Upgrade,
     Operator(String),
@@ -13,7 +12,7 @@ pub enum Subject {
 }
 
 /// In the order in which a subject reaches them. No subject has them all.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Step {
     Began,
     /// This run level's turn came.

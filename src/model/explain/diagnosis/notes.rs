@@ -89,7 +89,7 @@ fn no_pool_api(status: &Status, snapshot: &Snapshot) -> Option<&'static str> {
 fn undated(status: &Status) -> Vec<&'static str> {
     let (situation, view) = (&status.situation, status.situation.view);
     let mut notes = Vec::new();
-    if view.coverage.times && Pool::all(situation).any(|pool| pool.record.rolling && !pool.view.by_nodes) {
+    if view.coverage.times && Pool::all(situation).any(|pool| pool.record.is_rolling() && !pool.view.by_nodes) {
         notes.push("Without every Node, pools are judged by their own counts, which name no node and carry no times.");
     }
     if status.is(Phase::ControlPlane) && view.upgrade.is_invisible_in_versions() {

@@ -64,7 +64,7 @@ fn is_part_of(home: &Home, pod: &Pod) -> bool {
 
 /// While machine-config waits for pools, it needs its daemon only on the nodes that they have in hand.
 fn is_beside_the_rollout(status: &Status, pod: &Pod) -> bool {
-    let rolling = status.awaited.pools.iter().filter(|pool| pool.record.rendered);
+    let rolling = status.awaited.pools.iter().filter(|pool| pool.record.is_rendered());
     let mut picked = rolling.flat_map(|pool| status.situation.view.nodes.census(pool.name()).picked.keys()).peekable();
     pod.owner("DaemonSet").is_some() && picked.peek().is_some() && !picked.any(|node| *node == pod.spec.node_name)
 }

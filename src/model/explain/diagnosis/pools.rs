@@ -27,7 +27,7 @@ fn of_pool<'a>(status: &Status<'a>, pool: Pool<'a>, has_lead: bool) -> Vec<Findi
     let is_awaited = is_awaited(status, pool);
     let (situation, verdict) = (&status.situation.as_last_seen(&[Watched::Nodes]), status.judgement.verdict);
     let has_stopped = is_awaited && status.may_be_stuck();
-    let holds_upgrade = is_awaited || (verdict == Verdict::Paused && pool.record.pending);
+    let holds_upgrade = is_awaited || (verdict == Verdict::Paused && pool.record.is_pending());
     let nodes_are_usable = !situation.view.visibility.only_nodes_are_stale;
 
     let mut findings = if nodes_are_usable { nodes::degraded(situation, pool) } else { Vec::new() };
@@ -36,8 +36,8 @@ fn of_pool<'a>(status: &Status<'a>, pool: Pool<'a>, has_lead: bool) -> Vec<Findi
     }
     findings.extend(webhooks(status, pool));
     findings.extend(paused(status, pool, holds_upgrade));
-    if (pool.record.rolling || (is_awaited && pool.is_control_plane())) && nodes_are_usable {
-        if !pool.record.paused {
+    if (pool.record.is_rolling() || (is_awaited && pool.is_control_plane())) && nodes_are_usable {
+        if !pool.record.is_paused() {
             findings.extend(nodes::unavailable(situation, pool));
         }
         findings.extend(nodes::slow(situation, pool, has_stopped));
@@ -65,7 +65,7 @@ fn webhooks(status: &Status, pool: Pool) -> Vec<Finding> {
 /// Pausing workers is routine, so unpausing is suggested only once the pool is all that is left.
 fn paused(status: &Status, pool: Pool, holds_upgrade: bool) -> Option<Finding> {
     let (name, remaining) = (pool.name(), pool.view.total - status.updated_in(pool));
-    if !pool.record.paused || !(pool.record.pending || pool.view.unfinished || remaining > 0) {
+    if !pool.record.is_paused() || !(pool.record.is_pending() || pool.view.unfinished || remaining > 0) {
         return None;
     }
     let (held_on, target) = (pool.held_on(&status.situation), status.situation.view.upgrade.target.as_deref());
@@ -74,7 +74,7 @@ fn paused(status: &Status, pool: Pool, holds_upgrade: bool) -> Option<Finding> {
     if holds_upgrade {
         finding.next = commands::unpause(name);
     }
-    let effect = if pool.is_control_plane() && pool.record.pending {
+    let effect = if pool.is_control_plane() && pool.record.is_pending() {
         "The upgrade cannot complete until it is unpaused.".into()
     } else if status.is(Phase::Idle) {
         "They keep their old configuration until it is unpaused.".into()
@@ -95,7 +95,7 @@ fn paused(status: &Status, pool: Pool, holds_upgrade: bool) -> Option<Finding> {
 
 fn unexplained(pool: Pool, verdict: Verdict) -> Finding {
     let (name, updated, total) = (pool.name(), pool.updated(), pool.view.total);
-    let how_far = if !pool.record.rendered {
+    let how_far = if !pool.record.is_rendered() {
         "has not been given the new release's configuration".into()
     } else if total == 0 {
         "has not finished".into()
@@ -103,7 +103,7 @@ fn unexplained(pool: Pool, verdict: Verdict) -> Finding {
         format!("has updated {updated} of {total} nodes")
     };
     let why = match verdict {
-        _ if !pool.record.rendered => "",
+        _ if !pool.record.is_rendered() => "",
         Verdict::Unknown => ", and nothing shows whether it moves",
         _ => ", and no node shows why it stopped",
     };

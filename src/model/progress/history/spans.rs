@@ -6,8 +6,6 @@ use crate::model::progress::journal::Journal;
 use crate::model::progress::journal::nodes::MOST_SLOWEST;
 use crate::model::progress::journal::times::Times;
 use crate::model::progress::pace::shares::STAGES;
-use crate::model::view::levels::MACHINE_CONFIG;
-use crate::model::view::milestone::Subject;
 use jiff::Timestamp;
 use std::cmp::Reverse;
 
@@ -24,10 +22,10 @@ pub fn add(account: &mut Account, journal: &Journal, episodes: &Episodes) {
             account.operators.extend(operators);
         }
     }
-    for (name, pool) in journal.pools.iter().filter(|(_, pool)| pool.has_nodes) {
+    for (name, pool) in journal.pools.iter().filter(|(_, pool)| pool.has_part()) {
         let has_begun = journal.machine_config.has_begun();
         let began = if has_begun { times.pool_began(name) } else { None };
-        account.pools.push(Span::new(name, has_begun && !pool.pending, began, times.pool_finished(name)));
+        account.pools.push(Span::new(name, has_begun && !pool.is_pending(), began, times.pool_finished(name)));
     }
     account.slowest_nodes = slowest_nodes(journal, account.until);
 }
@@ -36,11 +34,14 @@ pub fn add(account: &mut Account, journal: &Journal, episodes: &Episodes) {
 pub fn add_pauses(account: &mut Account, journal: &Journal) {
     for pool in &mut account.pools {
         let Some(record) = journal.pools.get(&pool.name) else { continue };
-        let pauses =
-            record.pauses.iter().map(|pause| Pause { pool: pool.name.clone(), since: pause.since, until: pause.until });
+        let pauses = record.pauses.periods.iter().map(|pause| Pause {
+            pool: pool.name.clone(),
+            since: pause.since,
+            until: pause.until,
+        });
         account.pauses.extend(pauses);
         if let Some(first) =
-            record.pauses.first().filter(|first| pool.started_at.is_none_or(|began| first.since <= began))
+            record.pauses.periods.first().filter(|first| pool.started_at.is_none_or(|began| first.since <= began))
         {
             pool.started_at = first.until;
         }
@@ -54,12 +55,7 @@ fn operator(name: &str, journal: &Journal, times: &Times, episodes: &Episodes) -
         .all
         .iter()
         .filter(|episode| episode.cause().is_some_and(|cause| cause.waiting_on.iter().any(|awaited| awaited == name)));
-    let has_finished = match name {
-        _ if journal.upgrade.completed.is_some() => true,
-        MACHINE_CONFIG => journal.machine_config.finished,
-        _ if journal.upgrade.is_invisible_in_versions => times.has_had_turn(level + 1),
-        _ => times.has_finished(&Subject::Operator(name.to_owned())),
-    };
+    let has_finished = journal.has_finished(name);
     let is_done =
         has_finished && (journal.upgrade.completed.is_some() || !held.clone().any(|episode| episode.is_open()));
     let finished = times.operator_finished(name).max(held.filter_map(|episode| episode.period.until).max());

@@ -2,9 +2,8 @@
 
 use super::account::Outcome;
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Watch {
     pub since: Timestamp,
     /// The releases that were asked for, and when.

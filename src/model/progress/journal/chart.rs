@@ -1,11 +1,10 @@
 //! The percentages that have been given, so that a joining node or a new operator cannot pull them back.
 
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
 
 const MOST_SAMPLES: usize = 240;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Sample {
     pub at: Timestamp,
     pub progress: f64,
@@ -13,7 +12,7 @@ pub struct Sample {
     pub reported: Option<f64>,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Chart {
     pub highest_overall: f64,
     pub highest_control_plane: f64,

@@ -1,22 +1,22 @@
 //! The control plane's part of the journal: its milestones, its operators and their faults.
 
+use super::dating::{Arrival, Dating};
 use super::faults::Fault;
 use super::reached::Reached;
 use super::regressions::Regressions;
 use super::rollouts::Rollouts;
-use super::when::{Arrival, Dating, When};
+use super::when::When;
 use crate::model::view::ClusterView;
 use crate::model::view::levels::MACHINE_CONFIG;
 use crate::model::view::milestone::{Evidence, Milestone, Step, Subject};
 use crate::model::view::upgrade::{ManifestFailure, VERSION_OPERATOR_TRAILS_BY};
 use jiff::{SignedDuration, Timestamp};
-use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
 /// An operator's version can move this long before it says that it is working on its operand.
 const OPERAND_SHOWS_WITHIN: SignedDuration = SignedDuration::from_mins(5);
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct ControlPlane {
     /// The last milestone of the upgrade or of an operator.
     pub progress: Option<When>,
@@ -26,48 +26,26 @@ pub struct ControlPlane {
     pub regressions: Regressions,
     pub rollouts: Rollouts,
     /// The operators that the ClusterVersion's message names, and when that was seen to change.
-    named: Vec<String>,
+    pub named: Vec<String>,
     pub named_since: Option<Timestamp>,
     /// The cluster-version operator's own failure to apply a manifest, or to roll out a Deployment.
     pub version_failure: Option<VersionFailure>,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct OperatorRecord {
     /// Its run level. Of an operator that no known release has, the best that the ClusterVersion's messages have shown.
     pub level: u8,
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    was_named: bool,
+    pub was_named: bool,
     pub is_deleted: bool,
     pub fault: Option<Fault>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct VersionFailure {
     pub fault: Fault,
     /// As it last read while it held.
-    #[serde(rename = "condition", with = "as_condition")]
     pub shown: ManifestFailure,
-}
-
-mod as_condition {
-    use crate::model::view::upgrade::ManifestFailure;
-    use crate::resource::condition::{Condition, Type};
-    use serde::{Deserialize, Serialize};
-
-    pub fn serialize<S: serde::Serializer>(
-        ManifestFailure { condition, .. }: &ManifestFailure,
-        output: S,
-    ) -> Result<S::Ok, S::Error> {
-        let (reason, message) = (condition.reason.clone(), condition.message.clone());
-        Condition { reason, message, ..Condition::new(Type::Failing, true, condition.since) }.serialize(output)
-    }
-
-    pub fn deserialize<'de, D: serde::Deserializer<'de>>(input: D) -> Result<ManifestFailure, D::Error> {
-        let condition = Condition::deserialize(input)?;
-        let blamed = crate::model::platform::upgrade::blamed_in(&condition.message, |_| true);
-        Ok(ManifestFailure { condition: (&condition).into(), blamed })
-    }
 }
 
 impl ControlPlane {

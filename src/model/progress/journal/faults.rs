@@ -1,15 +1,14 @@
 //! How long a fault has lasted. A condition's own time cannot say: many flip back for a few seconds at each retry.
 
-use super::when::Dating;
+use super::dating::Dating;
 use crate::model::view::condition::Condition;
 use jiff::{SignedDuration, Timestamp};
-use serde::{Deserialize, Serialize};
 
 /// A fault that returns within this time never ended.
 const IGNORED_GAP: SignedDuration = SignedDuration::from_mins(2);
 
 /// The latest fault of one operator or pool.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub struct Fault {
     /// `None` if the input has no times.
     pub since: Option<Timestamp>,

@@ -3,14 +3,13 @@
 use super::when::Period;
 use crate::model::view::visibility::Visibility;
 use jiff::{SignedDuration, Timestamp};
-use serde::{Deserialize, Serialize};
 
 const MOST_GAPS: usize = 20;
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Gaps(Vec<GapRecord>);
+#[derive(Clone, Debug, Default)]
+pub struct Gaps(pub Vec<GapRecord>);
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct GapRecord {
     pub period: Period,
     pub why: String,

@@ -1,29 +1,24 @@
 //! One node's part of the journal: the trip that it is on, and how many it has finished.
 
-use super::when::{Dating, When};
+use super::dating::Dating;
+use super::when::When;
 use crate::model::view::milestone::Step;
 use crate::model::view::node::{Activity, Drain, NodeView};
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct NodeRecord {
     /// The fingerprint of what it last rested on.
-    #[serde(rename = "on")]
-    origin: Option<u32>,
+    pub origin: Option<u32>,
     /// In this upgrade.
-    #[serde(rename = "trips")]
-    pub(super) finished_trips: u8,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    pub finished_trips: u8,
     pub trip: Option<Box<Trip>>,
     /// When it was seen to become unavailable without being picked.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub out_since: Option<Timestamp>,
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    is_out: bool,
+    pub is_out: bool,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Trip {
     pub pool: String,
     pub began_at: Option<Timestamp>,
@@ -33,10 +28,10 @@ pub struct Trip {
     pub activity: Activity,
     pub activity_since: Option<Timestamp>,
     /// The step at which the node turned Degraded, while it is.
-    failed_at: Option<Step>,
-    ready_changed: Option<Timestamp>,
+    pub failed_at: Option<Step>,
+    pub ready_changed: Option<Timestamp>,
     /// It failed or stalled on the way, so its length says nothing of the pool's pace.
-    pub(super) was_held_up: bool,
+    pub was_held_up: bool,
 }
 
 /// What is new about a node.

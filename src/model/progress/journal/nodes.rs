@@ -1,26 +1,27 @@
 //! The nodes' part of the journal, and what their steps do for their pools.
 
+use super::dating::Dating;
 use super::node::{NodeRecord, Trip};
-use super::pool::{MOST_ROUNDS, PoolRecord};
-use super::when::{Dating, When};
+use super::pool::PoolRecord;
+use super::pool_clock::MOST_ROUNDS;
+use super::when::When;
 use crate::model::view::ClusterView;
 use crate::model::view::milestone::{Evidence, Milestone, Step, Subject};
 use crate::model::view::node::NodeView;
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 pub const MOST_SLOWEST: usize = 5;
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Nodes {
-    records: BTreeMap<String, NodeRecord>,
+    pub records: BTreeMap<String, NodeRecord>,
     /// The longest of the trips that have ended.
     pub slowest: Vec<FinishedTrip>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct FinishedTrip {
     pub node: String,
     pub pool: String,
@@ -81,18 +82,18 @@ impl Nodes {
         // A finish makes room for the steps of the next node, in whichever order the two were seen.
         found.sort_by_key(|(milestone, _)| milestone.step != Step::Finished);
         let (milestones, effects): (Vec<_>, Vec<_>) = found.into_iter().unzip();
-        let times = dating.date(&milestones, pool.progress);
+        let times = dating.date(&milestones, pool.clock.by_steps);
         let at_once = members.first().map_or(1, |node| at_once(view, &node.pool));
 
         for ((milestone, effect), when) in milestones.iter().zip(effects).zip(times) {
             let Subject::Node(name) = &milestone.subject else { continue };
             if milestone.step == Step::Picked {
-                pool.note_pick(dating);
+                pool.clock.note_pick(dating);
             }
-            if effect.counts && pool.admits(milestone.step, at_once) {
-                pool.advance(when);
+            if effect.counts && pool.clock.admits(milestone.step, at_once) {
+                pool.clock.advance(when);
                 if effect.is_mended {
-                    pool.mended = When::last_of([pool.mended, when]);
+                    pool.clock.mended = When::last_of([pool.clock.mended, when]);
                 }
             }
             if let Some(trip) = effect.finished_trip {
@@ -131,7 +132,7 @@ impl Nodes {
     fn note_finished(&mut self, node: &str, trip: &Trip, when: Option<When>, pool: &mut PoolRecord) {
         let Some((began_at, finished_at)) = trip.began_at.zip(when.and_then(When::roughly)) else { return };
         if !trip.was_held_up {
-            pool.time_trip(finished_at.duration_since(began_at));
+            pool.waves.time_trip(finished_at.duration_since(began_at));
         }
         self.slowest.push(FinishedTrip { node: node.to_owned(), pool: trip.pool.clone(), began_at, finished_at });
         self.slowest.sort_by_key(|trip| Reverse(trip.finished_at.duration_since(trip.began_at)));
@@ -173,7 +174,7 @@ fn finished_before_first_sight(
     let configuration = node.configuration.as_str();
     let has_left_origin = pool.origin.as_ref().is_some_and(|name| name != configuration);
     let has_moved = pool.is_target(configuration) || (pool.is_rolling_out() && has_left_origin);
-    if !record.rendered || !has_moved {
+    if !record.is_rendered() || !has_moved {
         return None;
     }
 

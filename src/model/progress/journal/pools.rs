@@ -3,22 +3,24 @@
 //! Nodes owe the upgrade, not pools: a node on a configuration of the old release takes its debt to whichever pool it
 //! moves to, such as a canary pool that is made after the control plane has finished.
 
-use super::pool::{MachineConfigRecord, PoolRecord};
+use super::dating::Dating;
+use super::faults::Fault;
+use super::machine_config::MachineConfigRecord;
+use super::pool::PoolRecord;
 use super::reached::Reached;
-use super::when::{Dating, When};
+use super::when::When;
 use crate::model::view::ClusterView;
 use crate::model::view::census::Group;
 use crate::model::view::pool::{PoolView, Standing};
 use crate::model::view::visibility::Watched;
-use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Pools {
     /// The masters have one even while their pool is out of sight.
-    records: BTreeMap<String, PoolRecord>,
+    pub records: BTreeMap<String, PoolRecord>,
     /// The rendered configurations that are known to be of an earlier release.
-    old_configurations: BTreeSet<String>,
+    pub old_configurations: BTreeSet<String>,
 }
 
 impl Pools {
@@ -47,7 +49,7 @@ impl Pools {
         record.observe_target(pool, view, turn, dating);
 
         let old = &mut self.old_configurations;
-        if !record.rendered {
+        if !record.is_rendered() {
             let groups = view.nodes.census(&pool.name).groups.keys().map(|group| &group.configuration);
             old.extend(groups.filter(|name| !name.is_empty()).chain(&pool.target).cloned());
             return;
@@ -72,11 +74,15 @@ impl Pools {
         let Some(record) = self.get(pool.name()) else { return };
         let in_upgrade = match pool.own_schedule {
             // Its last node has the new kubelet before it is done.
-            Some(Standing::Current) => record.pending && pool.unfinished,
+            Some(Standing::Current) => record.is_pending() && pool.unfinished,
             Some(standing) => standing == Standing::Moves,
             None => record.takes_part(pool, view) || self.has_debtors(record, pool, view),
         };
-        self.record(pool.name()).observe_part(pool, view, in_upgrade, machine_config, reached, dating);
+        let record = self.record(pool.name());
+        let was_rolling = record.is_rolling();
+        record.observe_stage(pool, in_upgrade, machine_config);
+        record.observe_milestones(pool, was_rolling, view, machine_config, reached, dating);
+        record.fault = Fault::after(record.fault, &pool.fault, dating);
     }
 
     fn has_debtors(&self, record: &PoolRecord, pool: &PoolView, view: &ClusterView) -> bool {
@@ -85,7 +91,7 @@ impl Pools {
         }
         if view.visibility.unseen(Watched::Nodes).is_some() {
             // The nodes that owed when last seen may have moved here since.
-            return record.pending || view.nodes.groups().any(|group| self.is_old(&group.configuration));
+            return record.is_pending() || view.nodes.groups().any(|group| self.is_old(&group.configuration));
         }
         let owes = |group: &Group| {
             let is_joining = pool.by_nodes && group.configuration.is_empty();
@@ -93,7 +99,7 @@ impl Pools {
                 return false;
             }
             // A watcher that came late knows few configurations by name, but the kubelet comes with the release.
-            self.is_old(&group.configuration) || (!record.left && view.nodes.trails_masters(&group.kubelet))
+            self.is_old(&group.configuration) || (!record.has_left() && view.nodes.trails_masters(&group.kubelet))
         };
         view.nodes.census(pool.name()).groups.keys().any(owes)
     }

@@ -3,21 +3,11 @@
 use super::when::When;
 use crate::model::view::milestone::{Milestone, Step, Subject};
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
 /// A step that was found with nothing to date it has no `When`.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(from = "Vec<Entry>", into = "Vec<Entry>")]
-pub struct Reached(BTreeMap<Subject, BTreeMap<Step, Option<When>>>);
-
-/// JSON has only strings as keys.
-#[derive(Serialize, Deserialize)]
-struct Entry {
-    subject: Subject,
-    step: Step,
-    when: Option<When>,
-}
+#[derive(Clone, Debug, Default)]
+pub struct Reached(pub BTreeMap<Subject, BTreeMap<Step, Option<When>>>);
 
 impl Reached {
     pub fn furthest(&self, subject: &Subject) -> Option<Step> {
@@ -46,7 +36,7 @@ impl Reached {
         When::last_of(subjects.flat_map(|(_, steps)| steps.values().copied()))
     }
 
-    pub(super) fn set(&mut self, subject: Subject, step: Step, when: Option<When>) {
+    pub fn set(&mut self, subject: Subject, step: Step, when: Option<When>) {
         self.0.entry(subject).or_default().insert(step, when);
     }
 
@@ -58,28 +48,12 @@ impl Reached {
 
     /// Adds the steps of `later` that have no time here.
     pub(super) fn fill_from(&mut self, later: Self) {
-        for Entry { subject, step, when } in Vec::from(later) {
-            if self.time(&subject, step).is_none() {
-                self.set(subject, step, when);
+        for (subject, steps) in later.0 {
+            for (step, when) in steps {
+                if self.time(&subject, step).is_none() {
+                    self.set(subject.clone(), step, when);
+                }
             }
         }
-    }
-}
-
-impl From<Vec<Entry>> for Reached {
-    fn from(entries: Vec<Entry>) -> Self {
-        let mut reached = Self::default();
-        entries.into_iter().for_each(|entry| reached.set(entry.subject, entry.step, entry.when));
-        reached
-    }
-}
-
-impl From<Reached> for Vec<Entry> {
-    fn from(reached: Reached) -> Self {
-        let mut entries = Vec::new();
-        for (subject, steps) in reached.0 {
-            entries.extend(steps.into_iter().map(|(step, when)| Entry { subject: subject.clone(), step, when }));
-        }
-        entries
     }
 }

@@ -1,22 +1,21 @@
 //! Operators whose version goes backward, as it does while an old pod keeps writing its own.
 
-use super::when::Dating;
+use super::dating::Dating;
 use crate::model::view::ClusterView;
 use crate::version;
 use jiff::{SignedDuration, Timestamp};
-use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
 /// A regression is remembered this long after the version returns, so that the verdict cannot flap.
 const SETTLES_AFTER: SignedDuration = SignedDuration::from_mins(10);
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Regression {
     /// When it last went back, and to which version.
     pub at: Timestamp,
     pub version: String,
     pub times: usize,
-    returned_at: Option<Timestamp>,
+    pub returned_at: Option<Timestamp>,
 }
 
 impl Regression {
@@ -26,8 +25,8 @@ impl Regression {
 }
 
 /// Has an entry for each operator that has been seen on the target.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Regressions(BTreeMap<String, Option<Regression>>);
+#[derive(Clone, Debug, Default)]
+pub struct Regressions(pub BTreeMap<String, Option<Regression>>);
 
 impl Regressions {
     /// Returns the operators that have just gone back for the first time.

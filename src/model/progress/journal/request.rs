@@ -1,11 +1,11 @@
 //! Since when a request has been waiting.
 
-use super::when::{Dating, When};
+use super::dating::Dating;
+use super::when::When;
 use crate::model::view::upgrade::Request;
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct RequestRecord {
     pub release: Option<String>,
     pub made: When,
@@ -25,7 +25,7 @@ impl RequestRecord {
         };
         record.refused_at = request.refusal.as_ref().and_then(|refusal| {
             let refused_at = record.refused_at.or(dating.began(refusal.since))?;
-            Some(refused_at.max(record.made.earliest))
+            Some(refused_at).max(record.made.earliest)
         });
         record
     }

@@ -3,13 +3,12 @@
 //! A node that joins makes the same sentences, `5 out of 6 updated`, for workloads that are not rolling out. What tells
 //! them apart is that a rollout begins near zero.
 
-use super::when::Dating;
+use super::dating::Dating;
 use crate::model::view::ClusterView;
 use crate::model::view::levels::is_networking;
 use crate::model::view::milestone::{Evidence, Milestone, Step};
 use crate::model::view::operator::Rollout;
 use jiff::{SignedDuration, Timestamp};
-use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
 /// Between two workloads the message has no count for a moment.
@@ -21,28 +20,28 @@ const ALL_UPDATED: f64 = 0.95;
 /// A daemon set replaces a tenth of its pods at a time.
 const MOST_STEPS: u32 = 10;
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-struct Workload {
-    fewest_remaining: u32,
+#[derive(Clone, Copy, Debug)]
+pub struct Workload {
+    pub fewest_remaining: u32,
     /// In the last message.
-    updated: u32,
+    pub updated: u32,
     /// It was past half when first seen, so it may be only a node that joined.
-    began_late: bool,
+    pub began_late: bool,
     /// Its first count may have been of an abandoned release, whose rollout goes on until the operator's next turn.
-    is_inherited: bool,
+    pub is_inherited: bool,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-struct Counts {
-    workloads: BTreeMap<String, Workload>,
-    share: f64,
-    counting_since: Option<Timestamp>,
-    stopped_counting_at: Option<Timestamp>,
+#[derive(Clone, Debug, Default)]
+pub struct Counts {
+    pub workloads: BTreeMap<String, Workload>,
+    pub share: f64,
+    pub counting_since: Option<Timestamp>,
+    pub stopped_counting_at: Option<Timestamp>,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Rollouts {
-    operators: BTreeMap<String, Counts>,
+    pub operators: BTreeMap<String, Counts>,
 }
 
 impl Rollouts {

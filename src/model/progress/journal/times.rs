@@ -26,10 +26,6 @@ impl<'a> Times<'a> {
         times
     }
 
-    pub fn has_finished(&self, subject: &Subject) -> bool {
-        self.reached.furthest(subject) == Some(Step::Finished)
-    }
-
     pub fn operator_finished(&self, name: &str) -> Option<Timestamp> {
         if self.journal.upgrade.is_invisible_in_versions {
             return None;
@@ -43,7 +39,7 @@ impl<'a> Times<'a> {
     }
 
     pub fn pool_finished(&self, name: &str) -> Option<Timestamp> {
-        let is_pending = self.journal.pools.get(name)?.pending;
+        let is_pending = self.journal.pools.get(name)?.is_pending();
         if is_pending { None } else { self.reached.time(&Subject::Pool(name.to_owned()), Step::Finished) }
     }
 

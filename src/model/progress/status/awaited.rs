@@ -27,7 +27,7 @@ impl<'a> Awaited<'a> {
             Some(Phase::ControlPlane) => Self::in_control_plane(situation),
             Some(Phase::Workers) => {
                 let pools = Pool::all(situation)
-                    .filter(|pool| pool.record.pending && !rest::is_set_aside(situation, *pool, stalls));
+                    .filter(|pool| pool.record.is_pending() && !rest::is_set_aside(situation, *pool, stalls));
                 Self { pools: pools.collect(), ..Self::default() }
             }
             _ => Self::default(),
@@ -91,7 +91,8 @@ fn in_install<'a>(situation: &Situation<'a>) -> Vec<&'a str> {
 /// The cluster-version operator goes through the run levels in order, and stops at the first that is not in order.
 fn at_lowest_level<'a>(situation: &Situation<'a>) -> Vec<&'a str> {
     let operators = &situation.view.operators;
-    let is_reached = |operator: &Operator| operators.frontier.is_none_or(|frontier| operator.level <= frontier);
+    let is_reached =
+        |operator: &Operator| operators.frontier.is_none_or(|frontier| situation.level(&operator.name) <= frontier);
     let holds = |operator: &&Operator| is_reached(operator) && (operator.unfinished || operator.is_unhealthy());
     let mut awaited: Vec<&str> = operators.counted().filter(holds).map(|operator| operator.name.as_str()).collect();
     awaited.extend(operators.named.iter().map(String::as_str));
@@ -102,10 +103,8 @@ fn at_lowest_level<'a>(situation: &Situation<'a>) -> Vec<&'a str> {
     awaited.extend(unsettled(situation));
     awaited.extend(situation.journal.control_plane.deleted().map(|(name, _)| name));
 
-    let records = &situation.journal.control_plane.operators;
-    let level = |name: &str| records.get(name).map_or(operators.level(name), |record| record.level);
-    let lowest = awaited.iter().map(|name| level(name)).min();
-    awaited.retain(|name| Some(level(name)) == lowest);
+    let lowest = awaited.iter().map(|name| situation.level(name)).min();
+    awaited.retain(|name| Some(situation.level(name)) == lowest);
     // A broken network takes the console down, and must not hide behind it.
     let has_broken = |operator: &&Operator| {
         let since = situation.journal.control_plane.fault(&operator.name).and_then(|fault| fault.since);
@@ -121,7 +120,7 @@ fn at_lowest_level<'a>(situation: &Situation<'a>) -> Vec<&'a str> {
 /// Operators that went backward stay awaited for a while after they return, unless the upgrade has moved on since.
 fn unsettled<'a>(situation: &Situation<'a>) -> impl Iterator<Item = &'a str> {
     let (operators, journal) = (&situation.view.operators, &situation.journal.control_plane);
-    let moved = journal.progress.map(|progress| progress.earliest);
+    let moved = journal.progress.and_then(|progress| progress.earliest);
     let recent = journal.regressions.recent(situation.now);
     let unsettled = recent.filter(move |(_, regression)| moved <= Some(regression.at)).map(|(name, _)| name);
     unsettled.filter(|name| operators.get(name).is_some_and(|operator| operator.counted))
@@ -132,7 +131,9 @@ fn holding_machine_config<'a>(situation: &Situation<'a>) -> Vec<Pool<'a>> {
     let pools = Pool::all(situation);
     // A master that is updated, but cordoned or not Ready, keeps Updated False.
     let is_incomplete = |pool: &Pool| pool.view.is_updated == Some(false);
-    let required: Vec<_> =
-        pools.clone().filter(|pool| pool.is_control_plane() && (pool.record.pending || is_incomplete(pool))).collect();
+    let required: Vec<_> = pools
+        .clone()
+        .filter(|pool| pool.is_control_plane() && (pool.record.is_pending() || is_incomplete(pool)))
+        .collect();
     if required.is_empty() { pools.filter(|pool| pool.view.is_degraded()).collect() } else { required }
 }

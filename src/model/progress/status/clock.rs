@@ -3,7 +3,6 @@
 use crate::model::progress::journal::when::{Period, When};
 use crate::model::words::public_enum;
 use jiff::{SignedDuration, Timestamp};
-use serde::{Deserialize, Serialize};
 
 public_enum!(Verdict {
     Ok = "ok",
@@ -44,7 +43,7 @@ impl Verdict {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ClockName {
     /// Of the request for this release.
     Request(Option<String>),
@@ -66,22 +65,30 @@ pub struct Stalls {
 pub struct Limit {
     pub length: SignedDuration,
     pub reason: LimitReason,
-    /// When the reason began to apply. The limit runs from then, or from the last progress if that is later.
-    pub applies_from: When,
+
+    pub applies: Applies,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Applies {
+    Always,
+    /// The limit runs from then, or from the last progress if that is later.
+    From(When),
+    /// It would apply if everything were in sight. When it runs out, it casts doubt and declares nothing.
+    Perhaps,
 }
 
 impl Limit {
     pub fn new(length: SignedDuration, reason: LimitReason) -> Self {
-        Self { length, reason, applies_from: When::at(When::ANY_TIME) }
+        Self { length, reason, applies: Applies::Always }
     }
 
-    pub fn from(self, applies_from: When) -> Self {
-        Self { applies_from, ..self }
+    pub fn from(self, when: When) -> Self {
+        Self { applies: Applies::From(when), ..self }
     }
 
-    /// It would apply if everything were in sight. Running out, it casts doubt and declares nothing.
     pub fn in_doubt(self) -> Self {
-        self.from(When::until(Timestamp::MAX))
+        Self { applies: Applies::Perhaps, ..self }
     }
 }
 
@@ -111,10 +118,10 @@ impl Clock<'_> {
     /// A stall holds until there is proof of progress, so that a page cannot resolve itself.
     pub fn read(&self, now: Timestamp, may_declare: bool, stalls: &Stalls) -> Verdict {
         let (Some(progress), Some((_, deadline))) = (self.progress, self.deadline()) else { return Verdict::Unknown };
-        let is_held = stalls.open.iter().any(|(name, after)| *name == self.name && progress.earliest <= *after);
+        let is_held = stalls.open.iter().any(|(name, after)| *name == self.name && progress.earliest <= Some(*after));
         if is_held || (may_declare && now >= deadline.latest) {
             Verdict::Stalled
-        } else if now >= deadline.earliest {
+        } else if Some(now) >= deadline.earliest {
             Verdict::Unknown
         } else if self.slow_from().is_some_and(|slow| now >= slow) {
             Verdict::Slow
@@ -132,14 +139,18 @@ impl Clock<'_> {
     pub fn deadline(&self) -> Option<(Limit, When)> {
         let progress = self.progress?;
         let of_limit = |limit: &Limit| {
-            let ignores_progress = limit.reason == LimitReason::DegradedNode;
-            let from = if ignores_progress { limit.applies_from } else { limit.applies_from.or_later(progress) };
-            let [earliest, latest] = [from.earliest, from.latest].map(|time| self.runs_out(time, limit.length));
-            (*limit, When { earliest, latest })
+            let from = match limit.applies {
+                Applies::From(since) if limit.reason == LimitReason::DegradedNode => since,
+                Applies::From(since) => since.or_later(progress),
+                Applies::Always | Applies::Perhaps => progress,
+            };
+            let earliest = from.earliest.map(|time| self.runs_out(time, limit.length));
+            (*limit, When { earliest, latest: self.runs_out(from.latest, limit.length) })
         };
         let all = self.shorter_limits.iter().chain([&self.limit]).map(of_limit);
         let earliest = all.clone().map(|(_, when)| when.earliest).min()?;
-        let (limit, sure) = all.min_by_key(|(_, when)| when.latest)?;
+        let (limit, sure) =
+            all.filter(|(limit, _)| limit.applies != Applies::Perhaps).min_by_key(|(_, when)| when.latest)?;
         Some((limit, When { earliest, ..sure }))
     }
 
@@ -156,7 +167,7 @@ impl Clock<'_> {
     }
 
     pub fn is_failing(&self) -> bool {
-        let is_sure = |limit: &&Limit| limit.applies_from.latest < Timestamp::MAX;
+        let is_sure = |limit: &&Limit| limit.applies != Applies::Perhaps;
         let mut reasons = self.shorter_limits.iter().filter(is_sure).map(|limit| limit.reason);
         reasons.any(|reason| matches!(reason, LimitReason::Failing | LimitReason::DegradedNode))
     }

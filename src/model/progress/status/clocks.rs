@@ -159,7 +159,7 @@ fn masters_progress(situation: &Situation, awaited: &Awaited) -> Option<When> {
     }
     let masters = journal.pools.get(MASTER)?;
     // Once the masters are done, a failed node of any pool holds machine-config.
-    let mended = journal.pools.iter().map(|(_, pool)| if masters.pending { None } else { pool.mended });
+    let mended = journal.pools.iter().map(|(_, pool)| if masters.is_pending() { None } else { pool.clock.mended });
     let others = Pool::all(situation).filter(|pool| pool.is_control_plane()).map(|pool| pool.record.progress());
     When::last_of(others.chain(mended).chain([masters.progress()]))
 }
@@ -183,7 +183,7 @@ fn pool<'a>(situation: &Situation<'a>, pool: Pool<'a>) -> Clock<'a> {
     Clock {
         name: ClockName::Pool(name.to_owned()),
         progress,
-        pauses: &pool.record.pauses,
+        pauses: &pool.record.pauses.periods,
         slow_after: thresholds.slow.of_pool(name),
         node_stuck_since: pool.stuck_nodes(situation).map(|(_, since)| since).min(),
         limit,

@@ -39,8 +39,7 @@ pub struct Between {
 impl Between {
     /// Of a time that is not certain, and has bounds.
     pub fn of(when: When) -> Option<Self> {
-        (!when.is_certain() && when.earliest > When::ANY_TIME)
-            .then_some(Self { earliest: when.earliest, latest: when.latest })
+        (!when.is_certain()).then_some(Self { earliest: when.earliest?, latest: when.latest })
     }
 }
 
@@ -59,12 +58,12 @@ impl Estimate {
             whole.times(if situation.journal.machine_config.has_begun() { 0.0 } else { share_until_reboots });
 
         let (mut left, mut guessed) = (whole.times(1.0 - done), None);
-        if let Some(masters) = Pool::named(situation, MASTER).filter(|masters| masters.record.pending)
+        if let Some(masters) = Pool::named(situation, MASTER).filter(|masters| masters.record.is_pending())
             && pace.wave(masters.view).basis == WaveBasis::OwnNodes
         {
             left = until_reboots.then(pace.wave(masters.view).length.times(waves_left(masters)));
         }
-        let is_to_roll = |pool: &Pool| pool.record.pending && !pool.record.paused && !pool.is_control_plane();
+        let is_to_roll = |pool: &Pool| pool.record.is_pending() && !pool.record.is_paused() && !pool.is_control_plane();
         for pool in Pool::all(situation).filter(is_to_roll) {
             let wave = pace.wave(pool.view);
             let rollout = wave.length.times(waves_left(pool));

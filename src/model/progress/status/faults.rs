@@ -63,12 +63,12 @@ pub fn own_since(situation: &Situation, operator: &Operator, since: Option<Times
 
 /// Whether a fault that began at `since` already counted when the masters set out.
 fn predates_reboots(situation: &Situation, since: Option<Timestamp>) -> bool {
-    let began = situation.journal.pools.get(MASTER).and_then(|masters| masters.set_out_at);
+    let began = situation.journal.pools.get(MASTER).and_then(|masters| masters.clock.set_out_at);
     began.zip(since).is_some_and(|(began, since)| began.duration_since(since) >= situation.thresholds.failing_after)
 }
 
 fn masters_last_moved(situation: &Situation) -> Option<Timestamp> {
-    Some(situation.journal.pools.get(MASTER)?.progress()?.earliest)
+    situation.journal.pools.get(MASTER)?.progress()?.earliest
 }
 
 /// A reboot that has outlasted the stall limit excuses nothing.

@@ -16,7 +16,7 @@ const LONGEST_BLINK: SignedDuration = SignedDuration::from_mins(5);
 /// Whether a finished operator's trouble is too new to be why the upgrade stopped long before.
 pub fn is_passing(situation: &Situation, operator: &Operator) -> bool {
     let (journal, thresholds) = (&situation.journal.control_plane, situation.thresholds);
-    let moved = journal.progress.map(|progress| progress.earliest);
+    let moved = journal.progress.and_then(|progress| progress.earliest);
     if !situation.has_lasted(moved, thresholds.failing_stall.general())
         || operator.unfinished
         || !situation.has_finished(operator)
@@ -79,7 +79,7 @@ fn in_order_since(situation: &Situation, operator: &Operator) -> Option<Timestam
     }
     let finished = situation.journal.reached.time(&Subject::Operator(operator.name.clone()), Step::Finished);
     let named_and_finished =
-        finished.or(journal.progress.map(|progress| progress.earliest)).max(journal.named_since)?;
+        finished.or(journal.progress.and_then(|progress| progress.earliest)).max(journal.named_since)?;
     // A spell of bad health that began long after that is not what the message is about.
     let fault = journal.fault(&operator.name);
     let fell_ill = fault.map_or(operator.healthy_since, |fault| fault.since);

@@ -42,8 +42,8 @@ impl NodeState {
             _ if node.is_picked() => Self::Updating,
             _ if configuration.is_empty() => Self::Unknown,
             None => Self::Unknown,
-            Some(pool) if pool.record.rendered && is_on_target(pool) => Self::Updated,
-            Some(pool) if pool.record.paused => Self::Paused,
+            Some(pool) if pool.record.is_rendered() && is_on_target(pool) => Self::Updated,
+            Some(pool) if pool.record.is_paused() => Self::Paused,
             Some(_) => Self::Outdated,
         }
     }
@@ -51,7 +51,7 @@ impl NodeState {
 
 /// The Degraded ones first, and then the longest in flight. There are none while the pool's counts are newer.
 pub fn in_flight(situation: &Situation, pool: Pool) -> Vec<NodeInFlight> {
-    if !pool.record.rolling || situation.view.visibility.only_nodes_are_stale {
+    if !pool.record.is_rolling() || situation.view.visibility.only_nodes_are_stale {
         return Vec::new();
     }
     let nodes = situation.view.nodes.census(pool.name()).picked.iter().filter_map(|(name, node)| {

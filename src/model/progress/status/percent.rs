@@ -90,11 +90,12 @@ fn control_plane(situation: &Situation) -> f64 {
 fn share_of_stage(situation: &Situation, stage: &StageShare) -> Option<f64> {
     let (view, operators) = (situation.view, &situation.view.operators);
     let at_work = view.machine_config.at_work.then_some(MACHINE_CONFIG);
-    let in_hand = operators.named.iter().map(String::as_str).chain(at_work).map(|name| operators.level(name)).max();
+    let in_hand = operators.named.iter().map(String::as_str).chain(at_work).map(|name| situation.level(name)).max();
     let share_of_unseen = if in_hand > Some(*stage.levels.end()) { 1.0 } else { 0.0 };
 
     let is_shown = |operator: &&Operator| !operator.version_is_unknown || operator.unfinished;
-    let members = operators.counted().filter(is_shown).filter(|operator| stage.levels.contains(&operator.level));
+    let members =
+        operators.counted().filter(is_shown).filter(|operator| stage.levels.contains(&situation.level(&operator.name)));
     let deleted = situation.journal.control_plane.deleted().filter(|(_, record)| stage.levels.contains(&record.level));
     let shown = members.clone().count() + deleted.count();
     let size = shown.max(if view.coverage.all_operators { 0 } else { stage.usual_size });

@@ -42,28 +42,28 @@ impl<'a> Pool<'a> {
 
     /// Since when it has been paused with no node in flight. A paused master pool is a fault instead.
     pub fn set_aside_since(self) -> Option<Timestamp> {
-        let pause = self.record.pauses.last()?;
+        let pause = self.record.pauses.periods.last()?;
         (pause.until.is_none() && !self.is_control_plane()).then_some(pause.since)
     }
 
     /// The release that its nodes are left on, while it is paused or is allowed to trail the control plane.
     pub fn held_on(self, situation: &Situation) -> Option<String> {
-        let is_held = self.record.paused || self.view.own_schedule == Some(Standing::Trails);
+        let is_held = self.record.is_paused() || self.view.own_schedule == Some(Standing::Trails);
         let release = || self.view.release(situation.view.nodes.census(self.name()), &situation.view.upgrade);
         if is_held && self.view.total > 0 { release() } else { None }
     }
 
     /// The nodes that have taken this upgrade.
     pub fn updated(self) -> u32 {
-        if self.record.rendered { self.view.on_target } else { 0 }
+        if self.record.is_rendered() { self.view.on_target } else { 0 }
     }
 
     /// A node that has reached its reboot counts as half.
     pub fn share_done(self) -> f64 {
-        if !self.record.pending && self.view.own_schedule.is_none() {
+        if !self.record.is_pending() && self.view.own_schedule.is_none() {
             return 1.0;
         }
-        let rebooted = if self.record.rendered { self.record.rebooted } else { 0 };
+        let rebooted = if self.record.is_rendered() { self.record.rebooted } else { 0 };
         ((f64::from(self.updated()) + f64::from(rebooted) / 2.0) / f64::from(self.view.total.max(1))).min(1.0)
     }
 
@@ -88,7 +88,7 @@ impl<'a> Pool<'a> {
     /// Its conditions say Degraded only for a node that has moved on since, or that no longer says so itself.
     pub fn is_only_recovering(self, situation: &Situation<'a>) -> bool {
         let blames_nodes = self.view.fault.is_none() || self.view.blames_nodes;
-        let has_recovered = self.record.mended.is_some() || self.view.degraded > 0;
+        let has_recovered = self.record.clock.mended.is_some() || self.view.degraded > 0;
         self.view.by_nodes && blames_nodes && has_recovered && self.failed_nodes(situation).next().is_none()
     }
 

@@ -31,13 +31,13 @@ pub fn workers(situation: &Situation, stalls: &Stalls) -> Workers {
     if (lacks_a_pool || view.visibility.unseen(Watched::Pools).is_some()) && nodes_show_rest(situation) {
         return Workers::FinishedByNodes;
     }
-    let mut pending = Pool::all(situation).filter(|pool| pool.record.pending);
+    let mut pending = Pool::all(situation).filter(|pool| pool.record.is_pending());
     let has_pending = pending.clone().next().is_some();
     if !pending.all(|pool| is_set_aside(situation, pool, stalls)) {
         return Workers::Rolling;
     }
     // A node that cannot be decoded shows only in its pool's own counts.
-    let may_lack_a_node = |pool: Pool| !pool.record.paused && pool.view.is_rolling_out();
+    let may_lack_a_node = |pool: Pool| !pool.record.is_paused() && pool.view.is_rolling_out();
     if lacks_a_pool || (view.visibility.has_malformed(Watched::Nodes) && Pool::all(situation).any(may_lack_a_node)) {
         return Workers::Unknown;
     }

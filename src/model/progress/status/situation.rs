@@ -1,10 +1,9 @@
 //! Everything that a judgement is made from.
 
 use crate::model::progress::journal::Journal;
-use crate::model::progress::journal::when::CLOCKS_DIFFER_BY;
+use crate::model::progress::journal::dating::by_our_clock;
 use crate::model::progress::thresholds::Thresholds;
 use crate::model::view::ClusterView;
-use crate::model::view::levels::MACHINE_CONFIG;
 use crate::model::view::milestone::{Step, Subject};
 use crate::model::view::operator::Operator;
 use crate::model::view::visibility::Watched;
@@ -44,11 +43,10 @@ impl Situation<'_> {
         }
     }
 
-    /// A time in the future means that clocks differ, and is now. A file may instead be judged at too early a time.
+    /// One of the cluster's times, by our clock. A watcher cannot be early, but a file may be judged at too early a time.
     pub fn past(&self, time: Option<Timestamp>) -> Option<Timestamp> {
         let time = time?;
-        (self.view.coverage.continues || time.duration_since(self.now) <= CLOCKS_DIFFER_BY)
-            .then_some(time.min(self.now))
+        by_our_clock(time, self.now).or(self.view.coverage.continues.then_some(self.now))
     }
 
     pub fn age(&self, time: Option<Timestamp>) -> Option<SignedDuration> {
@@ -70,20 +68,14 @@ impl Situation<'_> {
         !self.time_is_a_guess() && since.is_some() && !self.has_lasted(since, span)
     }
 
-    /// Once it has, no blip and no version that goes back undoes that.
     pub fn has_finished(&self, operator: &Operator) -> bool {
-        let (upgrade, journal) = (&self.view.upgrade, self.journal);
-        if upgrade.is_applied() {
-            true
-        } else if operator.name == MACHINE_CONFIG {
-            journal.machine_config.finished
-        } else if upgrade.is_invisible_in_versions() {
-            journal.machine_config.has_begun()
-                || Some(Step::Turn(operator.level)) < journal.reached.furthest(&Subject::Upgrade)
-        } else {
-            !operator.unfinished
-                || journal.reached.furthest(&Subject::Operator(operator.name.clone())) == Some(Step::Finished)
-        }
+        self.view.upgrade.is_applied() || self.journal.has_finished(&operator.name)
+    }
+
+    /// The run level of an operator. What the journal has learnt of it goes before what one look suggests.
+    pub fn level(&self, name: &str) -> u8 {
+        let known = self.journal.control_plane.operators.get(name);
+        known.map_or_else(|| self.view.operators.level(name), |record| record.level)
     }
 
     /// Whether the cluster-version operator is known to have reached the lowest level that has not finished.

@@ -26,8 +26,9 @@ pub fn stages(status: &Status, times: &Times) -> Vec<Stage> {
     let mut stages = Vec::new();
     for stage in &STAGES {
         let operators = status.situation.view.operators.counted();
-        let mut members: Vec<_> = operators.filter(|operator| stage.levels.contains(&operator.level)).collect();
-        members.sort_by_key(|operator| operator.level);
+        let mut members: Vec<_> =
+            operators.filter(|operator| stage.levels.contains(&status.situation.level(&operator.name))).collect();
+        members.sort_by_key(|operator| status.situation.level(&operator.name));
         if members.is_empty() {
             continue;
         }

@@ -73,11 +73,7 @@ impl Judgement<'_> {
     pub fn last_progress(&self) -> Option<Timestamp> {
         let progress = self.progress?;
         let is_quiet_for_sure = self.verdict.is_slow_or_stalled() || self.verdict == Verdict::Paused;
-        if is_quiet_for_sure {
-            Some(progress.latest)
-        } else {
-            Some(progress.earliest).filter(|time| *time > When::ANY_TIME)
-        }
+        if is_quiet_for_sure { Some(progress.latest) } else { progress.earliest }
     }
 }
 
@@ -122,9 +118,9 @@ fn without_clocks<'a>(situation: &Situation, phase: Option<Phase>, workers: Opti
         Some(Phase::Workers) if workers == Some(Workers::SetAside) => {
             // The pause began to matter when the last thing that could move had finished.
             let of_pools = Pool::all(situation)
-                .map(|pool| pool.record.progress().map(|when| when.earliest).max(pool.set_aside_since()));
+                .map(|pool| pool.record.progress().and_then(|when| when.earliest).max(pool.set_aside_since()));
             let since = situation.past(of_pools.flatten().chain(view.upgrade.completed()).max());
-            let progress = since.filter(|since| *since > When::ANY_TIME).map(When::at);
+            let progress = since.filter(|_| view.coverage.times || view.upgrade.started.is_some()).map(When::at);
             Judgement { progress, ..Judgement::bare(Verdict::Paused, Reason::OnlyPausedPools) }
         }
         _ if view.coverage.live || view.visibility.has_malformed(Watched::Pools) => {
@@ -145,7 +141,7 @@ fn by_clocks<'a>(
     let may_declare = blind_since.is_none() && !has_just_woken;
     let read = |clock: Clock<'a>| Reading { verdict: clock.read(now, may_declare, stalls), clock };
     let readings: Vec<_> = clocks.into_iter().map(read).collect();
-    let oldest = |reading: &Reading| reading.clock.progress.map(|progress| progress.earliest);
+    let oldest = |reading: &Reading| reading.clock.progress.and_then(|progress| progress.earliest);
     let worst = readings.iter().min_by_key(|reading| (Reverse(reading.verdict.severity()), oldest(reading)));
     let Reading { clock, verdict } = worst.expect("the caller has checked that a clock runs");
 

@@ -1,6 +1,7 @@
-//! How long one wave of a pool's last rollout took, told from when its nodes last became Ready.
+//! How long one wave of a pool's nodes takes.
 
 use crate::model::view::ClusterView;
+use jiff::SignedDuration;
 use std::collections::BTreeMap;
 
 // All lengths and times in this file are seconds.
@@ -12,8 +13,34 @@ const SLOWEST_WAVE: i64 = 90 * 60;
 /// A node that became Ready this soon after it was made has never rebooted.
 const JOINS_WITHIN: i64 = 30 * 60;
 
-/// For each pool whose nodes show it.
-pub fn waves(view: &ClusterView) -> BTreeMap<&str, i64> {
+const MOST_TIMED_TRIPS: usize = 10;
+
+#[derive(Clone, Debug, Default)]
+pub struct Waves {
+    /// How long the pool's latest trips took, without those that were held up.
+    pub timed_trips: Vec<i64>,
+    /// What its nodes' Ready times showed at first sight. Later ones may be a blip's.
+    pub by_reboots: Option<i64>,
+}
+
+impl Waves {
+    pub(super) fn time_trip(&mut self, length: SignedDuration) {
+        if self.timed_trips.len() >= MOST_TIMED_TRIPS {
+            self.timed_trips.remove(0);
+        }
+        self.timed_trips.push(length.as_secs());
+    }
+
+    pub fn length(&self) -> Option<i64> {
+        match self.timed_trips.len() {
+            0 => self.by_reboots,
+            count => Some((self.timed_trips.iter().sum::<i64>() / count as i64).max(1)),
+        }
+    }
+}
+
+/// The waves of each pool's last rollout, told from when its nodes last became Ready.
+pub(super) fn by_reboots(view: &ClusterView) -> BTreeMap<&str, i64> {
     let mut returns: BTreeMap<(bool, &str), Vec<i64>> = BTreeMap::new();
     for node in view.nodes.iter() {
         let (Some(ready), false) = (node.ready_changed, node.is_down) else { continue };
