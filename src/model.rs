@@ -25,11 +25,11 @@ pub use report::Report;
 pub use state::{SavedState, Unusable};
 
 use crate::resource::Kind;
-use crate::snapshot::{Batch, Change, Query, Snapshot, Touched};
+use crate::snapshot::{Batch, Change, Query, Snapshot};
 use details::Details;
 use explain::readiness::{Question, Readiness};
 use explain::{causes, diagnosis, timeline};
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use platform::Platform;
 use progress::episodes::Episodes;
 use progress::history::Account;
@@ -41,9 +41,6 @@ use progress::thresholds::Thresholds;
 use report::{Cluster, Phase, Standing, TimeSource, Verdict};
 use state::Carried;
 use std::collections::BTreeSet;
-
-/// A recording may spread its first listing over several instants, though none that the exporter writes does.
-const LISTING_TAKES: SignedDuration = SignedDuration::from_secs(2);
 
 /// A saved state that a tracker may go on from.
 #[derive(Clone, Debug)]
@@ -96,15 +93,9 @@ impl Tracker {
         }
 
         let touched = self.snapshot.apply(batch);
-        let has_restarted = touched.contains(&Touched::Everything);
+
         let mut changed = self.platform.update(&self.snapshot, touched);
-        let is_listing = self.snapshot.began_at.is_some_and(|began| at.duration_since(began) < LISTING_TAKES);
-        if has_restarted && self.offers.is_empty() {
-            self.memory.restart();
-        } else if is_listing && changed.has_new_objects && self.offers.is_empty() && self.resumed_from.is_none() {
-            self.memory.journal.look_again();
-            self.memory.episodes.let_go();
-        }
+
         if self.snapshot.has_any(Kind::ClusterVersion) {
             for offer in std::mem::take(&mut self.offers) {
                 self.resume(offer, at);
@@ -226,7 +217,7 @@ impl Tracker {
     #[cfg(test)]
     pub fn view_is_whole(&self) -> bool {
         let mut afresh = Platform::default();
-        afresh.update(&self.snapshot, [Touched::Everything].into());
+        afresh.update(&self.snapshot, [crate::snapshot::Touched::Everything].into());
         afresh.view == self.platform.view
     }
 

@@ -43,7 +43,7 @@ enum Pools {
 impl Platform {
     pub fn update(&mut self, snapshot: &Snapshot, touched: BTreeSet<Touched>) -> Changed {
         let mut changed = Changed::default();
-        let objects_before = self.view.operators.all.len() + self.view.pools.len() + self.view.nodes.len();
+
         for subject in touched {
             match subject {
                 Touched::Object(Kind::Pool, name) => _ = changed.pools.insert(name),
@@ -74,7 +74,7 @@ impl Platform {
             Pools::Hosted(pools) => pools.update(view, snapshot, &mut changed),
         }
         view.rest = rest::read(view);
-        changed.has_new_objects = view.operators.all.len() + view.pools.len() + view.nodes.len() > objects_before;
+
         changed
     }
 }

@@ -57,7 +57,7 @@ pub enum Rest {
 #[derive(Debug, Default)]
 pub struct Changed {
     pub control_plane: bool,
-    pub has_new_objects: bool,
+
     /// Any node may have changed, or be in another pool now.
     pub every_node: bool,
     /// This holds every pool if either of the above is true.

@@ -6,6 +6,7 @@ use crate::model::{Report, Tracker};
 use crate::simulator::plan::{Blocker, Fault, Plan};
 use crate::simulator::pods::Site;
 use crate::simulator::{MINUTE, Moment, Seconds, TICK, Timeline, View};
+use crate::snapshot::Change;
 use jiff::{SignedDuration, Timestamp};
 
 /// Reports come once a minute, and controllers take a tick to notice things.
@@ -24,6 +25,10 @@ pub fn watch(timeline: &Timeline) -> impl Iterator<Item = (&[Moment], Report)> {
     timeline.truth.split_inclusive(|moment| moment.at % MINUTE == 0).map(move |moments| {
         let now = time(moments[moments.len() - 1].at);
         while let Some(batch) = batches.next_if(|batch| batch.at <= now) {
+            if matches!(batch.changes.first(), Some(Change::Start(_))) {
+                // A simulated exporter has no saved state.
+                tracker = Tracker::default();
+            }
             tracker.apply(batch.clone());
         }
         (moments, tracker.report(now, TimeSource::Now))

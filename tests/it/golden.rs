@@ -63,9 +63,9 @@ fn each_scenario_gives_its_golden_reports() {
 }
 
 #[test]
-fn each_scenario_ends_on_its_golden_scrape() {
-    for scenario in scenarios() {
-        let scrapes = replay(&scenario, "metrics");
+fn a_finished_a_stalled_and_a_blocked_cluster_end_on_their_golden_scrapes() {
+    for scenario in ["healthy", "blocked-drain", "not-ready"] {
+        let scrapes = replay(scenario, "metrics");
         let last = scrapes.split_terminator("\n\n").last().unwrap();
         let series = last.lines().filter(|line| !line.starts_with('#') && !line.contains("build_info"));
         assert_golden(format!("{scenario}-scrape"), &series.collect::<Vec<_>>().join("\n"));

@@ -35,27 +35,27 @@ use chart::Chart;
 use control_plane::ControlPlane;
 use dating::{Dating, Seen};
 use gaps::Gaps;
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use machine_config::MachineConfigRecord;
 use nodes::Nodes;
 use pool::PoolRecord;
 use pools::Pools;
 use reached::Reached;
 use request::RequestRecord;
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 use when::When;
+
+const LONGEST_BLIP: SignedDuration = SignedDuration::from_mins(10);
 
 #[derive(Clone, Debug, Default)]
 pub struct Journal {
     pub upgrade: UpgradeRecord,
     pub looks: Looks,
-    /// When the control plane was first in sight, in this upgrade or an earlier one, of a watcher that still remembers.
+    /// When the control plane was first in sight, in this upgrade or an earlier one.
     pub first_sight: Option<Timestamp>,
     pub request: Option<RequestRecord>,
     pub reached: Reached,
-    /// What earlier writers of one recording saw. No clock goes by it, since the writer after them did not know it.
-    pub reached_before_restart: Reached,
+
     pub control_plane: ControlPlane,
     pub machine_config: MachineConfigRecord,
     pub pools: Pools,
@@ -115,40 +115,12 @@ impl Journal {
         Self { looks, first_sight: self.first_sight, nodes, request, gaps, ..Self::default() }
     }
 
-    /// The journal of a writer that starts with no memory. It keeps only what a post-mortem needs.
-    pub fn after_restart(&self) -> Self {
-        let mut nodes = Nodes::default();
-        nodes.slowest.clone_from(&self.nodes.slowest);
-        Self {
-            upgrade: self.upgrade.clone(),
-            reached_before_restart: self.all_reached().into_owned(),
-            nodes,
-            gaps: self.gaps.clone(),
-            ..Self::default()
-        }
-    }
-
     /// It was saved at `since`, and nothing has been seen from then on.
     pub fn interrupt(&mut self, since: Timestamp) {
         let Looks { version, control_plane, pools, nodes } = &mut self.looks;
         for seen in [version, control_plane, pools, nodes] {
             seen.lose(since);
         }
-    }
-
-    /// Drops what was made of a first listing that turns out to have been only a part of one.
-    pub fn look_again(&mut self) {
-        self.reached = Reached::default();
-        *self = self.after_restart();
-    }
-
-    fn all_reached(&self) -> Cow<'_, Reached> {
-        if self.reached_before_restart.is_empty() {
-            return Cow::Borrowed(&self.reached);
-        }
-        let mut reached = self.reached_before_restart.clone();
-        reached.fill_from(self.reached.clone());
-        Cow::Owned(reached)
     }
 
     /// Drops what a post-mortem does not need.
@@ -167,8 +139,16 @@ impl Journal {
             let its_turn = self.control_plane.operators.get(operator).map(|record| Step::Turn(record.level));
             self.machine_config.has_begun() || its_turn < self.reached.furthest(&Subject::Upgrade)
         } else {
-            self.all_reached().furthest(&Subject::Operator(operator.to_owned())) == Some(Step::Finished)
+            self.reached.furthest(&Subject::Operator(operator.to_owned())) == Some(Step::Finished)
         }
+    }
+
+    /// Whether a state that was seen to begin at `time` may be older, and was only hidden from the first look by a blip.
+    /// That can happen only to a watcher that starts in the middle of an upgrade, with no saved state.
+    pub fn is_settling(&self, view: &ClusterView, time: Timestamp) -> bool {
+        let Some(first) = self.first_sight else { return false };
+        let came_late = view.upgrade.started.is_none_or(|started| first.duration_since(started) > LONGEST_BLIP);
+        view.coverage.continues && came_late && time.duration_since(first) <= LONGEST_BLIP
     }
 
     /// Whether the pools have been in sight at any time in this upgrade.
@@ -219,7 +199,8 @@ impl Journal {
 
     fn observe_control_plane(&mut self, view: &ClusterView, dating: Dating) {
         self.first_sight.get_or_insert(dating.now);
-        self.control_plane.observe(view, &mut self.reached, dating);
+        let is_settling = self.is_settling(view, dating.now);
+        self.control_plane.observe(view, &mut self.reached, is_settling, dating);
         self.machine_config.observe(view, &self.reached, dating);
     }
 
@@ -258,7 +239,6 @@ impl Journal {
             let record = self.pools.record(pool.name());
             record.observe_after_nodes(pool, view, dating);
             if dating.is_first() {
-                record.allow_for_unseen_pause(pool, dating);
                 record.waves.by_reboots = waves.get(pool.name()).copied();
             }
         }

@@ -139,12 +139,6 @@ impl Memory {
         }
     }
 
-    /// A writer with no memory takes over.
-    pub fn restart(&mut self) {
-        self.journal = self.journal.after_restart();
-        self.episodes.let_go();
-    }
-
     /// Goes on from `saved`. An upgrade that it does not know of, and that came before its own, is kept.
     pub fn take_over(&mut self, mut saved: Self, now: Timestamp) {
         if self.watched_since() < saved.watched_since() {

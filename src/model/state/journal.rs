@@ -6,7 +6,7 @@ use super::mirror::{Mirror, mirror};
 use crate::model::progress::journal::dating::Seen;
 use crate::model::progress::journal::reached::Reached;
 use crate::model::progress::journal::{
-    self, chart, control_plane, dating, gaps, machine_config, regressions, request, rollouts,
+    self, chart, control_plane, gaps, machine_config, regressions, request, rollouts,
 };
 use crate::model::view::condition::Condition;
 use crate::model::view::levels::VERSION;
@@ -15,22 +15,61 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
-mirror! {
-    Journal = journal::Journal {
-        upgrade: Upgrade,
-        looks: Looks,
-        #[serde(default, skip_serializing_if = "Option::is_none")]
-        first_sight: Option<Timestamp>,
-        request: Option<Request>,
-        reached: Vec<Milestone>,
-        reached_before_restart: Vec<Milestone>,
-        control_plane: ControlPlane,
-        machine_config: MachineConfig,
-        pools: Pools,
-        nodes: Nodes,
-        gaps: Vec<Gap>,
-        chart: Chart,
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Journal {
+    upgrade: Upgrade,
+    looks: Looks,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    first_sight: Option<Timestamp>,
+    request: Option<Request>,
+    reached: Vec<Milestone>,
+    /// More milestones. This release leaves it empty, but release 0.3.0 cannot open a state that lacks it.
+    reached_before_restart: Vec<Milestone>,
+    control_plane: ControlPlane,
+    machine_config: MachineConfig,
+    pools: Pools,
+    nodes: Nodes,
+    gaps: Vec<Gap>,
+    chart: Chart,
+}
+
+impl Mirror<journal::Journal> for Journal {
+    fn save(journal: &journal::Journal) -> Self {
+        Self {
+            upgrade: Mirror::save(&journal.upgrade),
+            looks: Mirror::save(&journal.looks),
+            first_sight: journal.first_sight,
+            request: Mirror::save(&journal.request),
+            reached: Mirror::save(&journal.reached),
+            reached_before_restart: Vec::new(),
+            control_plane: Mirror::save(&journal.control_plane),
+            machine_config: Mirror::save(&journal.machine_config),
+            pools: Mirror::save(&journal.pools),
+            nodes: Mirror::save(&journal.nodes),
+            gaps: Mirror::save(&journal.gaps),
+            chart: Mirror::save(&journal.chart),
+        }
     }
+
+    fn restore(mut self) -> journal::Journal {
+        self.nodes.migrate_node_pools(&self.pools);
+        journal::Journal {
+            upgrade: self.upgrade.restore(),
+            looks: self.looks.restore(),
+            first_sight: self.first_sight,
+            request: self.request.restore(),
+            reached: [self.reached_before_restart, self.reached].concat().restore(),
+            control_plane: self.control_plane.restore(),
+            machine_config: self.machine_config.restore(),
+            pools: self.pools.restore(),
+            nodes: self.nodes.restore(),
+            gaps: self.gaps.restore(),
+            chart: self.chart.restore(),
+        }
+    }
+}
+
+mirror! {
     Upgrade = journal::UpgradeRecord {
         release: Option<String>,
         started: Option<Timestamp>,
@@ -48,7 +87,7 @@ mirror! {
 
     ControlPlane = control_plane::ControlPlane {
         progress: Option<When>,
-        arrival: Option<When>,
+
         operators: BTreeMap<String, Operator>,
         regressions: BTreeMap<String, Option<Regression>>,
         rollouts: Rollouts,
@@ -76,16 +115,6 @@ mirror! {
         fault: Fault,
         #[serde(rename = "condition")]
         shown: Failing,
-    }
-}
-
-impl Mirror<dating::Arrival> for When {
-    fn save(arrival: &dating::Arrival) -> Self {
-        Self::save(&arrival.0)
-    }
-
-    fn restore(self) -> dating::Arrival {
-        dating::Arrival(self.restore())
     }
 }
 

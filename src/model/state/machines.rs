@@ -47,9 +47,19 @@ mirror_enum! {
     Activity = view::node::Activity { Draining, Updating, Rebooting }
 }
 
+impl Nodes {
+    /// Release 0.3.0 gave each hosted node pool the target `new`, and its nodes fingerprints of invented names. Those
+    /// would make every node seem to have finished a trip, which would lift a stall.
+    pub fn migrate_node_pools(&mut self, pools: &Pools) {
+        if pools.records.values().any(|pool| pool.target.as_deref() == Some("new")) {
+            self.records.values_mut().for_each(|node| node.origin = None);
+        }
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Pool {
-    pub target: Option<String>,
+    target: Option<String>,
     target_since: Option<When>,
     rendered: bool,
     left: bool,

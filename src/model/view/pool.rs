@@ -115,6 +115,11 @@ impl PoolView {
         if self.is_updated == Some(false) { self.updated_changed } else { None }
     }
 
+    /// When it was unpaused, if that was after its rollout began.
+    pub fn resumed_at(&self) -> Option<Timestamp> {
+        self.pause_changed.filter(|changed| !self.paused && Some(*changed) > self.updated_changed)
+    }
+
     pub fn updated_since(&self) -> Option<Timestamp> {
         if self.is_updated == Some(true) { self.updated_changed } else { None }
     }

@@ -1,6 +1,6 @@
 //! The control plane's part of the journal: its milestones, its operators and their faults.
 
-use super::dating::{Arrival, Dating};
+use super::dating::Dating;
 use super::faults::Fault;
 use super::reached::Reached;
 use super::regressions::Regressions;
@@ -8,7 +8,7 @@ use super::rollouts::Rollouts;
 use super::when::When;
 use crate::model::view::ClusterView;
 use crate::model::view::levels::MACHINE_CONFIG;
-use crate::model::view::milestone::{Evidence, Milestone, Step, Subject};
+use crate::model::view::milestone::{Milestone, Step, Subject};
 use crate::model::view::upgrade::{ManifestFailure, VERSION_OPERATOR_TRAILS_BY};
 use jiff::{SignedDuration, Timestamp};
 use std::collections::BTreeMap;
@@ -20,7 +20,7 @@ const OPERAND_SHOWS_WITHIN: SignedDuration = SignedDuration::from_mins(5);
 pub struct ControlPlane {
     /// The last milestone of the upgrade or of an operator.
     pub progress: Option<When>,
-    pub arrival: Option<Arrival>,
+
     /// Those of the release, and any whose object was deleted while the upgrade still needed it.
     pub operators: BTreeMap<String, OperatorRecord>,
     pub regressions: Regressions,
@@ -49,15 +49,10 @@ pub struct VersionFailure {
 }
 
 impl ControlPlane {
-    pub(super) fn observe(&mut self, view: &ClusterView, reached: &mut Reached, dating: Dating) {
-        if dating.is_first() {
-            self.arrival = Arrival::of(dating);
-        }
+    pub(super) fn observe(&mut self, view: &ClusterView, reached: &mut Reached, is_settling: bool, dating: Dating) {
         self.observe_operators(view, reached, dating);
-        for operator in self.regressions.observe(view, dating) {
-            self.discount_flip(operator, reached);
-        }
-        self.observe_milestones(view, reached, dating);
+        self.regressions.observe(view, dating);
+        self.observe_milestones(view, reached, is_settling, dating);
         if self.named != view.operators.named {
             self.named.clone_from(&view.operators.named);
             self.named_since = dating.began(None);
@@ -89,36 +84,18 @@ impl ControlPlane {
         }
     }
 
-    /// What looked like `operator` finishing, just after we came, was one flip of its version among many. So was
-    /// the turn that followed.
-    fn discount_flip(&self, operator: &str, reached: &mut Reached) {
-        let level = self.operators.get(operator).map_or(u8::MAX, |record| record.level);
-        let turn = reached.furthest(&Subject::Upgrade).filter(|step| *step > Step::Turn(level));
-        let finish = (Subject::Operator(operator.to_owned()), Step::Finished);
-        for (subject, step) in turn.map(|turn| (Subject::Upgrade, turn)).into_iter().chain([finish]) {
-            let seen = reached.when(&subject, step).zip(self.arrival);
-            if seen.is_some_and(|(when, arrival)| arrival.may_have_missed(when.latest)) {
-                reached.set(subject, step, None);
-            }
-        }
-    }
-
-    fn observe_milestones(&mut self, view: &ClusterView, reached: &mut Reached, dating: Dating) {
+    fn observe_milestones(&mut self, view: &ClusterView, reached: &mut Reached, is_settling: bool, dating: Dating) {
         let mut milestones = view.milestones.clone();
         milestones.iter().for_each(|milestone| reopen_for_operand(milestone, view, reached, dating.now));
         milestones.retain(|milestone| reached.is_new(milestone) && !self.comes_after_deleted(milestone));
         milestones.extend(self.rollouts.observe(view, dating));
 
         let times = dating.date(&milestones, reached.last_of_control_plane());
-        for (Milestone { subject, step, evidence }, when) in milestones.into_iter().zip(times) {
-            let when = match (step, self.arrival) {
-                // A blip at a lower level hides a turn that had come.
-                (Step::Turn(_), Some(arrival)) if dating.is_unbroken() => Some(arrival.doubt(match evidence {
-                    Evidence::Before(later) if later < arrival.time() => later,
-                    _ => dating.now,
-                })),
-                _ => When::last_of([when, reached.when(&subject, step)]),
-            };
+        for (Milestone { subject, step, .. }, when) in milestones.into_iter().zip(times) {
+            // A blip may have hidden a turn or a version from the first look. It cannot hide a new low in a count.
+            let may_be_old = is_settling && dating.is_unbroken() && step != Step::Counted;
+            let when = if may_be_old { Some(When::until(dating.now)) } else { when };
+            let when = When::last_of([when, reached.when(&subject, step)]);
             reached.set(subject, step, when);
         }
         self.progress = reached.last_of_control_plane();

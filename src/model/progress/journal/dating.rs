@@ -192,35 +192,3 @@ impl<'a> Dating<'a> {
         }
     }
 }
-
-/// The first look of a watcher. Some states come and go, and it may have fallen in a moment when one was gone.
-#[derive(Clone, Copy, Debug)]
-pub struct Arrival(pub When);
-
-impl Arrival {
-    /// No blip lasts longer.
-    const SETTLES_WITHIN: SignedDuration = SignedDuration::from_mins(10);
-
-    pub fn of(dating: Dating) -> Option<Self> {
-        dating.can_wait.then_some(Self(dating.unseen()))
-    }
-
-    pub fn time(self) -> Timestamp {
-        self.0.latest
-    }
-
-    /// Whether such a state, seen to begin at `time`, may have been there before anyone watched.
-    pub fn may_have_missed(self, time: Timestamp) -> bool {
-        let came_late = self.0.roughly().is_none();
-        came_late && time.duration_since(self.0.latest) <= Self::SETTLES_WITHIN
-    }
-
-    /// When such a state really began.
-    pub fn doubt(self, time: Timestamp) -> When {
-        if self.may_have_missed(time) {
-            When { earliest: self.0.earliest.min(Some(time)), latest: time }
-        } else {
-            When::at(time)
-        }
-    }
-}

@@ -9,7 +9,7 @@ use super::reached::Reached;
 use super::waves::Waves;
 use super::when::When;
 use crate::model::view::ClusterView;
-use crate::model::view::milestone::{Evidence, Milestone, Step, Subject};
+use crate::model::view::milestone::{Evidence, Step, Subject};
 use crate::model::view::pool::{MASTER, PoolView};
 use jiff::SignedDuration;
 
@@ -166,7 +166,12 @@ impl PoolRecord {
         }
         let step = if self.is_pending() { Step::Rendered } else { Step::Finished };
         if self.is_rendered() && machine_config.has_begun() && reached.furthest(&subject) < Some(step) {
-            let when = self.clock.date(pool, step, self.evidence(pool, view, machine_config), dating);
+            let evidence = match pool.resumed_at() {
+                // Its clock may have stood still until then.
+                Some(resumed) if self.is_pending() => Evidence::Before(resumed),
+                _ => self.evidence(pool, view, machine_config),
+            };
+            let when = self.clock.date(pool, step, evidence, dating);
             if self.is_pending() {
                 self.clock.advance(when);
             }
@@ -194,18 +199,6 @@ impl PoolRecord {
         }
         if self.is_rendered() {
             self.clock.observe_low(pool, self.is_pending(), in_flight, dating);
-        }
-    }
-
-    /// Nobody saw how long a pool had been paused that is found unpaused. If none of its nodes has moved since, its
-    /// clock may have stood still until then.
-    pub(super) fn allow_for_unseen_pause(&mut self, pool: &PoolView, dating: Dating) {
-        if let Some(unpaused) = pool.pause_changed.filter(|changed| Some(*changed) > pool.updated_changed)
-            && self.is_rolling()
-            && !self.is_paused()
-        {
-            let milestone = Milestone::of_pool(pool.name(), Step::Began, Evidence::Before(unpaused));
-            self.clock.advance(dating.date(&[milestone], self.clock.by_steps)[0]);
         }
     }
 }

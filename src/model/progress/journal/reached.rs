@@ -14,10 +14,6 @@ impl Reached {
         self.0.get(subject)?.keys().next_back().copied()
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
     pub fn is_new(&self, milestone: &Milestone) -> bool {
         self.furthest(&milestone.subject) < Some(milestone.step)
     }
@@ -43,17 +39,6 @@ impl Reached {
     pub(super) fn take_back(&mut self, subject: &Subject, step: Step) {
         if let Some(steps) = self.0.get_mut(subject) {
             steps.remove(&step);
-        }
-    }
-
-    /// Adds the steps of `later` that have no time here.
-    pub(super) fn fill_from(&mut self, later: Self) {
-        for (subject, steps) in later.0 {
-            for (step, when) in steps {
-                if self.time(&subject, step).is_none() {
-                    self.set(subject.clone(), step, when);
-                }
-            }
         }
     }
 }

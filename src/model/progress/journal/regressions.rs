@@ -29,8 +29,7 @@ impl Regression {
 pub struct Regressions(pub BTreeMap<String, Option<Regression>>);
 
 impl Regressions {
-    /// Returns the operators that have just gone back for the first time.
-    pub(super) fn observe<'a>(&mut self, view: &'a ClusterView, dating: Dating) -> Vec<&'a str> {
+    pub(super) fn observe(&mut self, view: &ClusterView, dating: Dating) {
         let now = dating.now;
         if let Some(since) = dating.outage_since() {
             // It may have gone on flipping unseen.
@@ -38,7 +37,7 @@ impl Regressions {
                 regression.returned_at = regression.returned_at.and(Some(now));
             }
         }
-        let mut first_timers = Vec::new();
+
         for operator in &view.operators.all {
             let Some(version) = operator.version.as_deref() else { continue };
             if view.upgrade.is_target(Some(version)) {
@@ -63,11 +62,7 @@ impl Regressions {
                 Some(_) => continue,
             };
             *known = Some(Regression { at: now, version: version.to_owned(), times, returned_at: None });
-            if times == 1 {
-                first_timers.push(operator.name.as_str());
-            }
         }
-        first_timers
     }
 
     /// Operators that are back on an old version, or were a short while ago.

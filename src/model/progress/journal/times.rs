@@ -1,24 +1,22 @@
 //! When each run level, operator and pool began and ended, for showing. Reports and post-mortems both go by this.
 
 use super::Journal;
-use super::reached::Reached;
 use crate::model::view::milestone::{Step, Subject};
 use crate::model::view::pool::MASTER;
 use jiff::Timestamp;
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 pub struct Times<'a> {
     journal: &'a Journal,
-    reached: Cow<'a, Reached>,
+
     /// Of each run level.
     last_finishes: BTreeMap<u8, Option<Timestamp>>,
 }
 
 impl<'a> Times<'a> {
     pub fn of(journal: &'a Journal) -> Self {
-        let mut times = Self { journal, reached: journal.all_reached(), last_finishes: BTreeMap::new() };
+        let mut times = Self { journal, last_finishes: BTreeMap::new() };
         for (name, record) in &journal.control_plane.operators {
             let last = times.operator_finished(name).max(times.last_finish(record.level..=record.level));
             times.last_finishes.insert(record.level, last);
@@ -30,22 +28,22 @@ impl<'a> Times<'a> {
         if self.journal.upgrade.is_invisible_in_versions {
             return None;
         }
-        self.reached.time(&Subject::Operator(name.to_owned()), Step::Finished)
+        self.journal.reached.time(&Subject::Operator(name.to_owned()), Step::Finished)
     }
 
     pub fn pool_began(&self, name: &str) -> Option<Timestamp> {
-        let began = self.reached.time(&Subject::Pool(name.to_owned()), Step::Began);
+        let began = self.journal.reached.time(&Subject::Pool(name.to_owned()), Step::Began);
         began.or(self.journal.machine_config.turn.and_then(|turn| turn.roughly()))
     }
 
     pub fn pool_finished(&self, name: &str) -> Option<Timestamp> {
         let is_pending = self.journal.pools.get(name)?.is_pending();
-        if is_pending { None } else { self.reached.time(&Subject::Pool(name.to_owned()), Step::Finished) }
+        if is_pending { None } else { self.journal.reached.time(&Subject::Pool(name.to_owned()), Step::Finished) }
     }
 
     /// Whether this run level's turn has come.
     pub fn has_had_turn(&self, level: u8) -> bool {
-        self.reached.furthest(&Subject::Upgrade) >= Some(Step::Turn(level))
+        self.journal.reached.furthest(&Subject::Upgrade) >= Some(Step::Turn(level))
             || self.journal.upgrade.completed.is_some()
             || self.last_finish(level..=u8::MAX).is_some()
     }
@@ -60,7 +58,7 @@ impl<'a> Times<'a> {
         };
         let finish_below = self.last_finish(below..=below);
         // At first sight a turn may have only a bound, which is no start.
-        let turn = self.reached.when(&Subject::Upgrade, Step::Turn(level)).filter(|turn| turn.is_certain());
+        let turn = self.journal.reached.when(&Subject::Upgrade, Step::Turn(level)).filter(|turn| turn.is_certain());
         turn.map(|turn| turn.latest).max(finish_below)
     }
 

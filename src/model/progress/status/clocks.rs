@@ -55,7 +55,11 @@ fn control_plane<'a>(situation: &Situation<'a>, awaited: &Awaited<'a>) -> Clock<
     let failing = Limit::new(longest(&thresholds.failing_stall), LimitReason::Failing);
     let mut shorter_limits = Vec::from_iter(limit_by_counts(situation, &pace_setters));
     shorter_limits.extend(failing::control_plane(situation, awaited).map(|since| failing.from(When::at(since))));
-    shorter_limits.extend(failing::may_predate_watching(situation).then_some(failing.in_doubt()));
+    // Each retry resets the time of a manifest's failure, so one that is there from the first look may be much older.
+    let failure = journal.control_plane.version_failure_at(situation.now).and_then(|failure| failure.fault.since);
+    if failure.is_some_and(|since| !situation.began(since).is_certain()) && !journal.machine_config.is_under_way() {
+        shorter_limits.push(failing.in_doubt());
+    }
 
     let mut progress = When::last_of([journal.control_plane.progress, masters_progress(situation, awaited)]);
     if awaited.has(MACHINE_CONFIG) {
@@ -90,10 +94,7 @@ fn limit_by_counts(situation: &Situation, pace_setters: &[&str]) -> Option<Limit
             length = length.max(limit.length);
         }
     }
-    let (since, arrival) = (counting_since?, situation.journal.control_plane.arrival);
-    Some(
-        Limit::new(length, LimitReason::Ordinary).from(arrival.map_or(When::at(since), |arrival| arrival.doubt(since))),
-    )
+    Some(Limit::new(length, LimitReason::Ordinary).from(situation.began(counting_since?)))
 }
 
 fn slow_after(situation: &Situation, operator: &str) -> SignedDuration {

@@ -20,14 +20,6 @@ pub fn control_plane(situation: &Situation, awaited: &Awaited) -> Option<Timesta
     of_operators.chain(counted(situation, awaited.version_failure.map(|failure| failure.fault))).min()
 }
 
-/// Each retry resets the time of a manifest's failure, so one that a watcher met on arrival may be much older.
-pub fn may_predate_watching(situation: &Situation) -> bool {
-    let journal = &situation.journal.control_plane;
-    let since = journal.version_failure_at(situation.now).and_then(|failure| failure.fault.since);
-    let met_on_arrival = journal.arrival.zip(since).is_some_and(|(arrival, since)| arrival.may_have_missed(since));
-    met_on_arrival && !situation.journal.machine_config.is_under_way()
-}
-
 pub fn pool(situation: &Situation, pool: Pool) -> Option<Timestamp> {
     let since = counted(&situation.as_last_seen(&[Watched::Pools]), pool.record.fault)?;
     (!pool.is_only_recovering(situation)).then_some(since)

@@ -48,7 +48,7 @@ fn is_under_way(situation: &Situation) -> bool {
 }
 
 fn began_in_sight(situation: &Situation, since: Option<Timestamp>) -> bool {
-    situation.journal.control_plane.arrival.is_some_and(|arrival| since > Some(arrival.time()))
+    situation.view.coverage.continues && since > situation.journal.first_sight
 }
 
 /// Whether all that the message names has long been finished and healthy, and the next level shows no sign of

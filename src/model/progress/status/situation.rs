@@ -2,6 +2,7 @@
 
 use crate::model::progress::journal::Journal;
 use crate::model::progress::journal::dating::by_our_clock;
+use crate::model::progress::journal::when::When;
 use crate::model::progress::thresholds::Thresholds;
 use crate::model::view::ClusterView;
 use crate::model::view::milestone::{Step, Subject};
@@ -47,6 +48,11 @@ impl Situation<'_> {
     pub fn past(&self, time: Option<Timestamp>) -> Option<Timestamp> {
         let time = time?;
         by_our_clock(time, self.now).or(self.view.coverage.continues.then_some(self.now))
+    }
+
+    /// When a state really began that was seen to begin at `time`.
+    pub fn began(&self, time: Timestamp) -> When {
+        if self.journal.is_settling(self.view, time) { When::until(time) } else { When::at(time) }
     }
 
     pub fn age(&self, time: Option<Timestamp>) -> Option<SignedDuration> {
