@@ -472,6 +472,15 @@ tests:
         values: 1x15
       - series: 'openshift_upgrade_info{cluster="e", pod="p1", from="4.19.5", target="4.20.3"}'
         values: 1x15
+      # Only the workers of this cluster have stalled.
+      - series: 'openshift_upgrade_verdict{cluster="g", pod="p1", verdict="stalled"}'
+        values: 1x15
+      - series: 'openshift_upgrade_stall_seconds{cluster="g", pod="p1", phase="control_plane"}'
+        values: 0x15
+      - series: 'openshift_upgrade_operator_awaited{cluster="g", pod="p1", operator="ingress"}'
+        values: 1x15
+      - series: 'openshift_upgrade_info{cluster="g", pod="p1", from="4.19.5", target="4.20.2"}'
+        values: 1x15
       # Through federation, a cluster that starts an upgrade has two of these for some minutes.
       - series: 'openshift_upgrade_info{cluster="f", pod="p1", from="4.19.1", target="4.19.5"}'
         values: 1x7

@@ -38,7 +38,7 @@ use progress::memory::Memory;
 use progress::status::situation::Situation;
 use progress::status::{self, Status};
 use progress::thresholds::Thresholds;
-use report::{Cluster, Phase, Standing, TimeSource, Verdict};
+use report::{Cluster, Phase, Standing, TimeSource};
 use state::Carried;
 use std::collections::BTreeSet;
 
@@ -148,11 +148,7 @@ impl Tracker {
             attempts: history::attempts(&watched, last_upgrade.as_ref()),
             last_upgrade,
         };
-        let report = assemble::report(&status, &self.snapshot, accounts, self.last_batch_at, &self.question);
-        let is_stalled = report.verdict == Verdict::Stalled;
-        let stalled_at = if is_stalled { episodes.stalled_at().or(report.last_progress_at) } else { None };
-
-        Report { stalled_at, ..report }
+        assemble::report(&status, &self.snapshot, &episodes, accounts, self.last_batch_at, &self.question)
     }
 
     /// Counts the upgrades and requests that have been seen.

@@ -4,11 +4,14 @@ use super::explain::diagnosis::Diagnosis;
 use super::explain::readiness::{self, Question, Readiness};
 use super::explain::{health, stuck};
 use super::platform::visibility;
+use super::progress::episodes::Episodes;
 use super::progress::history::Account;
 use super::progress::journal::times::Times;
 use super::progress::pace::past;
+use super::progress::status::clock::Verdict;
 use super::progress::status::estimate::Estimate;
 use super::progress::status::percent::Percent;
+use super::progress::status::phase::Phase;
 use super::progress::status::pool::Pool;
 use super::progress::status::{Status, nodes, operators, stages};
 use super::report::{Between, Cluster, Report, Sample, Source, Standing};
@@ -37,6 +40,7 @@ pub fn standing(status: &Status) -> Standing {
 pub fn report(
     status: &Status,
     snapshot: &Snapshot,
+    episodes: &Episodes,
     Accounts { this_upgrade, last_upgrade, attempts }: Accounts,
     last_batch_at: Option<Timestamp>,
     question: &Question,
@@ -49,6 +53,7 @@ pub fn report(
     let (next, cause_is_suspect) = (diagnosis.next(status), diagnosis.cause_is_suspect(status));
     let Diagnosis { findings, chain, notes } = diagnosis;
     let (percent, times) = (status.percent(), Times::of(journal));
+    let stalls = stalls(status, episodes);
     let completed = view.upgrade.history.iter().filter(|entry| entry.is_completed);
 
     Report {
@@ -79,7 +84,8 @@ pub fn report(
         last_progress_between: judgement.progress.and_then(Between::of),
         estimated_completion_at: estimate.end,
         estimated_completion_between: estimate.range,
-        stalled_at: None,
+        stalled_at: stalls.iter().filter_map(|(_, since)| *since).min(),
+        stalls,
         refused_at: journal.request.as_ref().and_then(|request| request.refused_at),
         waiting_on,
         waiting_on_pools,
@@ -107,6 +113,24 @@ pub fn report(
         operators_seen_at: view.visibility.lost_since(&[]),
         nodes_seen_at: view.visibility.lost_since(&[Watched::Nodes]),
     }
+}
+
+/// A phase whose clock says `unknown` is left out, so that its alert neither starts nor ends.
+fn stalls(status: &Status, episodes: &Episodes) -> Vec<(Phase, Option<Timestamp>)> {
+    let judgement = &status.judgement;
+    let of_phase = |phase: Phase| {
+        let readings = judgement.readings.iter().filter(|reading| reading.clock.name.phase() == phase);
+        let worst = readings.map(|reading| reading.verdict).max_by_key(|verdict| verdict.severity());
+        match worst.or(status.is(phase).then_some(judgement.verdict)) {
+            Some(Verdict::Unknown) => None,
+            Some(Verdict::Stalled) => Some((phase, episodes.stalled_at(phase).or(judgement.last_progress()))),
+            _ => Some((phase, None)),
+        }
+    };
+    if status.phase.is_none() || judgement.verdict == Verdict::Unknown {
+        return Vec::new();
+    }
+    [Phase::Requested, Phase::ControlPlane, Phase::Workers].into_iter().filter_map(of_phase).collect()
 }
 
 fn samples(status: &Status, percent: Percent, last_batch_at: Option<Timestamp>) -> Vec<Sample> {

@@ -70,6 +70,9 @@ pub struct Report {
     /// When the verdict became `stalled`, while it is.
     #[serde(serialize_with = "whole_seconds")]
     pub stalled_at: Option<Timestamp>,
+    /// For each phase of which it is known: since when it has been stalled, if it is. Workers can stall in any phase.
+    #[serde(skip)]
+    pub stalls: Vec<(Phase, Option<Timestamp>)>,
     #[serde(serialize_with = "whole_seconds")]
     pub refused_at: Option<Timestamp>,
     pub waiting_on: Vec<String>,
@@ -188,6 +191,10 @@ impl Report {
             waiting_on: self.waiting_on.clone(),
             waiting_on_pools: self.waiting_on_pools.clone(),
         }
+    }
+
+    pub fn is_stalled_in(&self, phase: Phase) -> bool {
+        self.stalls.iter().any(|(of, since)| *of == phase && since.is_some())
     }
 
     pub fn is_upgrading(&self) -> bool {

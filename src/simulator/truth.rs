@@ -49,13 +49,12 @@ impl Moment {
                 .find(|node| node.is_stuck)
                 .map(|node| node.pool())
                 .or(stuck_workers(world)),
-            has_stuck_node: control_plane_is_done
-                && machines.nodes.iter().any(|node| {
-                    node.is_stuck
-                        && !node.is_doomed_too
-                        && node.is_in_flight()
-                        && node.configuration().release != version_operator.release
-                }),
+            has_stuck_node: machines.nodes.iter().any(|node| {
+                node.is_stuck
+                    && !node.is_doomed_too
+                    && node.is_in_flight()
+                    && node.configuration().release != version_operator.release
+            }),
             stuck_since: stuck_since(world, control_plane_is_done, is_paused),
         }
     }

@@ -220,7 +220,8 @@ fn never_done_early(plan: &Plan, moment: Moment, report: &Report, history: &Hist
 }
 
 fn never_stalled_without_cause(plan: &Plan, moment: Moment, report: &Report, history: &History) -> Result<(), String> {
-    let of_workers = if moment.control_plane_is_done { history.node_last_stuck_at } else { None };
+    // A stuck worker must not make the control plane seem stalled.
+    let of_workers = if report.is_stalled_in(Phase::ControlPlane) { None } else { history.node_last_stuck_at };
     let may_be_held = history
         .last_stuck_at
         .max(of_workers)

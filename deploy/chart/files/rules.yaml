@@ -13,7 +13,7 @@ groups:
         expr: |
           last_over_time((max without (instance, pod, node, prometheus_replica, phase) (
             openshift_upgrade_stall_seconds{phase="control_plane"}
-            unless ignoring (phase) openshift_upgrade_stall_seconds > 0 < 5 * 60
+            unless openshift_upgrade_stall_seconds > 0 < 5 * 60
           ))[1d:1m]) > 0
         labels:
           severity: critical
@@ -39,7 +39,7 @@ groups:
         expr: |
           last_over_time((max without (instance, pod, node, prometheus_replica, phase) (
             openshift_upgrade_stall_seconds{phase!="control_plane"}
-            unless ignoring (phase) openshift_upgrade_stall_seconds > 0 < 5 * 60
+            unless ignoring (phase) openshift_upgrade_stall_seconds{phase!="control_plane"} > 0 < 5 * 60
           ))[1d:1m]) > 0
         labels:
           severity: warning
@@ -266,10 +266,15 @@ groups:
   # Fires only where one Prometheus holds several clusters.
   - name: openshift-upgrade-fleet
     rules:
+      # A cluster whose workers alone have stalled is not stalled on the operator that it awaits.
       - alert: OpenShiftUpgradeWaveStalled
         expr: |
           last_over_time((count by (operator, target) (max without (instance, pod, node, prometheus_replica, from) (
-            (openshift_upgrade_operator_awaited == 1 and ignoring (operator, verdict) openshift_upgrade_verdict{verdict="stalled"} == 1)
+            (
+              openshift_upgrade_operator_awaited == 1
+              and ignoring (operator, verdict) openshift_upgrade_verdict{verdict="stalled"} == 1
+              unless ignoring (operator, phase) openshift_upgrade_stall_seconds{phase="control_plane"} == 0
+            )
             * ignoring (operator, from, target) group_left (target)
             (topk without (from, target) (1, timestamp(openshift_upgrade_info)) > bool 0)
           )) >= 3)[5m:1m])

@@ -193,7 +193,11 @@ impl Goal {
     }
 
     fn failure(&self, report: &Report) -> Option<Ending> {
-        if report.verdict == Verdict::Stalled && self.may_expect(report.target.as_deref()) {
+        let only_workers_stall = report.phase == Some(Phase::ControlPlane)
+            && report.is_stalled_in(Phase::Workers)
+            && !report.is_stalled_in(Phase::ControlPlane);
+        let is_stalled = report.verdict == Verdict::Stalled && !(self.control_plane_only && only_workers_stall);
+        if is_stalled && self.may_expect(report.target.as_deref()) {
             return Some(ending(Outcome::Stalled, Exit::Stuck, "The upgrade has stalled."));
         }
         let request = report.request.as_ref().filter(|request| request.refused)?;

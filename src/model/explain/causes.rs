@@ -29,6 +29,12 @@ pub fn note(episodes: &mut Episodes, status: &Status, findings: &[Finding], sinc
             ClockName::Pool(name) => {
                 (vec![format!("pool {name}")], findings.iter().find(|finding| finding.pool.as_ref() == Some(name)))
             }
+            ClockName::ControlPlane if status.workers_decide() => {
+                let is_beside = |finding: &Finding| {
+                    status.awaited.beside.iter().any(|pool| finding.pool.as_deref() == Some(pool.name()))
+                };
+                (awaited(status), findings.iter().find(|finding| !is_beside(finding)))
+            }
             ClockName::ControlPlane | ClockName::Request(_) => (awaited(status), first),
         };
         let finding = cause.map(|cause| explanation(chain::with_operators_words(findings, cause)));
@@ -47,7 +53,7 @@ pub fn note(episodes: &mut Episodes, status: &Status, findings: &[Finding], sinc
 
 fn awaited(status: &Status) -> Vec<String> {
     let operators = status.awaited.operators.iter().map(|name| (*name).to_owned());
-    operators.chain(status.pools_concerned().iter().map(|name| format!("pool {name}"))).collect()
+    operators.chain(status.awaited.pools.iter().map(|pool| format!("pool {}", pool.name()))).collect()
 }
 
 fn explanation(finding: Finding) -> Explanation {

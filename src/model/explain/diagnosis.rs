@@ -60,6 +60,10 @@ impl Diagnosis {
         findings.extend(findings::nodes::contested(status.situation.view, snapshot, FindingKind::NodeUnmanaged));
         let malformed = snapshot.malformed.iter().take(MOST_OF_A_KIND);
         findings.extend(malformed.map(|((kind, key), object)| findings::objects::malformed(*kind, key, &object.why)));
+        if status.workers_decide() {
+            // What ails the control plane meanwhile is not why the workers have stopped.
+            findings.iter_mut().for_each(|finding| finding.blocking &= finding.pool.is_some());
+        }
         let mut findings = ordered(findings);
         for finding in &mut findings {
             if let Some(next) = pools::next_in_node_pool(finding, status.situation.view) {
@@ -76,7 +80,7 @@ impl Diagnosis {
     /// The command to run first: the cause's, or one that gets an input which can tell.
     pub fn next(&self, status: &Status) -> Option<String> {
         let (view, verdict) = (status.situation.view, status.judgement.verdict);
-        let for_more = (status.may_be_stuck() && !view.coverage.live).then(|| commands::dump(view));
+        let for_more = (status.may_mean_stuck(verdict) && !view.coverage.live).then(|| commands::dump(view));
         chain::cause(&self.findings, verdict)
             .map(|cause| &cause.next)
             .or(for_more.as_ref())

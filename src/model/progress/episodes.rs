@@ -5,6 +5,7 @@
 use super::journal::when::Period;
 use super::status::Status;
 use super::status::clock::{ClockName, Reading, Stalls, Verdict};
+use super::status::phase::Phase;
 use crate::model::words::whole_seconds;
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
@@ -124,10 +125,10 @@ impl Episodes {
         }
     }
 
-    /// When the oldest stall that still holds was declared.
-    pub fn stalled_at(&self) -> Option<Timestamp> {
+    /// When the oldest stall of `phase` that still holds was declared.
+    pub fn stalled_at(&self, phase: Phase) -> Option<Timestamp> {
         let stalls = self.all.iter().filter(|episode| episode.is_open() && episode.verdict == Verdict::Stalled);
-        stalls.filter_map(|episode| episode.declared_at).min()
+        stalls.filter(|episode| episode.clock.phase() == phase).filter_map(|episode| episode.declared_at).min()
     }
 
     /// Notes the time from `since` to the status's own, in which nothing changed but the time.

@@ -25,7 +25,7 @@ use super::journal::chart::Sample;
 use super::pace::Pace;
 use crate::model::view::upgrade::{Attempt, UpdateKind};
 use awaited::Awaited;
-use clock::{ClockName, Stalls, Verdict};
+use clock::{ClockName, Reading, Stalls, Verdict};
 use jiff::Timestamp;
 use percent::Percent;
 use phase::Phase;
@@ -48,7 +48,7 @@ pub struct Status<'a> {
 
 /// The phase alone, which is far cheaper than a status.
 pub fn phase(situation: &Situation, stalls: &Stalls) -> Option<Phase> {
-    phase::of(situation, workers(situation, stalls))
+    rest::phase(situation, workers(situation, stalls))
 }
 
 fn workers(situation: &Situation, stalls: &Stalls) -> Option<Workers> {
@@ -59,7 +59,7 @@ impl<'a> Status<'a> {
     pub fn of(present: Situation<'a>, stalls: Stalls) -> Self {
         let situation = present.as_last_seen(&[]);
         let workers = workers(&situation, &stalls);
-        let phase = phase::of(&situation, workers);
+        let phase = rest::phase(&situation, workers);
         let awaited = Awaited::of(&situation, phase, &stalls);
         let blindness = Blindness::of(&present, workers);
         let judgement = verdict::judge(&situation, phase, workers, &awaited, &blindness, &stalls);
@@ -70,9 +70,39 @@ impl<'a> Status<'a> {
         self.phase == Some(phase)
     }
 
-    /// Slow or stalled, or one look that cannot tell. A watcher that cannot tell has only to wait.
+    /// Whether the verdict is about a pool of workers, although the control plane has not finished.
+    pub fn workers_decide(&self) -> bool {
+        self.is(Phase::ControlPlane) && matches!(self.judgement.clock, Some(ClockName::Pool(_)))
+    }
+
+    /// The verdict on what the phase itself waits for, without the workers that roll beside the control plane.
+    pub fn verdict_of_phase(&self) -> Verdict {
+        match self.readings_of_phase().next() {
+            Some(reading) if self.workers_decide() => reading.verdict,
+            _ => self.judgement.verdict,
+        }
+    }
+
+    /// The last progress of the same.
+    pub fn last_progress_of_phase(&self) -> Option<Timestamp> {
+        if self.workers_decide() {
+            self.readings_of_phase().next()?.clock.progress?.earliest
+        } else {
+            self.judgement.last_progress()
+        }
+    }
+
+    fn readings_of_phase(&self) -> impl Iterator<Item = &Reading<'a>> {
+        self.judgement.readings.iter().filter(|reading| Some(reading.clock.name.phase()) == self.phase)
+    }
+
+    /// Whether what the phase waits for may be stuck.
     pub fn may_be_stuck(&self) -> bool {
-        let verdict = self.judgement.verdict;
+        self.may_mean_stuck(self.verdict_of_phase())
+    }
+
+    /// Slow or stalled, or one look that cannot tell. A watcher that cannot tell has only to wait.
+    pub fn may_mean_stuck(&self, verdict: Verdict) -> bool {
         verdict.is_slow_or_stalled() || (verdict == Verdict::Unknown && !self.situation.view.coverage.continues)
     }
 
@@ -83,7 +113,7 @@ impl<'a> Status<'a> {
 
     /// Whether something that is awaited has a fault that counts.
     pub fn is_failing(&self) -> bool {
-        self.judgement.readings.iter().any(|reading| reading.clock.is_failing())
+        self.readings_of_phase().any(|reading| reading.clock.is_failing())
     }
 
     /// Whether the journal's times are of the release that the answers are about, and can be trusted.
@@ -163,14 +193,15 @@ impl<'a> Status<'a> {
 
     /// The awaited pools that the verdict is about. When some have stopped, those that still move are not.
     pub fn pools_concerned(&self) -> Vec<&'a str> {
-        self.awaited.pools.iter().filter(|pool| self.is_concerned(**pool)).map(|pool| pool.name()).collect()
+        let pools = if self.workers_decide() { &self.awaited.beside } else { &self.awaited.pools };
+        pools.iter().filter(|pool| self.is_concerned(**pool)).map(|pool| pool.name()).collect()
     }
 
     pub fn is_concerned(&self, pool: Pool) -> bool {
         let judgement = &self.judgement;
         match &judgement.clock {
-            Some(ClockName::Pool(_)) if judgement.verdict.is_slow_or_stalled() => {
-                judgement.of_pool(pool.name()) == Some(judgement.verdict)
+            Some(ClockName::Pool(_)) if judgement.verdict.is_slow_or_stalled() || self.workers_decide() => {
+                judgement.of_pool(pool.name()).is_some_and(|own| own.severity() >= judgement.verdict.severity())
             }
             _ => self.awaited.pools.iter().any(|awaited| awaited.name() == pool.name()),
         }

@@ -76,12 +76,10 @@ pub static FAMILIES: &[Family] = &[
     Family {
         name: "openshift_upgrade_stall_seconds",
         labels: &["phase"],
-        help: "How long the verdict has been stalled in that phase, or 0. Absent while the verdict or the phase is unknown.",
+        help: "How long that phase has been stalled, or 0. Workers can stall while the control plane still updates. Absent while that is unknown.",
         samples: |s| {
-            let Some(now) = s.report.phase.filter(|_| s.report.verdict != Verdict::Unknown) else { return Vec::new() };
-            let age = s.report.stalled_at.map_or(0.0, |since| (seconds(s.report.at) - seconds(since)).max(1.0));
-            let of = |phase: Phase| sample([phase.as_str()], if phase == now { age } else { 0.0 });
-            [Phase::Requested, Phase::ControlPlane, Phase::Workers].map(of).into()
+            let age = |since| (seconds(s.report.at) - seconds(since)).max(1.0);
+            s.report.stalls.iter().map(|(phase, since)| sample([phase.as_str()], since.map_or(0.0, age))).collect()
         },
     },
     Family {

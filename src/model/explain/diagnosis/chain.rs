@@ -50,7 +50,8 @@ pub fn of(status: &Status, findings: &[Finding]) -> Vec<Link> {
 }
 
 fn awaited(status: &Status) -> Vec<Link> {
-    let mut links: Vec<_> = status.awaited.operators.iter().map(|name| Link::new(LinkKind::Operator, name)).collect();
+    let operators = if status.workers_decide() { &[][..] } else { &status.awaited.operators };
+    let mut links: Vec<_> = operators.iter().map(|name| Link::new(LinkKind::Operator, name)).collect();
     if status.judgement.verdict == Verdict::Paused {
         let paused = Pool::all(&status.situation).filter(|pool| pool.record.is_pending());
         links.extend(paused.map(|pool| Link::new(LinkKind::Pool, pool.name())));

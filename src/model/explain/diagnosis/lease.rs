@@ -25,11 +25,11 @@ pub fn scope() -> Scope {
 
 fn matters(status: &Status) -> bool {
     let is_applying = status.is(Phase::ControlPlane) || status.is(Phase::Requested);
-    is_applying && status.judgement.verdict != Verdict::Ok && !status.situation.view.is_hosted
+    is_applying && status.verdict_of_phase() != Verdict::Ok && !status.situation.view.is_hosted
 }
 
 pub fn query(status: &Status) -> Option<Query> {
-    (matters(status) && status.judgement.verdict.is_slow_or_stalled()).then(|| scope().into())
+    (matters(status) && status.verdict_of_phase().is_slow_or_stalled()).then(|| scope().into())
 }
 
 pub fn heartbeat<'a>(status: &Status, snapshot: &'a Snapshot) -> Heartbeat<'a> {

@@ -26,7 +26,13 @@ pub fn is_awaited(status: &Status, pool: Pool) -> bool {
 fn of_pool<'a>(status: &Status<'a>, pool: Pool<'a>, has_lead: bool) -> Vec<Finding> {
     let is_awaited = is_awaited(status, pool);
     let (situation, verdict) = (&status.situation.as_last_seen(&[Watched::Nodes]), status.judgement.verdict);
-    let has_stopped = is_awaited && status.may_be_stuck();
+    let own_verdict = status.judgement.of_pool(pool.name());
+    let has_stopped = match own_verdict {
+        Some(own) if status.is(Phase::ControlPlane) => {
+            status.may_mean_stuck(own) || (is_awaited && status.may_be_stuck())
+        }
+        _ => is_awaited && status.may_be_stuck(),
+    };
     let holds_upgrade = is_awaited || (verdict == Verdict::Paused && pool.record.is_pending());
     let nodes_are_usable = !situation.view.visibility.only_nodes_are_stale;
 
@@ -36,7 +42,9 @@ fn of_pool<'a>(status: &Status<'a>, pool: Pool<'a>, has_lead: bool) -> Vec<Findi
     }
     findings.extend(webhooks(status, pool));
     findings.extend(paused(status, pool, holds_upgrade));
-    if (pool.record.is_rolling() || (is_awaited && pool.is_control_plane())) && nodes_are_usable {
+    if (pool.record.is_rolling() || own_verdict.is_some() || (is_awaited && pool.is_control_plane()))
+        && nodes_are_usable
+    {
         if !pool.record.is_paused() {
             findings.extend(nodes::unavailable(situation, pool));
         }

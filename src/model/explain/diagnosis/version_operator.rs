@@ -59,7 +59,7 @@ pub fn is_the_cause(status: &Status, snapshot: &Snapshot) -> bool {
     // Where one operator of a level has moved, the cluster-version operator did get that far.
     let level_is_untouched =
         operators.counted().filter(|operator| Some(operator.level) == operators.turn).all(|operator| operator.lagging);
-    let is_silent = status.judgement.verdict.is_slow_or_stalled() && silence(status).is_some();
+    let is_silent = status.verdict_of_phase().is_slow_or_stalled() && silence(status).is_some();
     is_the_proven_cause(status, snapshot) || (is_silent && level_is_untouched)
 }
 
@@ -107,8 +107,8 @@ fn failure<'a>(status: &Status<'a>) -> Option<&'a VersionFailure> {
 }
 
 fn silence(status: &Status) -> Option<String> {
-    let troubled = status.judgement.verdict.is_slow_or_stalled();
-    let quiet = troubled || status.situation.has_lasted(status.judgement.last_progress(), SILENT_AFTER);
+    let troubled = status.verdict_of_phase().is_slow_or_stalled();
+    let quiet = troubled || status.situation.has_lasted(status.last_progress_of_phase(), SILENT_AFTER);
     match status.phase? {
         Phase::Requested if troubled => {
             Some("The release was asked for, but the cluster-version operator has not begun to apply it.".into())

@@ -14,6 +14,8 @@ pub struct Awaited<'a> {
     /// Sorted. May hold names that have no object: `version`, a deleted one, or one that the input leaves out.
     pub operators: Vec<&'a str>,
     pub pools: Vec<Pool<'a>>,
+    /// The worker pools that are at work while the control plane still is. Each has a clock of its own.
+    pub beside: Vec<Pool<'a>>,
     /// The cluster-version operator's lasting failure to apply a manifest.
     pub version_failure: Option<&'a VersionFailure>,
     /// The cluster-version operator still names operators that finished long ago.
@@ -24,7 +26,9 @@ impl<'a> Awaited<'a> {
     pub fn of(situation: &Situation<'a>, phase: Option<Phase>, stalls: &Stalls) -> Self {
         let mut awaited = match phase {
             Some(Phase::Installing) => Self { operators: in_install(situation), ..Self::default() },
-            Some(Phase::ControlPlane) => Self::in_control_plane(situation),
+            Some(Phase::ControlPlane) => {
+                Self { beside: beside_control_plane(situation, stalls), ..Self::in_control_plane(situation) }
+            }
             Some(Phase::Workers) => {
                 let pools = Pool::all(situation)
                     .filter(|pool| pool.record.is_pending() && !rest::is_set_aside(situation, *pool, stalls));
@@ -62,7 +66,7 @@ impl<'a> Awaited<'a> {
         }
         let waits_on_pools = journal.machine_config.finished && operators.contains(&MACHINE_CONFIG);
         let pools = if waits_on_pools { holding_machine_config(situation) } else { Vec::new() };
-        Self { operators, pools, version_failure, message_is_outdated: false }
+        Self { operators, pools, version_failure, ..Self::default() }
     }
 
     pub fn has(&self, operator: &str) -> bool {
@@ -74,6 +78,18 @@ impl<'a> Awaited<'a> {
         let operators = &situation.view.operators;
         self.operators.iter().filter_map(|name| operators.get(name)).filter(|operator| operator.counted)
     }
+}
+
+/// Before its render, a pool matters only if a node is stuck in some earlier change, which the upgrade will queue behind.
+fn beside_control_plane<'a>(situation: &Situation<'a>, stalls: &Stalls) -> Vec<Pool<'a>> {
+    if !situation.view.can_date_progress() {
+        return Vec::new();
+    }
+    let is_at_work = |pool: &Pool<'a>| {
+        (pool.record.is_rolling() && pool.record.is_rendered()) || pool.stuck_nodes(situation).next().is_some()
+    };
+    let workers = Pool::all(situation).filter(|pool| !pool.is_control_plane() && pool.record.is_pending());
+    workers.filter(is_at_work).filter(|pool| !rest::is_set_aside(situation, *pool, stalls)).collect()
 }
 
 /// An install applies everything at once, and waits only for Available.

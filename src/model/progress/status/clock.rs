@@ -1,5 +1,6 @@
 //! A clock measures the time since the last progress of one thing that is awaited. One rule reads every clock.
 
+use super::phase::Phase;
 use crate::model::progress::journal::when::{Period, When};
 use crate::model::words::public_enum;
 use jiff::{SignedDuration, Timestamp};
@@ -49,6 +50,17 @@ pub enum ClockName {
     Request(Option<String>),
     ControlPlane,
     Pool(String),
+}
+
+impl ClockName {
+    /// The phase that its stall belongs to. A pool's belongs to the workers, even while the masters still roll.
+    pub fn phase(&self) -> Phase {
+        match self {
+            Self::Request(_) => Phase::Requested,
+            Self::ControlPlane => Phase::ControlPlane,
+            Self::Pool(_) => Phase::Workers,
+        }
+    }
 }
 
 /// What the episodes give back to the clocks.

@@ -20,7 +20,10 @@ const ROLLING_OUT_AFTER: SignedDuration = SignedDuration::from_mins(10);
 pub fn running<'a>(situation: &Situation<'a>, phase: Option<Phase>, awaited: &Awaited<'a>) -> Vec<Clock<'a>> {
     match phase {
         Some(Phase::Requested) => request(situation).into_iter().collect(),
-        Some(Phase::ControlPlane) => vec![control_plane(situation, awaited)],
+        Some(Phase::ControlPlane) => {
+            let workers = awaited.beside.iter().map(|each| pool(situation, *each));
+            [control_plane(situation, awaited)].into_iter().chain(workers).collect()
+        }
         Some(Phase::Workers) => awaited.pools.iter().map(|each| pool(situation, *each)).collect(),
         _ => Vec::new(),
     }
@@ -171,15 +174,24 @@ fn pool<'a>(situation: &Situation<'a>, pool: Pool<'a>) -> Clock<'a> {
         None if situation.view.visibility.unseen(Watched::Nodes).is_some() => unseen_limit(situation),
         length => Limit::new(length.unwrap_or(thresholds.stall.general()), LimitReason::Ordinary),
     };
+    // Whatever ailed the pool before, its clock runs from this upgrade's start at the earliest.
+    let upgrade_began = situation.journal.reached.when(&Subject::Upgrade, Step::Began);
     let failing = failing::pool(situation, pool).map(|since| {
         let length = thresholds.failing_stall.of_pool(name);
         if !pool.view.blames_nodes {
             return Limit::new(length, LimitReason::Failing).from(When::at(since));
         }
-        let began = situation.journal.reached.time(&Subject::Pool(name.to_owned()), Step::Began);
+        let began = situation
+            .journal
+            .reached
+            .time(&Subject::Pool(name.to_owned()), Step::Began)
+            .or(upgrade_began.and_then(When::roughly));
         Limit::new(length, LimitReason::DegradedNode).from(When::at(began.map_or(since, |began| began.max(since))))
     });
     let (mut progress, mut shorter_limits) = (pool.record.progress(), Vec::from_iter(failing));
+    if !pool.record.is_rolling() {
+        progress = When::last_of([progress, upgrade_began]);
+    }
     allow_for_late_kinds(situation, thresholds.stall.of_pool(name), &mut progress, &mut shorter_limits);
     Clock {
         name: ClockName::Pool(name.to_owned()),

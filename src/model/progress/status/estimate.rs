@@ -48,7 +48,8 @@ impl Estimate {
     pub fn of(status: &Status) -> Option<Self> {
         let (situation, pace) = (&status.situation, status.pace());
         let is_moving = matches!(status.judgement.verdict, Verdict::Ok | Verdict::Slow) && !situation.time_is_a_guess();
-        if !is_moving || status.is_failing() || !(status.is(Phase::ControlPlane) || status.is(Phase::Workers)) {
+        let is_failing = status.judgement.readings.iter().any(|reading| reading.clock.is_failing());
+        if !is_moving || is_failing || !(status.is(Phase::ControlPlane) || status.is(Phase::Workers)) {
             return None;
         }
         let done = status.percent().control_plane?;
@@ -86,7 +87,7 @@ impl Estimate {
 /// The more is done, the more this upgrade's own pace counts.
 fn control_plane_length(status: &Status, pace: &Pace, done: f64) -> Option<i64> {
     let started = status.situation.past(status.situation.view.upgrade.started)?;
-    let at_work = pace.time_at_work(started, status.judgement.last_progress()?) as f64;
+    let at_work = pace.time_at_work(started, status.last_progress_of_phase()?) as f64;
     if done < PACE_SHOWS_FROM {
         return Some(pace.control_plane());
     }

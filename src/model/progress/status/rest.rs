@@ -1,11 +1,13 @@
 //! Whether the nodes have finished. A Completed history covers the control plane only, so this needs evidence of its own.
 
 use super::clock::{ClockName, Stalls};
+use super::phase::Phase;
 use super::pool::Pool;
 use super::situation::Situation;
 use crate::model::view::Rest;
 use crate::model::view::node::NodeView;
 use crate::model::view::pool::Standing;
+use crate::model::view::upgrade::State;
 use crate::model::view::visibility::Watched;
 use std::collections::BTreeMap;
 
@@ -96,4 +98,22 @@ fn rebooted_with_masters(situation: &Situation) -> bool {
     let has_rebooted = |node: &NodeView| view.upgrade.since_start(node.ready_changed).is_some();
     let managed = view.nodes.iter().filter(|node| !node.configuration.is_empty());
     managed.clone().all(has_rebooted) || !managed.filter(|node| node.is_master).any(has_rebooted)
+}
+
+/// `None` if what is in sight cannot tell. `workers` is given once the control plane is on the target.
+pub fn phase(situation: &Situation, workers: Option<Workers>) -> Option<Phase> {
+    let view = situation.view;
+    match view.upgrade.state? {
+        State::Installing => return Some(Phase::Installing),
+        State::Applying => return Some(Phase::ControlPlane),
+        State::Applied => {}
+    }
+    match workers? {
+        // A new request does not end the rollout of the release before it, nor that rollout's stall.
+        Workers::Rolling | Workers::RollingByNodes => Some(Phase::Workers),
+        _ if view.request.is_some() => Some(Phase::Requested),
+        Workers::SetAside => Some(Phase::Workers),
+        Workers::Finished | Workers::FinishedByNodes | Workers::LeftOut => Some(Phase::Idle),
+        Workers::Unknown => None,
+    }
 }

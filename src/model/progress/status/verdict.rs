@@ -142,7 +142,11 @@ fn by_clocks<'a>(
     let read = |clock: Clock<'a>| Reading { verdict: clock.read(now, may_declare, stalls), clock };
     let readings: Vec<_> = clocks.into_iter().map(read).collect();
     let oldest = |reading: &Reading| reading.clock.progress.and_then(|progress| progress.earliest);
-    let worst = readings.iter().min_by_key(|reading| (Reverse(reading.verdict.severity()), oldest(reading)));
+    // Of two that say the same, the control plane's decides: its stall is a page, and a pool's only a warning.
+    let is_of_pool = |reading: &Reading| reading.clock.name != ClockName::ControlPlane;
+    let worst = readings
+        .iter()
+        .min_by_key(|reading| (Reverse(reading.verdict.severity()), is_of_pool(reading), oldest(reading)));
     let Reading { clock, verdict } = worst.expect("the caller has checked that a clock runs");
 
     let limit = clock.deadline().map(|(limit, _)| limit);
