@@ -231,7 +231,11 @@ impl Journal {
         let masters_are_rendered = self.pools.get(MASTER).is_some_and(|masters| masters.is_rendered());
         self.machine_config.begun |= masters_are_rendered && self.machine_config.turn.is_some();
         for pool in &pools {
+            let was_pending = self.pools.record(&pool.name).is_pending();
             self.pools.observe_part(pool, view, self.machine_config, &mut self.reached, dating);
+            if pool.own_schedule.is_some() && was_pending && !self.pools.record(&pool.name).is_pending() {
+                self.nodes.forget_finishes(&pool.name, view);
+            }
         }
         self.observe_nodes(view, changed, of_nodes);
         let waves = if dating.is_first() { waves::by_reboots(view) } else { BTreeMap::new() };

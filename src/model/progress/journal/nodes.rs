@@ -56,6 +56,13 @@ impl Nodes {
         self.records.values_mut().for_each(|record| record.finished_trips = 0);
     }
 
+    /// The pool has finished, and its owner may update it again under the same control plane.
+    pub(super) fn forget_finishes(&mut self, pool: &str, view: &ClusterView) {
+        let members =
+            self.records.iter_mut().filter(|(name, _)| view.nodes.get(name).is_some_and(|node| node.pool == pool));
+        members.for_each(|(_, record)| record.finished_trips = 0);
+    }
+
     pub(super) fn retain(&mut self, keep: impl Fn(&str, &NodeRecord) -> bool) {
         self.records.retain(|name, record| keep(name, record));
     }
@@ -120,8 +127,7 @@ impl Nodes {
         let effect = |counts, finished_trip| Effect { counts, is_mended: news.is_mended, finished_trip };
 
         if news.has_finished {
-            let counts = record.finished_trips <= MOST_ROUNDS
-                || view.pool(&node.pool).is_some_and(|pool| pool.own_schedule.is_some());
+            let counts = record.finished_trips <= MOST_ROUNDS;
             found.push((milestone(Step::Finished, finish(node, view)), effect(counts, news.finished_trip)));
         }
         for step in news.steps {

@@ -165,7 +165,11 @@ impl PoolRecord {
             }
         }
         let step = if self.is_pending() { Step::Rendered } else { Step::Finished };
-        if self.is_rendered() && machine_config.has_begun() && reached.furthest(&subject) < Some(step) {
+        if self.has_part()
+            && self.is_rendered()
+            && machine_config.has_begun()
+            && reached.furthest(&subject) < Some(step)
+        {
             let evidence = match pool.resumed_at() {
                 // Its clock may have stood still until then.
                 Some(resumed) if self.is_pending() => Evidence::Before(resumed),
