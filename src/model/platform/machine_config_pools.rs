@@ -103,7 +103,7 @@ fn by_own_status(pool: &Pool) -> PoolView {
         counts_the_release: status.counts_the_release,
         total,
         on_target,
-        rebooted: 0,
+
         degraded: status.degraded_machine_count,
         max_unavailable: pool.max_unavailable(total),
         behind: total - on_target,

@@ -14,8 +14,6 @@ use jiff::{SignedDuration, Timestamp};
 use past::PastUpgrade;
 use shares::Shares;
 
-/// A small cluster's control plane, if it has no past upgrade: between the medians of two long-lived clusters.
-const USUAL: f64 = 75.0 * 60.0;
 /// A control plane that took longer had stalled, however its other upgrades went.
 const LONGEST_USUAL: i64 = 10 * 3600;
 /// A node takes five minutes or more in a cloud, and its reboot alone over fifteen on bare metal.
@@ -102,7 +100,7 @@ impl<'a> Pace<'a> {
     }
 
     fn usual_for_size(&self) -> i64 {
-        (USUAL * Shares::of(self.view).stretch()) as i64
+        Shares::of(self.view).usual_seconds()
     }
 
     pub fn wave(&self, pool: &PoolView) -> Wave {

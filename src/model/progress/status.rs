@@ -188,7 +188,7 @@ impl<'a> Status<'a> {
 
     /// The nodes of `pool` that have taken that release.
     pub fn updated_in(&self, pool: Pool) -> u32 {
-        if self.is(Phase::Requested) { 0 } else { pool.updated() }
+        if self.is(Phase::Requested) { 0 } else { pool.updated(&self.situation) }
     }
 
     /// The awaited pools that the verdict is about. When some have stopped, those that still move are not.

@@ -14,7 +14,12 @@ use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
 mirror! {
-    Pools = pools::Pools { records: BTreeMap<String, Pool>, old_configurations: BTreeSet<String> }
+    Pools = pools::Pools {
+        records: BTreeMap<String, Pool>,
+        old_configurations: BTreeSet<String>,
+        #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+        new_configurations: BTreeSet<String>,
+    }
     Nodes = nodes::Nodes { records: BTreeMap<String, Node>, slowest: Vec<FinishedTrip> }
     FinishedTrip = nodes::FinishedTrip { node: String, pool: String, began_at: Timestamp, finished_at: Timestamp }
     Node = node::NodeRecord {
@@ -79,6 +84,7 @@ pub struct Pool {
     rounds: u8,
     fewest_behind: Option<u32>,
     on_target: u32,
+    /// This release has no use for it, but release 0.3.0 cannot open a state that lacks it.
     rebooted: u32,
     timed_trips: Vec<i64>,
     wave_by_reboots: Option<i64>,
@@ -107,8 +113,8 @@ impl Mirror<PoolRecord> for Pool {
             steps_since_finish: steps.collect(),
             rounds: clock.rounds,
             fewest_behind: clock.fewest_behind,
-            on_target: record.on_target,
-            rebooted: record.rebooted,
+            on_target: record.updated,
+            rebooted: 0,
             timed_trips: waves.timed_trips.clone(),
             wave_by_reboots: waves.by_reboots,
         }
@@ -148,8 +154,7 @@ impl Mirror<PoolRecord> for Pool {
             fault: self.fault.restore(),
             clock,
             waves: Waves { timed_trips: self.timed_trips, by_reboots: self.wave_by_reboots },
-            on_target: self.on_target,
-            rebooted: self.rebooted,
+            updated: if self.rendered { self.on_target } else { 0 },
         }
     }
 }

@@ -1,6 +1,5 @@
 //! The nodes, with a running count for each pool, so that nothing has to walk the thousands that are not moving.
 
-use super::milestone::Step;
 use super::node::NodeView;
 use super::pool::MASTER;
 use crate::version;
@@ -35,8 +34,6 @@ pub struct Group {
     pub kubelet: String,
     pub done: bool,
     pub has_daemon: bool,
-    /// The step that the nodes show, if they are picked.
-    pub step: Option<Step>,
 }
 
 static EMPTY: Census = Census {
@@ -152,13 +149,12 @@ impl Census {
 }
 
 impl Group {
-    fn of(node: &NodeView) -> Self {
+    pub fn of(node: &NodeView) -> Self {
         Self {
             configuration: node.configuration.clone(),
             kubelet: node.kubelet.clone(),
             done: node.is_done,
             has_daemon: node.has_daemon,
-            step: node.is_picked().then(|| node.step()),
         }
     }
 

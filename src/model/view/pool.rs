@@ -2,7 +2,6 @@
 
 use super::census::Census;
 use super::condition::Condition;
-use super::milestone::Step;
 use super::upgrade::Upgrade;
 use crate::version;
 use jiff::Timestamp;
@@ -32,8 +31,7 @@ pub struct PoolView {
     pub total: u32,
     /// The nodes that are done on the target, whichever release that is of.
     pub on_target: u32,
-    /// The nodes in flight that are past the start of their reboot.
-    pub rebooted: u32,
+
     pub degraded: u32,
     pub max_unavailable: u32,
     /// The nodes that have yet to reach the target.
@@ -85,7 +83,7 @@ impl PoolView {
             by_nodes: true,
             total: census.total,
             on_target,
-            rebooted: census.count(|group| group.step >= Some(Step::WentDown)),
+
             degraded: census.degraded.len().try_into().unwrap_or(u32::MAX),
             behind,
             unfinished: behind > 0,

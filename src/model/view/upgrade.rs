@@ -2,6 +2,7 @@
 
 use super::condition::Condition;
 use crate::model::words::public_enum;
+use crate::version;
 use jiff::{SignedDuration, Timestamp};
 
 /// One pass of the cluster-version operator takes up to eight minutes, so it acts and speaks this late at most.
@@ -151,6 +152,14 @@ impl Upgrade {
     /// Of an update that keeps the version, even if it has only been asked for.
     pub fn kind_within_version(&self) -> UpdateKind {
         if self.is_multi_architecture { UpdateKind::MultiArchitecture } else { UpdateKind::NewImage }
+    }
+
+    /// Whether `kubelet` can only have come with this release, since it is of the target's new minor version.
+    pub fn brings_kubelet(&self, kubelet: &str) -> bool {
+        let minor = |release: &Option<String>| release.as_deref().and_then(version::kubernetes_minor);
+        minor(&self.from).is_some()
+            && minor(&self.from) < minor(&self.target)
+            && minor(&self.target) == version::kubernetes_minor(kubelet)
     }
 
     /// `time`, if it is within this upgrade.

@@ -52,7 +52,7 @@ fn of_pool<'a>(status: &Status<'a>, pool: Pool<'a>, has_lead: bool) -> Vec<Findi
     }
     if has_stopped && !has_lead && !findings.iter().any(|finding| finding.blocking) {
         let finding = pools::awaits_image(pool.view, FindingKind::PoolSlow);
-        findings.push(finding.unwrap_or_else(|| unexplained(pool, verdict)).blocking(true));
+        findings.push(finding.unwrap_or_else(|| unexplained(status, pool)).blocking(true));
     }
     findings.sort_by_key(|finding| !finding.blocking);
     findings.iter_mut().for_each(|finding| finding.blocking &= holds_upgrade);
@@ -72,7 +72,9 @@ fn webhooks(status: &Status, pool: Pool) -> Vec<Finding> {
 
 /// Pausing workers is routine, so unpausing is suggested only once the pool is all that is left.
 fn paused(status: &Status, pool: Pool, holds_upgrade: bool) -> Option<Finding> {
-    let (name, remaining) = (pool.name(), pool.view.total - status.updated_in(pool));
+    // Once the pool has the release, what its nodes wait for is a configuration change.
+    let name = pool.name();
+    let remaining = (pool.view.total - status.updated_in(pool)).max(pool.view.total - pool.view.on_target);
     if !pool.record.is_paused() || !(pool.record.is_pending() || pool.view.unfinished || remaining > 0) {
         return None;
     }
@@ -101,8 +103,8 @@ fn paused(status: &Status, pool: Pool, holds_upgrade: bool) -> Option<Finding> {
     Some(finding.blocking(!waits_for_node))
 }
 
-fn unexplained(pool: Pool, verdict: Verdict) -> Finding {
-    let (name, updated, total) = (pool.name(), pool.updated(), pool.view.total);
+fn unexplained(status: &Status, pool: Pool) -> Finding {
+    let (name, updated, total) = (pool.name(), pool.updated(&status.situation), pool.view.total);
     let how_far = if !pool.record.is_rendered() {
         "has not been given the new release's configuration".into()
     } else if total == 0 {
@@ -110,7 +112,7 @@ fn unexplained(pool: Pool, verdict: Verdict) -> Finding {
     } else {
         format!("has updated {updated} of {total} nodes")
     };
-    let why = match verdict {
+    let why = match status.judgement.verdict {
         _ if !pool.record.is_rendered() => "",
         Verdict::Unknown => ", and nothing shows whether it moves",
         _ => ", and no node shows why it stopped",

@@ -59,7 +59,7 @@ impl Forecast {
         let (paused, rolling): (Vec<_>, Vec<_>) =
             workers.map(|pool| (pool, pool.total)).partition(|(pool, _)| pool.paused);
         let (control_plane, pools) = (Self::of_control_plane(status), Self::of_pools(status, &rolling));
-        let until_reboots = control_plane.range().times(Shares::of(view).before_masters());
+        let until_reboots = control_plane.range().times(Shares::of(view).before_reboots());
         let total = control_plane.range().alongside(until_reboots.then(pools.range()));
         let mut whole = Self { until_reboots: until_reboots.likely, ..control_plane.then(&pools).lasting(total) };
         if !view.has_pools_of_upgrade() {

@@ -25,9 +25,8 @@ pub struct PoolRecord {
     pub fault: Option<Fault>,
     pub clock: PoolClock,
     pub waves: Waves,
-    pub on_target: u32,
-    /// The most that have been past the start of their reboot since one last finished, so that a flapping node stays so.
-    pub rebooted: u32,
+    /// The nodes that had the release when they were last counted.
+    pub updated: u32,
 }
 
 /// A pool goes through these in order. It goes back to `Rolling` if a node that still owes the release turns up.
@@ -103,7 +102,7 @@ impl PoolRecord {
         let target = self.target.get_or_insert_with(first);
         if target.name != pool.target {
             (target.name, target.since) = (pool.target.clone(), dating.unseen());
-            self.rebooted = 0;
+
             if target.kind >= TargetKind::Rendered {
                 self.clock.begin_round();
             }
@@ -131,8 +130,6 @@ impl PoolRecord {
             self.clock.rounds = 0;
             self.clock.steps_since_finish.clear();
         }
-        self.rebooted = if self.on_target == pool.on_target { self.rebooted.max(pool.rebooted) } else { pool.rebooted };
-        self.on_target = pool.on_target;
 
         let Some(target) = &mut self.target else { return };
         // A target that never changed may only be late, and a listing that lacks nodes may only be unfinished.

@@ -7,10 +7,12 @@ use super::dating::Dating;
 use super::faults::Fault;
 use super::machine_config::MachineConfigRecord;
 use super::pool::PoolRecord;
+use super::pool_clock::MOST_ROUNDS;
 use super::reached::Reached;
 use super::when::When;
 use crate::model::view::ClusterView;
 use crate::model::view::census::Group;
+use crate::model::view::node::NodeView;
 use crate::model::view::pool::{PoolView, Standing};
 use crate::model::view::visibility::Watched;
 use std::collections::{BTreeMap, BTreeSet};
@@ -21,6 +23,8 @@ pub struct Pools {
     pub records: BTreeMap<String, PoolRecord>,
     /// The rendered configurations that are known to be of an earlier release.
     pub old_configurations: BTreeSet<String>,
+    /// Those that are known to be of this one.
+    pub new_configurations: BTreeSet<String>,
 }
 
 impl Pools {
@@ -34,6 +38,34 @@ impl Pools {
 
     pub fn is_old(&self, configuration: &str) -> bool {
         self.old_configurations.contains(configuration)
+    }
+
+    /// Whether `node` has the release. A later configuration change does not take that away.
+    pub fn has_release(&self, node: &NodeView, view: &ClusterView) -> bool {
+        view.pool(&node.pool).is_some_and(|pool| self.group_has_release(&Group::of(node), pool, view))
+    }
+
+    /// How many nodes of `pool` have the release.
+    pub fn updated_in(&self, pool: &PoolView, view: &ClusterView) -> u32 {
+        match self.get(&pool.name).filter(|record| record.is_rendered()) {
+            None => 0,
+            Some(_) if pool.by_nodes => {
+                view.nodes.census(&pool.name).count(|group| self.group_has_release(group, pool, view))
+            }
+            Some(record) => pool.on_target.max(record.updated).min(pool.total),
+        }
+    }
+
+    fn group_has_release(&self, group: &Group, pool: &PoolView, view: &ClusterView) -> bool {
+        let Some(record) = self.get(&pool.name).filter(|record| record.is_rendered()) else { return false };
+        if pool.is_target(&group.configuration) || pool.own_schedule.is_some() {
+            return group.done && pool.is_target(&group.configuration);
+        }
+        // To a watcher that came late, only a kubelet of a new minor version shows the release.
+        let has_new_kubelet = group.done && view.upgrade.brings_kubelet(&group.kubelet);
+        let is_known =
+            self.new_configurations.contains(&group.configuration) || (record.has_left() && !record.is_pending());
+        !group.configuration.is_empty() && (has_new_kubelet || (is_known && !view.nodes.trails_masters(&group.kubelet)))
     }
 
     pub(super) fn record(&mut self, name: &str) -> &mut PoolRecord {
@@ -55,11 +87,15 @@ impl Pools {
             return;
         }
         if pool.is_rolling_out() && record.takes_part(pool, view) {
-            old.extend(pool.origin.clone());
+            old.extend(pool.origin.clone().filter(|origin| !self.new_configurations.contains(origin)));
         }
         // A rollback renders the old name again, and so does a release that changes nothing on the nodes.
         if let Some(target) = &pool.target {
             old.remove(target);
+            // The limit keeps two controllers that fight over the configuration from filling the state.
+            if !record.has_left() && record.clock.rounds <= MOST_ROUNDS && pool.own_schedule.is_none() {
+                self.new_configurations.insert(target.clone());
+            }
         }
     }
 
@@ -78,7 +114,9 @@ impl Pools {
             Some(standing) => standing == Standing::Moves,
             None => record.takes_part(pool, view) || self.has_debtors(record, pool, view),
         };
+        let updated = self.updated_in(pool, view);
         let record = self.record(pool.name());
+        record.updated = updated;
         let was_rolling = record.is_rolling();
         record.observe_stage(pool, in_upgrade, machine_config);
         record.observe_milestones(pool, was_rolling, view, machine_config, reached, dating);

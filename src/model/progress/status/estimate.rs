@@ -9,7 +9,7 @@ use super::phase::Phase;
 use super::pool::Pool;
 use crate::model::progress::journal::when::When;
 use crate::model::progress::pace::shares::Shares;
-use crate::model::progress::pace::{Pace, Range, WaveBasis};
+use crate::model::progress::pace::{Pace, Range, Wave, WaveBasis};
 use crate::model::view::pool::MASTER;
 use crate::model::words::whole_seconds;
 use jiff::{SignedDuration, Timestamp};
@@ -54,20 +54,24 @@ impl Estimate {
         }
         let done = status.percent().control_plane?;
         let whole = Range::around(control_plane_length(status, &pace, done)?);
-        let share_until_reboots = (Shares::of(situation.view).before_masters() - done).max(0.0);
+        let share_until_reboots = (Shares::of(situation.view).before_reboots() - done).max(0.0);
         let until_reboots =
             whole.times(if situation.journal.machine_config.has_begun() { 0.0 } else { share_until_reboots });
 
         let (mut left, mut guessed) = (whole.times(1.0 - done), None);
-        if let Some(masters) = Pool::named(situation, MASTER).filter(|masters| masters.record.is_pending())
-            && pace.wave(masters.view).basis == WaveBasis::OwnNodes
-        {
-            left = until_reboots.then(pace.wave(masters.view).length.times(waves_left(masters)));
+        if let Some(masters) = Pool::named(situation, MASTER).filter(|masters| masters.record.is_pending()) {
+            match pace.wave(masters.view) {
+                Wave { basis: WaveBasis::OwnNodes, length } => {
+                    let pools = Pool::all(situation).filter(|pool| pool.is_control_plane());
+                    left = until_reboots.then(length.times(pools.map(|pool| waves_left(status, pool)).sum()));
+                }
+                _ => guessed = Some(0),
+            }
         }
         let is_to_roll = |pool: &Pool| pool.record.is_pending() && !pool.record.is_paused() && !pool.is_control_plane();
         for pool in Pool::all(situation).filter(is_to_roll) {
             let wave = pace.wave(pool.view);
-            let rollout = wave.length.times(waves_left(pool));
+            let rollout = wave.length.times(waves_left(status, pool));
             left = left.alongside(until_reboots.then(rollout));
             if wave.basis != WaveBasis::OwnNodes {
                 guessed = guessed.max(Some(rollout.high - rollout.likely));
@@ -95,6 +99,6 @@ fn control_plane_length(status: &Status, pace: &Pace, done: f64) -> Option<i64> 
     Some((trust * at_work / done + (1.0 - trust) * pace.control_plane() as f64) as i64)
 }
 
-fn waves_left(pool: Pool) -> f64 {
-    (1.0 - pool.share_done()) * pool.view.waves()
+fn waves_left(status: &Status, pool: Pool) -> f64 {
+    (1.0 - pool.share_done(&status.situation)) * pool.view.waves()
 }

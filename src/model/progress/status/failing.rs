@@ -28,7 +28,7 @@ pub fn pool(situation: &Situation, pool: Pool) -> Option<Timestamp> {
 /// machine-config goes Degraded on slow but healthy masters, so once they roll, only a pool can show a failure.
 pub fn masters_roll(situation: &Situation) -> bool {
     Pool::named(situation, MASTER)
-        .is_some_and(|masters| masters.updated() > 0 || masters.view.is_updated == Some(false))
+        .is_some_and(|masters| masters.updated(situation) > 0 || masters.view.is_updated == Some(false))
 }
 
 fn machine_config(situation: &Situation, awaited: &Awaited, machine_config: &Operator) -> Option<Timestamp> {

@@ -36,13 +36,13 @@ pub struct NodeInFlight {
 impl NodeState {
     pub fn of(situation: &Situation, phase: Option<Phase>, node @ NodeView { pool, .. }: &NodeView) -> Self {
         let configuration = node.configuration.as_str();
-        let is_on_target = |pool: Pool| pool.view.is_target(configuration) && phase != Some(Phase::Requested);
+        let has_release = phase != Some(Phase::Requested) && situation.journal.pools.has_release(node, situation.view);
         match Pool::named(situation, pool) {
             _ if node.is_degraded() => Self::Degraded,
             _ if node.is_picked() => Self::Updating,
             _ if configuration.is_empty() => Self::Unknown,
             None => Self::Unknown,
-            Some(pool) if pool.record.is_rendered() && is_on_target(pool) => Self::Updated,
+            Some(_) if has_release => Self::Updated,
             Some(pool) if pool.record.is_paused() => Self::Paused,
             Some(_) => Self::Outdated,
         }

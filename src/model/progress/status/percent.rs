@@ -4,7 +4,7 @@ use super::awaited::Awaited;
 use super::phase::Phase;
 use super::pool::Pool;
 use super::situation::Situation;
-use crate::model::progress::pace::shares::{STAGES, Shares, StageShare};
+use crate::model::progress::pace::shares::{RENDER_IN_MASTERS, STAGES, Shares, StageShare};
 use crate::model::view::levels::MACHINE_CONFIG;
 use crate::model::view::operator::Operator;
 use crate::model::view::pool::MASTER;
@@ -43,10 +43,13 @@ pub fn measure(situation: &Situation, phase: Option<Phase>, awaited: &Awaited) -
         }
         Some(Phase::Installing) => {
             return Percent::uniform(
-                rounded(installed(situation, awaited).min(ALMOST)).max(chart.highest_control_plane),
+                rounded(installed(situation, awaited)).max(chart.highest_control_plane).min(ALMOST),
             );
         }
-        Some(Phase::ControlPlane) => control_plane(situation).min(ALMOST),
+        Some(Phase::ControlPlane) => match control_plane(situation) {
+            Some(ratio) => ratio.min(ALMOST),
+            None => return Percent::default(),
+        },
     };
     if view.visibility.lost_since(&[]).is_some() && !view.upgrade.is_applied() {
         // New operators beside an old ClusterVersion, or the reverse, could show more than is true.
@@ -62,19 +65,24 @@ pub fn measure(situation: &Situation, phase: Option<Phase>, awaited: &Awaited) -
     }
 }
 
-/// Pools roll side by side, so the longest sets the time that they take together.
+/// Workers roll beside the masters and beside each other, so only the waves that outlast the masters add time. A pool
+/// that is paused, or has its own schedule, rolls after them.
 fn with_workers(situation: &Situation, control_plane: f64) -> f64 {
-    let (mut longest, mut waves, mut waves_done) = (0.0_f64, 0.0, 0.0);
+    let shares = Shares::of(situation.view);
+    let (mut whole, mut left) = (1.0_f64, 1.0 - control_plane);
     for pool in Pool::all(situation).filter(|pool| !pool.is_control_plane()) {
-        longest = longest.max(pool.view.waves());
-        waves += pool.view.waves();
-        waves_done += pool.view.waves() * pool.share_done();
+        let rolls_after =
+            pool.record.is_paused() || !pool.record.pauses.periods.is_empty() || pool.view.own_schedule.is_some();
+        let begins = if rolls_after { 1.0 } else { shares.before_reboots() };
+        let length = pool.view.waves() * shares.wave();
+        whole = whole.max(begins + length);
+        left = left.max((begins - control_plane).max(0.0) + length * (1.0 - pool.share_done(situation)));
     }
-    let weight = longest * Shares::of(situation.view).wave();
-    (control_plane + weight * waves_done / waves.max(1.0)) / (1.0 + weight)
+    1.0 - left / whole
 }
 
-fn control_plane(situation: &Situation) -> f64 {
+/// `None` if no operator is in sight.
+fn control_plane(situation: &Situation) -> Option<f64> {
     let shares = Shares::of(situation.view);
     let (mut done, mut whole) = (0.0, 0.0);
     for stage in &STAGES {
@@ -83,7 +91,7 @@ fn control_plane(situation: &Situation) -> f64 {
             whole += shares.of_stage(stage);
         }
     }
-    done / whole
+    (whole > 0.0).then(|| done / whole)
 }
 
 /// Stages that a cluster lacks drop out. Rows that an input lacks are not done, unless the upgrade is known to be past them.
@@ -107,10 +115,19 @@ fn share_of_operator(situation: &Situation, operator: &Operator) -> f64 {
     if situation.has_finished(operator) {
         1.0
     } else if operator.name == MACHINE_CONFIG {
-        Pool::named(situation, MASTER).filter(|pool| pool.view.total > 0).map_or(0.0, Pool::share_done)
+        share_of_masters(situation)
     } else {
         situation.journal.control_plane.rollouts.share(&operator.name)
     }
+}
+
+/// machine-config renders the configurations, and then waits for every master and for the arbiter.
+fn share_of_masters(situation: &Situation) -> f64 {
+    let pools = Pool::all(situation).filter(|pool| pool.is_control_plane());
+    let nodes: f64 = pools.clone().map(|pool| f64::from(pool.view.total)).sum();
+    let done: f64 = pools.map(|pool| f64::from(pool.view.total) * pool.share_done(situation)).sum();
+    let is_rendered = Pool::named(situation, MASTER).is_some_and(|masters| masters.record.is_rendered());
+    if is_rendered && nodes > 0.0 { (RENDER_IN_MASTERS + done) / (RENDER_IN_MASTERS + nodes) } else { 0.0 }
 }
 
 fn installed(situation: &Situation, awaited: &Awaited) -> f64 {

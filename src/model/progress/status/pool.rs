@@ -1,9 +1,10 @@
 //! A pool as it is, together with what the journal says of it.
 
 use super::situation::Situation;
-use crate::model::progress::journal::pool::PoolRecord;
+use crate::model::progress::journal::node::Trip;
+use crate::model::progress::journal::pool::{PoolRecord, PoolStage};
 use crate::model::view::milestone::Step;
-use crate::model::view::node::NodeView;
+use crate::model::view::node::{Activity, NodeView};
 use crate::model::view::pool::{PoolView, Standing};
 use crate::model::view::visibility::Watched;
 use jiff::Timestamp;
@@ -54,17 +55,23 @@ impl<'a> Pool<'a> {
     }
 
     /// The nodes that have taken this upgrade.
-    pub fn updated(self) -> u32 {
-        if self.record.is_rendered() { self.view.on_target } else { 0 }
+    pub fn updated(self, situation: &Situation) -> u32 {
+        situation.journal.pools.updated_in(self.view, situation.view)
     }
 
-    /// A node that has reached its reboot counts as half.
-    pub fn share_done(self) -> f64 {
-        if !self.record.is_pending() && self.view.own_schedule.is_none() {
+    /// A node in flight counts for the share of its trip that it has behind it.
+    pub fn share_done(self, situation: &Situation) -> f64 {
+        let (view, journal) = (situation.view, situation.journal);
+        if self.record.stage == PoolStage::Done && self.view.own_schedule.is_none() {
             return 1.0;
         }
-        let rebooted = if self.record.is_rendered() { self.record.rebooted } else { 0 };
-        ((f64::from(self.updated()) + f64::from(rebooted) / 2.0) / f64::from(self.view.total.max(1))).min(1.0)
+        let mut done = f64::from(self.updated(situation));
+        if self.record.is_rendered() && self.view.by_nodes {
+            let picked = view.nodes.census(self.name()).picked.values();
+            let owing = picked.filter(|node| !journal.pools.has_release(node, view));
+            done += owing.filter_map(|node| journal.nodes.trip(&node.name)).map(share_of_trip).sum::<f64>();
+        }
+        (done / f64::from(self.view.total.max(1))).min(1.0)
     }
 
     /// The latest that its last progress can have been.
@@ -108,5 +115,15 @@ impl<'a> Pool<'a> {
             let due = moved.checked_add(limit).ok()?;
             (due <= situation.now).then_some((name.as_str(), due))
         })
+    }
+}
+
+fn share_of_trip(trip: &Trip) -> f64 {
+    match trip.step {
+        Step::CameBack => 0.9,
+        // A single node takes its API down with it, so its word that it will reboot is all that is seen.
+        _ if trip.step == Step::WentDown || trip.activity == Activity::Rebooting => 0.5,
+        Step::Drained => 0.3,
+        _ => 0.0,
     }
 }
