@@ -88,7 +88,12 @@ impl NodeView {
 
     pub fn evidence(&self, step: Step) -> Evidence {
         match step {
-            Step::Picked if self.cordoned_at.is_some() => Evidence::at(self.cordoned_at),
+            Step::Picked => match (self.cordoned_at, self.ready_changed) {
+                (Some(cordoned), _) => Evidence::At(cordoned),
+                // The node may have been picked once it was Ready, but a person may also have rebooted it since.
+                (None, Some(ready)) => Evidence::Before(ready),
+                (None, None) => Evidence::Prompt,
+            },
             // Nothing dates the end of a drain, but an update that fails does so at once.
             Step::Drained if self.failure.as_ref().is_some_and(|failure| !failure.is_of_drain) => Evidence::Prompt,
             Step::Drained => Evidence::AfterSteps(1),

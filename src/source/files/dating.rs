@@ -5,6 +5,9 @@ use jiff::{SignedDuration, Timestamp};
 /// A paste with a time as new as this may have been made a moment ago.
 const RECENT: SignedDuration = SignedDuration::from_hours(1);
 
+/// A kubelet reports at least every five minutes. An older heartbeat is not of the moment when the input was taken.
+const HEARTBEAT_IS_STALE_AFTER: SignedDuration = SignedDuration::from_mins(10);
+
 /// Where an input's time comes from, from the best evidence to the worst.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Dated {
@@ -36,11 +39,15 @@ impl Evidence<'_> {
         // What is piped in whole has just been asked for. Anything less may be from a ticket of years ago.
         let looks_recent = latest.is_none_or(|time| now.duration_since(time) < RECENT);
         let is_fresh = (self.is_piped && self.is_whole_dump) || ((self.is_piped || self.is_paste) && looks_recent);
+        let has_fresh_heartbeat = self
+            .heartbeat
+            .zip(latest)
+            .is_some_and(|(beat, latest)| latest.duration_since(beat) <= HEARTBEAT_IS_STALE_AFTER);
         let choices = [
             (self.given, Dated::Given),
             (gathered, Dated::Archive),
             (is_fresh.then_some(now), Dated::Now),
-            (self.heartbeat, Dated::Heartbeat),
+            (if has_fresh_heartbeat { latest } else { None }, Dated::Heartbeat),
             (self.newest, Dated::NewestTime),
         ];
         choices.into_iter().find_map(|(time, dated)| Some((time?, dated))).unwrap_or((now, Dated::NewestTime))

@@ -101,11 +101,7 @@ impl Document {
                 .as_str()
                 .filter(|id| kind == Kind::ClusterVersion && !id.is_empty())
                 .map(str::to_owned),
-            heartbeat: if kind == Kind::Node {
-                newest(&value["status"]["conditions"], &["lastHeartbeatTime"])
-            } else {
-                None
-            },
+            heartbeat: if kind == Kind::Node { live_heartbeat(&value["status"]["conditions"]) } else { None },
             newest_time: newest(
                 &value,
                 &["lastTransitionTime", "startedTime", "completionTime", "creationTimestamp", "timeAdded"],
@@ -116,6 +112,12 @@ impl Document {
             object: Object::from_value(kind, value),
         });
     }
+}
+
+/// The heartbeat of a node that is not Ready says only when it died.
+fn live_heartbeat(conditions: &Value) -> Option<Timestamp> {
+    let is_ready = conditions.as_array()?.iter().any(|each| each["type"] == "Ready" && each["status"] == "True");
+    if is_ready { newest(conditions, &["lastHeartbeatTime"]) } else { None }
 }
 
 impl Item {

@@ -106,7 +106,9 @@ fn next_trip(before: Option<&Trip>, node: &NodeView, dating: Dating) -> Trip {
         _ if !node.is_degraded() => None,
         _ if node.failure.as_ref().is_some_and(|failure| failure.is_of_drain) => Some(Step::Picked),
         // Its drain had failed, and this is another failure.
-        Some(Step::Picked) | None => Some(step),
+        Some(Step::Picked) | None if dating.is_unbroken() => Some(step),
+        // Nobody saw it fail. A node that has gone down since may well have got past that failure.
+        Some(Step::Picked) | None => Some(step.min(Step::Drained)),
         known => known,
     };
     let limit = dating.thresholds.stall.of_pool(&node.pool);
