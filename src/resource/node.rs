@@ -95,7 +95,9 @@ impl Node {
     /// The controller has told this node to change, and it has not finished.
     pub fn is_picked(&self) -> bool {
         let annotations = &self.metadata.annotations;
-        !annotations.current_config.is_empty()
+        // Any other node that lacks a `currentConfig` is joining. A hosted one gets it when its first update in place ends.
+        let has_joined = !annotations.current_config.is_empty() || self.metadata.labels.get(NODE_POOL).is_some();
+        has_joined
             && !annotations.desired_config.is_empty()
             && (annotations.current_config != annotations.desired_config
                 || annotations.current_image != annotations.desired_image

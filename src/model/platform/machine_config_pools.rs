@@ -60,7 +60,7 @@ impl MachineConfigPools {
         if old.is_none_or(|old| old.metadata.labels != node.metadata.labels) {
             pools.push(owner(node, snapshot).to_owned());
         }
-        view.nodes.add(node::read(node, &pools[pools.len() - 1], node.is_picked()));
+        view.nodes.add(node::read(node, &pools[pools.len() - 1]));
         pools
     }
 }

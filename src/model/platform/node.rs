@@ -5,8 +5,8 @@ use crate::resource::Node;
 use crate::resource::condition::Type;
 use crate::resource::node::DaemonState;
 
-pub fn read(node: &Node, pool: &str, is_picked: bool) -> NodeView {
-    let annotations = &node.metadata.annotations;
+pub fn read(node: &Node, pool: &str) -> NodeView {
+    let (annotations, is_picked) = (&node.metadata.annotations, node.is_picked());
     let failure = || Failure {
         state: annotations.state.as_str(),
         reason: annotations.reason.clone(),

@@ -8,7 +8,7 @@ use crate::model::view::census::{Census, Nodes};
 use crate::model::view::node::{Drain, Flight, NodeView};
 use crate::model::view::pool::{MASTER, NO_POOL, PoolView, Standing};
 use crate::model::view::{Changed, ClusterView};
-use crate::resource::node::{Annotations, NODE_POOL};
+use crate::resource::node::NODE_POOL;
 use crate::resource::{Node, non_empty};
 use crate::snapshot::Snapshot;
 use crate::version;
@@ -67,14 +67,11 @@ impl NodePools {
     fn read_node(&self, node: &Node, is_hosted: bool) -> NodeView {
         let Some(pool) = node.metadata.labels.get(NODE_POOL).and_then(non_empty) else {
             // The input may be only the nodes of a cluster that is not hosted.
-            return node::read(node, if node.is_master() && !is_hosted { MASTER } else { NO_POOL }, node.is_picked());
+            return node::read(node, if node.is_master() && !is_hosted { MASTER } else { NO_POOL });
         };
-        // A node gets its `currentConfig` only when its first update in place ends.
-        let Annotations { current_config, desired_config, .. } = &node.metadata.annotations;
-        let is_in_first_update = current_config.is_empty() && !desired_config.is_empty();
-        let mut view = node::read(node, pool, node.is_picked() || is_in_first_update);
+        let mut view = node::read(node, pool);
         view.configuration = without_build(&view.kubelet).to_owned();
-        view.has_daemon = !desired_config.is_empty();
+        view.has_daemon = !node.metadata.annotations.desired_config.is_empty();
         if view.is_cordoned && self.replacing.get(pool).is_some_and(|new| *new != view.configuration) {
             view.flight = Some(Flight { has_destination: true, drain: Drain::Awaited, is_about_to_reboot: false });
         }

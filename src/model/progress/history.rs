@@ -55,6 +55,7 @@ fn of_watch((watch, journal, episodes): Part, now: Timestamp) -> Account {
     let stalls = episodes.all.iter().filter(|episode| episode.is_stall());
     account.stalls = stalls.map(|episode| stall(episode, closed(episode.period), until)).collect();
     account.stalls.sort_by_key(|stall| stall.since);
+    account.stalls = without_repeats(account.stalls, until);
     for gap in journal.gaps.iter().filter(|gap| gap.period.since < until || watch.end.is_none()) {
         let Period { since, until: ended } = closed(gap.period);
         let seconds = length(Some(since), ended.or(Some(until))).unwrap_or_default();
@@ -86,6 +87,34 @@ pub fn attempts(watched: &[Account], told: Option<&Account>) -> Vec<Account> {
     let mut attempts: Vec<_> = given_up.cloned().collect();
     attempts.reverse();
     attempts
+}
+
+/// A degraded pool of workers comes to hold the control plane too. Two clocks then stall, but that is one stall.
+fn without_repeats(stalls: Vec<Stall>, now: Timestamp) -> Vec<Stall> {
+    let mut told: Vec<Stall> = Vec::new();
+    for stall in stalls {
+        let is_part_of = |part: &Stall, whole: &Stall| {
+            part.waiting_on.len() < whole.waiting_on.len()
+                && part
+                    .waiting_on
+                    .first()
+                    .is_some_and(|pool| pool.starts_with("pool ") && whole.waiting_on.contains(pool))
+        };
+        let is_same = |earlier: &&mut Stall| {
+            earlier.until.is_none_or(|until| until > stall.since)
+                && (is_part_of(earlier, &stall) || is_part_of(&stall, earlier))
+        };
+        let Some(earlier) = told.iter_mut().find(is_same) else {
+            told.push(stall);
+            continue;
+        };
+        earlier.until = earlier.until.zip(stall.until).map(|(one, other)| one.max(other));
+        earlier.seconds = length(Some(earlier.since), earlier.until.or(Some(now))).unwrap_or_default();
+        if is_part_of(earlier, &stall) {
+            earlier.waiting_on = stall.waiting_on;
+        }
+    }
+    told
 }
 
 fn stall(episode: &Episode, period: Period, until: Timestamp) -> Stall {
