@@ -23,11 +23,64 @@ fn start(state: &SavedState) -> Batch {
     Batch { at: state.saved_at, changes }
 }
 
+/// `written` may have more fields than `read`, but must have all of those.
+fn assert_keeps(read: &Value, written: &Value, path: &str) {
+    match read.as_object() {
+        Some(fields) => {
+            fields.iter().for_each(|(name, value)| assert_keeps(value, &written[name], &format!("{path}/{name}")))
+        }
+        None => assert_eq!(read, written, "at {path}"),
+    }
+}
+
+/// What an exporter saves that has resumed from `state`, and has then seen `changes`.
+fn saved_after(state: &Value, changes: Vec<Change>) -> Value {
+    let state = SavedState::from_json(&state.to_string()).unwrap();
+    let mut tracker = Tracker::default();
+    tracker.apply(start(&state));
+    tracker.apply(Batch { at: state.saved_at, changes });
+    serde_json::from_str(&tracker.saved_state(state.saved_at).unwrap().to_json()).unwrap()
+}
+
+#[test]
+fn the_model_itself_holds_everything_in_a_state_of_format_1() {
+    let mut sample: Value = serde_json::from_str(SAMPLE).unwrap();
+    let mut saved = saved_after(&sample, Vec::new());
+    // The operators have yet to be seen again, and the exporter was not running in between.
+    for state in [&mut sample, &mut saved] {
+        state["memory"]["journal"]["looks"].take();
+        state["memory"]["journal"]["gaps"].take();
+    }
+    assert_keeps(&sample, &saved, "");
+}
+
+#[test]
+fn what_a_later_release_has_saved_is_carried_along_even_into_the_next_upgrade() {
+    const FINDING: &str = "/episodes/all/0/causes/0/finding";
+    let mut later: Value = serde_json::from_str(SAMPLE).unwrap();
+    later["novelty"] = 1.into();
+    later["memory"]["journal"]["nodes"]["records"]["master-1"]["novelty"] = 2.into();
+
+    let finding = later["memory"].pointer_mut(FINDING).unwrap();
+    (finding["kind"], finding["reason"], finding["novelty"]) = ("moon_phase".into(), "waning".into(), 3.into());
+
+    let history =
+        json!([{"state": "Partial", "version": "4.21.0", "startedTime": later["saved_at"]}, {"state": "Completed"}]);
+    let version = json!({"metadata": {"name": "version"}, "status": {"history": history}});
+    let next = Object::from_json(Kind::ClusterVersion, &version.to_string()).into();
+    let (same, moved_on) = (saved_after(&later, Vec::new()), saved_after(&later, vec![next]));
+    for (saved, upgrade) in [(&same, &same["memory"]), (&moved_on, &moved_on["memory"]["earlier"][0])] {
+        assert_eq!(saved["novelty"], 1);
+        assert_eq!(upgrade["journal"]["nodes"]["records"]["master-1"]["novelty"], 2);
+        assert_eq!(upgrade.pointer(FINDING), later["memory"].pointer(FINDING));
+    }
+}
+
 #[test]
 fn a_state_of_format_1_opens_whole_and_tells_its_story() {
     let state = SavedState::from_json(SAMPLE).unwrap();
     let [read, written] = [SAMPLE, &state.to_json()].map(|json| serde_json::from_str::<Value>(json).unwrap());
-    assert_eq!(read, written);
+    assert_keeps(&read, &written, "");
 
     let mut tracker = Tracker::default();
     tracker.apply(start(&state));

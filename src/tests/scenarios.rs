@@ -124,15 +124,20 @@ fn a_restart_at_any_minute_of_a_healthy_upgrade_is_never_slow_or_stalled() {
 }
 
 #[test]
-fn a_restart_at_any_minute_moves_a_stall_by_ten_minutes_at_most() {
+fn a_start_with_no_state_at_any_minute_says_stalled_or_unknown_and_is_sure_within_the_hour() {
     let mut worst = (0, 0);
     for run in runs(&STALLS, 3) {
         let unbroken = run.first_stall(0).unwrap();
         for restart in 0..run.last_minute() - 10 {
-            let stalled =
-                run.first_stall(restart).unwrap_or_else(|| panic!("{}: missed after a restart at {restart}", run.name));
+            // A run may end before the exporter is sure.
+            let stalled = run.first_stall(restart).unwrap_or(run.last_minute() + 1);
             let shift = stalled - unbroken.max(restart);
-            assert!(shift.abs() <= 10, "{}: restart at {restart} gives {stalled}, not {unbroken}", run.name);
+            assert!((-5..=55).contains(&shift), "{}: restart at {restart} gives {stalled}, not {unbroken}", run.name);
+            let mut meanwhile = run
+                .watch_from(restart)
+                .take_while(|(minute, _)| *minute < stalled)
+                .filter(|(minute, _)| *minute > unbroken + 5);
+            assert!(meanwhile.all(|(_, verdict)| verdict == Verdict::Unknown), "{}: restart at {restart}", run.name);
             worst = (worst.0.min(shift), worst.1.max(shift));
         }
     }

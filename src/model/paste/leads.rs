@@ -16,13 +16,15 @@ use crate::resource::pod::UNKNOWN_OWNER;
 use crate::snapshot::Snapshot;
 
 pub fn all(status: &Status, snapshot: &Snapshot) -> Vec<Finding> {
-    if status.situation.view.coverage.times || !status.may_be_stuck() {
+    if !status.may_be_stuck() {
         return Vec::new();
     }
-    let awaited = Pool::all(&status.situation).filter(|pool| pools::is_awaited(status, *pool));
-    let mut leads: Vec<_> = awaited.flat_map(|pool| out_of_pool(&status.situation, pool)).collect();
-    leads.extend(pods(status, &suspects::of(status, snapshot), snapshot));
-    leads.extend(nodes(status));
+    let mut leads = pods(status, &suspects::of(status, snapshot), snapshot);
+    if !status.situation.view.coverage.times {
+        let awaited = Pool::all(&status.situation).filter(|pool| pools::is_awaited(status, *pool));
+        leads.extend(awaited.flat_map(|pool| out_of_pool(&status.situation, pool)));
+        leads.extend(nodes(status));
+    }
     leads
 }
 

@@ -4,8 +4,8 @@ use crate::model::view::ClusterView;
 use crate::model::view::levels::MACHINE_CONFIG;
 use crate::model::view::operator::MachineConfig;
 use crate::model::view::pool::MASTER;
-use crate::resource::Pool;
 use crate::resource::condition::Type;
+use crate::resource::{Pool, progressing};
 use crate::snapshot::Snapshot;
 use std::sync::Arc;
 
@@ -26,7 +26,10 @@ pub(super) fn read(snapshot: &Snapshot, ClusterView { upgrade, operators, .. }: 
     let its_turn = lower_levels_done && (operator.lagging || upgrade.keeps_version());
     let undated = progressing.is_some_and(|condition| condition.since.is_none());
     let named_in_paste = undated && operators.is_named(MACHINE_CONFIG);
-    let says_so = progressing.is_some() && (changed.is_some() || its_turn || named_in_paste);
+    // It names the release that it works towards, so any other message is about other work.
+    let is_other_work = |message: &str| !message.is_empty() && progressing::release(message).is_none() && !undated;
+    let says_so = progressing.is_some_and(|condition| !is_other_work(&condition.message))
+        && (changed.is_some() || its_turn || named_in_paste);
     let at_work = (says_so || upgrade.masters_differ) && !operators.networking_lags();
 
     let finished = if upgrade.keeps_version() {

@@ -33,15 +33,19 @@ fn of_operator(view: &ClusterView, operator: &Operator, furthest: Option<(u8, Ti
             .then(|| Milestone::of_operator(operator.name.as_str(), Step::Versions(on_target), Evidence::Prompt));
     }
     let own = finish_time(view, operator);
-    let evidence = match furthest {
-        Some((level, time)) if operator.level < level && own.is_none_or(|own| own > time) => Evidence::Before(time),
-        _ => match operator.at_work_since(&view.upgrade) {
-            // It is blinking, which hides when it finished.
-            Some(blink) if ends_networking(view, operator) => Evidence::Before(blink),
-            _ => Evidence::condition(own),
-        },
+    let (blinks_since, idle_since) =
+        (operator.at_work_since(&view.upgrade), view.upgrade.since_start(operator.idle_since));
+    let evidence = match (furthest, blinks_since, idle_since) {
+        (Some((level, time)), ..) if operator.level < level && own.is_none_or(|own| own > time) => {
+            Evidence::Before(time)
+        }
+        // It is blinking, which hides when it finished.
+        (_, Some(blink), _) if ends_networking(view, operator) => Evidence::Before(blink),
+        // It is known to blink, but it may also have been the last of its level to finish.
+        (.., Some(idle)) if own.is_none() && Some(operator.level) == view.operators.turn => Evidence::Perhaps(idle),
+        _ => Evidence::condition(own),
     };
-    Some(Milestone::of_operator(operator.name.as_str(), Step::Finished, evidence))
+    Some(Milestone::of_operator(&operator.name, Step::Finished, evidence))
 }
 
 /// No field says when a version changed, but most operators stop Progressing at that moment.

@@ -213,6 +213,13 @@ impl Journal {
         of_nodes: Option<Dating>,
     ) {
         let Some(dating) = of_pools else {
+            if of_nodes.is_some()
+                && view.upgrade.is_applying()
+                && self.machine_config.turn.is_none()
+                && !view.upgrade.keeps_version()
+            {
+                self.pools.note_old(view.nodes.groups());
+            }
             return self.observe_nodes(view, changed, of_nodes);
         };
         let pools: Vec<_> = if dating.follows_events() {

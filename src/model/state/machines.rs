@@ -83,6 +83,8 @@ pub struct Pool {
     steps_since_finish: Vec<Step>,
     rounds: u8,
     fewest_behind: Option<u32>,
+    #[serde(default)]
+    on_target_then: u32,
     on_target: u32,
     /// This release has no use for it, but release 0.3.0 cannot open a state that lacks it.
     rebooted: u32,
@@ -113,6 +115,7 @@ impl Mirror<PoolRecord> for Pool {
             steps_since_finish: steps.collect(),
             rounds: clock.rounds,
             fewest_behind: clock.fewest_behind,
+            on_target_then: clock.on_target_then,
             on_target: record.updated,
             rebooted: 0,
             timed_trips: waves.timed_trips.clone(),
@@ -146,6 +149,7 @@ impl Mirror<PoolRecord> for Pool {
             steps_since_finish: self.steps_since_finish.into_iter().map(Step::restore).counts().into_iter().collect(),
             rounds: self.rounds,
             fewest_behind: self.fewest_behind,
+            on_target_then: self.on_target_then,
         };
         PoolRecord {
             stage,

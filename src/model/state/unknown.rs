@@ -1,9 +1,24 @@
 //! Carries along the fields of a saved state that this release does not know, so that a rollback loses nothing.
 //!
-//! A field stays with the record that it was found in, and goes when that record goes. An entry of a list has no name,
-//! so it keeps its fields for as long as it is unchanged.
+//! A field stays with the record that it was found in, and goes when that record goes.
 
 use serde_json::{Map, Value};
+
+/// The fields that tell one upgrade, or one entry of any list in the state, from the others.
+const IDENTIFYING: [&str; 12] = [
+    "/watch/since",
+    "/period/since",
+    "/since",
+    "/at",
+    "/began_at",
+    "/clock",
+    "/node",
+    "/kind",
+    "/subject",
+    "/step",
+    "/finding/kind",
+    "/finding/subject",
+];
 
 /// What another release has saved, and this one does not know.
 #[derive(Clone, Debug, Default)]
@@ -44,15 +59,15 @@ fn take_upgrades(state: &mut Value) -> Vec<Value> {
     [latest].into_iter().chain(earlier).collect()
 }
 
-fn identity(upgrade: &Value) -> Value {
-    upgrade["watch"]["since"].clone()
+fn identity(entry: &Value) -> Value {
+    IDENTIFYING.iter().map(|field| entry.pointer(field).cloned()).collect()
 }
 
 #[derive(Clone, Debug)]
 enum Unknown {
     /// The unknown fields of a record, and what is unknown within its other fields.
     InRecord { fields: Map<String, Value>, within: Vec<(String, Unknown)> },
-    /// Each entry as this release writes it, with what is unknown within it.
+    /// The identity of each entry, with what is unknown within it.
     InList(Vec<(Value, Unknown)>),
 }
 
@@ -72,7 +87,7 @@ impl Unknown {
             (Value::Array(read), Value::Array(written)) => {
                 let pairs = read.iter().zip(written);
                 let entries: Vec<_> =
-                    pairs.filter_map(|(read, known)| Some((known.clone(), Self::between(read, known)?))).collect();
+                    pairs.filter_map(|(read, known)| Some((identity(known), Self::between(read, known)?))).collect();
                 (!entries.is_empty()).then_some(Self::InList(entries))
             }
             _ => None,
@@ -90,8 +105,8 @@ impl Unknown {
                 }
             }
             (Self::InList(entries), Value::Array(list)) => {
-                for (known, unknown) in entries {
-                    list.iter_mut().filter(|entry| *entry == known).for_each(|entry| unknown.add_to(entry));
+                for (of, unknown) in entries {
+                    list.iter_mut().filter(|entry| identity(entry) == *of).for_each(|entry| unknown.add_to(entry));
                 }
             }
             _ => {}

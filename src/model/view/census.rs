@@ -1,7 +1,6 @@
 //! The nodes, with a running count for each pool, so that nothing has to walk the thousands that are not moving.
 
-use super::node::NodeView;
-use super::pool::MASTER;
+use super::node::{MASTER, NodeView};
 use crate::version;
 use std::collections::BTreeMap;
 use std::sync::Arc;

@@ -40,6 +40,8 @@ pub enum Evidence {
     Before(Timestamp),
     /// No time, but such a step comes close behind one that has.
     Prompt,
+    /// A time that may well be of something else. It counts only if it follows the last dated step within a stall limit.
+    Perhaps(Timestamp),
     /// No time. It is the last of this many steps, each of which may have been long.
     AfterSteps(u32),
 }

@@ -4,6 +4,11 @@ use super::milestone::{Evidence, Step};
 use crate::model::words::public_enum;
 use jiff::Timestamp;
 
+/// The pool of the masters.
+pub const MASTER: &str = "master";
+/// The pool of the nodes that no pool manages.
+pub const NO_POOL: &str = "";
+
 public_enum!(Activity { Draining = "draining", Updating = "updating", Rebooting = "rebooting" });
 
 #[derive(Clone, Debug, Default, PartialEq)]

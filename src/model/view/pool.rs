@@ -6,9 +6,7 @@ use super::upgrade::Upgrade;
 use crate::version;
 use jiff::Timestamp;
 
-pub const MASTER: &str = "master";
-/// The pool of the nodes that no pool manages.
-pub const NO_POOL: &str = "";
+pub use super::node::{MASTER, NO_POOL};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct PoolView {

@@ -3,7 +3,7 @@
 use super::line::{FORMAT, Line};
 use crate::resource::{Identity, Kind, Malformed, Object};
 use crate::snapshot::{Batch, Change, Loss, Memo, Origin, Scope, Selector};
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use std::io::{BufRead, Read};
@@ -53,11 +53,21 @@ pub struct Reader<R> {
     ahead: Option<(Timestamp, Option<Change>)>,
     /// The time of the last line before a START that is yet to be given out.
     writer_stopped_at: Option<Timestamp>,
+    /// No batch has been read since the writer started.
+    is_at_start: bool,
 }
 
 impl<R: BufRead> Reader<R> {
     pub fn new(input: R) -> Self {
-        Self { input, buffer: Vec::new(), line_number: 0, times: None, ahead: None, writer_stopped_at: None }
+        Self {
+            input,
+            buffer: Vec::new(),
+            line_number: 0,
+            times: None,
+            ahead: None,
+            writer_stopped_at: None,
+            is_at_start: true,
+        }
     }
 
     fn next_batch(&mut self) -> Result<Option<Batch>, Error> {
@@ -75,7 +85,12 @@ impl<R: BufRead> Reader<R> {
             if restart {
                 self.writer_stopped_at = Some(batch.at);
             }
-            if restart || at > batch.at || batch.changes.len() >= LARGEST_BATCH {
+            // Another program may stamp each object of its first listing with a time of its own.
+            let is_of_first_listing = self.is_at_start
+                && matches!((batch.changes.last(), &change), (Some(Change::Put(_)), Some(Change::Put(_))))
+                && at.duration_since(batch.at) < SignedDuration::from_secs(2);
+            if restart || (at > batch.at && !is_of_first_listing) || batch.changes.len() >= LARGEST_BATCH {
+                self.is_at_start = restart;
                 self.ahead = Some((at, change));
                 break;
             }

@@ -1,9 +1,9 @@
 //! One thing that is wrong, and the command to run next.
 
-use super::Words;
 use super::commands::Command;
 use super::link::{Link, LinkKind};
 use super::trouble::Trouble;
+use super::words::Words;
 use crate::model::words::{public_enum, whole_seconds};
 use jiff::Timestamp;
 

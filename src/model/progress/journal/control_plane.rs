@@ -90,11 +90,13 @@ impl ControlPlane {
         milestones.retain(|milestone| reached.is_new(milestone) && !self.comes_after_deleted(milestone));
         milestones.extend(self.rollouts.observe(view, dating));
 
-        let times = dating.date(&milestones, reached.last_of_control_plane());
+        let known = reached.last_of_control_plane();
+        let times = dating.date(&milestones, known);
         for (Milestone { subject, step, .. }, when) in milestones.into_iter().zip(times) {
             // A blip may have hidden a turn or a version from the first look. It cannot hide a new low in a count.
             let may_be_old = is_settling && dating.is_unbroken() && step != Step::Counted;
-            let when = if may_be_old { Some(When::until(dating.now)) } else { when };
+            let since_known = When { earliest: known.and_then(|known| known.earliest), latest: dating.now };
+            let when = if may_be_old { Some(since_known) } else { when };
             let when = When::last_of([when, reached.when(&subject, step)]);
             reached.set(subject, step, when);
         }

@@ -6,7 +6,8 @@
 use super::when::When;
 use crate::model::progress::thresholds::Thresholds;
 use crate::model::view::ClusterView;
-use crate::model::view::milestone::{Evidence, Milestone, Subject};
+use crate::model::view::milestone::{Evidence, Milestone, Step, Subject};
+use itertools::Itertools;
 use jiff::{SignedDuration, Timestamp};
 
 /// Clocks on different machines differ by less than this.
@@ -136,59 +137,72 @@ impl<'a> Dating<'a> {
             return vec![Some(self.unseen()); milestones.len()];
         }
         let known = known.map_or(self.unseen().earliest, |known| Some(known.latest));
-        let timed: Vec<_> = milestones.iter().map(|each| self.by_own_time(each, milestones, known)).collect();
+        let believed_until = self.believed_until(milestones, known);
+        let timed: Vec<_> = milestones.iter().map(|each| self.by_own_time(each, believed_until)).collect();
         let last_timed = timed.iter().flatten().map(|when| when.latest).max().max(known);
         let all = milestones.iter().zip(timed);
         all.map(|(milestone, timed)| timed.or_else(|| self.without_time(milestone.evidence, last_timed))).collect()
     }
 
-    fn by_own_time(self, milestone: &Milestone, others: &[Milestone], known: Option<Timestamp>) -> Option<When> {
+    fn by_own_time(self, milestone: &Milestone, believed_until: Option<Timestamp>) -> Option<When> {
         let unseen = self.unseen();
         let (time, is_exact) = match milestone.evidence {
             Evidence::At(time) => (time, true),
-            Evidence::Condition(time) => (time, self.is_confirmed(milestone, time, others, known)),
+            Evidence::Condition(time) => (time, Some(time) <= believed_until),
             Evidence::Before(time) => (time, false),
-            Evidence::Prompt | Evidence::AfterSteps(_) => return None,
+            Evidence::Prompt | Evidence::AfterSteps(_) | Evidence::Perhaps(_) => return None,
         };
         let Some(time) = by_our_clock(time, self.now) else { return Some(unseen) };
         let earliest = if is_exact { Some(time) } else { unseen.earliest };
         (Some(time) >= unseen.earliest).then_some(When { earliest, latest: time })
     }
 
-    /// A condition's time is believed if another time lies within a stall limit of it. Alone, it may be a blip's.
-    fn is_confirmed(
-        self,
-        milestone: &Milestone,
-        time: Timestamp,
-        others: &[Milestone],
-        known: Option<Timestamp>,
-    ) -> bool {
-        let limit = match &milestone.subject {
-            Subject::Operator(name) => self.thresholds.stall.of_operator(name),
-            _ => self.thresholds.stall.general(),
-        };
-        let confirms = |other: &Milestone| {
-            let (Evidence::At(witness) | Evidence::Condition(witness)) = other.evidence else { return false };
-            let apart = time.duration_since(witness).abs();
-            apart < limit && (apart > ONE_EVENT || other.step != milestone.step)
-        };
-        known.is_some_and(|known| time.duration_since(known) < limit) || others.iter().any(confirms)
+    /// A blip resets a condition's time, so such a time is believed only if progress leads up to it with no silence as long
+    /// as a stall limit. One look cannot wait for better evidence, so there two separate events may vouch for each other.
+    fn believed_until(self, milestones: &[Milestone], known: Option<Timestamp>) -> Option<Timestamp> {
+        let timed = milestones.iter().filter_map(|milestone| match milestone.evidence {
+            Evidence::At(time) | Evidence::Condition(time) => Some((time, milestone)),
+            _ => None,
+        });
+        let (mut believed, mut previous) = (known, None::<(Timestamp, Step)>);
+        for (time, milestone) in timed.sorted_by_key(|(time, _)| *time) {
+            let limit = match &milestone.subject {
+                Subject::Operator(name) => self.thresholds.stall.of_operator(name),
+                _ => self.thresholds.stall.general(),
+            };
+            let follows = |earlier: Timestamp| time.duration_since(earlier) < limit;
+            let has_witness = previous.is_some_and(|(earlier, step)| {
+                follows(earlier) && (time.duration_since(earlier) > ONE_EVENT || step != milestone.step)
+            });
+            if matches!(milestone.evidence, Evidence::At(_))
+                || believed.is_some_and(follows)
+                || (has_witness && !self.can_wait)
+            {
+                believed = believed.max(Some(time));
+            }
+            if previous.is_none_or(|(earlier, _)| time.duration_since(earlier) > ONE_EVENT) {
+                previous = Some((time, milestone.step));
+            }
+        }
+        believed
     }
 
     fn without_time(self, evidence: Evidence, last_timed: Option<Timestamp>) -> Option<When> {
         let unseen = self.unseen();
+        // A step that took longer than the limit would have been a stall itself.
+        let after = |steps: u32| {
+            let allowed = self.thresholds.stall.general().saturating_mul(steps.try_into().unwrap_or(i32::MAX));
+            last_timed.and_then(|last| last.checked_add(allowed).ok()).map_or(self.now, |latest| latest.min(self.now))
+        };
         match evidence {
             _ if !self.is_first() => Some(unseen),
             Evidence::AfterSteps(_) if self.can_wait => Some(unseen),
-            // A step that took longer than the limit would have been a stall itself.
-            Evidence::AfterSteps(steps) => {
-                let allowed = self.thresholds.stall.general().saturating_mul(steps.try_into().unwrap_or(i32::MAX));
-                let latest = last_timed
-                    .and_then(|last| last.checked_add(allowed).ok())
-                    .map_or(self.now, |latest| latest.min(self.now));
-                Some(When { latest, ..unseen })
-            }
+            Evidence::AfterSteps(steps) => Some(When { latest: after(steps), ..unseen }),
+            Evidence::Perhaps(time) if time <= after(1) => Some(When { latest: time, ..unseen }),
             _ => None,
         }
     }
 }
+
+#[cfg(test)]
+mod tests;

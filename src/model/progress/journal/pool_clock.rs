@@ -25,6 +25,8 @@ pub struct PoolClock {
     /// How often the pool has begun to roll, or been given a new target while it did.
     pub rounds: u8,
     pub fewest_behind: Option<u32>,
+    /// How many nodes were on the target at that low.
+    pub on_target_then: u32,
 }
 
 impl PoolClock {
@@ -75,7 +77,10 @@ impl PoolClock {
     /// While no node is seen in flight, a new low in the nodes that are behind is progress: they may be being replaced.
     /// A pool with its own schedule drains some nodes while it replaces others.
     pub(super) fn observe_low(&mut self, pool: &PoolView, is_pending: bool, in_flight: bool, dating: Dating) {
-        let is_new_low = self.fewest_behind.is_some_and(|fewest| pool.behind < fewest);
+        // An autoscaler that only removes an outdated node has updated nothing.
+        let is_new_low =
+            self.fewest_behind.is_some_and(|fewest| pool.behind < fewest) && pool.on_target > self.on_target_then;
+        self.on_target_then = self.on_target_then.min(pool.on_target);
         let has_other_progress = self.by_steps.is_some_and(|last| Some(last.latest) >= dating.unseen().earliest);
         let waves = pool.on_target.div_ceil(pool.max_unavailable);
         let when = || self.date(pool, Step::Counted, Evidence::AfterSteps(waves), dating);
@@ -85,7 +90,7 @@ impl PoolClock {
             self.advance(when());
         }
         if is_new_low || self.fewest_behind.is_none() {
-            self.fewest_behind = Some(pool.behind);
+            (self.fewest_behind, self.on_target_then) = (Some(pool.behind), pool.on_target);
         }
     }
 }

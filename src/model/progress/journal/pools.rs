@@ -72,6 +72,11 @@ impl Pools {
         self.records.entry(name.to_owned()).or_default()
     }
 
+    /// These nodes are seen before the render, so their configurations are of the old release.
+    pub(super) fn note_old<'a>(&mut self, groups: impl Iterator<Item = &'a Group>) {
+        self.old_configurations.extend(groups.map(|group| group.configuration.clone()).filter(|name| !name.is_empty()));
+    }
+
     pub(super) fn forget_deleted(&mut self, view: &ClusterView) {
         self.records.retain(|name, _| view.pool(name).is_some());
     }
@@ -80,20 +85,24 @@ impl Pools {
         let record = self.records.entry(pool.name().to_owned()).or_default();
         record.observe_target(pool, view, turn, dating);
 
-        let old = &mut self.old_configurations;
         if !record.is_rendered() {
-            let groups = view.nodes.census(&pool.name).groups.keys().map(|group| &group.configuration);
-            old.extend(groups.filter(|name| !name.is_empty()).chain(&pool.target).cloned());
+            self.note_old(view.nodes.census(&pool.name).groups.keys());
+            self.old_configurations.extend(pool.target.clone());
             return;
         }
+        let old = &mut self.old_configurations;
         if pool.is_rolling_out() && record.takes_part(pool, view) {
             old.extend(pool.origin.clone().filter(|origin| !self.new_configurations.contains(origin)));
         }
         // A rollback renders the old name again, and so does a release that changes nothing on the nodes.
         if let Some(target) = &pool.target {
             old.remove(target);
-            // The limit keeps two controllers that fight over the configuration from filling the state.
-            if !record.has_left() && record.clock.rounds <= MOST_ROUNDS && pool.own_schedule.is_none() {
+            // A target that no node has to move to may only seem rendered. The limit on rounds keeps the state small.
+            if pool.unfinished
+                && !record.has_left()
+                && record.clock.rounds <= MOST_ROUNDS
+                && pool.own_schedule.is_none()
+            {
                 self.new_configurations.insert(target.clone());
             }
         }

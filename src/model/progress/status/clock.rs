@@ -184,3 +184,6 @@ impl Clock<'_> {
         reasons.any(|reason| matches!(reason, LimitReason::Failing | LimitReason::DegradedNode))
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -4,7 +4,7 @@ use super::situation::Situation;
 use crate::model::progress::journal::node::Trip;
 use crate::model::progress::journal::pool::{PoolRecord, PoolStage};
 use crate::model::view::milestone::Step;
-use crate::model::view::node::{Activity, NodeView};
+use crate::model::view::node::{Activity, Drain, NodeView};
 use crate::model::view::pool::{PoolView, Standing};
 use crate::model::view::visibility::Watched;
 use jiff::Timestamp;
@@ -110,8 +110,15 @@ impl<'a> Pool<'a> {
     pub fn stuck_nodes(self, situation: &Situation<'a>) -> impl Iterator<Item = (&'a str, Timestamp)> + use<'a> {
         let situation = situation.as_last_seen(&[Watched::Nodes]);
         let limit = situation.thresholds.stall.of_pool(self.name());
-        situation.view.nodes.census(self.name()).picked.keys().filter_map(move |name| {
-            let moved = situation.journal.nodes.trip(name)?.progress?.latest;
+        situation.view.nodes.census(self.name()).picked.iter().filter_map(move |(name, node)| {
+            let trip = situation.journal.nodes.trip(name)?;
+            let mut moved = trip.progress?.latest;
+            // A node finishes just after its reboot. If only a cordon shows its drain, and it has not, it only had a blip.
+            let had_a_blip =
+                trip.step == Step::CameBack && situation.has_lasted(Some(moved), situation.thresholds.failing_after);
+            if had_a_blip && node.drain() == Drain::Presumed {
+                moved = trip.began_at.unwrap_or(moved);
+            }
             let due = moved.checked_add(limit).ok()?;
             (due <= situation.now).then_some((name.as_str(), due))
         })
@@ -121,8 +128,9 @@ impl<'a> Pool<'a> {
 fn share_of_trip(trip: &Trip) -> f64 {
     match trip.step {
         Step::CameBack => 0.9,
-        // A single node takes its API down with it, so its word that it will reboot is all that is seen.
-        _ if trip.step == Step::WentDown || trip.activity == Activity::Rebooting => 0.5,
+        Step::WentDown => 0.5,
+        // A single node is not drained, and takes its API down with it. Its word that it will reboot is all that is seen.
+        Step::Picked if trip.activity == Activity::Rebooting => 0.5,
         Step::Drained => 0.3,
         _ => 0.0,
     }
