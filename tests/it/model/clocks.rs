@@ -118,9 +118,36 @@ fn without_nodes_a_restart_does_not_take_a_long_rollout_for_a_stall() {
 
 #[test]
 fn a_node_that_must_go_round_twice_makes_progress_in_both_rounds() {
-    let mut tape = Tape::start(Cluster::new().reach_masters(30).pick("master-0", 30).drained("master-0"), 30);
+    let mut tape = Tape::start(Cluster::compact().reach_masters(30).pick("master-0", 30).drained("master-0"), 30);
     tape.at(45, |c| c.render("newer", 45).ready("master-0", "False", 45)).at(70, |c| c.finish("master-0", 70));
     tape.at(71, |c| c.pick("master-0", 71).drained("master-0").annotate("master-0", &[("desiredConfig", "newer")]));
     tape.at(95, |c| c.ready("master-0", "False", 95));
     assert_eq!(tape.verdicts_until(130), "ok@30 slow@125");
+}
+
+#[test]
+fn an_outdated_node_that_is_only_removed_is_not_progress() {
+    let mut tape = Tape::start(
+        Cluster::new().add_pool("more", 4).reach_workers(60).finish("worker-0", 60).finish("worker-1", 60),
+        60,
+    );
+    tape.at(110, |c| c.remove("more-0"));
+    assert_eq!(tape.verdicts_until(120), "ok@60 slow@89 stalled@104");
+}
+
+#[test]
+fn machine_config_at_work_on_something_else_does_not_lift_a_stall() {
+    let mut cluster = Cluster::new();
+    cluster.begin(NEW, 0).update_through("network", 10).set("etcd", "Degraded", "True", 9).waits_on("etcd");
+    let mut tape = Tape::start(&cluster, 10);
+    tape.at(50, |c| c.progressing("machine-config", "Syncing a certificate", 50));
+    assert_eq!(tape.verdicts_until(60), "ok@10 stalled@30");
+}
+
+#[test]
+fn before_4_11_a_blip_in_a_drain_does_not_hide_that_the_node_is_stuck() {
+    let mut tape = Tape::start(Cluster::new().reach_workers(60), 60);
+    tape.at(61, |c| c.pick("worker-0", 61).annotate("worker-0", &[("desiredDrain", ""), ("lastAppliedDrain", "")]));
+    tape.at(88, |c| c.ready("worker-0", "Unknown", 88)).at(89, |c| c.ready("worker-0", "True", 89));
+    assert_eq!(tape.verdicts_until(140), "ok@60 slow@106 stalled@134");
 }

@@ -69,3 +69,58 @@ fn without_sight_of_its_nodes_nothing_says_that_it_is_at_rest() {
     let mut tape = Tape::start(&Cluster::new().hosted(), 20);
     assert_eq!(tape.sight(30, "LOST", &["nodes"]).verdicts_until(40), "ok@20 unknown@35");
 }
+
+#[test]
+fn a_first_update_in_place_shows_although_the_node_has_no_current_configuration() {
+    let mut cluster = Cluster::new().hosted();
+    cluster.add_pod("db", "apps-0");
+    cluster.add_budget("db", "db", 0);
+    let report = cluster.pick_in_place("apps-0", 100).status(280);
+    assert_eq!(
+        [report.standing(), report.pools(), report.chain()],
+        ["workers stalled", "apps 0/3", "apps apps-0 shop/db"]
+    );
+}
+
+/// `node` takes another configuration from `minute` on, which lasts ten minutes.
+fn go_round(tape: &mut Tape, node: &str, minute: i64) {
+    let name = format!("of-{minute}");
+    tape.at(minute, |c| c.pick(node, minute).annotate(node, &[("desiredConfig", &name)]));
+    tape.at(minute + 10, |c| {
+        c.finish(node, minute + 10).annotate(node, &[("currentConfig", &name), ("desiredConfig", &name)])
+    });
+}
+
+#[test]
+fn a_node_that_goes_round_for_ever_on_its_old_kubelet_is_a_stall() {
+    let mut tape = Tape::start(Cluster::new().hosted().kubelets("apps-0", KUBELET), 10);
+    (20..200).step_by(20).for_each(|minute| go_round(&mut tape, "apps-1", minute));
+    assert_eq!(tape.verdicts_until(200), "ok@10 slow@110 stalled@125");
+}
+
+#[test]
+fn a_pool_may_be_updated_any_number_of_times_under_one_control_plane() {
+    let mut tape = Tape::start(Cluster::new().hosted().kubelets("apps", "v1.33.0"), 20);
+    for update in 1..=6 {
+        for index in 0..3 {
+            let (node, minute) = (format!("apps-{index}"), 100 * update + 25 * index);
+            go_round(&mut tape, &node, minute);
+            tape.at(minute + 10, |c| c.kubelets(&node, &format!("v1.33.{update}")));
+        }
+    }
+    assert_eq!(tape.verdicts_until(700), "ok@20");
+}
+
+#[test]
+fn after_a_restart_the_story_has_the_pool_finish_after_it_began() {
+    let mut tape = Tape::start(&Cluster::new().hosted(), 20);
+    tape.restart(40);
+    for index in 0..3 {
+        let (node, minute) = (format!("apps-{index}"), 100 + 10 * index);
+        tape.at(minute, |c| c.pick_in_place(&node, minute));
+        tape.at(minute + 10, |c| c.finish(&node, minute + 10).kubelets(&node, KUBELET));
+    }
+    let end = tape.replay_until(140).pop().unwrap();
+    let (pool, time) = (&end.0["lastUpgrade"]["pools"][0], |minute| Cluster::new().time(minute));
+    assert!(pool["startedAt"] == time(100) && pool["finishedAt"] == time(130), "{pool}");
+}

@@ -85,7 +85,8 @@ fn degraded_machine_config_is_failing_only_when_a_pool_confirms_it() {
     assert_eq!(cluster.status(55).standing(), "control_plane ok machine-config");
     let degraded = cluster.clone().degrade("master-0", 50).clone();
     assert_eq!([degraded.status(69).verdict(), degraded.status(70).verdict()], ["slow", "stalled"]);
-    assert_eq!(cluster.degrade("worker-0", 35).status(55).verdict(), "ok");
+    let worker_fails = cluster.degrade("worker-0", 35).status(55);
+    assert_eq!((worker_fails.verdict(), worker_fails.chain().as_str()), ("stalled", "worker worker-0"));
 
     let masters_done = cluster.clone().finish("master-0", 40).finish("master-1", 45).finish("master-2", 50).status(70);
     assert_eq!((masters_done.verdict(), &masters_done.0["waitingOnPools"]), ("stalled", &json!(["worker"])));

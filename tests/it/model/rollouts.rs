@@ -160,7 +160,7 @@ fn the_networks_share_grows_with_the_cluster() {
         let report = Cluster::new().add_pool("more", workers).begin(NEW, 0).update_through("service-ca", 10).status(11);
         (report.0["controlPlaneProgress"].as_f64().unwrap() * 100.0).round()
     };
-    assert_eq!([before_network(1), before_network(43)], [47.0, 40.0]);
+    assert_eq!([before_network(1), before_network(43)], [48.0, 42.0]);
 }
 
 #[test]

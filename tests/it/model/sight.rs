@@ -22,14 +22,14 @@ fn a_stall_holds() {
 }
 
 #[test]
-fn the_time_before_a_start_was_not_seen() {
+fn a_restart_within_a_recording_is_an_outage_like_any_other() {
     let mut tape = Tape::start(Cluster::new().stick_on_ingress(), 10);
-    assert_eq!(tape.restart(100).verdicts_until(101), "ok@10 unknown@15 stalled@100");
+    assert_eq!(tape.restart(100).verdicts_until(121), "ok@10 unknown@15 stalled@120");
 }
 
 #[test]
 fn watches_that_return_one_by_one_raise_no_stall() {
-    let mut tape = Tape::start(Cluster::new().reach_masters(30), 30);
+    let mut tape = Tape::start(Cluster::compact().reach_masters(30), 30);
     tape.sight(35, "LOST", &ESSENTIAL).sight(35, "LOST", &OTHERS).sight(150, "SYNCED", &ESSENTIAL);
     tape.at(151, |c| c.finish("master-0", 140)).sight(151, "SYNCED", &OTHERS);
     tape.at(155, |c| c.pick("master-1", 155));
@@ -132,7 +132,7 @@ fn there_is_no_percentage_until_the_pools_have_been_seen() {
 #[test]
 fn progress_found_after_an_outage_has_the_clusters_own_time_if_that_is_within_the_outage() {
     let verdicts = |went_down| {
-        let mut tape = Tape::start(Cluster::new().reach_masters(30).pick("master-0", 30), 30);
+        let mut tape = Tape::start(Cluster::compact().reach_masters(30).pick("master-0", 30), 30);
         tape.sight(40, "LOST", &ESSENTIAL).sight(40, "LOST", &OTHERS);
         tape.at(60, |c| c.drained("master-0").ready("master-0", "Unknown", went_down));
         tape.sight(60, "SYNCED", &ESSENTIAL).sight(60, "SYNCED", &OTHERS).verdicts_until(110)

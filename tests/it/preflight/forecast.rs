@@ -63,5 +63,5 @@ fn a_stall_that_was_watched_is_left_out_of_the_forecast() {
     tape.at(130, |c| c.finish_control_plane(130).finish("worker-0", 130).finish("worker-1", 130));
     let scrapes = run(["replay", "-", "-o", "metrics"], &tape.text).stdout;
     let forecast = scrapes.lines().rfind(|line| line.starts_with("openshift_upgrade_forecast_seconds "));
-    assert!(forecast.is_some_and(|line| line.ends_with(" 2440.0")), "{forecast:?}");
+    assert!(forecast.is_some_and(|line| line.ends_with(" 2458.0")), "{forecast:?}");
 }

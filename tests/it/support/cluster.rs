@@ -41,7 +41,14 @@ impl Cluster {
         Self::with_epoch("2026-03-01T00:00:00Z".parse().unwrap())
     }
 
-    /// The same, with the present at `minute`.
+    /// Three masters and no workers, so that only the control plane has a clock.
+    pub fn compact() -> Self {
+        let mut cluster = Self::new();
+        cluster.remove("worker-0").remove("worker-1").reconcile(LONG_AGO);
+        cluster
+    }
+
+    /// Like `new`, with the present at `minute`.
     pub fn now_at(minute: i64) -> Self {
         Self::with_epoch(Timestamp::now() - SignedDuration::from_mins(minute))
     }

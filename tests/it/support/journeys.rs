@@ -58,7 +58,8 @@ impl Cluster {
     }
 
     pub fn pick_in_place(&mut self, node: &str, minute: i64) -> &mut Self {
-        self.annotate(node, &[("currentConfig", "old")]).pick(node, minute)
+        // It has no `currentConfig` until its first update ends.
+        self.pick(node, minute)
     }
 }
 
