@@ -1,7 +1,7 @@
 //! What an event costs: `replay` of a worker rollout, by the number of nodes and of pools.
 
 use crate::measure::{cpu_time, median};
-use crate::support::cluster::{Cluster, NEW};
+use crate::support::cluster::{Cluster, LONG_AGO, NEW};
 use crate::support::exporter::binary;
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
@@ -36,21 +36,49 @@ fn recording(nodes: usize, pools: usize, at_once: usize) -> tempfile::NamedTempF
     for index in 0..nodes {
         let pool = &pools[index % pools.len()];
         let name = format!("{pool}-{}", index / pools.len());
-        // The builder's steps cost as much as the cluster is large, so each node goes through them alone.
-        let mut alone = Cluster::new();
-        alone.objects = vec![cluster.object("Node", &name).clone()];
-        let picked = began + SignedDuration::from_secs(5) + WAVE.mul_f64(index as f64 / at_once as f64);
-        for (count, step) in (0..).zip(STEPS) {
-            let at = picked + WAVE * count / 5;
-            step(&mut alone, &name, 60 + at.duration_since(began).as_mins());
-            events.push((at, alone.objects[0].clone()));
+        for (at, node) in trip(&mut cluster, &name, began, index as f64 / at_once as f64) {
+            events.push((at, node));
             let status = cluster.object("MachineConfigPool", pool);
             status["status"]["updatedMachineCount"] = (index / pools.len()).into();
             events.push((at + SignedDuration::from_millis(1), status.clone()));
         }
     }
-    events.sort_by_key(|(at, _)| *at);
+    written(events)
+}
 
+/// The nodes of a hosted cluster are updated in place, a tenth at a time.
+fn hosted_recording(nodes: usize) -> tempfile::NamedTempFile {
+    let mut cluster = Cluster::new().hosted();
+    for index in 3..nodes {
+        cluster.join_node_pool(&format!("apps-{index}"), "v1.32.8", LONG_AGO);
+    }
+    let began: Timestamp = cluster.time(60).parse().unwrap();
+    let mut events: Vec<(Timestamp, Value)> = cluster.objects.iter().map(|object| (began, object.clone())).collect();
+    for index in 0..nodes {
+        let name = format!("apps-{index}");
+        let mut trip = trip(&mut cluster, &name, began, index as f64 * 10.0 / nodes as f64);
+        trip.last_mut().unwrap().1["status"]["nodeInfo"]["kubeletVersion"] = "v1.33.5".into();
+        events.extend(trip);
+    }
+    written(events)
+}
+
+/// The events of a node that is picked so many `waves` after the rollout `began`.
+fn trip(cluster: &mut Cluster, name: &str, began: Timestamp, waves: f64) -> Vec<(Timestamp, Value)> {
+    // The builder's steps cost as much as the cluster is large, so each node goes through them alone.
+    let mut alone = Cluster::new();
+    alone.objects = vec![cluster.object("Node", name).clone()];
+    let picked = began + SignedDuration::from_secs(5) + WAVE.mul_f64(waves);
+    let steps = (0..).zip(STEPS).map(|(count, step)| {
+        let at = picked + WAVE * count / 5;
+        step(&mut alone, name, 60 + at.duration_since(began).as_mins());
+        (at, alone.objects[0].clone())
+    });
+    steps.collect()
+}
+
+fn written(mut events: Vec<(Timestamp, Value)>) -> tempfile::NamedTempFile {
+    events.sort_by_key(|(at, _)| *at);
     let mut file = tempfile::NamedTempFile::new().unwrap();
     for (at, object) in events {
         writeln!(file, "{}", json!({"time": at, "type": "MODIFIED", "object": object})).unwrap();
@@ -86,4 +114,7 @@ pub fn by_nodes_and_pools() {
             );
         }
     }
+    let [small, large] = [200, 2000].map(|nodes| cpu(&hosted_recording(nodes), "text") / (nodes * STEPS.len()) as u32);
+    println!("rollout, hosted, for each event: 200 nodes {small:.0?}; 2,000 nodes {large:.0?}");
+    println!("rollout, 2,000 nodes all at once, text: {:.0?}", cpu(&recording(2000, 1, 2000), "text"));
 }
