@@ -86,7 +86,7 @@ pub struct Pool {
     #[serde(default)]
     on_target_then: u32,
     on_target: u32,
-    /// This release has no use for it, but release 0.3.0 cannot open a state that lacks it.
+    /// The progress of the nodes in flight, in halves of a trip.
     rebooted: u32,
     timed_trips: Vec<i64>,
     wave_by_reboots: Option<i64>,
@@ -117,7 +117,7 @@ impl Mirror<PoolRecord> for Pool {
             fewest_behind: clock.fewest_behind,
             on_target_then: clock.on_target_then,
             on_target: record.updated,
-            rebooted: 0,
+            rebooted: record.tenths_in_flight / 5,
             timed_trips: waves.timed_trips.clone(),
             wave_by_reboots: waves.by_reboots,
         }
@@ -159,6 +159,7 @@ impl Mirror<PoolRecord> for Pool {
             clock,
             waves: Waves { timed_trips: self.timed_trips, by_reboots: self.wave_by_reboots },
             updated: if self.rendered { self.on_target } else { 0 },
+            tenths_in_flight: self.rebooted.saturating_mul(5),
         }
     }
 }

@@ -33,6 +33,7 @@ pub struct Group {
     pub kubelet: String,
     pub done: bool,
     pub has_daemon: bool,
+    pub tenths_of_trip: u32,
 }
 
 static EMPTY: Census = Census {
@@ -154,6 +155,7 @@ impl Group {
             kubelet: node.kubelet.clone(),
             done: node.is_done,
             has_daemon: node.has_daemon,
+            tenths_of_trip: node.tenths_of_trip(),
         }
     }
 

@@ -91,6 +91,19 @@ impl NodeView {
         }
     }
 
+    /// How much of its trip the node has behind it, in tenths.
+    pub fn tenths_of_trip(&self) -> u32 {
+        let Some(flight) = self.flight else { return 0 };
+        match self.step() {
+            Step::CameBack => 9,
+            Step::WentDown => 5,
+            // A single node is not drained, and takes its API down with it. Its word that it will reboot is all that is seen.
+            Step::Picked if flight.is_about_to_reboot => 5,
+            Step::Drained => 3,
+            _ => 0,
+        }
+    }
+
     pub fn evidence(&self, step: Step) -> Evidence {
         match step {
             Step::Picked => match (self.cordoned_at, self.ready_changed) {

@@ -27,6 +27,9 @@ pub struct PoolRecord {
     pub waves: Waves,
     /// The nodes that had the release when they were last counted.
     pub updated: u32,
+    /// How far the nodes that lack it are with their trips, added up. It is the highest sum since a node last finished,
+    /// so that a node which flaps does not move the percentage.
+    pub tenths_in_flight: u32,
 }
 
 /// A pool goes through these in order. It goes back to `Rolling` if a node that still owes the release turns up.
@@ -102,7 +105,7 @@ impl PoolRecord {
         let target = self.target.get_or_insert_with(first);
         if target.name != pool.target {
             (target.name, target.since) = (pool.target.clone(), dating.unseen());
-
+            self.tenths_in_flight = 0;
             if target.kind >= TargetKind::Rendered {
                 self.clock.begin_round();
             }

@@ -124,7 +124,13 @@ impl Pools {
             None => record.takes_part(pool, view) || self.has_debtors(record, pool, view),
         };
         let updated = self.updated_in(pool, view);
+        let in_flight =
+            view.nodes.census(&pool.name).groups.iter().filter(|(group, _)| pool.by_nodes && group.tenths_of_trip > 0);
+        let owing = in_flight.filter(|(group, _)| !self.group_has_release(group, pool, view));
+        let tenths = owing.map(|(group, size)| group.tenths_of_trip * size).sum();
+
         let record = self.record(pool.name());
+        record.tenths_in_flight = if record.updated == updated { record.tenths_in_flight.max(tenths) } else { tenths };
         record.updated = updated;
         let was_rolling = record.is_rolling();
         record.observe_stage(pool, in_upgrade, machine_config);

@@ -63,7 +63,7 @@ impl Estimate {
             match pace.wave(masters.view) {
                 Wave { basis: WaveBasis::OwnNodes, length } => {
                     let pools = Pool::all(situation).filter(|pool| pool.is_control_plane());
-                    left = until_reboots.then(length.times(pools.map(|pool| waves_left(status, pool)).sum()));
+                    left = until_reboots.then(length.times(pools.map(|pool| waves_left(pool)).sum()));
                 }
                 _ => guessed = Some(0),
             }
@@ -71,7 +71,7 @@ impl Estimate {
         let is_to_roll = |pool: &Pool| pool.record.is_pending() && !pool.record.is_paused() && !pool.is_control_plane();
         for pool in Pool::all(situation).filter(is_to_roll) {
             let wave = pace.wave(pool.view);
-            let rollout = wave.length.times(waves_left(status, pool));
+            let rollout = wave.length.times(waves_left(pool));
             left = left.alongside(until_reboots.then(rollout));
             if wave.basis != WaveBasis::OwnNodes {
                 guessed = guessed.max(Some(rollout.high - rollout.likely));
@@ -99,6 +99,6 @@ fn control_plane_length(status: &Status, pace: &Pace, done: f64) -> Option<i64> 
     Some((trust * at_work / done + (1.0 - trust) * pace.control_plane() as f64) as i64)
 }
 
-fn waves_left(status: &Status, pool: Pool) -> f64 {
-    (1.0 - pool.share_done(&status.situation)) * pool.view.waves()
+fn waves_left(pool: Pool) -> f64 {
+    (1.0 - pool.share_done()) * pool.view.waves()
 }

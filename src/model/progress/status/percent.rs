@@ -76,7 +76,7 @@ fn with_workers(situation: &Situation, control_plane: f64) -> f64 {
         let begins = if rolls_after { 1.0 } else { shares.before_reboots() };
         let length = pool.view.waves() * shares.wave();
         whole = whole.max(begins + length);
-        left = left.max((begins - control_plane).max(0.0) + length * (1.0 - pool.share_done(situation)));
+        left = left.max((begins - control_plane).max(0.0) + length * (1.0 - pool.share_done()));
     }
     1.0 - left / whole
 }
@@ -125,7 +125,7 @@ fn share_of_operator(situation: &Situation, operator: &Operator) -> f64 {
 fn share_of_masters(situation: &Situation) -> f64 {
     let pools = Pool::all(situation).filter(|pool| pool.is_control_plane());
     let nodes: f64 = pools.clone().map(|pool| f64::from(pool.view.total)).sum();
-    let done: f64 = pools.map(|pool| f64::from(pool.view.total) * pool.share_done(situation)).sum();
+    let done: f64 = pools.map(|pool| f64::from(pool.view.total) * pool.share_done()).sum();
     let is_rendered = Pool::named(situation, MASTER).is_some_and(|masters| masters.record.is_rendered());
     if is_rendered && nodes > 0.0 { (RENDER_IN_MASTERS + done) / (RENDER_IN_MASTERS + nodes) } else { 0.0 }
 }

@@ -60,18 +60,16 @@ impl<'a> Pool<'a> {
     }
 
     /// A node in flight counts for the share of its trip that it has behind it.
-    pub fn share_done(self, situation: &Situation) -> f64 {
-        let (view, journal) = (situation.view, situation.journal);
-        if self.record.stage == PoolStage::Done && self.view.own_schedule.is_none() {
-            return 1.0;
+    pub fn share_done(self) -> f64 {
+        match self.record {
+            record if record.stage == PoolStage::Done && self.view.own_schedule.is_none() => 1.0,
+            record if record.is_rendered() => {
+                let done =
+                    f64::from(record.updated.max(self.view.on_target)) + f64::from(record.tenths_in_flight) / 10.0;
+                (done / f64::from(self.view.total.max(1))).min(1.0)
+            }
+            _ => 0.0,
         }
-        let mut done = f64::from(self.updated(situation));
-        if self.record.is_rendered() && self.view.by_nodes {
-            let picked = view.nodes.census(self.name()).picked.values();
-            let owing = picked.filter(|node| !journal.pools.has_release(node, view));
-            done += owing.filter_map(|node| journal.nodes.trip(&node.name)).map(share_of_trip).sum::<f64>();
-        }
-        (done / f64::from(self.view.total.max(1))).min(1.0)
     }
 
     /// The latest that its last progress can have been.
@@ -122,16 +120,5 @@ impl<'a> Pool<'a> {
             let due = moved.checked_add(limit).ok()?;
             (due <= situation.now).then_some((name.as_str(), due))
         })
-    }
-}
-
-fn share_of_trip(trip: &Trip) -> f64 {
-    match trip.step {
-        Step::CameBack => 0.9,
-        Step::WentDown => 0.5,
-        // A single node is not drained, and takes its API down with it. Its word that it will reboot is all that is seen.
-        Step::Picked if trip.activity == Activity::Rebooting => 0.5,
-        Step::Drained => 0.3,
-        _ => 0.0,
     }
 }
