@@ -1,7 +1,7 @@
 //! Says how far an OpenShift or OKD upgrade is, whether it is stuck, and on what.
 //!
 //! ```text
-//! source (cluster, files, recording, simulator) → snapshot → model → Report → output (metrics, JSON, text, markdown, page)
+//! source (cluster, files, recording) or simulator → snapshot → model → Report → output (metrics, JSON, text, markdown, page)
 //! ```
 //!
 //! Imports point inward: `resource` ← `snapshot` ← `model` ← `output`, and `source` knows only the first two.

@@ -1,10 +1,10 @@
 //! From changes to a [`Report`] or a [`Readiness`]. No I/O, and no clock of its own. docs/model.md has the rules.
 //!
 //! ```text
-//! snapshot ─► view ─► journal ─► status ─► findings ─► diagnosis ─► episodes ─► history, readiness ─► report
+//! snapshot ─► platform ─► view ─► progress ─► explain ─► paste ─► report
 //! ```
 //!
-//! Each layer imports only those to its left.
+//! `progress` reads nothing but the view, and `state` saves what it remembers.
 
 mod assemble;
 pub mod details;

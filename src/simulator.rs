@@ -9,6 +9,7 @@ mod machines;
 mod node;
 mod observer;
 mod operator;
+mod outlook;
 mod payload;
 pub mod plan;
 pub mod pods;
@@ -16,6 +17,7 @@ mod pool;
 mod scenario;
 mod scene;
 mod standing;
+#[cfg(test)]
 mod truth;
 mod version_operator;
 mod world;
@@ -30,6 +32,7 @@ pub use {api::MINUTE, api::Seconds, api::TICK, api::Timing, observer::View, trut
 use crate::snapshot::Batch;
 use jiff::Timestamp;
 use observer::Observer;
+use outlook::Outlook;
 use plan::Plan;
 use world::World;
 
@@ -43,32 +46,38 @@ const LONGEST_RUN: api::Seconds = 3 * api::DAY;
 pub struct Timeline {
     /// What an exporter saw.
     pub batches: Vec<Batch>,
-    #[cfg_attr(not(test), expect(dead_code, reason = "only tests hold the model against it"))]
+    #[cfg(test)]
     pub truth: Vec<truth::Moment>,
 }
 
 pub fn simulate(plan: Plan, begin: Timestamp) -> Timeline {
-    let (mut observer, mut truth) = (Observer::new(&plan), Vec::new());
+    let mut observer = Observer::new(&plan);
+    #[cfg(test)]
+    let mut truth = Vec::new();
     let mut world = World::new(plan, begin);
     let (mut now, mut end) = (0, 0);
     while now <= end.min(LONGEST_RUN) {
         world.tick(now);
         world.scene.api.write_what_is_due();
         let is_api_up = world.is_api_up();
-        let view = observer.observe(&mut world.scene.api, is_api_up);
-        let moment = truth::Moment::of(&world, view);
-        end = end.max(runs_until(&world, moment));
-        truth.push(moment);
+        let _view = observer.observe(&mut world.scene.api, is_api_up);
+        #[cfg(test)]
+        truth.push(Moment::of(&world, _view));
+        end = end.max(runs_until(&world));
         now += api::TICK;
     }
-    Timeline { batches: observer.batches, truth }
+    Timeline {
+        batches: observer.batches,
+        #[cfg(test)]
+        truth,
+    }
 }
 
 /// The run goes on until nothing more will happen, and then long enough to show how it ended.
-fn runs_until(world: &World, moment: truth::Moment) -> api::Seconds {
-    let scene = &world.scene;
+fn runs_until(world: &World) -> api::Seconds {
+    let (scene, outlook) = (&world.scene, Outlook::of(world));
     let is_for_good = scene.plan.repair_after.is_none() && !world.has_plans();
-    match (moment.stuck_since, scene.fault_struck_at) {
+    match (outlook.stuck_since, scene.fault_struck_at) {
         _ if !scene.plan.is_requested => AT_REST_FOR,
         (Some(since), _) if is_for_good => since + scene.plan.stuck_for,
         (None, Some(refused))
@@ -76,10 +85,10 @@ fn runs_until(world: &World, moment: truth::Moment) -> api::Seconds {
         {
             refused + REFUSED_FOR
         }
-        _ if !moment.has_work && !world.has_plans() => 0,
-        _ if moment.is_unfinished && moment.control_plane_is_done && scene.plan.pause.is_some() => {
-            moment.at + PAUSED_FOR
+        _ if !outlook.has_work && !world.has_plans() => 0,
+        _ if outlook.is_unfinished && outlook.control_plane_is_done && scene.plan.pause.is_some() => {
+            scene.now() + PAUSED_FOR
         }
-        _ => moment.at + FINISHED_FOR + scene.plan.greatest_delay(),
+        _ => scene.now() + FINISHED_FOR + scene.plan.greatest_delay(),
     }
 }

@@ -43,7 +43,11 @@ impl Observer {
         let (now, at) = (api.now, api.true_time(api.now));
         for change in api.changes.drain(..) {
             let Touched::Object(kind, _) = change.touches() else { continue };
-            self.in_transit.push((now + place(kind).map_or(0, |place| self.lags[place]), kind, change));
+            self.in_transit.push((
+                now + place(kind).and_then(|place| self.lags.get(place)).unwrap_or(&0),
+                kind,
+                change,
+            ));
         }
         if self.blind_spots.iter().any(|spot| spot.is_restart && (spot.at..spot.at + spot.length).contains(&now)) {
             if self.seen.take().is_some() {

@@ -1,10 +1,9 @@
 //! A pool as it is, together with what the journal says of it.
 
 use super::situation::Situation;
-use crate::model::progress::journal::node::Trip;
 use crate::model::progress::journal::pool::{PoolRecord, PoolStage};
 use crate::model::view::milestone::Step;
-use crate::model::view::node::{Activity, Drain, NodeView};
+use crate::model::view::node::{Drain, NodeView};
 use crate::model::view::pool::{PoolView, Standing};
 use crate::model::view::visibility::Watched;
 use jiff::Timestamp;
