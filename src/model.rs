@@ -93,9 +93,7 @@ impl Tracker {
         }
 
         let touched = self.snapshot.apply(batch);
-
         let mut changed = self.platform.update(&self.snapshot, touched);
-
         if self.snapshot.has_any(Kind::ClusterVersion) {
             for offer in std::mem::take(&mut self.offers) {
                 self.resume(offer, at);

@@ -5,5 +5,4 @@ pub mod compression;
 pub mod files;
 mod private;
 pub mod recording;
-
 pub mod state;

@@ -91,7 +91,6 @@ pub fn report(
         waiting_on_pools,
         chain,
         findings,
-
         cause_is_suspect,
         next,
         notes,

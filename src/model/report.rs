@@ -79,7 +79,6 @@ pub struct Report {
     pub waiting_on_pools: Vec<String>,
     pub chain: Vec<Link>,
     pub findings: Vec<Finding>,
-
     /// The first finding is the best lead, and not known to be the cause.
     pub cause_is_suspect: bool,
     /// The command to run first.

@@ -13,7 +13,6 @@ mod named;
 mod nodes;
 mod notes;
 mod operators;
-
 pub mod permissions;
 pub mod pods;
 pub mod pools;

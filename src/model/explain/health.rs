@@ -14,7 +14,8 @@ pub fn unhealthy(status: &Status) -> Vec<String> {
     names.extend(view.upgrade.failing.as_ref().map(|_| "ClusterVersion".to_owned()));
     names.extend(view.pools.values().filter(|pool| pool.is_degraded()).map(|pool| format!("pool {}", pool.name())));
 
-    let is_expected = |node @ NodeView { pool, .. }: &NodeView| {
+    let is_expected = |node: &NodeView| {
+        let pool = &node.pool;
         let is_rebooting =
             node.is_picked() && Pool::named(situation, pool).is_some_and(|pool| pool.record.is_rolling());
         let is_joining = node.configuration.is_empty()

@@ -34,7 +34,8 @@ fn nodes(status: &Status) -> Vec<Finding> {
 
     // Nodes matter to an operator other than machine-config only if they are masters, and down.
     let nodes_are_awaited = status.is_unplaced() || status.is(Phase::Workers);
-    let lead = |node @ NodeView { pool, .. }: &NodeView| {
+    let lead = |node: &NodeView| {
+        let pool = &node.pool;
         if node.is_degraded() {
             let is_awaited = nodes_are_awaited || status.awaited.has(MACHINE_CONFIG);
             return if view.pool(pool).is_none() { Some(nodes::failure(node)?.blocking(is_awaited)) } else { None };

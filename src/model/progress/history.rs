@@ -4,7 +4,6 @@
 mod account;
 mod hops;
 mod spans;
-
 mod unwatched;
 mod watch;
 
@@ -31,7 +30,6 @@ pub fn accounts<'a>(parts: impl Iterator<Item = Part<'a>>, now: Timestamp) -> im
             account = hops::join(earlier, account);
         }
         account.measure();
-
         Some(account)
     })
 }
@@ -93,13 +91,6 @@ pub fn attempts(watched: &[Account], told: Option<&Account>) -> Vec<Account> {
 fn without_repeats(stalls: Vec<Stall>, now: Timestamp) -> Vec<Stall> {
     let mut told: Vec<Stall> = Vec::new();
     for stall in stalls {
-        let is_part_of = |part: &Stall, whole: &Stall| {
-            part.waiting_on.len() < whole.waiting_on.len()
-                && part
-                    .waiting_on
-                    .first()
-                    .is_some_and(|pool| pool.starts_with("pool ") && whole.waiting_on.contains(pool))
-        };
         let is_same = |earlier: &&mut Stall| {
             earlier.until.is_none_or(|until| until > stall.since)
                 && (is_part_of(earlier, &stall) || is_part_of(&stall, earlier))
@@ -115,6 +106,11 @@ fn without_repeats(stalls: Vec<Stall>, now: Timestamp) -> Vec<Stall> {
         }
     }
     told
+}
+
+/// Whether `part` is of one pool, and `whole` of the control plane while it waited for that pool.
+fn is_part_of(part: &Stall, whole: &Stall) -> bool {
+    matches!(&part.waiting_on[..], [pool] if pool.starts_with("pool ") && whole.waiting_on.len() > 1 && whole.waiting_on.contains(pool))
 }
 
 fn stall(episode: &Episode, period: Period, until: Timestamp) -> Stall {

@@ -55,7 +55,6 @@ pub struct Journal {
     pub first_sight: Option<Timestamp>,
     pub request: Option<RequestRecord>,
     pub reached: Reached,
-
     pub control_plane: ControlPlane,
     pub machine_config: MachineConfigRecord,
     pub pools: Pools,

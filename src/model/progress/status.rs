@@ -7,11 +7,9 @@ pub mod clocks;
 pub mod estimate;
 pub mod failing;
 pub mod faults;
-
 mod message;
 pub mod nodes;
 pub mod operators;
-
 pub mod percent;
 pub mod phase;
 pub mod pool;

@@ -29,7 +29,6 @@ pub struct PoolView {
     pub total: u32,
     /// The nodes that are done on the target, whichever release that is of.
     pub on_target: u32,
-
     pub degraded: u32,
     pub max_unavailable: u32,
     /// The nodes that have yet to reach the target.
@@ -81,7 +80,6 @@ impl PoolView {
             by_nodes: true,
             total: census.total,
             on_target,
-
             degraded: census.degraded.len().try_into().unwrap_or(u32::MAX),
             behind,
             unfinished: behind > 0,

@@ -124,3 +124,14 @@ fn after_a_restart_the_story_has_the_pool_finish_after_it_began() {
     let (pool, time) = (&end.0["lastUpgrade"]["pools"][0], |minute| Cluster::new().time(minute));
     assert!(pool["startedAt"] == time(100) && pool["finishedAt"] == time(130), "{pool}");
 }
+
+#[test]
+fn a_pool_that_is_still_moving_keeps_a_clock_while_the_next_control_plane_updates() {
+    let mut cluster = Cluster::new().hosted();
+    cluster.join_node_pool("new-0", KUBELET, 95).begin("4.20.3", 100);
+    let mut tape = Tape::start(&cluster, 100);
+    tape.at(120, |c| c.remove("apps-0").join_node_pool("new-1", KUBELET, 120).update_through("kube-scheduler", 120));
+    tape.at(145, |c| c.update_through("service-ca", 145));
+    assert_eq!(tape.verdicts_until(170), "ok@100 slow@150 stalled@165");
+    assert_eq!(tape.replay_until(170).pop().unwrap().chain(), "apps");
+}

@@ -71,7 +71,8 @@ fn long_absent<'a>(status: &Status<'a>) -> impl Iterator<Item = &'a NodeView> {
 }
 
 /// A node that an upgrade's pool has in hand is that pool's finding.
-fn is_long_absent(status: &Status, node @ NodeView { pool, .. }: &NodeView) -> bool {
+fn is_long_absent(status: &Status, node: &NodeView) -> bool {
+    let pool = &node.pool;
     let situation = &status.situation.as_last_seen(&[Watched::Nodes]);
     let is_pools_concern = node.is_picked() && status.awaited.pools.iter().any(|awaited| awaited.name() == pool);
     let normal = if node.is_picked() { situation.thresholds.slow.of_pool(pool) } else { COMES_OR_GOES_WITHIN };

@@ -43,7 +43,8 @@ pub fn long_drains<'a>(status: &Status<'a>, snapshot: &'a Snapshot) -> Vec<Drain
         return Vec::new();
     }
     let (mut pods, concerned) = (pods_by_node(snapshot), status.pools_concerned());
-    let long_drain = |node @ NodeView { pool, .. }: &'a NodeView| {
+    let long_drain = |node: &'a NodeView| {
+        let pool = &node.pool;
         let name = node.name.as_str();
         let trip = situation.journal.nodes.trip(name).filter(|trip| trip.activity == Activity::Draining)?;
         let its_pool = Pool::named(situation, pool);

@@ -14,7 +14,6 @@ pub fn all(status: &Status, snapshot: &Snapshot) -> Vec<String> {
     let mut notes = lost(snapshot);
     notes.extend(trailing_node_pools(status));
     notes.extend(no_pool_api(status, snapshot).map(str::to_owned));
-
     notes.extend(undated(status).into_iter().map(str::to_owned));
     notes.extend(unused_thresholds(status));
     notes

@@ -12,7 +12,7 @@ use crate::model::view::ClusterView;
 use crate::model::view::visibility::Watched;
 use crate::resource::mentions;
 
-/// A pool that one of `leads` explains gets no finding that says nothing explains it.
+/// If one of `leads` is about a pool, that pool is not also reported as stopped for no visible reason.
 pub fn findings(status: &Status, leads: &[Finding]) -> Vec<Finding> {
     let has_lead = |pool: Pool| leads.iter().any(|lead| lead.pool.as_deref() == Some(pool.name()));
     Pool::all(&status.situation).flat_map(|pool| of_pool(status, pool, has_lead(pool))).collect()
@@ -72,9 +72,9 @@ fn webhooks(status: &Status, pool: Pool) -> Vec<Finding> {
 
 /// Pausing workers is routine, so unpausing is suggested only once the pool is all that is left.
 fn paused(status: &Status, pool: Pool, holds_upgrade: bool) -> Option<Finding> {
-    // Once the pool has the release, what its nodes wait for is a configuration change.
     let name = pool.name();
-    let remaining = (pool.view.total - status.updated_in(pool)).max(pool.view.total - pool.view.on_target);
+    // Nodes that have the release may still be waiting for a configuration change.
+    let remaining = pool.view.total - status.updated_in(pool).min(pool.view.on_target);
     if !pool.record.is_paused() || !(pool.record.is_pending() || pool.view.unfinished || remaining > 0) {
         return None;
     }

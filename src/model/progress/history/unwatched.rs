@@ -50,7 +50,6 @@ pub fn account(status: &Status) -> Option<Account> {
         account.pools.push(Span::new(pool.name(), true, reboots_began, end.filter(|end| *end >= started)));
     }
     account.measure();
-
     Some(account)
 }
 

@@ -20,7 +20,6 @@ const OPERAND_SHOWS_WITHIN: SignedDuration = SignedDuration::from_mins(5);
 pub struct ControlPlane {
     /// The last milestone of the upgrade or of an operator.
     pub progress: Option<When>,
-
     /// Those of the release, and any whose object was deleted while the upgrade still needed it.
     pub operators: BTreeMap<String, OperatorRecord>,
     pub regressions: Regressions,

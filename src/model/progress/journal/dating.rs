@@ -161,7 +161,7 @@ impl<'a> Dating<'a> {
     /// as a stall limit. One look cannot wait for better evidence, so there two separate events may vouch for each other.
     fn believed_until(self, milestones: &[Milestone], known: Option<Timestamp>) -> Option<Timestamp> {
         let timed = milestones.iter().filter_map(|milestone| match milestone.evidence {
-            Evidence::At(time) | Evidence::Condition(time) => Some((time, milestone)),
+            Evidence::At(time) | Evidence::Condition(time) => Some((by_our_clock(time, self.now)?, milestone)),
             _ => None,
         });
         let (mut believed, mut previous) = (known, None::<(Timestamp, Step)>);

@@ -77,14 +77,8 @@ impl Nodes {
         for node in members {
             self.observe_one(node, view, dating, &mut found);
         }
-        if let (true, Some(first)) = (dating.is_first(), members.first()) {
-            let changed = view.pool(&first.pool).and_then(|pool| view.rollout_changed(pool));
-            let rollout_began = view.machine_config.began_at.or(changed.max(view.upgrade.started));
-            found.extend(members.iter().filter_map(|node| {
-                let evidence = finished_before_first_sight(node, pool, view, rollout_began)?;
-                let milestone = Milestone { subject: Subject::Node(node.name.clone()), step: Step::Finished, evidence };
-                Some((milestone, Effect { counts: true, is_mended: false, finished_trip: None }))
-            }));
+        if dating.is_first() {
+            found.extend(finishes_before_first_sight(members, pool, view));
         }
         // A finish makes room for the steps of the next node, in whichever order the two were seen.
         found.sort_by_key(|(milestone, _)| milestone.step != Step::Finished);
@@ -152,9 +146,9 @@ fn at_once(view: &ClusterView, pool: &str) -> usize {
 
 /// In a pool with as many nodes in flight as it allows, the last of them was picked when the last other one finished.
 /// A later Ready time on a finished node is then a blip's.
-fn finish(node @ NodeView { pool, .. }: &NodeView, view: &ClusterView) -> Evidence {
-    let picked = &view.nodes.census(pool).picked;
-    let is_full = view.pool(pool).is_some_and(|pool| picked.len() >= pool.max_unavailable as usize);
+fn finish(node: &NodeView, view: &ClusterView) -> Evidence {
+    let picked = &view.nodes.census(&node.pool).picked;
+    let is_full = view.pool(&node.pool).is_some_and(|pool| picked.len() >= pool.max_unavailable as usize);
     let time_of = |node: &NodeView| node.cordoned_at.or(if node.is_down { node.ready_changed } else { None });
     let times: Option<Vec<_>> = picked.values().map(|node| time_of(node)).collect();
     match times.and_then(|times| times.into_iter().max()) {
@@ -163,7 +157,23 @@ fn finish(node @ NodeView { pool, .. }: &NodeView, view: &ClusterView) -> Eviden
     }
 }
 
-fn finished_before_first_sight(
+fn finishes_before_first_sight(
+    members: &[&NodeView],
+    record: &PoolRecord,
+    view: &ClusterView,
+) -> Vec<(Milestone, Effect)> {
+    let changed = members.first().and_then(|node| view.rollout_changed(view.pool(&node.pool)?));
+    let rollout_began = view.machine_config.began_at.or(changed.max(view.upgrade.started));
+    let finishes = members.iter().filter_map(|node| {
+        let evidence = evidence_of_finish(node, record, view, rollout_began)?;
+        let milestone = Milestone { subject: Subject::Node(node.name.clone()), step: Step::Finished, evidence };
+        Some((milestone, Effect { counts: true, is_mended: false, finished_trip: None }))
+    });
+    finishes.collect()
+}
+
+/// `None` if the node has not taken this upgrade.
+fn evidence_of_finish(
     node: &NodeView,
     record: &PoolRecord,
     view: &ClusterView,

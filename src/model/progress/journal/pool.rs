@@ -38,7 +38,7 @@ pub enum PoolStage {
     /// It has no nodes, or it has its own schedule and has not moved.
     #[default]
     Apart,
-    /// It has nodes to update, and machine-config has not begun.
+    /// It has nodes to update, and waits for machine-config to begin.
     Queued,
     Rolling,
     Done,
@@ -123,7 +123,7 @@ impl PoolRecord {
         let has_part = pool.total > 0 && (pool.own_schedule.is_none() || in_upgrade || self.has_part());
         let is_pending = in_upgrade && (pool.unfinished || (has_part && !self.is_rendered()));
         self.stage = match (is_pending, has_part) {
-            (true, _) if machine_config.has_begun() => PoolStage::Rolling,
+            (true, _) if machine_config.has_begun() || pool.own_schedule.is_some() => PoolStage::Rolling,
             (true, _) => PoolStage::Queued,
             (false, true) => PoolStage::Done,
             (false, false) => PoolStage::Apart,
@@ -201,7 +201,7 @@ impl PoolRecord {
             // The nodes date the same progress better.
             self.clock.by_counts = self.clock.by_counts.filter(|counted| counted.is_certain());
         }
-        if self.is_rendered() {
+        if self.is_rendered() || pool.own_schedule.is_some() {
             self.clock.observe_low(pool, self.is_pending(), in_flight, dating);
         }
     }

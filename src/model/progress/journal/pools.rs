@@ -58,8 +58,12 @@ impl Pools {
 
     fn group_has_release(&self, group: &Group, pool: &PoolView, view: &ClusterView) -> bool {
         let Some(record) = self.get(&pool.name).filter(|record| record.is_rendered()) else { return false };
-        if pool.is_target(&group.configuration) || pool.own_schedule.is_some() {
-            return group.done && pool.is_target(&group.configuration);
+        if pool.own_schedule.is_some() {
+            // A node has the new kubelet before it is done, and keeps it through any later change.
+            return pool.is_target(&group.configuration) && (group.done || !record.is_pending());
+        }
+        if pool.is_target(&group.configuration) {
+            return group.done;
         }
         // To a watcher that came late, only a kubelet of a new minor version shows the release.
         let has_new_kubelet = group.done && view.upgrade.brings_kubelet(&group.kubelet);

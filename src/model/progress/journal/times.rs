@@ -9,7 +9,6 @@ use std::ops::RangeInclusive;
 
 pub struct Times<'a> {
     journal: &'a Journal,
-
     /// Of each run level.
     last_finishes: BTreeMap<u8, Option<Timestamp>>,
 }

@@ -86,7 +86,8 @@ fn beside_control_plane<'a>(situation: &Situation<'a>, stalls: &Stalls) -> Vec<P
         return Vec::new();
     }
     let is_at_work = |pool: &Pool<'a>| {
-        (pool.record.is_rolling() && pool.record.is_rendered()) || pool.stuck_nodes(situation).next().is_some()
+        let has_target = pool.record.is_rendered() || pool.view.own_schedule.is_some();
+        (pool.record.is_rolling() && has_target) || pool.stuck_nodes(situation).next().is_some()
     };
     let workers = Pool::all(situation).filter(|pool| !pool.is_control_plane() && pool.record.is_pending());
     workers.filter(is_at_work).filter(|pool| !rest::is_set_aside(situation, *pool, stalls)).collect()

@@ -34,7 +34,8 @@ pub struct NodeInFlight {
 }
 
 impl NodeState {
-    pub fn of(situation: &Situation, phase: Option<Phase>, node @ NodeView { pool, .. }: &NodeView) -> Self {
+    pub fn of(situation: &Situation, phase: Option<Phase>, node: &NodeView) -> Self {
+        let pool = &node.pool;
         let configuration = node.configuration.as_str();
         let has_release = phase != Some(Phase::Requested) && situation.journal.pools.has_release(node, situation.view);
         match Pool::named(situation, pool) {

@@ -38,7 +38,6 @@ impl Blindness {
         let just_back =
             view.coverage.continues && !situation.has_lasted(view.visibility.essentials_since, LATE_KINDS_GET);
         let pools_decide = workers.is_some_and(|workers| workers != Workers::FinishedByNodes);
-
         let is_needed = |unseen: &&Unseen| {
             unseen.kind.is_essential()
                 || (unseen.may_return && just_back)
