@@ -9,9 +9,11 @@ use serde_json::{Value, json};
 
 const SAMPLE: &str = include_str!("../../tests/state/format-1.json");
 
+const HOSTED_SAMPLE: &str = include_str!("../../tests/state/format-1-hosted.json");
+
 /// The start of an exporter that finds `state`, in a cluster that shows nothing but that upgrade's history.
 fn start(state: &SavedState) -> Batch {
-    let sample: Value = serde_json::from_str(SAMPLE).unwrap();
+    let sample: Value = serde_json::from_str(&state.to_json()).unwrap();
     let upgrade = &sample["memory"]["journal"]["upgrade"];
     let history = json!([
         {"state": "Partial", "version": upgrade["target"], "image": upgrade["release"], "startedTime": upgrade["started"]},
@@ -52,6 +54,17 @@ fn the_model_itself_holds_everything_in_a_state_of_format_1() {
         state["memory"]["journal"]["gaps"].take();
     }
     assert_keeps(&sample, &saved, "");
+}
+
+#[test]
+fn a_hosted_state_of_0_3_0_keeps_its_stall_and_loses_only_its_invented_fingerprints() {
+    let sample: Value = serde_json::from_str(HOSTED_SAMPLE).unwrap();
+    let saved = saved_after(&sample, Vec::new());
+    let stall = "/memory/episodes/all/0";
+    assert!(sample.pointer(stall).is_some_and(|stall| stall["verdict"] == "stalled"));
+    assert_eq!(saved.pointer(stall), sample.pointer(stall));
+    let nodes = saved["memory"]["journal"]["nodes"]["records"].as_object().unwrap();
+    assert!(!nodes.is_empty() && nodes.values().all(|node| node["on"].is_null()), "{nodes:?}");
 }
 
 #[test]
