@@ -45,7 +45,11 @@ use std::collections::BTreeSet;
 /// A saved state that a tracker may go on from.
 #[derive(Clone, Debug)]
 struct Offer {
-    state: SavedState,
+    cluster_id: Option<String>,
+    saved_at: Timestamp,
+    thresholds: Thresholds,
+    memory: Memory,
+    carried: Carried,
     /// It is that of another exporter, which may still be running.
     is_borrowed: bool,
 }
@@ -139,14 +143,15 @@ impl Tracker {
     pub fn report(&self, now: Timestamp, time_source: TimeSource) -> Report {
         let status = self.status(now, time_source);
         let episodes = self.episodes(&status);
-        let watched: Vec<_> = self.memory.accounts(&episodes, now).map(timeline::told).collect();
+        let watched: Vec<_> = self.memory.accounts(&episodes, status.situation.now, now).map(timeline::told).collect();
         let last_upgrade = history::last_upgrade(&status, &watched).map(timeline::told);
         let accounts = assemble::Accounts {
             this_upgrade: if self.memory.is_watching() { watched.first().cloned() } else { None },
             attempts: history::attempts(&watched, last_upgrade.as_ref()),
             last_upgrade,
         };
-        assemble::report(&status, &self.snapshot, &episodes, accounts, self.last_batch_at, &self.question)
+        let report = assemble::report(&status, &self.snapshot, &episodes, accounts, self.last_batch_at, &self.question);
+        Report { last_known: self.last_known(), ..report }
     }
 
     /// Counts the upgrades and requests that have been seen.
@@ -162,12 +167,12 @@ impl Tracker {
     /// Of the last upgrade or request that was seen, up to the last batch.
     pub fn latest_account(&self) -> Option<Account> {
         let now = self.memory.watched_since().and(self.last_batch_at)?;
-        self.memory.accounts(&self.episodes(&self.status(now, TimeSource::Now)), now).next().map(timeline::told)
+        self.memory.accounts(&self.episodes(&self.status(now, TimeSource::Now)), now, now).next().map(timeline::told)
     }
 
     /// Of the one before it, unless that is a hop of the same change.
     pub fn previous_account(&self) -> Option<Account> {
-        let mut accounts = self.memory.accounts(&self.memory.episodes, self.last_batch_at?);
+        let mut accounts = self.memory.accounts(&self.memory.episodes, self.last_batch_at?, self.last_batch_at?);
         if self.memory.watched_since().is_some() && !accounts.next()?.hops.is_empty() {
             return None;
         }

@@ -60,6 +60,9 @@ pub fn report(
         cluster: Cluster::of(snapshot),
         at: status.now,
         at_source: situation.shown_time_source(),
+        as_of: situation.now,
+        is_as_last_seen: situation.is_as_last_seen,
+        last_known: None,
         simulated: view.coverage.simulated,
         phase,
         verdict,
@@ -109,7 +112,7 @@ pub fn report(
         details: None,
         readiness: readiness::is_at_rest(status).then(|| Readiness::of(status, snapshot, question)),
         samples: samples(status, percent, last_batch_at),
-        operators_seen_at: view.visibility.lost_since(&[]),
+
         nodes_seen_at: view.visibility.lost_since(&[Watched::Nodes]),
     }
 }
@@ -133,7 +136,9 @@ fn stalls(status: &Status, episodes: &Episodes) -> Vec<(Phase, Option<Timestamp>
 }
 
 fn samples(status: &Status, percent: Percent, last_batch_at: Option<Timestamp>) -> Vec<Sample> {
-    let Some(present) = last_batch_at.and_then(|at| status.sample(percent, at)) else { return Vec::new() };
+    let Some(present) = last_batch_at.and_then(|at| status.sample(percent, at.min(status.situation.now))) else {
+        return Vec::new();
+    };
     let mut chart = status.situation.journal.chart.clone();
     chart.add(present);
     chart.samples

@@ -36,6 +36,14 @@ pub struct Report {
     #[serde(serialize_with = "whole_seconds")]
     pub at: Timestamp,
     pub at_source: TimeSource,
+    /// The moment that every statement and duration is about: `at`, or when the cluster was last seen.
+    #[serde(serialize_with = "whole_seconds")]
+    pub as_of: Timestamp,
+    /// The cluster is out of sight, so `as_of` stands still.
+    #[serde(skip)]
+    pub is_as_last_seen: bool,
+    /// What the saved state says, while a new exporter has yet to see the cluster.
+    pub last_known: Option<LastKnown>,
     pub simulated: bool,
     pub phase: Option<Phase>,
     pub verdict: Verdict,
@@ -111,9 +119,7 @@ pub struct Report {
     pub readiness: Option<Readiness>,
     #[serde(skip)]
     pub samples: Vec<Sample>,
-    /// When the operators, and the nodes, were last in sight, if they are not now. Their durations end there.
-    #[serde(skip)]
-    pub operators_seen_at: Option<Timestamp>,
+    /// When the nodes were last in sight, if they are not now. A verdict may do without them, so this can precede `as_of`.
     #[serde(skip)]
     pub nodes_seen_at: Option<Timestamp>,
 }
@@ -126,6 +132,15 @@ pub struct Standing {
     pub target: Option<String>,
     pub waiting_on: Vec<String>,
     pub waiting_on_pools: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct LastKnown {
+    #[serde(serialize_with = "whole_seconds")]
+    pub at: Timestamp,
+    pub verdict: Verdict,
+    /// The upgrade that was in flight then.
+    pub upgrade: Account,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]

@@ -1,6 +1,7 @@
 //! How a tracker saves its memory, and goes on from what was saved.
 
 use super::progress::memory::Memory;
+use super::report::LastKnown;
 use super::state::SavedState;
 use super::{Offer, Tracker, state};
 use crate::resource::Kind;
@@ -10,7 +11,29 @@ use jiff::{SignedDuration, Timestamp};
 /// A running exporter saves its state more often than this while anything is upgrading.
 const STATE_IS_FRESH_FOR: SignedDuration = SignedDuration::from_mins(5);
 
+impl Offer {
+    fn of(state: SavedState, is_borrowed: bool) -> Self {
+        let (cluster_id, carried) = (state.cluster_id.clone(), state.carried.clone());
+        Self {
+            cluster_id,
+            carried,
+            saved_at: state.saved_at,
+            thresholds: state.thresholds(),
+            is_borrowed,
+            memory: state.into_memory(),
+        }
+    }
+}
+
 impl Tracker {
+    /// The upgrade that was in flight when the state was saved, for as long as the cluster has not been seen.
+    pub(super) fn last_known(&self) -> Option<LastKnown> {
+        let Offer { memory, saved_at, .. } = self.offers.iter().max_by_key(|offer| offer.saved_at)?;
+        let upgrade =
+            memory.accounts(&memory.episodes, *saved_at, *saved_at).next().filter(|_| memory.is_watching())?;
+        Some(LastKnown { at: upgrade.until, verdict: upgrade.verdict, upgrade })
+    }
+
     /// One that cannot be read is left out. Whoever fetched it has said why.
     pub(super) fn read_memo(&mut self, memo: &Memo) {
         match memo {
@@ -19,18 +42,17 @@ impl Tracker {
             }
             Memo::OwnState(json) | Memo::BorrowedState(json) => {
                 let is_borrowed = matches!(memo, Memo::BorrowedState(_));
-                self.offers.extend(SavedState::from_json(json).ok().map(|state| Offer { state, is_borrowed }));
+                self.offers.extend(SavedState::from_json(json).ok().map(|state| Offer::of(state, is_borrowed)));
             }
         }
     }
 
     /// The time since the state was saved is an outage like any other.
-    pub(super) fn resume(&mut self, Offer { state, is_borrowed }: Offer, now: Timestamp) {
-        if state.cluster_id != self.cluster().id || Some(state.saved_at) <= self.resumed_from {
+    pub(super) fn resume(&mut self, offer: Offer, now: Timestamp) {
+        let Offer { cluster_id, saved_at, thresholds, memory, carried, is_borrowed } = offer;
+        if cluster_id != self.cluster().id || Some(saved_at) <= self.resumed_from {
             return;
         }
-        let (saved_at, thresholds, carried) = (state.saved_at, state.thresholds(), state.carried.clone());
-        let memory = state.into_memory();
         let is_fresh = now.duration_since(saved_at) < STATE_IS_FRESH_FOR;
         if is_borrowed {
             self.thresholds = thresholds.clone().with(&self.given);
@@ -49,7 +71,7 @@ impl Tracker {
         self.memory.take_over(memory, now);
         self.memory.journal.interrupt(since);
         if !(is_borrowed && is_fresh) {
-            self.memory.journal.gaps.open(since, Loss::not_running().why);
+            self.memory.journal.gaps.open(since, Loss::not_running().why, false);
         }
         if has_other_limits {
             self.memory.episodes.let_go();

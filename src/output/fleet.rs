@@ -72,7 +72,7 @@ impl Fleet<Report> {
             let quiet = row
                 .report
                 .as_ref()
-                .and_then(|report| Some(report.at.duration_since(report.last_progress_at?).as_mins()));
+                .and_then(|report| Some(report.as_of.duration_since(report.last_progress_at?).as_mins()));
             (WORST_FIRST.iter().position(|verdict| *verdict == row.verdict()), Reverse(quiet), row.context.clone())
         });
         Self { clusters }

@@ -16,6 +16,7 @@ use super::metrics::Health;
 use super::summary;
 use crate::model::Report;
 use crate::model::report::{FindingKind, Freshness};
+use crate::prose;
 use crate::prose::{excerpt, printable};
 use maud::{DOCTYPE, Markup, html};
 
@@ -68,7 +69,7 @@ pub fn render(report: &Report, health: &Health, playback: Option<Playback>) -> S
                         }
                     }
                     footer {
-                        span { "As of " (summary::dated(report.at, report.at_source)) }
+                        span { "As of " (summary::as_of(report)) }
                         span {
                             a href="metrics" { "Metrics" }
                             " · " a href="api/v1/status" { "JSON" }
@@ -91,7 +92,7 @@ fn banners(report: &Report, health: &Health) -> Markup {
         @if report.lost_sources().next().is_some() {
             p #stale .banner.alarm {
                 strong {
-                    "Data is stale or missing" @if let Some(time) = lost_at { " for " (summary::ago(report, time)) }
+                    "Data is stale or missing" @if let Some(time) = lost_at { " for " (prose::duration(report.at.duration_since(time))) }
                     ". "
                 }
                 @if report.notes.is_empty() { "The cluster has not answered yet." }

@@ -3,8 +3,9 @@
 use super::document::{Document, Table, Tone};
 use super::summary;
 use super::summary::clock_time;
-use crate::model::history::{Account, Gap, Outcome, Pause, Span, Stall};
-use crate::model::report::{Cluster, Command, Verdict};
+use crate::model::Report;
+use crate::model::history::{Account, Explanation, Gap, Outcome, Pause, Span, Stall};
+use crate::model::report::{Cluster, Command, LastKnown, Verdict};
 use crate::prose;
 use crate::prose::seconds;
 use std::cmp::Reverse;
@@ -68,6 +69,29 @@ pub fn title(account: &Account) -> String {
         [on_the_way @ .., _] => format!("{title} through {}", prose::names(on_the_way.iter().map(|hop| &hop.name), 5)),
         [] => title,
     }
+}
+
+/// What the saved state says, marked as old.
+pub fn last_known(report: &Report, LastKnown { at, verdict, upgrade }: &LastKnown) -> String {
+    let age = prose::duration(report.at.duration_since(*at));
+    let open = upgrade.stalls.iter().find(|stall| stall.until.is_none());
+    let stall = open.map(|stall| format!(", after {} without progress{}", seconds(stall.seconds), waiting_on(stall)));
+    format!(
+        "{} was {} when it was last seen{}. That was {age} ago, at {}.",
+        title(upgrade),
+        verdict.as_str(),
+        stall.unwrap_or_default(),
+        clock_time(*at)
+    )
+}
+
+pub fn open_cause(account: &Account) -> Option<&Explanation> {
+    account.stalls.iter().find(|stall| stall.until.is_none())?.cause.as_ref()
+}
+
+fn waiting_on(stall: &Stall) -> String {
+    let awaited = prose::names(stall.waiting_on.iter().map(|name| summary::subject(name)), MOST_LISTED);
+    if awaited.is_empty() { awaited } else { format!(", waiting on {awaited}") }
 }
 
 pub fn name(span: &Span) -> String {
@@ -152,8 +176,7 @@ pub fn stall_label(verdict: Verdict) -> &'static str {
 /// Its cost, its start and its end, and what was awaited.
 pub fn stall_period(stall: &Stall) -> String {
     let until = stall.until.map_or("the end".into(), clock_time);
-    let awaited = prose::names(stall.waiting_on.iter().map(|name| summary::subject(name)), MOST_LISTED);
-    let on = if awaited.is_empty() { awaited } else { format!(", waiting on {awaited}") };
+    let on = waiting_on(stall);
     format!("{}, from {} to {until}{on}", seconds(stall.seconds), clock_time(stall.since))
 }
 

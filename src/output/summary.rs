@@ -14,14 +14,27 @@ use jiff::Timestamp;
 /// Cloud nodes have long names, and a longer list of them would push the cause off the line.
 const LONGEST_LIST: usize = 64;
 
+/// Such as `12m ago`, or `12m ago when last seen`.
 pub fn ago(report: &Report, time: Timestamp) -> String {
-    duration(report.at.duration_since(time))
+    format!("{} ago{}", duration(report.as_of.duration_since(time)), when_last_seen(report))
 }
 
-/// ` for 12m`, or nothing. `seen_at` is when its subject went out of sight, if it has.
-pub fn lasting(report: &Report, since: Option<Timestamp>, seen_at: Option<Timestamp>) -> String {
-    let age = since.map(|since| seen_at.unwrap_or(report.at).duration_since(since));
-    prose::lasting(age, report.at_source == TimeSource::NewestTime, seen_at.is_some())
+pub fn when_last_seen(report: &Report) -> &'static str {
+    if report.is_as_last_seen { " when last seen" } else { "" }
+}
+
+/// ` for 12m`, or nothing.
+pub fn lasting(report: &Report, since: Option<Timestamp>) -> String {
+    let age = since.map(|since| report.as_of.duration_since(since));
+    prose::lasting(age, report.at_source == TimeSource::NewestTime, report.is_as_last_seen)
+}
+
+/// The same, of a node.
+pub fn node_lasting(report: &Report, since: Option<Timestamp>) -> String {
+    match report.nodes_seen_at {
+        Some(seen_at) => prose::lasting(since.map(|since| seen_at.duration_since(since)), false, true),
+        None => lasting(report, since),
+    }
 }
 
 /// Such as `12m`, or `at most 12m` if the time is not certain.
@@ -32,7 +45,7 @@ pub fn since_progress(report: &Report) -> Option<String> {
         Some(_) => "at least ",
         None => "",
     };
-    Some(format!("{bound}{}", ago(report, time)))
+    Some(format!("{bound}{}", duration(report.as_of.duration_since(time))))
 }
 
 /// Such as ` in pool worker`, or nothing. The percentage may rise meanwhile, as other parts move.
@@ -46,7 +59,7 @@ pub fn whose_progress(report: &Report) -> String {
 
 /// Such as `about 1h10m`, or until a node has been timed `50m to 3h00m`.
 pub fn time_left(report: &Report) -> Option<String> {
-    let left = |end: Timestamp| duration(end.duration_since(report.at));
+    let left = |end: Timestamp| duration(end.duration_since(report.as_of));
     let range =
         report.estimated_completion_between.map(|end| format!("{} to {}", left(end.earliest), left(end.latest)));
     range.or(report.estimated_completion_at.map(|end| format!("about {}", left(end))))
@@ -67,7 +80,7 @@ pub fn when_finished(report: &Report, account: &Account) -> String {
     if account.seconds_is_lower_bound {
         format!("no earlier than {}", clock_time(account.until))
     } else {
-        format!("{} ago, at {}", ago(report, account.until), clock_time(account.until))
+        format!("{}, at {}", ago(report, account.until), clock_time(account.until))
     }
 }
 
@@ -105,15 +118,19 @@ pub fn how_far(report: &Report) -> String {
         (Some(Phase::Idle), _) if report.verdict_reason == Reason::ControlPlaneAtRest => {
             return format!("{}: no control-plane update in flight", versions(report));
         }
-        (Some(Phase::Idle), _) => return format!("{}: no upgrade in flight", versions(report)),
-        (Some(Phase::Requested), _) => return format!("{}: requested, nothing applied", versions(report)),
+        (Some(Phase::Idle), _) => {
+            return format!("{}: no upgrade in flight{}", versions(report), when_last_seen(report));
+        }
+        (Some(Phase::Requested), _) => {
+            return format!("{}: requested, nothing applied{}", versions(report), when_last_seen(report));
+        }
         (Some(Phase::Workers), _) => " (control plane done)".into(),
         (_, Some(ratio)) if Some(ratio) != report.progress && ratio >= 0.01 => {
             format!(" (control plane {})", percent(ratio))
         }
         _ => String::new(),
     };
-    let started = report.started_at.map(|time| format!(", started {} ago", ago(report, time))).unwrap_or_default();
+    let started = report.started_at.map(|time| format!(", started {}", ago(report, time))).unwrap_or_default();
     format!("{}: {done}{detail}{started}", versions(report))
 }
 
@@ -128,30 +145,30 @@ pub fn tone(verdict: Verdict) -> Tone {
 
 /// Goes after the verdict's name.
 pub fn verdict_reason(report: &Report) -> String {
-    let quiet = since_progress(report).unwrap_or("an unknown time".into());
+    let (quiet, then) = (since_progress(report).unwrap_or("an unknown time".into()), when_last_seen(report));
     match report.verdict_reason {
+        Reason::AtRest if report.is_as_last_seen => "the cluster was at rest when last seen".into(),
         Reason::AtRest => "the cluster is at rest".into(),
         Reason::ControlPlaneAtRest => "the control plane is at rest; nothing shows the nodes".into(),
         Reason::Installing => "an install is never judged stalled".into(),
         Reason::Moving => {
             let end = time_left(report).map(|left| format!("; {left} to go"));
-            format!("last progress {quiet} ago{}", end.unwrap_or_default())
+            format!("last progress {quiet} ago{then}{}", end.unwrap_or_default())
         }
         Reason::TooRecent => "too recent to be stuck".into(),
-        Reason::NoProgress if report.operators_seen_at.is_some() => {
-            let quiet = lasting(report, report.last_progress_at, report.operators_seen_at);
-            format!("no progress{}{quiet}", whose_progress(report))
+        Reason::NoProgress if report.is_as_last_seen => {
+            format!("no progress{} for {quiet}{then}", whose_progress(report))
         }
         Reason::NoProgress => format!("no progress for {quiet}{}", whose_progress(report)),
-        Reason::StuckNodes => format!("a node is stuck while others move; last progress {quiet} ago"),
+        Reason::StuckNodes => format!("a node is stuck while others move; last progress {quiet} ago{then}"),
         Reason::JustWoken => "nothing has moved since a long outage, in which the cluster may have been asleep".into(),
-        Reason::DegradedNodes => format!("degraded nodes cannot finish; last progress {quiet} ago"),
+        Reason::DegradedNodes => format!("degraded nodes cannot finish; last progress {quiet} ago{then}"),
         Reason::Overdue => "overdue or failing; nothing shows since when".into(),
         Reason::Refused => "the cluster did not accept the release".into(),
         Reason::OnlyPausedPools => "only paused pools remain".into(),
         Reason::OutOfSight => "the cluster, or a part of it, is out of sight".into(),
         Reason::Undated if report.last_progress_between.is_some() => {
-            format!("it may or may not be stuck; last progress {quiet} ago")
+            format!("it may or may not be stuck; last progress {quiet} ago{then}")
         }
         Reason::Undated => "nothing shows whether it is stuck".into(),
     }
@@ -192,7 +209,9 @@ pub fn waiting_on(report: &Report) -> Option<String> {
 fn chain_step(report: &Report, links: &[Link]) -> String {
     let names = links.iter().map(|link| link.name.as_str());
     let noun = match links[0].kind {
-        LinkKind::Release if report.verdict == Verdict::Refused => return "a release that the cluster accepts".into(),
+        LinkKind::Release if report.request.as_ref().is_some_and(|request| request.refused) => {
+            return "a release that the cluster accepts".into();
+        }
         LinkKind::Release => return "the release to be downloaded and verified".into(),
         LinkKind::Operator => return prose::names(names.map(subject), 5),
         LinkKind::Pool if report.verdict == Verdict::Paused => "paused pool",
@@ -262,11 +281,22 @@ pub fn faults(report: &Report) -> Vec<Fault<'_>> {
             "Degraded" | "Failing" => stuck.condition,
             _ => return None,
         };
-        let lasting = lasting(report, stuck.since, report.operators_seen_at);
+        let lasting = lasting(report, stuck.since);
         let code = stuck.reason.as_ref().map(|reason| format!(" ({})", prose::excerpt(reason, prose::LONGEST_CODE)));
         Some(Fault { name, words: format!("{name} {state}{lasting}{}", code.unwrap_or_default()), stuck })
     });
     worded.collect()
+}
+
+/// When the report was made, and the earlier moment that it is about while the cluster is out of sight.
+pub fn as_of(report: &Report) -> String {
+    let now = dated(report.at, report.at_source);
+    let has_been_seen = report.target.is_some();
+    if report.is_as_last_seen && has_been_seen {
+        format!("{}, when the cluster was last seen; it is now {now}", clock_time(report.as_of))
+    } else {
+        now
+    }
 }
 
 pub fn dated(at: Timestamp, source: TimeSource) -> String {

@@ -23,7 +23,13 @@ pub fn document(report: &Report) -> Document {
         document.gap();
         document.next(Command { text: next.clone().into(), changes_cluster: false });
     }
+    if let Some(known) = &report.last_known {
+        document.gap();
+        document.field("Last known", postmortem::last_known(report, known));
+        document.fields("Cause then", postmortem::open_cause(&known.upgrade).map(|cause| cause.message.clone()));
+    }
     findings(&mut document, report);
+
     document.gap();
     if let Some(readiness) = report.readiness.as_ref().filter(|readiness| readiness.readiness == Answer::Blocked) {
         let problems = preflight::problems(readiness);
@@ -42,7 +48,7 @@ pub fn document(report: &Report) -> Document {
     pools(&mut document, report);
     report.notes.iter().for_each(|note| document.field("Note", note));
     document.fields("Cluster", summary::cluster(&report.cluster));
-    document.field("As of", summary::dated(report.at, report.at_source));
+    document.field("As of", summary::as_of(report));
     if let Some(all) = &report.details {
         details(&mut document, report, all);
     }
@@ -80,7 +86,7 @@ fn details(document: &mut Document, report: &Report, details: &Details) {
     document.table(tables::pools(report, details));
     document.table(tables::nodes(report, details));
     for Message { kind, name, condition, reason, since, message } in &details.messages {
-        let lasting = summary::lasting(report, *since, report.operators_seen_at);
+        let lasting = summary::lasting(report, *since);
         let code = reason.as_ref().map(|reason| format!(" ({reason})")).unwrap_or_default();
         document.gap();
         document.line(Tone::Strong, format!("{kind} {name}"), format!(": {condition}{lasting}{code}"));
@@ -131,12 +137,7 @@ fn pools(document: &mut Document, report: &Report) {
     let in_flight: Vec<_> = report.pools.iter().flat_map(|pool| &pool.in_flight).collect();
     let nodes = in_flight.iter().take(MOST_LISTED).map(|node| {
         let degraded = if node.degraded { ", degraded" } else { "" };
-        format!(
-            "{} {}{}{degraded}",
-            node.name,
-            node.step.as_str(),
-            summary::lasting(report, node.since, report.nodes_seen_at)
-        )
+        format!("{} {}{}{degraded}", node.name, node.step.as_str(), summary::node_lasting(report, node.since))
     });
     document.fields("In flight", nodes);
     if in_flight.len() > MOST_LISTED {

@@ -4,9 +4,6 @@ use crate::model::progress::history::{Account, Event, EventKind, Outcome};
 use crate::model::progress::status::clock::{ClockName, Verdict};
 use crate::prose;
 
-/// An upgrade restarts the API server several times, and each time sight is lost for less than this many seconds.
-const SHORTEST_GAP_TOLD: i64 = 60;
-
 /// Fills in the account's timeline.
 pub fn told(mut account: Account) -> Account {
     account.timeline = [watched(&account), implied(&account)].concat();
@@ -65,7 +62,7 @@ fn implied(account: &Account) -> Vec<Event> {
         add(hop.started_at, EventKind::Started, format!("The hop to {} began.", hop.name));
         add(hop.finished_at, EventKind::Milestone, format!("The hop to {} finished{}.", hop.name, took(hop.seconds)));
     }
-    for gap in account.gaps.iter().filter(|gap| gap.seconds >= SHORTEST_GAP_TOLD || gap.until.is_none()) {
+    for gap in account.gaps.iter().filter(|gap| gap.is_worth_telling()) {
         let why = if gap.why.is_empty() { String::new() } else { format!(": {}", gap.why) };
         add(Some(gap.since), EventKind::Gap, format!("Out of sight for {}{why}.", prose::seconds(gap.seconds)));
     }

@@ -7,6 +7,7 @@ mod spans;
 mod unwatched;
 mod watch;
 
+pub use super::episodes::Explanation;
 pub use account::{Account, Event, EventKind, Gap, Outcome, Pause, Span, Stall};
 pub use watch::Watch;
 
@@ -21,9 +22,13 @@ use jiff::Timestamp;
 /// One watch, and what is remembered of it.
 pub type Part<'a> = (&'a Watch, &'a Journal, &'a Episodes);
 
-/// `parts` and the accounts are newest first. `now` is the last moment that is known of an upgrade that has not ended.
-pub fn accounts<'a>(parts: impl Iterator<Item = Part<'a>>, now: Timestamp) -> impl Iterator<Item = Account> {
-    let mut watches = parts.map(move |part| of_watch(part, now)).peekable();
+/// `parts` and the accounts are newest first. An upgrade that has not ended is told up to when it was last seen.
+pub fn accounts<'a>(
+    parts: impl Iterator<Item = Part<'a>>,
+    as_of: Timestamp,
+    now: Timestamp,
+) -> impl Iterator<Item = Account> {
+    let mut watches = parts.map(move |part| of_watch(part, as_of, now)).peekable();
     std::iter::from_fn(move || {
         let mut account = watches.next()?;
         while let Some(earlier) = watches.next_if(|earlier| hops::is_hop(earlier, &account)) {
@@ -34,8 +39,9 @@ pub fn accounts<'a>(parts: impl Iterator<Item = Part<'a>>, now: Timestamp) -> im
     })
 }
 
-fn of_watch((watch, journal, episodes): Part, now: Timestamp) -> Account {
-    let (outcome, until) = watch.end.unwrap_or((Outcome::Unfinished, now));
+fn of_watch((watch, journal, episodes): Part, as_of: Timestamp, now: Timestamp) -> Account {
+    let last_seen = journal.gaps.open_since().map_or(as_of, |since| since.min(as_of)).max(watch.since);
+    let (outcome, until) = watch.end.unwrap_or((Outcome::Unfinished, last_seen));
     let closed = |period: Period| Period { until: period.until.or(watch.end.map(|(_, at)| at)), ..period };
     let upgrade = &journal.upgrade;
     let mut account = Account { outcome, watched_from: Some(watch.since), ..Account::new(until) };
@@ -56,7 +62,7 @@ fn of_watch((watch, journal, episodes): Part, now: Timestamp) -> Account {
     account.stalls = without_repeats(account.stalls, until);
     for gap in journal.gaps.iter().filter(|gap| gap.period.since < until || watch.end.is_none()) {
         let Period { since, until: ended } = closed(gap.period);
-        let seconds = length(Some(since), ended.or(Some(until))).unwrap_or_default();
+        let seconds = length(Some(since), ended.or(Some(now))).unwrap_or_default();
         account.gaps.push(Gap { since, until: ended, seconds, why: gap.why.clone() });
     }
     Account {

@@ -159,7 +159,7 @@ impl Journal {
         let visibility = &view.visibility;
         let watching = Dating::watching(view, thresholds, now);
         let may_have_news = |dating: &Dating| changed.control_plane || !dating.follows_events();
-        self.gaps.observe(visibility, now);
+        self.gaps.observe(visibility, self.machine_config.has_begun(), now);
 
         let version_lost = visibility.unseen(Watched::Version).map(|unseen| unseen.since);
         if let Some(dating) = self.looks.version.look(version_lost, watching).filter(may_have_news) {

@@ -152,7 +152,7 @@ impl Memory {
 
     /// All but the earlier hops of the present change.
     pub fn forget_earlier(&mut self, now: Timestamp) {
-        let hops = self.accounts(&self.episodes, now).next().map_or(0, |account| account.hops.len());
+        let hops = self.accounts(&self.episodes, now, now).next().map_or(0, |account| account.hops.len());
         self.earlier.drain(..self.earlier.len().saturating_sub(hops.saturating_sub(1)));
     }
 
@@ -166,10 +166,15 @@ impl Memory {
         self.watch.as_ref().is_some_and(|watch| watch.end.is_none())
     }
 
-    /// Newest first. The latest watch has `episodes`, which go up to `now`.
-    pub fn accounts<'a>(&'a self, episodes: &'a Episodes, now: Timestamp) -> impl Iterator<Item = Account> + 'a {
+    /// Newest first. The latest watch has `episodes`, and is told up to `as_of`.
+    pub fn accounts<'a>(
+        &'a self,
+        episodes: &'a Episodes,
+        as_of: Timestamp,
+        now: Timestamp,
+    ) -> impl Iterator<Item = Account> + 'a {
         let latest = self.watch.iter().map(move |watch| (watch, &self.journal, episodes));
         let earlier = self.earlier.iter().rev().map(|earlier| (&earlier.watch, &earlier.journal, &earlier.episodes));
-        history::accounts(latest.chain(earlier), now)
+        history::accounts(latest.chain(earlier), as_of, now)
     }
 }

@@ -35,7 +35,7 @@ use verdict::Judgement;
 
 pub struct Status<'a> {
     pub now: Timestamp,
-    /// As last seen.
+    /// Its time stands still where the cluster was last seen. Every duration in a report ends there.
     pub situation: Situation<'a>,
     pub phase: Option<Phase>,
     pub awaited: Awaited<'a>,
@@ -55,11 +55,11 @@ fn workers(situation: &Situation, stalls: &Stalls) -> Option<Workers> {
 
 impl<'a> Status<'a> {
     pub fn of(present: Situation<'a>, stalls: Stalls) -> Self {
-        let situation = present.as_last_seen(&[]);
-        let workers = workers(&situation, &stalls);
+        let workers = workers(&present.as_last_seen(&[]), &stalls);
+        let blindness = Blindness::of(&present, workers);
+        let situation = present.stopped_at(blindness.last_seen());
         let phase = rest::phase(&situation, workers);
         let awaited = Awaited::of(&situation, phase, &stalls);
-        let blindness = Blindness::of(&present, workers);
         let judgement = verdict::judge(&situation, phase, workers, &awaited, &blindness, &stalls);
         Self { now: present.now, situation, phase, awaited, blindness, judgement, stalls }
     }

@@ -81,7 +81,12 @@ mirror! {
     Looks = journal::Looks { version: Look, control_plane: Look, pools: Look, nodes: Look }
     Request = request::RequestRecord { release: Option<String>, made: When, refused_at: Option<Timestamp> }
     MachineConfig = machine_config::MachineConfigRecord { turn: Option<When>, begun: bool, finished: bool }
-    Gap = gaps::GapRecord { period: Period, why: String }
+    Gap = gaps::GapRecord {
+        period: Period,
+        why: String,
+        #[serde(default, skip_serializing_if = "is_false")]
+        is_partial: bool,
+    }
     Chart = chart::Chart { highest_overall: f64, highest_control_plane: f64, samples: Vec<Sample> }
     Sample = chart::Sample { at: Timestamp, progress: f64, reported: Option<f64> }
 

@@ -313,7 +313,7 @@ pub static FAMILIES: &[Family] = &[
             let oldest = drains.into_iter().take(MOST_SUBJECTS);
             oldest
                 .map(|(since, node)| {
-                    sample([node], seconds(s.report.nodes_seen_at.unwrap_or(s.report.at)) - seconds(since))
+                    sample([node], seconds(s.report.nodes_seen_at.unwrap_or(s.report.as_of)) - seconds(since))
                 })
                 .collect()
         },

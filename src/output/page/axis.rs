@@ -13,6 +13,8 @@ const THINNEST: f64 = 0.4;
 pub struct Axis {
     pub start: Timestamp,
     pub end: Timestamp,
+    /// Whatever has not ended is drawn up to here. Only a gap goes on beyond it.
+    pub last_seen: Timestamp,
 }
 
 impl Axis {
@@ -33,7 +35,7 @@ impl Axis {
 
     pub fn bar(&self, class: &str, since: Timestamp, until: Option<Timestamp>) -> Markup {
         let left = self.place(since).min(100.0 - THINNEST);
-        let width = (self.place(until.unwrap_or(self.end)) - left).max(THINNEST);
+        let width = (self.place(until.unwrap_or(self.last_seen)) - left).max(THINNEST);
         html! { rect.(class) x=(format!("{left:.1}%")) width=(format!("{width:.1}%")) height="100%" {} }
     }
 

@@ -2,6 +2,7 @@
 
 use super::axis::Axis;
 use crate::model::Report;
+use crate::model::history::Gap;
 use crate::model::report::{Sample, Verdict};
 use crate::output::summary;
 use crate::prose::percent;
@@ -11,7 +12,10 @@ const MOST_ROWS: usize = 10;
 
 pub fn render(report: &Report) -> Markup {
     let (Some(first), Some(last)) = (report.samples.first(), report.samples.last()) else { return html! {} };
-    let axis = Axis { start: first.at, end: if report.is_upgrading() { report.at } else { last.at } };
+    let (end, last_seen) = if report.is_upgrading() { (report.at, report.as_of) } else { (last.at, last.at) };
+    let axis = Axis { start: first.at, end, last_seen };
+    let gaps = report.this_upgrade.iter().chain(&report.last_upgrade).flat_map(|account| &account.gaps);
+    let gaps: Vec<_> = gaps.filter(|gap| gap.is_worth_telling() && gap.end() > first.at).collect();
     let stalls = report.this_upgrade.iter().chain(&report.last_upgrade).flat_map(|account| &account.stalls);
     let stalls: Vec<_> = stalls.filter(|stall| stall.verdict == Verdict::Stalled).collect();
     let grid: String = axis.ticks().map(|tick| format!("M{:.1} 0V100", axis.place(tick))).collect();
@@ -27,9 +31,10 @@ pub fn render(report: &Report) -> Markup {
                 div.scale aria-hidden="true" { span { "100%" } span { "50%" } span { "0%" } }
                 svg.plot viewBox="0 0 100 100" preserveAspectRatio="none" role="img" aria-label=(words) {
                     @for stall in &stalls { (axis.bar("stall", stall.since, stall.until)) }
+                    @for gap in &gaps { (axis.bar("gap", gap.since, Some(gap.end()))) }
                     path.grid d={ "M0 0H100M0 50H100M0 100H100" (grid) } {}
-                    path.theirs d=(steps(report, &axis, |sample| sample.reported)) {}
-                    path.ours d=(steps(report, &axis, |sample| Some(sample.progress))) {}
+                    path.theirs d=(steps(report, &axis, &gaps,  |sample| sample.reported)) {}
+                    path.ours d=(steps(report, &axis, &gaps,  |sample| Some(sample.progress))) {}
                     @if let Some(time) = last_progress { path.moved d=(format!("M{:.1} 0V100", axis.place(time))) {} }
                 }
                 (axis.labels())
@@ -40,6 +45,7 @@ pub fn render(report: &Report) -> Markup {
                     " " span.key.moved { "last progress" (summary::whose_progress(report)) ", " (time.strftime("%H:%M")) }
                 }
                 @if !stalls.is_empty() { " " span.key.stall { "stalled" } }
+                @if !gaps.is_empty() { " " span.key.gap { "out of sight" } }
             }
             details {
                 summary { "As a table" }
@@ -54,17 +60,28 @@ pub fn render(report: &Report) -> Markup {
     }
 }
 
-fn steps(report: &Report, axis: &Axis, value: fn(&Sample) -> Option<f64>) -> String {
-    let (mut path, mut drawing) = (String::new(), false);
-    for sample in &report.samples {
-        let x = axis.place(sample.at);
-        path += &match (drawing, value(sample).map(|ratio| 100.0 - ratio * 100.0)) {
-            (true, Some(y)) => format!("H{x:.1}V{y:.1}"),
-            (true, None) => format!("H{x:.1}"),
-            (false, Some(y)) => format!("M{x:.1} {y:.1}"),
-            (false, None) => continue,
-        };
-        drawing = value(sample).is_some();
+/// A line of steps for each stretch of time between two gaps.
+fn steps(report: &Report, axis: &Axis, gaps: &[&Gap], value: fn(&Sample) -> Option<f64>) -> String {
+    let starts = [axis.start].into_iter().chain(gaps.iter().map(|gap| gap.end()));
+    let ends = gaps.iter().map(|gap| gap.since).chain([axis.last_seen]);
+    let mut path = String::new();
+    for (start, end) in starts.zip(ends).filter(|(start, end)| start <= end) {
+        let before = report.samples.iter().rfind(|sample| sample.at <= start);
+        let within = report.samples.iter().filter(|sample| start < sample.at && sample.at <= end);
+        let mut drawing = false;
+        for sample in before.into_iter().chain(within) {
+            let x = axis.place(sample.at.max(start));
+            path += &match (drawing, value(sample).map(|ratio| 100.0 - ratio * 100.0)) {
+                (true, Some(y)) => format!("H{x:.1}V{y:.1}"),
+                (true, None) => format!("H{x:.1}"),
+                (false, Some(y)) => format!("M{x:.1} {y:.1}"),
+                (false, None) => continue,
+            };
+            drawing = value(sample).is_some();
+        }
+        if drawing {
+            path += &format!("H{:.1}", axis.place(end));
+        }
     }
-    path + if drawing { "H100" } else { "" }
+    path
 }

@@ -31,7 +31,7 @@ pub fn render(report: &Report) -> Markup {
         Verdict::Unknown => "?",
     };
     let whose = format!("Last progress{}", summary::whose_progress(report));
-    let ago = |time| format!("{} ago", summary::ago(report, time));
+    let (ago, then) = (|time| summary::ago(report, time), summary::when_last_seen(report));
     html! {
         header.card.(report.verdict.as_str()).threatened[report.threat().is_some()] {
             p.verdict {
@@ -46,8 +46,19 @@ pub fn render(report: &Report) -> Markup {
             @if let Some(ratio) = progress(report) { progress value=(ratio) aria-label="Upgrade progress" {} }
             @if report.phase == Some(Phase::Requested) {
                 p #unapplied .waiting {
-                    strong { "Nothing has been applied." }
-                    @if let Some(from) = &report.from { " The cluster is still at " (from) "." }
+                    @if report.is_as_last_seen {
+                        strong { "When last seen, nothing had been applied." }
+                    } @else {
+                        strong { "Nothing has been applied." }
+                        @if let Some(from) = &report.from { " The cluster is still at " (from) "." }
+                    }
+                }
+            }
+            @if let Some(known) = &report.last_known {
+                div.lead #last-known {
+                    h2 { "Last known, from the saved state" }
+                    p { (postmortem::last_known(report, known)) }
+                    @if let Some(cause) = postmortem::open_cause(&known.upgrade) { p.quiet { (parts::sentence(&cause.message)) } }
                 }
             }
             @if let Some(chain) = summary::waiting_on(report) { p #waiting .waiting { "Waiting on " strong { (chain) } } }
@@ -60,7 +71,7 @@ pub fn render(report: &Report) -> Markup {
             }
             @if has_begun(report) {
                 dl {
-                    (fact(&whose, summary::since_progress(report).map(|quiet| format!("{quiet} ago"))))
+                    (fact(&whose, summary::since_progress(report).map(|quiet| format!("{quiet} ago{then}"))))
                     (fact("Estimated end", summary::time_left(report).map(|left| format!("in {left}"))))
                     (fact("Started", report.started_at.map(ago)))
                     (fact("Control plane", report.control_plane_progress.map(|ratio| bounded(report, ratio))))

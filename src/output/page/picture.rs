@@ -55,10 +55,14 @@ pub fn render(report: &Report) -> Markup {
 
 fn stage(report: &Report, stage: &Stage) -> Markup {
     let span = report.this_upgrade.iter().flat_map(|account| &account.stages).rfind(|span| span.name == stage.name);
+    // The stage may have ended while nothing was being written down.
+    let span = span.filter(|span| span.done == (stage.state == StageState::Done));
     let status = match (stage.state, span.and_then(|span| span.seconds).map(prose::seconds)) {
         (StageState::Done, Some(took)) => format!("took {took}"),
         (StageState::Done, None) => "done".into(),
-        (StageState::Active, Some(so_far)) => format!("{so_far} so far"),
+        (StageState::Active, Some(so_far)) => {
+            format!("{so_far} {}", if report.is_as_last_seen { "when last seen" } else { "so far" })
+        }
         (StageState::Active, None) => "in progress".into(),
         (StageState::Queued, _) => "queued".into(),
     };
@@ -106,7 +110,7 @@ fn pool(report: &Report, pool: &Pool) -> Markup {
                 p.row.node data-key=(node.name) {
                     span { (if node.degraded { "✕ " } else { "▶ " }) (node.name) }
                     span.quiet {
-                        (node.step.as_str()) (summary::lasting(report, node.since, report.nodes_seen_at))
+                        (node.step.as_str()) (summary::node_lasting(report, node.since))
                     }
                 }
             }

@@ -3,10 +3,11 @@
 use super::axis::Axis;
 use super::history;
 use super::parts::sentence;
-use crate::model::history::{Account, Span};
+use crate::model::history::{Account, Gap, Span};
 use crate::model::report::Verdict;
 use crate::output::postmortem;
 use crate::prose::seconds;
+use jiff::Timestamp;
 use maud::{Markup, html};
 
 /// Keeps the page small however many pools there are.
@@ -15,9 +16,14 @@ const MOST_POOLS: usize = 20;
 pub fn render(account: &Account) -> Markup {
     let has_bars = account.watched_from.is_some() || account.stages.iter().any(|stage| stage.seconds.is_some());
     let (true, Some(first)) = (has_bars, account.timeline.first()) else { return html! {} };
-    let axis = Axis { start: first.at, end: account.until };
+    let axis = Axis {
+        start: first.at,
+        end: account.gaps.iter().map(Gap::end).fold(account.until, Timestamp::max),
+        last_seen: account.until,
+    };
+
     let has_begun = |span: &&Span| span.seconds.is_some();
-    let gaps = html! { @for gap in &account.gaps { (axis.bar("gap", gap.since, gap.until)) } };
+    let gaps = html! { @for gap in &account.gaps { (axis.bar("gap", gap.since, Some(gap.end()))) } };
     let unseen = account.gaps.iter().map(|gap| gap.seconds).sum();
     html! {
         section #timeline .card {
@@ -74,6 +80,7 @@ fn pool(axis: &Axis, account: &Account, pool: &Span) -> Markup {
 
 fn own_bar(axis: &Axis, span: &Span) -> Markup {
     let state = if span.done { "done" } else { "active" };
+
     html! { @if let Some(since) = span.seconds.and(span.started_at) { (axis.bar(state, since, span.finished_at)) } }
 }
 

@@ -4,7 +4,7 @@ use crate::model::progress::episodes::{Episode, Explanation, Sighting};
 use crate::model::progress::status::clock::Verdict;
 use crate::model::words::{public_enum, whole_seconds};
 use itertools::Itertools;
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 use std::ops::Range;
 
@@ -227,6 +227,18 @@ fn without(whole: Range<Timestamp>, breaks: impl Iterator<Item = Range<Timestamp
     parts.push(from..whole.end);
     parts.retain(|part| !part.is_empty());
     parts
+}
+
+impl Gap {
+    /// An upgrade restarts the API server several times, and each time sight is lost for less than a minute.
+    pub fn is_worth_telling(&self) -> bool {
+        self.seconds >= 60 || self.until.is_none()
+    }
+
+    /// The present, while it lasts.
+    pub fn end(&self) -> Timestamp {
+        self.until.unwrap_or(self.since + SignedDuration::from_secs(self.seconds))
+    }
 }
 
 impl Span {

@@ -78,7 +78,7 @@ impl Estimate {
             }
         }
 
-        let end = |seconds: i64| status.now.checked_add(SignedDuration::from_secs(seconds.max(LEAST_LEFT))).ok();
+        let end = |seconds: i64| situation.now.checked_add(SignedDuration::from_secs(seconds.max(LEAST_LEFT))).ok();
         Some(Self {
             end: if guessed > Some(WIDEST_GUESS) { None } else { end(left.likely) },
             range: guessed

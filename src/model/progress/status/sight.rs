@@ -60,6 +60,15 @@ impl Blindness {
         Self { forbidden: forbidden.map(|unseen| unseen.kind), needed, voids_verdict, freshness }
     }
 
+    /// When the cluster was last seen whole, unless it is now. A kind that has never been in sight stops no time.
+    pub fn last_seen(&self) -> Option<Timestamp> {
+        self.needed
+            .iter()
+            .filter(|unseen| unseen.seen_before || unseen.kind.is_essential())
+            .map(|unseen| unseen.since)
+            .min()
+    }
+
     pub fn since(&self) -> Option<Timestamp> {
         self.needed.iter().map(|unseen| unseen.since).min()
     }

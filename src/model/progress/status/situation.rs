@@ -38,7 +38,11 @@ pub struct Situation<'a> {
 impl Situation<'_> {
     /// Out of sight, nothing grows old. This stops the time where the essential kinds, or `others`, were last seen.
     pub fn as_last_seen(self, others: &[Watched]) -> Self {
-        match self.view.visibility.lost_since(others) {
+        self.stopped_at(self.view.visibility.lost_since(others))
+    }
+
+    pub fn stopped_at(self, lost: Option<Timestamp>) -> Self {
+        match lost {
             Some(lost) => Self { now: lost.min(self.now), is_as_last_seen: true, ..self },
             None => self,
         }

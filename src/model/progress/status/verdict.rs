@@ -167,7 +167,8 @@ fn by_clocks<'a>(
 /// After an outage longer than the stall limit the cluster may have been asleep, and gets time to move again.
 fn has_just_woken(situation: &Situation) -> bool {
     let thresholds = situation.thresholds;
-    let mut long_gaps = situation.journal.gaps.iter().filter(|gap| gap.length() > thresholds.stall.general());
+    let mut long_gaps =
+        situation.journal.gaps.iter().filter(|gap| !gap.is_partial && gap.length() > thresholds.stall.general());
     let Some(woke_at) = long_gaps.next_back().and_then(|gap| gap.period.until) else { return false };
     if Some(woke_at) <= situation.journal.first_sight || !situation.view.coverage.continues {
         return false;
