@@ -61,6 +61,8 @@ pub struct Tracker {
     platform: Platform,
     memory: Memory,
     carried: Carried,
+    /// The cluster that the memory is of.
+    cluster_id: Option<String>,
     /// How many upgrades and requests this process has seen.
     watches: u64,
     last_batch_at: Option<Timestamp>,
@@ -84,6 +86,10 @@ impl Tracker {
 
     pub fn apply(&mut self, batch: Batch) {
         let at = batch.at;
+        if self.is_of_another_cluster(&batch) {
+            (self.memory, self.carried, self.resumed_from, self.last_batch_at) = Default::default();
+        }
+        self.cluster_id = batch.cluster_id().map(str::to_owned).or(self.cluster_id.take());
         if let Some((episodes, chart)) = self.answers(at) {
             (self.memory.episodes, self.memory.journal.chart) = (episodes, chart);
         }
@@ -109,6 +115,11 @@ impl Tracker {
             self.memory.follow(phase, at);
         }
         self.watches += u64::from(self.memory.watched_since() > watched_before);
+    }
+
+    /// Applying such a batch forgets all that is remembered.
+    pub fn is_of_another_cluster(&self, batch: &Batch) -> bool {
+        self.cluster_id.as_deref().zip(batch.cluster_id()).is_some_and(|(own, other)| own != other)
     }
 
     pub fn cluster(&self) -> Cluster {

@@ -10,13 +10,15 @@ const DIGEST_SHOWN: usize = 8;
 /// Operators join the reason codes of all that fails into one.
 pub const LONGEST_CODE: usize = 120;
 
-/// A duration in its two largest units, such as `2h05m`.
+/// A duration in its two largest units, rounded to the smaller one, such as `2h05m`.
 pub fn duration(span: SignedDuration) -> String {
-    match span.as_secs().max(0) {
-        seconds @ ..60 => format!("{seconds}s"),
-        seconds @ ..3600 => format!("{}m", seconds / 60),
-        seconds @ ..172_800 => format!("{}h{:02}m", seconds / 3600, seconds % 3600 / 60),
-        seconds => format!("{}d{}h", seconds / 86_400, seconds % 86_400 / 3600),
+    let seconds = span.as_secs().max(0);
+    let (minutes, hours) = (seconds.saturating_add(30) / 60, seconds.saturating_add(1800) / 3600);
+    match minutes {
+        _ if seconds < 60 => format!("{seconds}s"),
+        ..60 => format!("{minutes}m"),
+        60..2880 => format!("{}h{:02}m", minutes / 60, minutes % 60),
+        _ => format!("{}d{}h", hours / 24, hours % 24),
     }
 }
 
@@ -137,8 +139,8 @@ mod tests {
 
     #[test]
     fn durations_keep_two_units() {
-        let shown = [-5, 59, 60, 7500, 200_000].map(|seconds| duration(SignedDuration::from_secs(seconds)));
-        assert_eq!(shown, ["0s", "59s", "1m", "2h05m", "2d7h"]);
+        let shown = [-5, 59, 60, 225, 3590, 7500, 200_000].map(|seconds| duration(SignedDuration::from_secs(seconds)));
+        assert_eq!(shown, ["0s", "59s", "1m", "4m", "1h00m", "2h05m", "2d8h"]);
     }
 
     #[test]

@@ -59,7 +59,7 @@ impl Replay {
     pub fn run(self) -> anyhow::Result<Exit> {
         let input = Input::at(&self.file);
         let input = if self.listen.is_some() { input.rereadable()? } else { input };
-        let open = || {
+        let open = |input: &Input| {
             let named = |mut batch: Batch| {
                 batch.changes.extend(self.name.cluster_name.clone().map(Change::Named));
                 batch
@@ -73,14 +73,19 @@ impl Replay {
         let tracker = Tracker::new(self.thresholds.into());
         if let Some(address) = self.listen {
             let monitor = Monitor::new(tracker);
-            let feed = playback::play(&monitor, open, self.speed);
+            let feed = playback::play(&monitor, || open(&input), self.speed);
             return block_on(async { Host::bind(address, self.security).await?.run(&monitor, feed).await });
         }
-        match self.output {
-            Format::Json => reports(tracker, open()?, self.every, |report| Ok(serde_json::to_string(report)?))?,
-            Format::Metrics => reports(tracker, open()?, self.every, |report| Ok(metrics::render(report, None)))?,
-            Format::Text => postmortems(tracker, open()?, terminal::show)?,
-            Format::Markdown => postmortems(tracker, open()?, terminal::markdown)?,
+        for (index, input) in input.by_cluster()?.iter().enumerate() {
+            let (tracker, batches) = (tracker.clone(), open(input)?);
+            let is_prose = matches!(self.output, Format::Text | Format::Markdown);
+            terminal::print(if index > 0 && is_prose { "\n\n" } else { "" })?;
+            match self.output {
+                Format::Json => reports(tracker, batches, self.every, |report| Ok(serde_json::to_string(report)?))?,
+                Format::Metrics => reports(tracker, batches, self.every, |report| Ok(metrics::render(report, None)))?,
+                Format::Text => postmortems(tracker, batches, terminal::show)?,
+                Format::Markdown => postmortems(tracker, batches, terminal::markdown)?,
+            }
         }
         Ok(Exit::Success)
     }
@@ -123,7 +128,7 @@ fn postmortems(
     show: fn(&Document) -> io::Result<()>,
 ) -> anyhow::Result<()> {
     let (mut documents, mut last) = (Vec::new(), None);
-    let mut skipped = BTreeSet::new();
+    let (mut skipped, mut cluster) = (BTreeSet::new(), Cluster::default());
     let mut tell = |account: Option<_>, cluster: &Cluster, tracker: &Tracker, skipped: &mut BTreeSet<String>| {
         let Some(account) = account else { return };
         let mut document = postmortem::document(&account, cluster, tracker.snapshot().origin == Origin::Simulation);
@@ -138,8 +143,14 @@ fn postmortems(
         documents.push(document);
     };
     let outcome = batches.try_for_each(|batch| {
-        // The next upgrade of a folder may be another cluster's.
-        let (batch, upgrade, cluster) = (batch?, tracker.upgrades_seen(), tracker.cluster());
+        let (batch, upgrade) = (batch?, tracker.upgrades_seen());
+        // A start forgets the cluster's name until the next listing.
+        if tracker.cluster().id.is_some() || cluster.id.is_none() {
+            cluster = tracker.cluster();
+        }
+        if tracker.is_of_another_cluster(&batch) {
+            tell(tracker.latest_account(), &cluster, &tracker, &mut skipped);
+        }
         last = Some(batch.at);
         tracker.apply(batch);
         if tracker.upgrades_seen() != upgrade {

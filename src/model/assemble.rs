@@ -165,7 +165,7 @@ fn pool(status: &Status, pool: Pool, times: &Times) -> report::Pool {
         name: pool.name().to_owned(),
         paused: pool.record.is_paused(),
         trails: pool.view.own_schedule == Some(view::pool::Standing::Trails),
-        release: pool.held_on(&status.situation),
+        release: pool.held_on(&status.situation).or(pool.coming_from(&status.situation)),
         counted: pool.view.is_counted,
         total: pool.view.total,
         updated: status.updated_in(pool),

@@ -178,7 +178,7 @@ pub struct Pool {
     pub paused: bool,
     /// A hosted cluster's node pool that is left on an earlier minor release.
     pub trails: bool,
-    /// What its nodes are on while it is paused or trails.
+    /// What its nodes are on while it is paused or trails, or are coming from while they skip a release.
     pub release: Option<String>,
     /// False if a paste lacks the counts, which are then 0.
     pub counted: bool,

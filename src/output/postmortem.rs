@@ -28,15 +28,26 @@ pub fn append(document: &mut Document, account: &Account, cluster: &Cluster, sim
     document.gap();
     document.fields("Cluster", summary::cluster(cluster));
     document.fields("Started", account.started_at.map(clock_time));
-    document
-        .field(if account.outcome == Outcome::Finished { "Finished" } else { "Last seen" }, clock_time(account.until));
+    let end = clock_time(account.until);
+    match account.outcome {
+        Outcome::Finished if account.seconds_is_lower_bound => {
+            document.field("Finished", format!("no earlier than {end}"))
+        }
+        Outcome::Finished => document.field("Finished", end),
+        Outcome::Replaced => document
+            .field("Replaced", format!("by {} at {end}", account.replaced_by.as_deref().unwrap_or("another release"))),
+        Outcome::Withdrawn | Outcome::Unfinished => document.field("Last seen", end),
+    }
     document.fields("Took", took(account));
     document.fields("Paused", account.pauses.iter().take(MOST_LISTED).map(|each| pause(each, account)));
     if account.stalls.is_empty() {
-        document.field("Stalls", "none seen");
+        document.field(
+            "Stalls",
+            if account.watched_from.is_some() { "none seen" } else { "unknown, since nobody watched this upgrade" },
+        );
     }
     account.stalls.iter().for_each(|each| stall(document, each));
-    document.fields("Gaps", gaps(account));
+    document.fields("Gaps", account.watched_from.map(|_| gaps(account)).unwrap_or_default());
 
     let mut slowest: Vec<_> = account.operators.iter().filter(|operator| operator.seconds.is_some()).cloned().collect();
     slowest.sort_by_key(|operator| Reverse(operator.seconds));
@@ -101,7 +112,8 @@ pub fn name(span: &Span) -> String {
 fn pause(pause: &Pause, account: &Account) -> String {
     let length = prose::duration(pause.until.unwrap_or(account.until).duration_since(pause.since));
     let until = pause.until.map_or("the end".into(), clock_time);
-    format!("pool {} for {length}, from {} to {until}", pause.pool, clock_time(pause.since))
+    let from = pause.paused_at.map_or("before the upgrade was first seen".into(), clock_time);
+    format!("pool {}, from {from} to {until}, which held its nodes back for {length}", pause.pool)
 }
 
 fn tone(account: &Account) -> Tone {
@@ -116,7 +128,7 @@ fn tone(account: &Account) -> Tone {
 pub fn outcome(account: &Account) -> String {
     let after = match (account.seconds, account.paused_seconds) {
         (None, _) => "nothing was applied".into(),
-        (Some(length), 0) => format!("after {}", seconds(length)),
+        (Some(length), 0) => format!("after {}", at_least(length, account.seconds_is_lower_bound)),
         (Some(length), paused) => format!("after {} of work and {} paused", seconds(length - paused), seconds(paused)),
     };
     let standing = match (account.outcome, account.verdict) {
@@ -127,13 +139,22 @@ pub fn outcome(account: &Account) -> String {
     format!("{after}{standing}{}", stalls(account).map(|stalls| format!("; {stalls}")).unwrap_or_default())
 }
 
+pub fn at_least(length: i64, is_lower_bound: bool) -> String {
+    format!("{}{}", if is_lower_bound { "at least " } else { "" }, seconds(length))
+}
+
+/// The time in which there was a stall with this verdict.
+pub fn cost(account: &Account, verdict: Verdict) -> String {
+    at_least(account.seconds_of(verdict), account.has_lower_bound(verdict))
+}
+
 /// Such as `2 stalls cost 1h10m, and 1 refusal cost 5m`.
 pub fn stalls(account: &Account) -> Option<String> {
-    let cost = |(verdict, noun)| {
+    let in_words = |(verdict, noun)| {
         let count = account.stalls.iter().filter(|stall| stall.verdict == verdict).count();
-        (count > 0).then(|| format!("{} cost {}", prose::count(count, noun), seconds(account.seconds_of(verdict))))
+        (count > 0).then(|| format!("{} cost {}", prose::count(count, noun), cost(account, verdict)))
     };
-    let costs = [(Verdict::Stalled, "stall"), (Verdict::Refused, "refusal")].into_iter().filter_map(cost);
+    let costs = [(Verdict::Stalled, "stall"), (Verdict::Refused, "refusal")].into_iter().filter_map(in_words);
     costs.reduce(|stalls, refusals| format!("{stalls}, and {refusals}"))
 }
 
@@ -147,6 +168,9 @@ pub fn took(account: &Account) -> Option<String> {
         let were_paused =
             account.pools.iter().filter(|pool| account.pauses.iter().any(|pause| pause.pool == pool.name));
         parts.extend(were_paused.filter_map(|pool| Some(format!("pool {} {}", pool.name, seconds(pool.seconds?)))));
+    }
+    if account.idle_seconds >= 60 {
+        parts.push(format!("not counting {} before the next pool was begun", seconds(account.idle_seconds)));
     }
     let control_plane =
         if parts.is_empty() { String::new() } else { format!(" ({})", prose::names(parts, MOST_LISTED)) };
@@ -175,18 +199,35 @@ pub fn stall_label(verdict: Verdict) -> &'static str {
 
 /// Its cost, its start and its end, and what was awaited.
 pub fn stall_period(stall: &Stall) -> String {
-    let until = stall.until.map_or("the end".into(), clock_time);
-    let on = waiting_on(stall);
-    format!("{}, from {} to {until}{on}", seconds(stall.seconds), clock_time(stall.since))
+    let until = match (stall.until, stall.ended_by) {
+        (Some(earliest), Some(latest)) => {
+            format!("some time between {} and {}", clock_time(earliest), clock_time(latest))
+        }
+        (until, _) => until.map_or("the end".into(), clock_time),
+    };
+    format!(
+        "{}, from {} to {until}{}",
+        at_least(stall.seconds, stall.seconds_is_lower_bound),
+        clock_time(stall.since),
+        waiting_on(stall)
+    )
 }
 
 fn stall(document: &mut Document, stall: &Stall) {
     document.field(stall_label(stall.verdict), stall_period(stall));
     let Some(cause) = &stall.cause else { return };
-    document.field("Cause", &cause.message);
+    document.field(if stall.suspects.is_empty() { "Cause" } else { "Suspect" }, &cause.message);
+    document.fields("", other_suspects(stall));
     if stall.until.is_none() {
         document.next(Command { text: cause.next.clone().into(), changes_cluster: cause.next_changes_cluster });
     }
+}
+
+pub fn other_suspects(stall: &Stall) -> Option<String> {
+    let others =
+        stall.suspects.iter().filter(|subject| stall.cause.as_ref().is_none_or(|cause| cause.subject != **subject));
+    let names = prose::names(others, usize::MAX);
+    (!names.is_empty()).then(|| format!("The other suspects were {names}."))
 }
 
 fn gaps(account: &Account) -> Vec<String> {

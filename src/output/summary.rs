@@ -237,7 +237,8 @@ pub fn held(pool: &Pool) -> Option<String> {
     match (pool.paused, &pool.release) {
         (true, Some(release)) => Some(format!("paused on {release}")),
         (true, None) => Some("paused".into()),
-        (false, release) => release.as_ref().map(|release| format!("still on {release}")),
+        (false, Some(release)) if pool.trails => Some(format!("still on {release}")),
+        (false, release) => release.as_ref().map(|release| format!("coming from {release}")),
     }
 }
 

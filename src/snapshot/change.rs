@@ -3,7 +3,7 @@
 use super::coverage::Origin;
 use super::query::Scope;
 use super::sight::Loss;
-use crate::resource::{Kind, Malformed, Object};
+use crate::resource::{Kind, Malformed, Object, non_empty};
 use jiff::Timestamp;
 use std::sync::Arc;
 
@@ -74,6 +74,14 @@ pub struct Batch {
 }
 
 impl Batch {
+    /// The ID in the ClusterVersion that it brings, if it brings one.
+    pub fn cluster_id(&self) -> Option<&str> {
+        self.changes.iter().find_map(|change| match change {
+            Change::Put(Object::ClusterVersion(version)) => non_empty(&version.spec.cluster_id),
+            _ => None,
+        })
+    }
+
     /// The cluster goes out of sight.
     pub fn blind(at: Timestamp, loss: Loss) -> Self {
         let essential = Kind::watched().filter(|kind| kind.is_essential());

@@ -38,7 +38,13 @@ pub fn note(episodes: &mut Episodes, status: &Status, findings: &[Finding], sinc
             ClockName::ControlPlane | ClockName::Request(_) => (awaited(status), first),
         };
         let finding = cause.map(|cause| explanation(chain::with_operators_words(findings, cause)));
-        episode.note_cause(Cause { waiting_on, finding, stood_for });
+        let is_fellow = |other: &&Finding| {
+            cause.is_some_and(|cause| cause.is_suspect() && other.is_suspect() && other.pool == cause.pool)
+        };
+        let suspects = findings.iter().filter(is_fellow).map(|suspect| suspect.subject.clone()).collect();
+        let mut wording = flate2::Crc::new();
+        wording.update(cause.map_or("", |cause| &cause.timeless_message).as_bytes());
+        episode.note_cause(Cause { waiting_on, finding, suspects, wording: wording.sum(), stood_for });
     }
     episodes.note_sighting(first.or(chain::threat(findings, verdict)).map(|finding| Sighting {
         at: since,

@@ -1,6 +1,6 @@
 //! An account's events in order. Blips, stages, single operators and single nodes are left out.
 
-use crate::model::progress::history::{Account, Event, EventKind, Outcome};
+use crate::model::progress::history::{Account, Event, EventKind, Outcome, Stall};
 use crate::model::progress::status::clock::{ClockName, Verdict};
 use crate::prose;
 
@@ -25,11 +25,16 @@ fn watched(account: &Account) -> Vec<Event> {
         let is_refusal = episode.verdict == Verdict::Refused;
         let declared = if is_refusal { "The cluster refused it.".into() } else { format!("It was stalled{on}.") };
         add(episode.declared_at, EventKind::Verdict, declared);
+        let is_its_own =
+            |stall: &Stall| episode.is_stall() && stall.ended_by.is_some() && stall.ended_by == episode.period.until;
+        let unseen = if account.stalls.iter().any(is_its_own) { " Nobody saw since when." } else { "" };
         match &episode.clock {
             ClockName::Request(_) => {}
-            ClockName::ControlPlane => add(episode.period.until, EventKind::Verdict, "It was moving again.".into()),
+            ClockName::ControlPlane => {
+                add(episode.period.until, EventKind::Verdict, format!("It was moving again.{unseen}"))
+            }
             ClockName::Pool(name) => {
-                add(episode.period.until, EventKind::Verdict, format!("Pool {name} was no longer held up."))
+                add(episode.period.until, EventKind::Verdict, format!("Pool {name} was no longer held up.{unseen}"))
             }
         }
     }
@@ -44,7 +49,14 @@ fn implied(account: &Account) -> Vec<Event> {
     let mut events = Vec::new();
     let mut add = |at, kind, message| events.extend(Option::map(at, |at| Event { at, kind, message }));
     for pause in &account.pauses {
-        add(Some(pause.since), EventKind::Verdict, format!("Pool {} was paused.", pause.pool));
+        match pause.paused_at {
+            Some(at) => add(Some(at), EventKind::Verdict, format!("Pool {} was paused.", pause.pool)),
+            None => add(
+                account.started_at.max(account.watched_from),
+                EventKind::Verdict,
+                format!("Pool {} was already paused.", pause.pool),
+            ),
+        }
         add(pause.until, EventKind::Verdict, format!("Pool {} was unpaused.", pause.pool));
     }
     let took = |seconds: Option<i64>| {
@@ -66,9 +78,10 @@ fn implied(account: &Account) -> Vec<Event> {
         let why = if gap.why.is_empty() { String::new() } else { format!(": {}", gap.why) };
         add(Some(gap.since), EventKind::Gap, format!("Out of sight for {}{why}.", prose::seconds(gap.seconds)));
     }
+    let replaced = format!("{} took its place.", account.replaced_by.as_deref().unwrap_or("Another release"));
     let ending = match account.outcome {
         Outcome::Finished if !account.seconds_is_lower_bound => Some("The upgrade finished."),
-        Outcome::Replaced => Some("Another release took its place."),
+        Outcome::Replaced => Some(replaced.as_str()),
         Outcome::Withdrawn => Some("The request was withdrawn."),
         Outcome::Finished | Outcome::Unfinished => None,
     };

@@ -11,7 +11,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 
 const MOST_EPISODES: usize = 30;
-const MOST_CAUSES: usize = 4;
+const MOST_CAUSES: usize = 6;
 const MOST_SIGHTINGS: usize = 30;
 /// States that pass sooner are those of a recovery.
 const WORTH_TELLING: SignedDuration = SignedDuration::from_mins(1);
@@ -43,6 +43,10 @@ pub struct Episode {
 pub struct Cause {
     pub waiting_on: Vec<String>,
     pub finding: Option<Explanation>,
+    /// If the finding is only a suspect: its subject, and those of the other suspects.
+    pub suspects: Vec<String>,
+    /// A checksum of the finding's words without their ages, which tells one message about a subject from another.
+    pub wording: u32,
     pub stood_for: SignedDuration,
 }
 
@@ -77,6 +81,12 @@ pub struct Sighting {
     pub stood_for: SignedDuration,
 }
 
+impl Cause {
+    fn subject(&self) -> Option<(&str, &str)> {
+        self.finding.as_ref().map(|finding| (finding.kind.as_str(), finding.subject.as_str()))
+    }
+}
+
 impl Sighting {
     fn is_like(&self, other: &Self) -> bool {
         (&self.kind, &self.subject, self.is_suspect) == (&other.kind, &other.subject, other.is_suspect)
@@ -92,15 +102,17 @@ impl Episode {
         self.verdict != Verdict::Slow
     }
 
-    /// The one that stood longest. Others show in the seconds of recovery.
+    /// The subject that stood longest, in the words that it had longest. Others show in the seconds of recovery.
     pub fn cause(&self) -> Option<&Cause> {
-        self.causes.iter().max_by_key(|cause| (cause.finding.is_some(), cause.stood_for))
+        let of_subject = |cause: &Cause| -> SignedDuration {
+            self.causes.iter().filter(|other| other.subject() == cause.subject()).map(|other| other.stood_for).sum()
+        };
+        self.causes.iter().max_by_key(|cause| (cause.finding.is_some(), of_subject(cause), cause.stood_for))
     }
 
     pub fn note_cause(&mut self, mut cause: Cause) {
-        let identity =
-            |cause: &Cause| cause.finding.as_ref().map(|finding| (finding.kind.clone(), finding.subject.clone()));
-        if let Some(index) = self.causes.iter().position(|known| identity(known) == identity(&cause)) {
+        let is_same = |known: &Cause| known.subject() == cause.subject() && known.wording == cause.wording;
+        if let Some(index) = self.causes.iter().position(is_same) {
             let known = self.causes.remove(index);
             let stood_for = known.stood_for + cause.stood_for;
             // One that shows for an instant must not replace the words that it had for an hour.
@@ -214,6 +226,22 @@ impl Episodes {
             let open = self.all.iter().filter(|episode| episode.is_open());
             let at = open.filter_map(|episode| episode.slow_at.or(episode.declared_at)).fold(shown.at, Timestamp::max);
             self.sightings.push(Sighting { at, ..shown });
+        }
+    }
+
+    /// Ends the episodes that are still open. The control plane's ended with its update at the latest.
+    pub fn close(&mut self, at: Timestamp, control_plane_finished: Option<Timestamp>) {
+        for episode in self.all.iter_mut().filter(|episode| episode.is_open()) {
+            let bound = control_plane_finished
+                .filter(|end| episode.clock == ClockName::ControlPlane && *end > episode.period.since);
+            episode.period.until = Some(bound.map_or(at, |bound| bound.min(at)));
+        }
+    }
+
+    /// Drops the causes that a post-mortem does not tell.
+    pub fn trim(&mut self) {
+        for episode in &mut self.all {
+            episode.causes = Vec::from_iter(episode.cause().cloned());
         }
     }
 

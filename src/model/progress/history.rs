@@ -4,6 +4,7 @@
 mod account;
 mod hops;
 mod spans;
+mod unseen;
 mod unwatched;
 mod watch;
 
@@ -29,13 +30,15 @@ pub fn accounts<'a>(
     now: Timestamp,
 ) -> impl Iterator<Item = Account> {
     let mut watches = parts.map(move |part| of_watch(part, as_of, now)).peekable();
+    let mut next_target = None;
     std::iter::from_fn(move || {
         let mut account = watches.next()?;
         while let Some(earlier) = watches.next_if(|earlier| hops::is_hop(earlier, &account)) {
             account = hops::join(earlier, account);
         }
         account.measure();
-        Some(account)
+        let replaced_by = std::mem::replace(&mut next_target, account.target.clone());
+        Some(Account { replaced_by: replaced_by.filter(|_| account.outcome == Outcome::Replaced), ..account })
     })
 }
 
@@ -61,10 +64,14 @@ fn of_watch((watch, journal, episodes): Part, as_of: Timestamp, now: Timestamp) 
     account.stalls.sort_by_key(|stall| stall.since);
     account.stalls = without_repeats(account.stalls, until);
     for gap in journal.gaps.iter().filter(|gap| gap.period.since < until || watch.end.is_none()) {
-        let Period { since, until: ended } = closed(gap.period);
+        // A gap that began before this watch belongs to the upgrade before.
+        let Period { since, until: ended } = closed(Period { since: gap.period.since.max(watch.since), ..gap.period });
         let seconds = length(Some(since), ended.or(Some(now))).unwrap_or_default();
-        account.gaps.push(Gap { since, until: ended, seconds, why: gap.why.clone() });
+        if ended != Some(since) {
+            account.gaps.push(Gap { since, until: ended, seconds, why: gap.why.clone() });
+        }
     }
+    unseen::bound(&mut account);
     Account {
         requests: watch.requests.clone(),
         episodes: episodes.all.clone(),
@@ -128,5 +135,9 @@ fn stall(episode: &Episode, period: Period, until: Timestamp) -> Stall {
         seconds: length(Some(period.since), period.until.or(Some(until))).unwrap_or_default(),
         waiting_on: cause.map(|cause| cause.waiting_on.clone()).unwrap_or_default(),
         cause: cause.and_then(|cause| cause.finding.clone()),
+        suspects: cause.map(|cause| cause.suspects.clone()).unwrap_or_default(),
+        seconds_is_lower_bound: false,
+        ended_by: None,
+        declared_at: episode.declared_at,
     }
 }

@@ -122,10 +122,16 @@ impl Journal {
         }
     }
 
-    /// Drops what a post-mortem does not need.
-    pub fn close(&mut self) {
-        self.nodes.retain(|_, record| record.trip.is_some());
-        self.chart = Chart::default();
+    /// Only what a post-mortem needs. That of a request which was never applied needs no milestones.
+    pub fn closed(&self, was_applied: bool) -> Self {
+        let mut closed = Self { upgrade: self.upgrade.clone(), gaps: self.gaps.clone(), ..Self::default() };
+        if was_applied {
+            (closed.reached, closed.machine_config) = (self.reached.clone(), self.machine_config);
+            (closed.pools, closed.nodes) = (self.pools.clone(), self.nodes.clone());
+            closed.control_plane.operators = self.control_plane.operators.clone();
+            closed.nodes.retain(|_, record| record.trip.is_some());
+        }
+        closed
     }
 
     /// Whether an operator has finished. Once it has, no blip and no version that goes back undoes that.

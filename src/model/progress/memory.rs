@@ -4,14 +4,17 @@ use super::episodes::Episodes;
 use super::history;
 use super::history::{Account, Outcome, Watch};
 use super::journal::Journal;
+use super::journal::gaps::KINDS_RETURN_WITHIN;
 use super::journal::times::Times;
 use super::status::clock::Stalls;
 use super::status::phase::Phase;
 use super::thresholds::Thresholds;
+use crate::model::view::upgrade::Upgrade;
 use crate::model::view::{Changed, ClusterView};
 use jiff::Timestamp;
 
-const MOST_EARLIER: usize = 3;
+const MOST_EARLIER_UPGRADES: usize = 10;
+const MOST_EARLIER_REQUESTS: usize = 30;
 const MOST_REQUESTS: usize = 10;
 
 #[derive(Clone, Debug, Default)]
@@ -43,11 +46,38 @@ impl Memory {
         if changed.control_plane && self.journal.is_outdated(view) {
             match self.watch.as_mut().filter(|watch| !watch.is_applied && watch.end.is_none()) {
                 Some(request) => request.is_applied = true,
-                None => self.put_away(now),
+                None => {
+                    self.close_by_history(&view.upgrade, now);
+                    self.put_away(now);
+                }
             }
             self.journal = self.journal.of_next_upgrade();
         }
         self.journal.observe(view, changed, thresholds, now);
+    }
+
+    /// The cluster has gone on from the journal's upgrade, or finished it, and its history says how that one ended.
+    pub fn close_by_history(&mut self, present: &Upgrade, now: Timestamp) {
+        let started = self.journal.upgrade.started;
+        let Some(entry) = present.history.iter().find(|entry| entry.started == started && started.is_some()) else {
+            return;
+        };
+        let Some(watch) = self.watch.as_mut().filter(|watch| watch.is_applied && watch.end.is_none()) else { return };
+        let was_out_of_sight =
+            self.journal.gaps.open_since().is_some_and(|since| now.duration_since(since) > KINDS_RETURN_WITHIN);
+        if !was_out_of_sight {
+            return;
+        }
+        self.journal.upgrade.completed = entry.ended.filter(|_| entry.is_completed);
+        // Paused pools stay on their release through the next upgrade, which is then a second hop of the same change.
+        let has_paused_pools = self.journal.pools.iter().any(|(_, pool)| pool.is_pending() && pool.is_paused());
+        let end = match entry.ended {
+            _ if entry.is_completed && !has_paused_pools => (Outcome::Finished, now),
+            Some(abandoned) if !entry.is_completed => (Outcome::Replaced, abandoned.min(now)),
+            _ => (Outcome::Replaced, present.started.map_or(now, |next| next.clamp(watch.since.min(now), now))),
+        };
+        watch.end = Some(end);
+        self.episodes.close(end.1, self.journal.upgrade.completed);
     }
 
     /// Begins and ends watches as the phase moves.
@@ -112,12 +142,8 @@ impl Memory {
         } else {
             (Outcome::Finished, now)
         };
-        self.close_episodes(end.1);
+        self.episodes.close(end.1, self.journal.upgrade.completed);
         self.watch.iter_mut().for_each(|watch| watch.end = Some(end));
-    }
-
-    fn close_episodes(&mut self, at: Timestamp) {
-        self.episodes.all.iter_mut().for_each(|episode| _ = episode.period.until.get_or_insert(at));
     }
 
     /// Ends the watch as the cluster has turned to something else, and keeps it among the earlier ones.
@@ -125,17 +151,22 @@ impl Memory {
         if self.watch.as_ref().is_some_and(|watch| !watch.is_applied) || self.has_finished() {
             self.end(now);
         }
-        self.close_episodes(now);
-        let episodes = std::mem::take(&mut self.episodes);
+        self.episodes.close(now, None);
+        let mut episodes = std::mem::take(&mut self.episodes);
         let Some(mut watch) = self.watch.take() else { return };
         watch.end.get_or_insert((Outcome::Replaced, now));
-        let mut journal = self.journal.clone();
-        journal.close();
+        episodes.trim();
+        let journal = self.journal.closed(watch.is_applied);
         self.earlier.push(Earlier { watch, journal, episodes });
-        if self.earlier.len() > MOST_EARLIER {
-            // A few withdrawn requests must not push the last real upgrade out.
-            let withdrawn = self.earlier[..MOST_EARLIER].iter().position(|earlier| !earlier.watch.is_applied);
-            self.earlier.remove(withdrawn.unwrap_or_default());
+        self.make_room();
+    }
+
+    /// Requests are counted apart, so that many refusals cannot push a real upgrade out.
+    fn make_room(&mut self) {
+        for (is_applied, most) in [(true, MOST_EARLIER_UPGRADES), (false, MOST_EARLIER_REQUESTS)] {
+            let of_kind = |earlier: &Earlier| earlier.watch.is_applied == is_applied;
+            let too_many = self.earlier.iter().filter(|earlier| of_kind(earlier)).count().saturating_sub(most);
+            self.earlier.extract_if(.., |earlier| of_kind(earlier)).take(too_many).for_each(drop);
         }
     }
 

@@ -74,6 +74,8 @@ pub struct Pool {
     paused: bool,
     spec_has_paused: bool,
     pauses: Vec<Period>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    first_paused: Option<When>,
     fault: Option<Fault>,
     progress: Option<When>,
     counted: Option<When>,
@@ -107,6 +109,7 @@ impl Mirror<PoolRecord> for Pool {
             paused: pauses.is_paused(),
             spec_has_paused: matches!(pauses.state, PauseState::Paused | PauseState::Unpaused),
             pauses: Mirror::save(&pauses.periods),
+            first_paused: Mirror::save(&pauses.first_paused),
             fault: Mirror::save(&record.fault),
             progress: Mirror::save(&clock.by_steps),
             counted: Mirror::save(&clock.by_counts),
@@ -154,7 +157,7 @@ impl Mirror<PoolRecord> for Pool {
         PoolRecord {
             stage,
             target: self.target_since.map(|since| Target { name: self.target, since: since.restore(), kind }),
-            pauses: Pauses { state, periods: self.pauses.restore() },
+            pauses: Pauses { state, periods: self.pauses.restore(), first_paused: self.first_paused.restore() },
             fault: self.fault.restore(),
             clock,
             waves: Waves { timed_trips: self.timed_trips, by_reboots: self.wave_by_reboots },

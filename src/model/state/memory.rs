@@ -42,7 +42,15 @@ mirror! {
         holds_after: Option<Timestamp>,
         causes: Vec<Cause>,
     }
-    Cause = episodes::Cause { waiting_on: Vec<String>, finding: Option<Finding>, stood_for: SignedDuration }
+    Cause = episodes::Cause {
+        waiting_on: Vec<String>,
+        finding: Option<Finding>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        suspects: Vec<String>,
+        #[serde(default, skip_serializing_if = "is_zero")]
+        wording: u32,
+        stood_for: SignedDuration,
+    }
     #[serde(rename_all = "camelCase")]
     Finding = episodes::Explanation {
         kind: String,
@@ -75,4 +83,8 @@ mirror_enum! {
     Verdict = clock::Verdict { Ok, Slow, Stalled, Refused, Paused, Unknown }
     #[serde(rename_all = "snake_case")]
     Outcome = history::Outcome { Unfinished, Finished, Replaced, Withdrawn }
+}
+
+fn is_zero(number: &u32) -> bool {
+    *number == 0
 }

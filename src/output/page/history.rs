@@ -13,6 +13,7 @@ pub fn stalls(account: &Account) -> Markup {
                 li data-key=(stall.since.as_second()) {
                     p { strong { (postmortem::stall_label(stall.verdict)) } " " (postmortem::stall_period(stall)) }
                     @if let Some(cause) = &stall.cause { p.quiet { (sentence(&cause.message)) } }
+                    @if let Some(others) = postmortem::other_suspects(stall) { p.quiet { (others) } }
                 }
             }
         }
@@ -29,7 +30,10 @@ pub fn attempts(report: &Report) -> Markup {
                         h3 { (postmortem::title(account)) }
                         p {
                             strong.outcome { (account.outcome.as_str()) } ": " (postmortem::outcome(account)) ". "
-                            span.quiet { (summary::clock_time(account.until)) }
+                            span.quiet {
+                                @if let Some(next) = &account.replaced_by { "By " (next) " at " }
+                                (summary::clock_time(account.until))
+                            }
                         }
                         (stalls(account))
                     }

@@ -64,7 +64,7 @@ fn stalls(axis: &Axis, account: &Account, verdict: Verdict) -> Markup {
     let stalls = account.stalls.iter().filter(|stall| stall.verdict == verdict);
     let bars = html! { @for stall in stalls { (axis.bar("stall", stall.since, stall.until)) } };
     let cost = account.seconds_of(verdict);
-    html! { @if cost > 0 { (row("whole", postmortem::stall_label(verdict), &bars, &seconds(cost))) } }
+    html! { @if cost > 0 { (row("whole", postmortem::stall_label(verdict), &bars, &postmortem::cost(account, verdict))) } }
 }
 
 /// Its pauses are drawn over its bar.

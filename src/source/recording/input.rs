@@ -22,6 +22,8 @@ pub type Batches = Box<dyn Iterator<Item = Result<Batch, Error>>>;
 pub enum Input {
     File(PathBuf),
     Folder(PathBuf),
+    /// Some files of a folder, in time order.
+    Files(Vec<PathBuf>),
     Stdin,
     /// Standard input, kept so that it can be read again.
     Kept(Arc<[u8]>),
@@ -45,11 +47,33 @@ impl Input {
         Ok(Self::Kept(bytes.into()))
     }
 
+    /// One input for each cluster. People collect the recordings of several in one folder, and their times may overlap.
+    pub fn by_cluster(self) -> Result<Vec<Self>, Error> {
+        let Self::Folder(path) = &self else { return Ok(vec![self]) };
+        let files = folder::recordings(path).map_err(|error| unopened(path, &error))?;
+        let mut clusters: Vec<(Option<String>, Vec<PathBuf>)> = Vec::new();
+        for file in in_time_order(files) {
+            let id = read(&file, File::open(&file)).ok().and_then(|batches| {
+                batches.map_while(Result::ok).find_map(|batch| Some(batch.cluster_id()?.to_owned()))
+            });
+            match clusters.iter_mut().find(|(known, _)| *known == id) {
+                Some((_, files)) => files.push(file),
+                None => clusters.push((id, vec![file])),
+            }
+        }
+        // A file that shows no cluster is damaged or all but empty, and has no story of its own.
+        if clusters.iter().filter(|(id, _)| id.is_some()).count() < 2 {
+            return Ok(vec![self]);
+        }
+        Ok(clusters.into_iter().map(|(_, files)| Self::Files(files)).collect())
+    }
+
     pub fn batches(&self) -> Result<Batches, Error> {
         match self {
             Self::Stdin => read(Path::new("-"), Ok(io::stdin())),
             Self::Kept(bytes) => read(Path::new("-"), Ok(io::Cursor::new(Arc::clone(bytes)))),
             Self::File(path) => read(path, File::open(path)),
+            Self::Files(files) => Ok(Box::new(joined(files.clone()).map(Ok))),
             Self::Folder(path) => {
                 let files = folder::recordings(path).map_err(|error| unopened(path, &error))?;
                 Ok(Box::new(joined(in_time_order(files)).map(Ok)))

@@ -33,6 +33,8 @@ pub struct Account {
     pub from: Option<String>,
     pub target: Option<String>,
     pub outcome: Outcome,
+    /// The release that took its place, at `until`.
+    pub replaced_by: Option<String>,
     #[serde(serialize_with = "whole_seconds")]
     pub started_at: Option<Timestamp>,
     #[serde(serialize_with = "whole_seconds")]
@@ -40,8 +42,9 @@ pub struct Account {
     /// Workers included. If it has not finished, the last moment that is known of it.
     #[serde(rename = "finishedAt", serialize_with = "whole_seconds")]
     pub until: Timestamp,
+    /// Without `idle_seconds`.
     pub seconds: Option<i64>,
-    /// The cluster no longer shows when some pool finished.
+    /// Nobody saw when some pool finished, and the cluster does not show it.
     pub seconds_is_lower_bound: bool,
     pub control_plane_seconds: Option<i64>,
     /// `None` if it was not watched, so that its stalls are unknown.
@@ -56,6 +59,8 @@ pub struct Account {
     pub pauses: Vec<Pause>,
     /// The time in which only paused pools were left.
     pub paused_seconds: i64,
+    /// The time after the control plane in which nobody had yet begun to update the next pool.
+    pub idle_seconds: i64,
     pub stages: Vec<Span>,
     pub operators: Vec<Span>,
     pub pools: Vec<Span>,
@@ -84,10 +89,19 @@ pub struct Stall {
     pub since: Timestamp,
     #[serde(serialize_with = "whole_seconds")]
     pub until: Option<Timestamp>,
+    /// If its end was not seen, `until` is the earliest that it can have been, and this is the latest.
+    #[serde(serialize_with = "whole_seconds")]
+    pub ended_by: Option<Timestamp>,
     pub seconds: i64,
+    /// It began or ended while the cluster was out of sight.
+    pub seconds_is_lower_bound: bool,
+    #[serde(skip)]
+    pub declared_at: Option<Timestamp>,
     pub waiting_on: Vec<String>,
     /// What stood for most of it.
     pub cause: Option<Explanation>,
+    /// If that was only a suspect: its subject, and those of the other suspects.
+    pub suspects: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -101,8 +115,13 @@ pub struct Gap {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Pause {
     pub pool: String,
+    /// `None` if it was paused already when the upgrade was first seen.
+    #[serde(serialize_with = "whole_seconds")]
+    pub paused_at: Option<Timestamp>,
+    /// When the pause began to hold its nodes back.
     #[serde(serialize_with = "whole_seconds")]
     pub since: Timestamp,
     #[serde(serialize_with = "whole_seconds")]
@@ -153,6 +172,8 @@ impl Account {
             hops: Vec::new(),
             pauses: Vec::new(),
             paused_seconds: 0,
+            idle_seconds: 0,
+            replaced_by: None,
             stages: Vec::new(),
             operators: Vec::new(),
             pools: Vec::new(),
@@ -168,6 +189,11 @@ impl Account {
     /// How many seconds it had run when it was first seen.
     pub fn missed_at_start(&self) -> i64 {
         length(self.started_at, self.watched_from).unwrap_or_default()
+    }
+
+    /// Whether some stall with this verdict began or ended out of sight.
+    pub fn has_lower_bound(&self, verdict: Verdict) -> bool {
+        self.stalls.iter().any(|stall| stall.verdict == verdict && stall.seconds_is_lower_bound)
     }
 
     /// The time in which there was at least one stall with this verdict.
@@ -203,7 +229,18 @@ impl Account {
             work.extend(rolling);
         }
         let pauses = self.pauses.iter().map(|pause| pause.since..pause.until.unwrap_or(until));
-        self.paused_seconds = covered(&[work.clone(), pauses.collect()].concat()) - covered(&work);
+        let mut busy = [work.clone(), pauses.collect()].concat();
+        self.paused_seconds = covered(&busy) - covered(&work);
+
+        let Some((started, done)) = self.started_at.zip(self.control_plane_finished_at) else { return };
+        let begins_later = |pool: &Span| pool.started_at > Some(done);
+        if self.pools.iter().any(begins_later)
+            && self.pools.iter().all(|pool| pool.period(until).is_some() || !pool.done)
+        {
+            busy.push(started..done);
+            self.idle_seconds = self.seconds.map_or(0, |seconds| (seconds - covered(&busy)).max(0));
+            self.seconds = self.seconds.map(|seconds| seconds - self.idle_seconds);
+        }
     }
 }
 

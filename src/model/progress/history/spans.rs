@@ -1,16 +1,17 @@
 //! When each stage, operator and pool began and ended, and the slowest nodes.
 
-use super::account::{Account, Pause, Span};
+use super::account::{Account, Outcome, Pause, Span};
 use crate::model::progress::episodes::Episodes;
 use crate::model::progress::journal::Journal;
 use crate::model::progress::journal::nodes::MOST_SLOWEST;
 use crate::model::progress::journal::times::Times;
+use crate::model::progress::journal::when::{Period, When};
 use crate::model::progress::pace::shares::STAGES;
 use jiff::Timestamp;
 use std::cmp::Reverse;
 
 pub fn add(account: &mut Account, journal: &Journal, episodes: &Episodes) {
-    let times = Times::of(journal);
+    let (times, has_ended) = (Times::of(journal), account.outcome == Outcome::Finished);
     for stage in &STAGES {
         let names = times.operators_in(stage.levels.clone());
         let operators: Vec<_> =
@@ -25,21 +26,26 @@ pub fn add(account: &mut Account, journal: &Journal, episodes: &Episodes) {
     for (name, pool) in journal.pools.iter().filter(|(_, pool)| pool.has_part()) {
         let has_begun = journal.machine_config.has_begun();
         let began = if has_begun { times.pool_began(name) } else { None };
-        account.pools.push(Span::new(name, has_begun && !pool.is_pending(), began, times.pool_finished(name)));
+        account.pools.push(Span::new(
+            name,
+            has_ended || (has_begun && !pool.is_pending()),
+            began,
+            times.pool_finished(name),
+        ));
     }
     account.slowest_nodes = slowest_nodes(journal, account.until);
+    account.slowest_nodes.retain(|node| node.done || !has_ended);
 }
 
 /// A pool that was paused from the start begins when it is unpaused.
 pub fn add_pauses(account: &mut Account, journal: &Journal) {
     for pool in &mut account.pools {
         let Some(record) = journal.pools.get(&pool.name) else { continue };
-        let pauses = record.pauses.periods.iter().map(|pause| Pause {
-            pool: pool.name.clone(),
-            since: pause.since,
-            until: pause.until,
-        });
-        account.pauses.extend(pauses);
+        for (index, &Period { since, until }) in record.pauses.periods.iter().enumerate() {
+            let paused_at =
+                if index == 0 { record.pauses.first_paused.map_or(Some(since), When::roughly) } else { Some(since) };
+            account.pauses.push(Pause { pool: pool.name.clone(), paused_at, since, until });
+        }
         if let Some(first) =
             record.pauses.periods.first().filter(|first| pool.started_at.is_none_or(|began| first.since <= began))
         {

@@ -11,6 +11,8 @@ pub struct Pauses {
     pub state: PauseState,
     /// When the pool was paused with no node in flight. Its clock stands still then.
     pub periods: Vec<Period>,
+    /// When it was given the pause of its first period, which may be long before the render.
+    pub first_paused: Option<When>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -39,6 +41,10 @@ impl Pauses {
             _ => PauseState::NeverPaused,
         };
 
+        if self.is_paused() && !was_paused && self.periods.is_empty() {
+            self.first_paused = Some(if dating.is_first() { When::until(dating.now) } else { dating.unseen() });
+        }
+
         let (stands_still, earliest) = (self.is_paused() && has_nodes_waiting, dating.unseen().earliest);
         let changed = pool.pause_changed.filter(|changed| Some(*changed) >= earliest);
         let at = dating.began(changed).or(earliest).unwrap_or(dating.now);
@@ -54,6 +60,7 @@ impl Pauses {
         }
         if self.periods.len() > MOST_PAUSES {
             self.periods.remove(0);
+            self.first_paused = None;
         }
     }
 }

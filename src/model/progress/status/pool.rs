@@ -6,6 +6,7 @@ use crate::model::view::milestone::Step;
 use crate::model::view::node::{Drain, NodeView};
 use crate::model::view::pool::{PoolView, Standing};
 use crate::model::view::visibility::Watched;
+use crate::version;
 use jiff::Timestamp;
 use std::sync::Arc;
 
@@ -51,6 +52,19 @@ impl<'a> Pool<'a> {
         let is_held = self.record.is_paused() || self.view.own_schedule == Some(Standing::Trails);
         let release = || self.view.release(situation.view.nodes.census(self.name()), &situation.view.upgrade);
         if is_held && self.view.total > 0 { release() } else { None }
+    }
+
+    /// The release that its nodes are coming from, if they skip one, as they do after a control-plane-only update.
+    pub fn coming_from(self, situation: &Situation) -> Option<String> {
+        let upgrade = &situation.view.upgrade;
+        let skips_one = |release: &String| {
+            let minor = |release: &str| {
+                version::kubernetes_minor(release).or(version::kubernetes_minor(&format!("{release}.0")))
+            };
+            upgrade.from.as_deref().is_some_and(|from| minor(release).is_some() && minor(release) < minor(from))
+        };
+        let release = || self.view.release(situation.view.nodes.census(self.name()), upgrade);
+        if self.record.is_rolling() { release().filter(skips_one) } else { None }
     }
 
     /// The nodes that have taken this upgrade.
