@@ -50,8 +50,22 @@ struct Offer {
     thresholds: Thresholds,
     memory: Memory,
     carried: Carried,
-    /// It is that of another exporter, which may still be running.
-    is_borrowed: bool,
+    whose: Whose,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Whose {
+    Own,
+    /// A command has read an exporter's state.
+    Borrowed,
+    /// An exporter has found it in place of its own.
+    Rival,
+}
+
+/// Of another state, beside a tracker's own. Both may be true, of different upgrades.
+pub struct Comparison {
+    pub knows_more: bool,
+    pub knows_less: bool,
 }
 
 /// Folds batches into the layers. Reports change nothing, so a replay gives what the live run gave.
@@ -68,6 +82,8 @@ pub struct Tracker {
     last_batch_at: Option<Timestamp>,
     thresholds: Thresholds,
     given: GivenThresholds,
+    /// The limits are those of a running exporter.
+    has_borrowed_limits: bool,
     question: Question,
     /// They wait until the ClusterVersion shows which cluster this is.
     offers: Vec<Offer>,
@@ -98,7 +114,7 @@ impl Tracker {
 
         for change in &batch.changes {
             if let Change::Memo(memo) = change {
-                self.read_memo(memo);
+                self.read_memo(memo, at);
             }
         }
 
@@ -106,7 +122,7 @@ impl Tracker {
         let mut changed = self.platform.update(&self.snapshot, touched);
         if self.snapshot.has_any(Kind::ClusterVersion) {
             for offer in std::mem::take(&mut self.offers) {
-                self.resume(offer, at);
+                self.consider(offer, at);
                 changed.control_plane = true;
             }
         }
@@ -162,7 +178,7 @@ impl Tracker {
             last_upgrade,
         };
         let report = assemble::report(&status, &self.snapshot, &episodes, accounts, self.last_batch_at, &self.question);
-        Report { last_known: self.last_known(), ..report }
+        Report { last_known: self.last_known(), limits_from_exporter: self.has_borrowed_limits, ..report }
     }
 
     /// Counts the upgrades and requests that have been seen.

@@ -1,7 +1,7 @@
 //! A tracker that one task feeds while others ask it for reports.
 
 mod archive;
-mod clock;
+
 mod intake;
 mod keeper;
 pub mod live;

@@ -63,6 +63,7 @@ pub fn report(
         as_of: situation.now,
         is_as_last_seen: situation.is_as_last_seen,
         last_known: None,
+        limits_from_exporter: false,
         simulated: view.coverage.simulated,
         phase,
         verdict,

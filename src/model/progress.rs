@@ -6,6 +6,7 @@ pub mod episodes;
 pub mod history;
 pub mod journal;
 pub mod memory;
+pub mod merging;
 pub mod pace;
 pub mod status;
 pub mod thresholds;

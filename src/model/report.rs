@@ -49,6 +49,8 @@ pub struct Report {
     pub verdict: Verdict,
     pub verdict_reason: Reason,
     pub limit: Option<Limit>,
+    /// A command goes by the limits of the running exporter, whose state it has read.
+    pub limits_from_exporter: bool,
     pub freshness: Freshness,
     /// A resource that the verdict needs, and that has been forbidden for too long to be a passing fault.
     pub forbidden: Option<&'static str>,

@@ -1,27 +1,30 @@
 //! How a tracker saves its memory, and goes on from what was saved.
 
 use super::progress::memory::Memory;
+use super::progress::merging::Kept;
 use super::report::LastKnown;
 use super::state::SavedState;
-use super::{Offer, Tracker, state};
+use super::{Comparison, Offer, Tracker, Whose, state};
 use crate::resource::Kind;
 use crate::snapshot::{Loss, Memo};
-use jiff::{SignedDuration, Timestamp};
-
-/// A running exporter saves its state more often than this while anything is upgrading.
-const STATE_IS_FRESH_FOR: SignedDuration = SignedDuration::from_mins(5);
+use jiff::Timestamp;
 
 impl Offer {
-    fn of(state: SavedState, is_borrowed: bool) -> Self {
+    fn of(state: SavedState, whose: Whose, now: Timestamp) -> Self {
+        let state = state.no_later_than(now);
         let (cluster_id, carried) = (state.cluster_id.clone(), state.carried.clone());
         Self {
             cluster_id,
             carried,
             saved_at: state.saved_at,
             thresholds: state.thresholds(),
-            is_borrowed,
+            whose,
             memory: state.into_memory(),
         }
+    }
+
+    fn kept(&self) -> Kept<'_> {
+        Kept { memory: &self.memory, until: self.saved_at }
     }
 }
 
@@ -35,46 +38,73 @@ impl Tracker {
     }
 
     /// One that cannot be read is left out. Whoever fetched it has said why.
-    pub(super) fn read_memo(&mut self, memo: &Memo) {
-        match memo {
+    pub(super) fn read_memo(&mut self, memo: &Memo, now: Timestamp) {
+        let (json, whose) = match memo {
             Memo::Thresholds(json) => {
                 self.thresholds = state::thresholds_from_json(json).unwrap_or_default().with(&self.given);
+                return;
             }
-            Memo::OwnState(json) | Memo::BorrowedState(json) => {
-                let is_borrowed = matches!(memo, Memo::BorrowedState(_));
-                self.offers.extend(SavedState::from_json(json).ok().map(|state| Offer::of(state, is_borrowed)));
+            Memo::OwnState(json) => (json, Whose::Own),
+            Memo::BorrowedState(json) => (json, Whose::Borrowed),
+            Memo::RivalState(json) => (json, Whose::Rival),
+        };
+        self.offers.extend(SavedState::from_json(json).ok().map(|state| Offer::of(state, whose, now)));
+    }
+
+    pub(super) fn consider(&mut self, mut offer: Offer, now: Timestamp) {
+        if offer.cluster_id != self.cluster().id {
+            return;
+        }
+        let own = Kept { memory: &self.memory, until: now };
+        match offer.whose {
+            Whose::Borrowed if offer.kept().is_abandoned(now) => {
+                // Its clocks and its limits died with its exporter. Only its finished upgrades are still true.
+                offer.memory.journal.gaps.open(offer.saved_at, Loss::not_running().why, false);
+                offer.memory.close_by_history(&self.platform.view.upgrade, now);
+                self.memory.learn_earlier(offer.kept(), now);
+            }
+            Whose::Borrowed => {
+                self.thresholds = offer.thresholds.clone().with(&self.given);
+                self.has_borrowed_limits = true;
+                self.resume(offer, now);
+            }
+            Whose::Rival if offer.kept().saw_more_of_latest(own, now) => self.resume(offer, now),
+            Whose::Rival => self.memory.learn_earlier(offer.kept(), now),
+            Whose::Own => {
+                // A replay with other limits has made its own story of this upgrade.
+                let is_told_otherwise = offer.thresholds != self.thresholds
+                    && self.memory.is_watching()
+                    && self.memory.watched_since() == offer.memory.watched_since();
+                let is_outdated = self.resumed_from.is_some_and(|resumed| offer.saved_at <= resumed && resumed <= now);
+                if !is_told_otherwise && !is_outdated {
+                    self.resume(offer, now);
+                }
             }
         }
     }
 
-    /// The time since the state was saved is an outage like any other.
-    pub(super) fn resume(&mut self, offer: Offer, now: Timestamp) {
-        let Offer { cluster_id, saved_at, thresholds, memory, carried, is_borrowed } = offer;
-        if cluster_id != self.cluster().id || Some(saved_at) <= self.resumed_from {
-            return;
-        }
-        let is_fresh = now.duration_since(saved_at) < STATE_IS_FRESH_FOR;
-        if is_borrowed {
-            self.thresholds = thresholds.clone().with(&self.given);
-        }
-        let has_other_limits = thresholds != self.thresholds;
-        // The cluster's own times say more of a running upgrade than an exporter that has died in it.
-        let is_abandoned = is_borrowed && !is_fresh && !self.platform.view.upgrade.is_applied();
-        // A replay with other limits has made its own story of this upgrade.
-        let is_told_otherwise = has_other_limits && self.memory.watched_since() == memory.watched_since();
-        if is_abandoned || (is_told_otherwise && self.memory.is_watching()) {
-            return;
-        }
-
-        let since = saved_at.min(now);
+    /// The time since the state was saved is an outage like any other, unless its exporter has gone on watching.
+    fn resume(&mut self, offer: Offer, now: Timestamp) {
+        let has_gap = offer.whose == Whose::Own || offer.kept().is_abandoned(now);
+        let Offer { saved_at, thresholds, memory, carried, .. } = offer;
         (self.resumed_from, self.carried) = (Some(saved_at), carried);
-        self.memory.take_over(memory, now);
-        self.memory.journal.interrupt(since);
-        if !(is_borrowed && is_fresh) {
-            self.memory.journal.gaps.open(since, Loss::not_running().why, false);
+        let before = self.memory.take_over(memory, now);
+        self.memory.learn_earlier(Kept { memory: &before, until: now }, now);
+        self.memory.journal.interrupt(saved_at);
+        if has_gap {
+            self.memory.journal.gaps.open(saved_at, Loss::not_running().why, false);
         }
-        if has_other_limits {
+        if thresholds != self.thresholds {
             self.memory.episodes.let_go();
+        }
+    }
+
+    /// How a state that someone else has written stands to this tracker's own.
+    pub fn compare(&self, state: SavedState, now: Timestamp) -> Comparison {
+        let (own, other) = (Kept { memory: &self.memory, until: now }, Offer::of(state, Whose::Rival, now));
+        Comparison {
+            knows_more: other.kept().knows_more_than(own, now),
+            knows_less: own.knows_more_than(other.kept(), now),
         }
     }
 

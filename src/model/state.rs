@@ -7,11 +7,12 @@ mod journal;
 mod machines;
 mod memory;
 mod mirror;
+mod times;
 mod unknown;
 
 use super::progress::memory::Memory;
 use super::progress::thresholds::Thresholds;
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use mirror::Mirror;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -78,6 +79,22 @@ impl SavedState {
         state.to_string()
     }
 
+    /// The same state with no time after `now`. It may have been saved by a clock that was fast.
+    pub fn no_later_than(self, now: Timestamp) -> Self {
+        if self.saved_at > now { self.changed(|state| times::clamp(state, now)) } else { self }
+    }
+
+    /// The same state, once the clock that it was saved by has stepped forward.
+    pub fn after_step(self, step: SignedDuration) -> Self {
+        self.changed(|state| times::widen(state, step))
+    }
+
+    fn changed(self, change: impl FnOnce(&mut Value)) -> Self {
+        let mut state = self.to_value();
+        change(&mut state);
+        Self { carried: self.carried, ..serde_json::from_value(state).expect("only times were changed") }
+    }
+
     fn to_value(&self) -> Value {
         serde_json::to_value(self).expect(ONLY_STRING_KEYS)
     }
@@ -92,9 +109,9 @@ impl SavedState {
 
     /// It changes with everything but the mere passing of time.
     pub fn fingerprint(&self) -> u32 {
-        let memory::Memory { journal, episodes, watch, .. } = &self.memory;
+        let memory::Memory { journal, episodes, watch, earlier } = &self.memory;
         let outlines: Vec<_> = episodes.all.iter().map(|episode| (&episode.verdict, &episode.period)).collect();
-        let substance = (journal, outlines, episodes.sightings.len(), &episodes.verdict, watch);
+        let substance = (journal, outlines, episodes.sightings.len(), &episodes.verdict, watch, earlier.len());
         let mut sum = flate2::Crc::new();
         sum.update(&serde_json::to_vec(&substance).expect(ONLY_STRING_KEYS));
         sum.sum()

@@ -1,21 +1,22 @@
 //! The tracker behind its lock, with the clock and the recording.
 
 use super::archive::RETRY_AFTER;
-use super::clock::Clock;
 use super::recorder::Recorder;
 use crate::model::readiness::Readiness;
 use crate::model::report::{Phase, Standing, TimeSource};
-use crate::model::{Report, SavedState, Tracker};
+use crate::model::{Comparison, Report, SavedState, Tracker};
 use crate::output::metrics::Health;
 use crate::output::page::Playback;
 use crate::prose::printable;
 use crate::resource::Kind;
-use crate::snapshot::{Batch, Change, Query};
+use crate::snapshot::{Batch, Change, Loss, Memo, Query};
 use jiff::{SignedDuration, Timestamp};
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Instant;
 
+/// Smaller differences come from reading the two clocks at different moments.
+const SMALLEST_STEP: SignedDuration = SignedDuration::from_secs(5);
 const BOOKMARK_EVERY: SignedDuration = SignedDuration::from_mins(2);
 
 #[derive(Clone)]
@@ -26,8 +27,9 @@ pub(super) struct State {
     pub health: Health,
     pub playback: Option<Playback>,
     recorder: Recorder,
-    clock: Clock,
-    /// Stands in for the clock.
+    /// The system clock as it last read, with the steady one beside it. They part when the system clock steps.
+    last_reading: (Timestamp, Instant),
+    /// Stands in for the system clock.
     pinned: Option<(Timestamp, TimeSource)>,
     last_batch: Option<Timestamp>,
     logged: Option<Standing>,
@@ -41,7 +43,7 @@ impl Monitor {
             health: Health::default(),
             playback: None,
             recorder: Recorder::Off,
-            clock: Clock::new(Timestamp::now(), Instant::now()),
+            last_reading: (Timestamp::now(), Instant::now()),
             pinned: None,
             last_batch: None,
             logged: None,
@@ -57,6 +59,16 @@ impl Monitor {
     pub(super) fn saved_state(&self) -> (Option<SavedState>, bool) {
         let state = self.state();
         (state.tracker.saved_state(state.now()), state.tracker.open_upgrade().is_some())
+    }
+
+    /// Takes what `stored` knows better, and returns whether it should be replaced.
+    pub(super) fn merge(&self, stored: SavedState, text: String) -> bool {
+        let mut state = self.state();
+        let Comparison { knows_more, knows_less } = state.tracker.compare(stored, state.now());
+        if knows_more {
+            state.commit(vec![Change::Memo(Memo::RivalState(text.into()))]);
+        }
+        knows_more || knows_less
     }
 
     pub fn report(&self) -> Report {
@@ -111,7 +123,9 @@ impl Monitor {
     }
 
     pub(super) fn state(&self) -> MutexGuard<'_, State> {
-        self.0.lock().expect("a panic ends the process, so nobody finds the lock poisoned")
+        let mut state = self.0.lock().expect("a panic ends the process, so nobody finds the lock poisoned");
+        state.follow_clock();
+        state
     }
 }
 
@@ -119,8 +133,28 @@ impl State {
     fn now(&self) -> Timestamp {
         match self.pinned {
             Some((time, _)) => time,
-            None => self.clock.time(Instant::now()).max(self.last_batch.unwrap_or_default()),
+            None => whole_microseconds(self.last_reading.0).max(self.last_batch.unwrap_or_default()),
         }
+    }
+
+    /// After a step of the system clock the tracker starts again from its own state, as it would after a restart. So a step
+    /// forward is a gap in sight, and after a step back no stored time lies in the future.
+    fn follow_clock(&mut self) {
+        let (now, instant) = (Timestamp::now(), Instant::now());
+        let (then, instant_then) = std::mem::replace(&mut self.last_reading, (now, instant));
+        let expected = then + instant.duration_since(instant_then);
+        let step = now.duration_since(expected);
+        let (Some(last_batch), true) = (self.last_batch, self.pinned.is_none() && step.abs() >= SMALLEST_STEP) else {
+            return;
+        };
+        tracing::warn!("the system clock has stepped by {step:#}");
+
+        let (before, mut changes) =
+            (whole_microseconds(expected).max(last_batch), self.tracker.snapshot().as_changes());
+        self.apply(Batch::blind(before, Loss { forbidden: false, why: "the system clock stepped".into() }));
+        let state = self.tracker.saved_state(before).map(|state| state.after_step(step.max(SignedDuration::ZERO)));
+        changes.extend(state.map(|state| Change::Memo(Memo::OwnState(state.to_json().into()))));
+        self.apply(Batch { at: whole_microseconds(now), changes });
     }
 
     fn time_source(&self) -> TimeSource {
@@ -152,8 +186,6 @@ impl State {
     }
 
     pub(super) fn tick(&mut self) {
-        let at_rest = self.logged.as_ref().is_some_and(|standing| standing.phase == Some(Phase::Idle));
-        self.clock.compare(Timestamp::now(), Instant::now(), at_rest, self.last_batch.unwrap_or_default());
         let every = if self.recorder.is_up() == Some(false) { RETRY_AFTER } else { BOOKMARK_EVERY };
         if self.last_batch.is_some_and(|last| self.now().duration_since(last) >= every) {
             self.commit(Vec::new());
@@ -184,4 +216,9 @@ impl State {
             printable(&crate::output::summary::how_far(&report)),
         );
     }
+}
+
+/// As recordings keep it.
+fn whole_microseconds(time: Timestamp) -> Timestamp {
+    Timestamp::from_microsecond(time.as_microsecond()).unwrap_or(time)
 }

@@ -184,7 +184,8 @@ pub fn limit(report: &Report) -> Option<String> {
         LimitReason::Failing => "without progress while what is awaited is failing",
         LimitReason::DegradedNode => "with a degraded node, however the others move",
     };
-    Some(format!("stalled after {} {why}", prose::seconds(limit.seconds)))
+    let whose = if report.limits_from_exporter { " (the running exporter's limits apply)" } else { "" };
+    Some(format!("stalled after {} {why}{whose}", prose::seconds(limit.seconds)))
 }
 
 /// The report's chain in words.

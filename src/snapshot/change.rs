@@ -33,6 +33,8 @@ pub enum Memo {
     OwnState(Arc<str>),
     /// What another observer has saved, which may still be running.
     BorrowedState(Arc<str>),
+    /// What it finds in place of its own state: another replica's, or one from a backup.
+    RivalState(Arc<str>),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -3,7 +3,7 @@
 use super::imports::{self, Sources};
 
 /// Each may import only those before it.
-const LAYERS: [&str; 22] = [
+const LAYERS: [&str; 23] = [
     "prose",
     "version",
     "resource",
@@ -18,6 +18,7 @@ const LAYERS: [&str; 22] = [
     "model::progress::episodes",
     "model::progress::history",
     "model::progress::memory",
+    "model::progress::merging",
     "model::state",
     "model::explain::findings",
     "model::explain",

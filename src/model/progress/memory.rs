@@ -2,7 +2,7 @@
 
 use super::episodes::Episodes;
 use super::history;
-use super::history::{Account, Outcome, Watch};
+use super::history::{Account, Outcome, Part, Watch};
 use super::journal::Journal;
 use super::journal::gaps::KINDS_RETURN_WITHIN;
 use super::journal::times::Times;
@@ -32,6 +32,20 @@ pub struct Earlier {
     pub watch: Watch,
     pub journal: Journal,
     pub episodes: Episodes,
+}
+
+impl Earlier {
+    /// Only what a post-mortem needs. `end` is for a watch that has none.
+    pub(super) fn of((watch, journal, episodes): Part, end: (Outcome, Timestamp)) -> Self {
+        let (mut watch, mut episodes) = (watch.clone(), episodes.clone());
+        episodes.close(watch.end.get_or_insert(end).1, None);
+        episodes.trim();
+        Self { journal: journal.closed(watch.is_applied), watch, episodes }
+    }
+
+    pub(super) fn part(&self) -> Part<'_> {
+        (&self.watch, &self.journal, &self.episodes)
+    }
 }
 
 impl Memory {
@@ -65,12 +79,14 @@ impl Memory {
         let Some(watch) = self.watch.as_mut().filter(|watch| watch.is_applied && watch.end.is_none()) else { return };
         let was_out_of_sight =
             self.journal.gaps.open_since().is_some_and(|since| now.duration_since(since) > KINDS_RETURN_WITHIN);
-        if !was_out_of_sight {
+
+        // Paused pools stay on their release through the next upgrade, which is then a second hop of the same change.
+        let has_paused_pools = self.journal.pools.iter().any(|(_, pool)| pool.is_pending() && pool.is_paused());
+        let goes_on = entry.ended.is_none() || (has_paused_pools && present.started == started);
+        if !was_out_of_sight || goes_on {
             return;
         }
         self.journal.upgrade.completed = entry.ended.filter(|_| entry.is_completed);
-        // Paused pools stay on their release through the next upgrade, which is then a second hop of the same change.
-        let has_paused_pools = self.journal.pools.iter().any(|(_, pool)| pool.is_pending() && pool.is_paused());
         let end = match entry.ended {
             _ if entry.is_completed && !has_paused_pools => (Outcome::Finished, now),
             Some(abandoned) if !entry.is_completed => (Outcome::Replaced, abandoned.min(now)),
@@ -151,18 +167,14 @@ impl Memory {
         if self.watch.as_ref().is_some_and(|watch| !watch.is_applied) || self.has_finished() {
             self.end(now);
         }
-        self.episodes.close(now, None);
-        let mut episodes = std::mem::take(&mut self.episodes);
-        let Some(mut watch) = self.watch.take() else { return };
-        watch.end.get_or_insert((Outcome::Replaced, now));
-        episodes.trim();
-        let journal = self.journal.closed(watch.is_applied);
-        self.earlier.push(Earlier { watch, journal, episodes });
+        let closed = self.latest_part().map(|part| Earlier::of(part, (Outcome::Replaced, now)));
+        self.earlier.extend(closed);
+        (self.watch, self.episodes) = Default::default();
         self.make_room();
     }
 
     /// Requests are counted apart, so that many refusals cannot push a real upgrade out.
-    fn make_room(&mut self) {
+    pub(super) fn make_room(&mut self) {
         for (is_applied, most) in [(true, MOST_EARLIER_UPGRADES), (false, MOST_EARLIER_REQUESTS)] {
             let of_kind = |earlier: &Earlier| earlier.watch.is_applied == is_applied;
             let too_many = self.earlier.iter().filter(|earlier| of_kind(earlier)).count().saturating_sub(most);
@@ -170,15 +182,21 @@ impl Memory {
         }
     }
 
-    /// Goes on from `saved`. An upgrade that it does not know of, and that came before its own, is kept.
-    pub fn take_over(&mut self, mut saved: Self, now: Timestamp) {
-        if self.watched_since() < saved.watched_since() {
+    /// Goes on from `saved`, and returns what was remembered until now.
+    pub fn take_over(&mut self, saved: Self, now: Timestamp) -> Self {
+        if self.watched_since() < saved.watched_since() && self.journal.upgrade.started != saved.journal.upgrade.started
+        {
             self.put_away(now);
         }
-        if saved.earlier.is_empty() {
-            saved.earlier = std::mem::take(&mut self.earlier);
-        }
-        *self = saved;
+        std::mem::replace(self, saved)
+    }
+
+    pub(super) fn latest_part(&self) -> Option<Part<'_>> {
+        Some((self.watch.as_ref()?, &self.journal, &self.episodes))
+    }
+
+    pub(super) fn parts(&self) -> impl Iterator<Item = Part<'_>> {
+        self.latest_part().into_iter().chain(self.earlier.iter().map(Earlier::part))
     }
 
     /// All but the earlier hops of the present change.
@@ -205,7 +223,7 @@ impl Memory {
         now: Timestamp,
     ) -> impl Iterator<Item = Account> + 'a {
         let latest = self.watch.iter().map(move |watch| (watch, &self.journal, episodes));
-        let earlier = self.earlier.iter().rev().map(|earlier| (&earlier.watch, &earlier.journal, &earlier.episodes));
+        let earlier = self.earlier.iter().rev().map(Earlier::part);
         history::accounts(latest.chain(earlier), as_of, now)
     }
 }

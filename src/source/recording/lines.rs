@@ -83,5 +83,6 @@ fn line(time: Timestamp, change: &Change, before: &Snapshot) -> Line<Value> {
         Change::Dropped(scope) => about("DROPPED", scope),
         Change::Memo(Memo::Thresholds(json)) => with_value("THRESHOLDS", json),
         Change::Memo(Memo::OwnState(json) | Memo::BorrowedState(json)) => with_value("STATE", json),
+        Change::Memo(Memo::RivalState(json)) => with_value("RIVAL_STATE", json),
     }
 }

@@ -11,7 +11,8 @@ use std::io::{BufRead, Read};
 const LONGEST_LINE: u64 = 16 << 20;
 /// Keeps memory flat even if every line has the same time.
 const LARGEST_BATCH: usize = 4096;
-const TYPES: [&str; 13] = [
+const TYPES: [&str; 14] = [
+    "RIVAL_STATE",
     "ADDED",
     "MODIFIED",
     "DELETED",
@@ -189,6 +190,7 @@ fn change(line: Line<&RawValue>) -> Option<Change> {
         "LOST" => Change::Lost(scope?, Loss { forbidden: line.forbidden, why }),
         "THRESHOLDS" => Change::Memo(Memo::Thresholds(line.value?.get().into())),
         "STATE" => Change::Memo(Memo::OwnState(line.value?.get().into())),
+        "RIVAL_STATE" => Change::Memo(Memo::RivalState(line.value?.get().into())),
         "ABSENT" => Change::Absent(scope?),
         "SYNCED" => Change::Synced(scope?),
         "DROPPED" => Change::Dropped(scope?),

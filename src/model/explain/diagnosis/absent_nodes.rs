@@ -81,5 +81,5 @@ fn is_long_absent(status: &Status, node: &NodeView) -> bool {
 }
 
 fn finding(status: &Status, node: &NodeView, effect: &str) -> Option<Finding> {
-    Some(out_of_service(&status.situation.as_last_seen(&[Watched::Nodes]), &node)?.and(format!("That {effect}.")))
+    Some(out_of_service(&status.situation.as_last_seen(&[Watched::Nodes]), node)?.and(format!("That {effect}.")))
 }

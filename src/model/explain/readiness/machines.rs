@@ -92,7 +92,7 @@ fn down_outside_pools(situation: &Situation) -> Vec<Finding> {
     let view = situation.view;
     let outside = view.nodes.down().filter(|node| view.pool(&node.pool).is_none_or(|pool| pool.own_schedule.is_some()));
     let findings = outside.filter(|node| !node.is_picked()).filter_map(|node| {
-        let finding = nodes::out_of_service(situation, &node)?;
+        let finding = nodes::out_of_service(situation, node)?;
         let stalls = nodes::stays_out(situation, &finding) && !node.is_windows;
         Some(finding.blocking(stalls))
     });

@@ -65,6 +65,9 @@ fn control_plane<'a>(situation: &Situation<'a>, awaited: &Awaited<'a>) -> Clock<
     }
 
     let mut progress = When::last_of([journal.control_plane.progress, masters_progress(situation, awaited)]);
+    // Whatever clock dated it, no progress can be older than the upgrade itself.
+    let started = situation.view.upgrade.started.filter(|started| *started <= situation.now);
+    progress = progress.and_then(|progress| When::last_of([Some(progress), started.map(When::at)]));
     if awaited.has(MACHINE_CONFIG) {
         allow_for_late_kinds(situation, longest(&thresholds.stall), &mut progress, &mut shorter_limits);
     }

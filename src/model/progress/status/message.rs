@@ -73,7 +73,7 @@ pub fn is_outdated(situation: &Situation) -> bool {
 /// Since when the message has named `operator` with nothing in it to wait for.
 fn in_order_since(situation: &Situation, operator: &Operator) -> Option<Timestamp> {
     let journal = &situation.journal.control_plane;
-    let has_regressed = journal.regressions.recent(situation.now).any(|(name, _)| name == &operator.name);
+    let has_regressed = journal.regressions.recent(situation.now).any(|(name, _)| name == operator.name);
     if operator.unfinished || !situation.has_finished(operator) || has_regressed {
         return None;
     }
