@@ -4,6 +4,7 @@ mod demo;
 mod exit;
 mod flags;
 mod fleet;
+mod history;
 mod hosting;
 mod logging;
 mod look;
@@ -30,7 +31,8 @@ Examples:
   openshift-upgrade-exporter status must-gather.tar.gz  The same from an archive, a dump or a paste
   openshift-upgrade-exporter serve --record-dir up      Serve metrics and the page, and record
   openshift-upgrade-exporter wait --expect 4.20.2       Block a pipeline until the upgrade ends
-  openshift-upgrade-exporter replay up                  Print a post-mortem
+  openshift-upgrade-exporter history                    List the last upgrades, or print a post-mortem
+  openshift-upgrade-exporter replay up                  Print the post-mortem of a recording
 
 Exit status:
   0 nothing is stuck, 1 could not read, 2 usage, 3 stalled, refused or blocked, 4 `wait` timed out, 5 unknown";
@@ -51,6 +53,7 @@ enum Command {
     Status(status::Status),
     Preflight(preflight::Preflight),
     Wait(wait::Wait),
+    History(history::History),
     Replay(replay::Replay),
     Demo(demo::Demo),
     /// Print a completion script for a shell
@@ -70,6 +73,7 @@ pub fn run() -> ExitCode {
         Command::Status(status) => status.run(),
         Command::Preflight(preflight) => preflight.run(),
         Command::Wait(wait) => block_on(wait.run()),
+        Command::History(history) => history.run(),
         Command::Replay(replay) => replay.run(),
         Command::Demo(demo) => demo.run(),
         Command::Completions { shell } => completions(shell),

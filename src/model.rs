@@ -9,6 +9,7 @@
 mod assemble;
 pub mod details;
 mod explain;
+mod past;
 mod paste;
 mod platform;
 mod progress;
@@ -19,6 +20,7 @@ mod view;
 mod words;
 
 pub use explain::readiness;
+pub use past::History;
 pub use progress::history;
 pub use progress::thresholds::{GivenThresholds, NamedLimit};
 pub use report::Report;
@@ -174,11 +176,19 @@ impl Tracker {
         let last_upgrade = history::last_upgrade(&status, &watched).map(timeline::told);
         let accounts = assemble::Accounts {
             this_upgrade: if self.memory.is_watching() { watched.first().cloned() } else { None },
+            history: History::of(self.cluster(), watched.clone(), Some((&status, last_upgrade.as_ref()))),
             attempts: history::attempts(&watched, last_upgrade.as_ref()),
             last_upgrade,
         };
         let report = assemble::report(&status, &self.snapshot, &episodes, accounts, self.last_batch_at, &self.question);
         Report { last_known: self.last_known(), limits_from_exporter: self.has_borrowed_limits, ..report }
+    }
+
+    /// The last ten upgrades that a saved state knows of, with no cluster to ask.
+    pub fn history_in(state: SavedState) -> History {
+        let (cluster, saved_at) = (Cluster { id: state.cluster_id.clone(), name: None }, state.saved_at);
+        let memory = state.into_memory();
+        History::of(cluster, memory.accounts(&memory.episodes, saved_at, saved_at).map(timeline::told).collect(), None)
     }
 
     /// Counts the upgrades and requests that have been seen.

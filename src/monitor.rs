@@ -1,9 +1,8 @@
 //! A tracker that one task feeds while others ask it for reports.
 
 mod archive;
-
 mod intake;
-mod keeper;
+pub mod keeper;
 pub mod live;
 pub mod playback;
 mod recorder;

@@ -3,6 +3,7 @@
 mod alert;
 pub mod document;
 pub mod fleet;
+pub mod history;
 pub mod metrics;
 pub mod page;
 pub mod postmortem;

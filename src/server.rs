@@ -27,6 +27,8 @@ pub fn routes(monitor: Monitor, token: Option<Token>) -> Router {
         .route("/api/v1/replay/{action}", post(steer))
         .route("/api/v1/status", get(|State(monitor): State<Monitor>| async move { Json(monitor.report()) }))
         .route("/api/v1/readiness", get(|State(monitor): State<Monitor>| async move { Json(monitor.readiness()) }))
+        .route("/api/v1/history", get(|State(monitor): State<Monitor>| async move { Json(monitor.report().history) }))
+        .route("/history/{release}", get(post_mortem))
         .route("/metrics", get(scrape));
     if let Some(token) = token {
         guarded = guarded.route_layer(middleware::from_fn_with_state(Arc::new(token), require_token));
@@ -43,6 +45,14 @@ pub fn routes(monitor: Monitor, token: Option<Token>) -> Router {
 
 async fn status_page(State(monitor): State<Monitor>) -> Html<String> {
     Html(page::render(&monitor.report(), &monitor.health(), monitor.playback()))
+}
+
+async fn post_mortem(State(monitor): State<Monitor>, Path(release): Path<String>) -> Response {
+    let report = monitor.report();
+    match report.history.find(&release) {
+        Some(account) => Html(page::post_mortem(&report, account)).into_response(),
+        None => (StatusCode::NOT_FOUND, "no upgrade to that release is among the last ten\n").into_response(),
+    }
 }
 
 async fn steer(State(monitor): State<Monitor>, Path(action): Path<String>) -> (StatusCode, &'static str) {

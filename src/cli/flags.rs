@@ -21,7 +21,7 @@ pub struct ClusterFlags {
     /// The kubeconfig to use [default: KUBECONFIG, then ~/.kube/config, then the pod's service account]
     #[arg(long, env = "UPGRADE_EXPORTER_KUBECONFIG", value_name = "FILE")]
     kubeconfig: Option<PathBuf>,
-    /// The kubeconfig context to use; `status` and `preflight` take several, and `*` and `?` in them
+    /// The kubeconfig context to use; `status`, `preflight` and `history` take several, and `*` and `?` in them
     #[arg(long, env = "UPGRADE_EXPORTER_CONTEXT", value_name = "NAME")]
     pub context: Vec<String>,
     #[command(flatten)]

@@ -1,4 +1,4 @@
-//! One look at each of several contexts, for `status` and `preflight`.
+//! One look at each of several contexts, for `status`, `preflight` and `history`.
 
 use super::flags::{self, ClusterFlags};
 use super::runtime::block_on;
@@ -18,8 +18,8 @@ use std::num::NonZeroUsize;
 #[derive(clap::Args)]
 #[command(next_help_heading = "Several clusters")]
 pub struct FleetFlags {
-    /// Look at every context of the kubeconfig, and print one table, worst first
-    #[arg(long, conflicts_with = "paths")]
+    /// Look at every context of the kubeconfig, and print one table
+    #[arg(long)]
     all_contexts: bool,
     /// How many clusters to look at at once
     #[arg(long, env = "UPGRADE_EXPORTER_CONCURRENCY", value_name = "NUMBER", default_value = "48")]

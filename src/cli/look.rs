@@ -21,7 +21,7 @@ const BAR_FROM_BYTES: u64 = 8 << 20;
 #[derive(clap::Args)]
 pub struct LookFlags {
     /// `oc` output, saved or pasted, folders, must-gathers or Insights archives; - is standard input
-    #[arg(value_name = "PATH")]
+    #[arg(value_name = "PATH", conflicts_with = "all_contexts")]
     paths: Vec<PathBuf>,
     /// The time to judge at: RFC 3339 or `now` [default: now; for files, the time that they show]
     #[arg(long, env = "UPGRADE_EXPORTER_AT", value_name = "TIME", value_parser = flags::time)]

@@ -25,7 +25,7 @@ Examples:
   openshift-upgrade-exporter serve --listen :10187 --record-dir recordings
   openshift-upgrade-exporter serve --stall-after 1h --stall-after network=3h";
 
-/// Watch the cluster, and serve /metrics, a page at /, /api/v1/status, /api/v1/readiness, /healthz and /readyz
+/// Watch the cluster, and serve /metrics, a page at /, /api/v1/status, /api/v1/readiness, /api/v1/history, /healthz and /readyz
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Serve {

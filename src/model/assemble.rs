@@ -3,11 +3,12 @@
 use super::explain::diagnosis::Diagnosis;
 use super::explain::readiness::{self, Question, Readiness};
 use super::explain::{health, stuck};
+use super::past::History;
 use super::platform::visibility;
 use super::progress::episodes::Episodes;
 use super::progress::history::Account;
 use super::progress::journal::times::Times;
-use super::progress::pace::past;
+use super::progress::pace::past::past_upgrades;
 use super::progress::status::clock::Verdict;
 use super::progress::status::estimate::Estimate;
 use super::progress::status::percent::Percent;
@@ -25,6 +26,7 @@ pub struct Accounts {
     pub this_upgrade: Option<Account>,
     pub last_upgrade: Option<Account>,
     pub attempts: Vec<Account>,
+    pub history: History,
 }
 
 pub fn standing(status: &Status) -> Standing {
@@ -41,7 +43,7 @@ pub fn report(
     status: &Status,
     snapshot: &Snapshot,
     episodes: &Episodes,
-    Accounts { this_upgrade, last_upgrade, attempts }: Accounts,
+    Accounts { this_upgrade, last_upgrade, attempts, history }: Accounts,
     last_batch_at: Option<Timestamp>,
     question: &Question,
 ) -> Report {
@@ -108,7 +110,8 @@ pub fn report(
         this_upgrade,
         last_upgrade,
         attempts,
-        past_upgrades: past::past_upgrades(status.finished_history()),
+        history,
+        past_upgrades: past_upgrades(status.finished_history()),
         sources: Source::all(view, snapshot),
         details: None,
         readiness: readiness::is_at_rest(status).then(|| Readiness::of(status, snapshot, question)),

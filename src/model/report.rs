@@ -24,6 +24,7 @@ pub use super::view::upgrade::UpdateKind;
 use super::details::Details;
 use super::explain::diagnosis::chain;
 use super::explain::readiness::Readiness;
+use super::past::History;
 use super::progress::history::{Account, Event};
 use super::words::whole_seconds;
 use jiff::Timestamp;
@@ -112,6 +113,9 @@ pub struct Report {
     /// The requests that were withdrawn and the upgrades that were replaced, since the upgrade before. Oldest first.
     #[serde(skip)]
     pub attempts: Vec<Account>,
+    /// It has a route of its own.
+    #[serde(skip)]
+    pub history: History,
     pub past_upgrades: Vec<PastUpgrade>,
     pub sources: Vec<Source>,
     #[serde(skip_serializing_if = "Option::is_none")]

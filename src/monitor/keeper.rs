@@ -38,7 +38,7 @@ struct Saved {
 }
 
 /// What `stored` holds, with its text.
-pub(super) fn decode(stored: &Stored) -> Result<Option<(SavedState, String)>, Problem> {
+pub fn decode(stored: &Stored) -> Result<Option<(SavedState, String)>, Problem> {
     let Some(text) = stored.text()? else { return Ok(None) };
     match SavedState::from_json(&text) {
         Ok(state) => Ok(Some((state, text))),

@@ -54,12 +54,7 @@ impl<T> Fleet<T> {
         let counts = Vec::from_iter(alike.map(|rows| format!("{} {}", rows.len(), word(&rows[0]))));
         document.line(tone, prose::count(self.clusters.len(), "cluster"), format!(": {}", counts.join(", ")));
         document.table(table);
-        let errors = self.clusters.iter().filter_map(|row| Some(format!("{}: {}", row.context, row.error.as_ref()?)));
-        let errors: Vec<_> = errors.collect();
-        if !errors.is_empty() {
-            document.heading("Could not be read");
-        }
-        errors.into_iter().for_each(|error| document.item(error, None));
+        add_errors(&mut document, &self.clusters);
         document
     }
 }
@@ -150,4 +145,14 @@ fn cause(report: &Report) -> String {
             3,
         ),
     }
+}
+
+/// Each in full, with its remedy.
+pub fn add_errors<T>(document: &mut Document, clusters: &[Row<T>]) {
+    let errors = clusters.iter().filter_map(|row| Some(format!("{}: {}", row.context, row.error.as_ref()?)));
+    let errors: Vec<_> = errors.collect();
+    if !errors.is_empty() {
+        document.heading("Could not be read");
+    }
+    errors.into_iter().for_each(|error| document.item(error, None));
 }

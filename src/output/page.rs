@@ -13,8 +13,9 @@ mod timeline;
 pub use playback::Playback;
 
 use super::metrics::Health;
-use super::summary;
+use super::{postmortem, summary};
 use crate::model::Report;
+use crate::model::history::Account;
 use crate::model::report::{FindingKind, Freshness};
 use crate::prose;
 use crate::prose::{excerpt, printable};
@@ -76,6 +77,30 @@ pub fn render(report: &Report, health: &Health, playback: Option<Playback>) -> S
                             " · " (env!("CARGO_PKG_NAME")) " " (env!("CARGO_PKG_VERSION"))
                         }
                     }
+                }
+            }
+        }
+    };
+    printable(&page.into_string()).into_owned()
+}
+
+/// It is served one folder below the status page, and does not update itself.
+pub fn post_mortem(report: &Report, account: &Account) -> String {
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                title { "Post-mortem · " (postmortem::title(account)) }
+                link rel="icon" href="../icon.svg";
+                link rel="stylesheet" href="../page.css";
+            }
+            body {
+                main {
+                    (history::summary(report, account))
+                    (timeline::render(account))
+                    footer { a href=".." { "The cluster now" } }
                 }
             }
         }

@@ -40,7 +40,13 @@ pub fn document(report: &Report) -> Document {
         let took = postmortem::took(account).map(|took| format!(" It took {took}.")).unwrap_or_default();
         document.field("Last", format!("{title} finished {when}.{took}"));
         if let Some(stalls) = postmortem::stalls(account) {
-            document.field("", format!("{stalls}; `status -o markdown` has the post-mortem."));
+            document.field(
+                "",
+                format!(
+                    "{stalls}; `history {}` has the post-mortem.",
+                    prose::shell_word(account.target.as_deref().unwrap_or("VERSION"))
+                ),
+            );
         }
     }
     document.fields("Limit", summary::limit(report));

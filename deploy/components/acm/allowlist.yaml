@@ -16,7 +16,9 @@ data:
       - openshift_upgrade_exporter_source_up
       - openshift_upgrade_finding
       - openshift_upgrade_info
+      - openshift_upgrade_last_duration_seconds
       - openshift_upgrade_last_progress_timestamp_seconds
+      - openshift_upgrade_last_stalled_seconds
       - openshift_upgrade_operator_awaited
       - openshift_upgrade_phase
       - openshift_upgrade_progress_ratio

@@ -15,10 +15,15 @@ pub use watch::Watch;
 use super::episodes::{Episode, Episodes};
 use super::journal::Journal;
 use super::journal::when::Period;
+use super::pace::past;
 use super::status::Status;
 use super::status::phase::Phase;
 use account::length;
+use itertools::Itertools;
 use jiff::Timestamp;
+use std::cmp::Reverse;
+
+const MOST_LISTED: usize = 10;
 
 /// One watch, and what is remembered of it.
 pub type Part<'a> = (&'a Watch, &'a Journal, &'a Episodes);
@@ -89,6 +94,24 @@ pub fn last_upgrade(status: &Status, watched: &[Account]) -> Option<Account> {
     let last_began = |account: &Account| account.hops.last().map_or(account.started_at, |hop| hop.started_at);
     let found = watched.iter().find(|account| account.outcome == Outcome::Finished && last_began(account) == started);
     found.cloned().or_else(|| unwatched::account(status))
+}
+
+/// The last ten upgrades, newest first: those that were `watched`, and the others as the ClusterVersion has them.
+pub fn all(status: &Status, watched: &[Account], last: Option<&Account>) -> Vec<Account> {
+    let mut accounts = applied(watched.iter().chain(last));
+    for past in past::past_upgrades(status.finished_history()) {
+        if accounts.iter().all(|account| !account.covers(past.started_at)) {
+            accounts.push(unwatched::of_control_plane(past));
+        }
+    }
+    applied(&accounts)
+}
+
+/// The last ten that got past their request, newest first. Of two accounts of one upgrade, the first is kept.
+pub fn applied<'a>(accounts: impl IntoIterator<Item = &'a Account>) -> Vec<Account> {
+    let begun =
+        accounts.into_iter().filter(|account| account.started_at.is_some()).unique_by(|account| account.started_at);
+    begun.sorted_by_key(|account| Reverse(account.started_at)).take(MOST_LISTED).cloned().collect()
 }
 
 /// What was given up, back to the finished upgrade before the one that is told. `watched` is newest first.

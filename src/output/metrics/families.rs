@@ -3,6 +3,7 @@
 use super::health::{Contact, Health};
 use super::process::Usage;
 use crate::model::Report;
+use crate::model::history::Account;
 use crate::model::readiness::{Answer, Effect};
 use crate::model::report::{
     Activity, FindingKind, Operator, OperatorState, Phase, Pool, Rollout, Source, SourceState, Verdict,
@@ -329,6 +330,20 @@ pub static FAMILIES: &[Family] = &[
         },
     },
     Family {
+        name: "openshift_upgrade_last_duration_seconds",
+        labels: &["from", "target"],
+        help: "Total time of the last finished upgrade, workers included. A lower bound if nobody saw its workers finish.",
+        samples: |s| of_last_upgrade(s.report, |account| account.seconds),
+    },
+    Family {
+        name: "openshift_upgrade_last_stalled_seconds",
+        labels: &["from", "target"],
+        help: "Time that the last finished upgrade lost to stalls. Absent if nobody watched it.",
+        samples: |s| {
+            of_last_upgrade(s.report, |account| account.watched_from.map(|_| account.seconds_of(Verdict::Stalled)))
+        },
+    },
+    Family {
         name: "openshift_upgrade_readiness",
         labels: &["readiness"],
         help: "1 for the next upgrade's readiness and 0 for the other answers. Absent unless the cluster is at rest.",
@@ -485,4 +500,12 @@ fn per_source(scrape: &Scrape, value: impl Fn(&Source, Option<&Contact>) -> Opti
     let sources = scrape.report.sources.iter().filter(|source| source.state != SourceState::Absent);
     let contact = |source: &Source| scrape.health?.contacts.get(source.resource);
     sources.filter_map(|source| Some(sample([source.resource], value(source, contact(source))?))).collect()
+}
+
+fn of_last_upgrade(report: &Report, seconds: fn(&Account) -> Option<i64>) -> Vec<Sample> {
+    let of_account = |account: &Account| {
+        let releases = [&account.from, &account.target].map(|release| release.as_deref().unwrap_or_default());
+        Some(sample(releases, seconds(account)? as f64))
+    };
+    Vec::from_iter(report.history.last_finished().and_then(of_account))
 }

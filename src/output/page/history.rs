@@ -2,8 +2,10 @@
 
 use super::parts::sentence;
 use crate::model::Report;
-use crate::model::history::Account;
+use crate::model::history::{Account, Outcome};
+use crate::output::history::cells;
 use crate::output::{postmortem, summary};
+use crate::version;
 use maud::{Markup, html};
 
 pub fn stalls(account: &Account) -> Markup {
@@ -36,6 +38,42 @@ pub fn attempts(report: &Report) -> Markup {
                             }
                         }
                         (stalls(account))
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// The head of a post-mortem's own page.
+pub fn summary(report: &Report, account: &Account) -> Markup {
+    html! {
+        header.card {
+            h1 { (postmortem::title(account)) }
+            p #outcome { strong.outcome { (account.outcome.as_str()) } ": " (postmortem::outcome(account)) "." }
+            @if let Some(took) = postmortem::took(account) { p { "It took " (took) "." } }
+            @if account.watched_from.is_none() { p.quiet { "Nobody watched this upgrade, so its stalls are unknown." } }
+            @if let Some(name) = summary::cluster(&report.cluster) { p.quiet { (name) } }
+        }
+    }
+}
+
+/// Each links to its post-mortem.
+pub fn past(report: &Report) -> Markup {
+    let past: Vec<_> =
+        report.history.upgrades.iter().filter(|account| account.outcome != Outcome::Unfinished).collect();
+    html! {
+        @if !past.is_empty() {
+            section #past .card {
+                h2 { "Past upgrades" }
+                @for account in past {
+                    @let [versions, _, _, total, _] = cells(account);
+                    p.row {
+                        @match account.target.as_ref().filter(|target| version::parse(target).is_some()) {
+                            Some(target) => a href={ "history/" (target) } { (versions) },
+                            None => span { (versions) },
+                        }
+                        span.quiet { (total) @if let Some(stalls) = postmortem::stalls(account) { "; " (stalls) } }
                     }
                 }
             }

@@ -1,6 +1,6 @@
 //! The picture of the upgrade: stages in run-level order, and pools with their nodes in flight.
 
-use super::chart;
+use super::{chart, history};
 use crate::model::Report;
 use crate::model::report::{Operator, OperatorState, Pool, Stage, StageState};
 use crate::output::summary;
@@ -37,17 +37,7 @@ pub fn render(report: &Report) -> Markup {
                     }
                 }
                 (chart::render(report))
-                @if !report.past_upgrades.is_empty() {
-                    section #past .card {
-                        h2 { "Past upgrades (control plane only)" }
-                        @for past in report.past_upgrades.iter().take(5) {
-                            p.row {
-                                span { (past.from) " → " (past.target) }
-                                span.quiet { (prose::seconds(past.seconds)) }
-                            }
-                        }
-                    }
-                }
+                (history::past(report))
             }
         }
     }

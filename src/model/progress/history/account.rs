@@ -186,6 +186,16 @@ impl Account {
         }
     }
 
+    /// Whether it is of the upgrade that began at `started`, or has that one as a hop.
+    pub(super) fn covers(&self, started: Timestamp) -> bool {
+        self.started_at == Some(started) || self.hops.iter().any(|hop| hop.started_at == Some(started))
+    }
+
+    /// Whether it went to `release`, or through it.
+    pub fn is_to(&self, release: &str) -> bool {
+        self.target.as_deref() == Some(release) || self.hops.iter().any(|hop| hop.name == release)
+    }
+
     /// How many seconds it had run when it was first seen.
     pub fn missed_at_start(&self) -> i64 {
         length(self.started_at, self.watched_from).unwrap_or_default()

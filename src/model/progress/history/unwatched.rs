@@ -3,6 +3,7 @@
 use super::account::{Account, Outcome, Span};
 use super::spans;
 use crate::model::progress::episodes::Episodes;
+use crate::model::progress::pace::past::PastUpgrade;
 use crate::model::progress::status::Status;
 use crate::model::view::ClusterView;
 use crate::model::view::pool::PoolView;
@@ -51,6 +52,21 @@ pub fn account(status: &Status) -> Option<Account> {
     }
     account.measure();
     Some(account)
+}
+
+/// Of an upgrade before the last one, of which only the ClusterVersion's history is left.
+pub fn of_control_plane(past: PastUpgrade) -> Account {
+    let mut account = Account {
+        from: Some(past.from),
+        target: Some(past.target),
+        outcome: Outcome::Finished,
+        started_at: Some(past.started_at),
+        control_plane_finished_at: Some(past.completed_at),
+        seconds_is_lower_bound: true,
+        ..Account::new(past.completed_at)
+    };
+    account.measure();
+    account
 }
 
 /// A pool's Updated also moves with any later configuration change, and when a node joins or is cordoned.
