@@ -133,7 +133,7 @@ fn the_default_install_pages_with_the_cluster_the_node_and_the_budget_and_an_upg
     need!("etcd", "kube-apiserver", "kubectl", "helm", "prometheus", "alertmanager");
     let mut cluster = Cluster::now_at(120);
     cluster.reach_masters(40).pick("master-0", 41).add_pod("db", "master-0");
-    cluster.add_budget("db", "db", 0);
+    cluster.finish("worker-0", 50).finish("worker-1", 60).add_budget("db", "db", 0);
     let server = server_with_monitoring(&cluster);
     let installed = install(&server, &[]);
     let pod = Pod::run(&server, &installed, &token(&server, "openshift-upgrade-exporter"));

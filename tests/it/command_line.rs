@@ -23,7 +23,7 @@ fn the_report_leads_with_how_far_whether_stuck_and_on_what() {
     let cluster = blocked_drain();
     let outcome = run(["status", "-", "--at", &cluster.time(120)], cluster.list().to_string());
     let expected = "\
-Upgrade 4.19.14 → 4.20.2: 68% complete (control plane 77%), started 2h00m ago
+Upgrade 4.19.14 → 4.20.2: 78% complete, started 2h00m ago
 STALLED: no progress for 1h09m in the control plane
 Waiting on machine-config → pool master → node master-1 → budget shop/db
 

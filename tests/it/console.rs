@@ -72,10 +72,10 @@ fn every_panel_shows_its_own_exporter_once_however_many_replicas_it_has() {
     assert!(cause.contains("PodDisruptionBudget payments/ledger refuses") && cause.matches("Next").count() == 1);
     let expected = [
         ("Verdict", "Stalled"),
-        ("Complete", "=0.84"),
+        ("Complete", "=0.8"),
         ("Minutes since progress", "=79"),
         ("Releases", "4.19.14/4.20.2=1"),
-        ("Progress, in percent", "=84.65 =78.38000000000001 =87"),
+        ("Progress, in percent", "=80.52 =78.72 =87"),
         ("Lagging operators", "machine-config=1"),
         ("Stuck conditions", "Degraded/machine-config=59 Progressing/machine-config=92"),
         ("Pools", "master=3 worker=6 master=1 worker=6 master=1 worker=0 master=1 worker=0 master=0 worker=0"),

@@ -101,7 +101,7 @@ fn every_cluster_panel_shows_a_replayed_upgrade_with_and_without_a_cluster_label
         ("Since last progress/A", "=4770"),
         ("Estimated time left/A", ""),
         ("Progress/A", "=0.8465"),
-        ("Progress/B", "=0.7838"),
+        ("Progress/B", "=0.7872"),
         ("Progress/C", "=0.87"),
         ("Findings/A", "drain_blocked/payments/ledger=1 node_degraded/master-1=1 operator_unhealthy/machine-config=1"),
         ("The next upgrade would take/A", ""),
@@ -157,7 +157,7 @@ fn the_fleet_table_puts_the_worst_first_and_shows_a_cluster_that_went_silent() {
         ("Clusters, worst first/A", "b=6 c=4.5 a=1"),
         ("Clusters, worst first/B", "a/4.19.14/4.20.2=1 b/4.19.14/4.20.2=1"),
         ("Clusters, worst first/C", "a/control_plane=1 b/control_plane=1"),
-        ("Clusters, worst first/D", "a=0.3764 b=0.3203"),
+        ("Clusters, worst first/D", "a=0.4766 b=0.4192"),
         ("Clusters, worst first/E", "a=0 b=4785"),
         ("Clusters, worst first/G", ""),
         ("Stalls by operator and release/A", "ingress/4.20.2=1"),
@@ -185,7 +185,7 @@ fn both_show_how_the_next_upgrade_would_go() {
         panels["Before the next upgrade/A"],
         ["refuses/not_upgradeable/version=1", "stalls/budget_blocks_drain/payments/ledger=1"]
     );
-    assert_eq!(panels["The next upgrade would take/A"], ["=6371"]);
+    assert_eq!(panels["The next upgrade would take/A"], ["=6400"]);
 }
 
 /// Grafana draws nothing for `noValue` where a panel shows names, so each state needs a series of its own.

@@ -51,7 +51,7 @@ fn links_lead_somewhere_and_metrics_exist() {
 
 #[test]
 fn every_flag_and_json_field_is_documented() {
-    let help = ["serve", "status", "preflight", "wait", "replay", "demo"]
+    let help = ["serve", "status", "preflight", "wait", "history", "replay", "demo"]
         .map(|subcommand| run([subcommand, "--help"], "").stdout)
         .concat();
     let reference =

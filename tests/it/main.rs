@@ -16,6 +16,7 @@ mod fleet;
 mod golden;
 mod live;
 mod model;
+mod outages;
 mod page;
 mod pastes;
 mod postmortem;

@@ -1,5 +1,6 @@
 //! The status page. `SCREENSHOTS=DIR` keeps a picture of every scenario.
 
+use crate::outages::ALL;
 use crate::support::cluster::{Cluster, NEW, OLD};
 use crate::support::exporter::Exporter;
 use crate::support::process::{command, find, succeed, within};
@@ -60,6 +61,20 @@ fn it_tells_each_stall_and_refusal_and_goes_grey_when_it_is_stale() {
     .at(150, |c| c.remove("PodDisruptionBudget").drained("worker-0"))
     .at(160, |c| c.finish("worker-0", 160).finish("worker-1", 160));
     drive("history.mjs", &tape);
+}
+
+#[test]
+fn out_of_sight_time_stops_and_the_chart_breaks_and_a_past_upgrade_links_to_its_post_mortem() {
+    need!("chromium", "node", "playwright-core");
+    let mut tape = Tape::start(&Cluster::new(), -60);
+    tape.at(-50, |c| c.request(NEW).version_says("ReleaseAccepted", "False", -50, "PreconditionChecks", "too far"));
+    tape.sight(-40, "LOST", &ALL).sight(-10, "SYNCED", &ALL);
+    tape.at(0, |c| c.version_says("ReleaseAccepted", "True", 0, "", "").begin(NEW, 0));
+    tape.at(10, |c| c.update_through("service-ca", 10).reports("ingress", OLD)).sight(62, "LOST", &ALL);
+    tape.at(300, |c| c.update("ingress", 295)).sight(300, "SYNCED", &ALL);
+    tape.at(320, |c| c.update_through("network", 320).render("new", 320).finish_control_plane(320));
+    tape.at(330, |c| c.finish("worker-0", 330).finish("worker-1", 330));
+    drive("unseen.mjs", &tape);
 }
 
 #[test]

@@ -148,12 +148,12 @@ impl Journal {
         }
     }
 
-    /// Whether a state that was seen to begin at `time` may be older, and was only hidden from the first look by a blip.
+    /// A state that is seen to begin up to this time may be older, and was only hidden from the first look by a blip.
     /// That can happen only to a watcher that starts in the middle of an upgrade, with no saved state.
-    pub fn is_settling(&self, view: &ClusterView, time: Timestamp) -> bool {
-        let Some(first) = self.first_sight else { return false };
+    pub fn settles(&self, view: &ClusterView) -> Option<Timestamp> {
+        let first = self.first_sight?;
         let came_late = view.upgrade.started.is_none_or(|started| first.duration_since(started) > LONGEST_BLIP);
-        view.coverage.continues && came_late && time.duration_since(first) <= LONGEST_BLIP
+        first.checked_add(LONGEST_BLIP).ok().filter(|_| view.coverage.continues && came_late)
     }
 
     /// Whether the pools have been in sight at any time in this upgrade.
@@ -204,8 +204,8 @@ impl Journal {
 
     fn observe_control_plane(&mut self, view: &ClusterView, dating: Dating) {
         self.first_sight.get_or_insert(dating.now);
-        let is_settling = self.is_settling(view, dating.now);
-        self.control_plane.observe(view, &mut self.reached, is_settling, dating);
+        let settles = self.settles(view);
+        self.control_plane.observe(view, &mut self.reached, settles, dating);
         self.machine_config.observe(view, &self.reached, dating);
     }
 

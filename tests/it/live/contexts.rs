@@ -35,7 +35,7 @@ fn one_table_has_the_worst_first_and_a_row_for_each_cluster_that_cannot_be_read(
         "5 clusters: 1 stalled, 3 unknown, 1 ok",
         "",
         "CLUSTER VERSIONS DONE VERDICT NO PROGRESS CAUSE",
-        "prod-west 4.19.14 → 4.20.2 39% stalled 1h5",
+        "prod-west 4.19.14 → 4.20.2 45% stalled 1h5",
         "dead - - unknown - the API server cannot be reached",
         "logged-out - - unknown - the kubeconfig has no credentials",
         "mute - - unknown - no answer within 6s",

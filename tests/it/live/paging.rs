@@ -51,6 +51,7 @@ fn a_stall_that_begins_as_a_blocked_drain_gives_one_ticket_and_one_page() {
     need!("etcd", "kube-apiserver", "prometheus", "alertmanager");
     let mut cluster = Cluster::now_at(67);
     cluster.reach_masters(40).pick("master-0", 41).add_pod("db", "master-0");
+    cluster.finish("worker-0", 50).finish("worker-1", 60);
     cluster.add_budget("db", "db", 0);
     let server = ApiServer::holding(&cluster);
     let (address, kubeconfig) = (format!("127.0.0.1:{}", free_port()), server.kubeconfig("exporter", ADMIN_TOKEN));

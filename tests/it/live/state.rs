@@ -13,21 +13,21 @@ use k8s_openapi::ByteString;
 use serde_json::{Value, json};
 use std::io::Read;
 
-const NAME: &str = "openshift-upgrade-exporter-state";
-const FLAG: &str = "--state-configmap=upgrade-exporter/openshift-upgrade-exporter-state";
+pub const NAME: &str = "openshift-upgrade-exporter-state";
+pub const FLAG: &str = "--state-configmap=upgrade-exporter/openshift-upgrade-exporter-state";
 
 fn stored(server: &ApiServer, name: &str) -> Value {
     server.request("GET", &format!("{STATES}/{name}"), &Value::Null)["binaryData"]["state.json.gz"].take()
 }
 
 /// Empty until something is saved.
-fn saved(server: &ApiServer) -> String {
+pub fn saved(server: &ApiServer) -> String {
     let (mut json, packed) = (String::new(), serde_json::from_value::<ByteString>(stored(server, NAME)));
     packed.into_iter().for_each(|packed| _ = flate2::read::GzDecoder::new(&packed.0[..]).read_to_string(&mut json));
     json
 }
 
-fn create(server: &ApiServer, name: &str, contents: Option<&[u8]>) {
+pub fn create(server: &ApiServer, name: &str, contents: Option<&[u8]>) {
     server.add_namespace("upgrade-exporter");
     let data = contents.map(|bytes| json!({"state.json.gz": ByteString(bytes.to_vec())}));
     server.request("POST", STATES, &json!({"metadata": {"name": name}, "binaryData": data}));

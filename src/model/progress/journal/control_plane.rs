@@ -48,10 +48,17 @@ pub struct VersionFailure {
 }
 
 impl ControlPlane {
-    pub(super) fn observe(&mut self, view: &ClusterView, reached: &mut Reached, is_settling: bool, dating: Dating) {
+    pub(super) fn observe(
+        &mut self,
+        view: &ClusterView,
+        reached: &mut Reached,
+        settles: Option<Timestamp>,
+        dating: Dating,
+    ) {
         self.observe_operators(view, reached, dating);
         self.regressions.observe(view, dating);
-        self.observe_milestones(view, reached, is_settling, dating);
+        self.take_back_flips(reached, settles, dating.now);
+        self.observe_milestones(view, reached, Some(dating.now) <= settles, dating);
         if self.named != view.operators.named {
             self.named.clone_from(&view.operators.named);
             self.named_since = dating.began(None);
@@ -83,6 +90,21 @@ impl ControlPlane {
         }
     }
 
+    /// An operator that goes back to its old version may have been flipping all along. If it seemed to finish just after
+    /// the first look, then that was no progress, and neither was the turn that followed.
+    fn take_back_flips(&self, reached: &mut Reached, settles: Option<Timestamp>, now: Timestamp) {
+        for (name, _) in self.regressions.recent(now).filter(|(_, regression)| regression.at == now) {
+            let level = self.operators.get(name).map_or(u8::MAX, |record| record.level);
+            let turn = reached.furthest(&Subject::Upgrade).filter(|step| *step > Step::Turn(level));
+            let finish = (Subject::Operator(name.to_owned()), Step::Finished);
+            for (subject, step) in turn.map(|turn| (Subject::Upgrade, turn)).into_iter().chain([finish]) {
+                if reached.when(&subject, step).is_some_and(|when| Some(when.latest) <= settles) {
+                    reached.set(subject, step, None);
+                }
+            }
+        }
+    }
+
     fn observe_milestones(&mut self, view: &ClusterView, reached: &mut Reached, is_settling: bool, dating: Dating) {
         let mut milestones = view.milestones.clone();
         milestones.iter().for_each(|milestone| reopen_for_operand(milestone, view, reached, dating.now));
@@ -92,8 +114,8 @@ impl ControlPlane {
         let known = reached.last_of_control_plane();
         let times = dating.date(&milestones, known);
         for (Milestone { subject, step, .. }, when) in milestones.into_iter().zip(times) {
-            // A blip may have hidden a turn or a version from the first look. It cannot hide a new low in a count.
-            let may_be_old = is_settling && dating.is_unbroken() && step != Step::Counted;
+            // A blip at a lower level may have hidden a turn from the first look.
+            let may_be_old = is_settling && dating.is_unbroken() && matches!(step, Step::Turn(_));
             let since_known = When { earliest: known.and_then(|known| known.earliest), latest: dating.now };
             let when = if may_be_old { Some(since_known) } else { when };
             let when = When::last_of([when, reached.when(&subject, step)]);

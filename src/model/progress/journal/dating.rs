@@ -148,7 +148,7 @@ impl<'a> Dating<'a> {
         let unseen = self.unseen();
         let (time, is_exact) = match milestone.evidence {
             Evidence::At(time) => (time, true),
-            Evidence::Condition(time) => (time, Some(time) <= believed_until),
+            Evidence::Condition(time) => (time, Some(time.min(self.now)) <= believed_until),
             Evidence::Before(time) => (time, false),
             Evidence::Prompt | Evidence::AfterSteps(_) | Evidence::Perhaps(_) => return None,
         };

@@ -56,7 +56,7 @@ impl Situation<'_> {
 
     /// When a state really began that was seen to begin at `time`.
     pub fn began(&self, time: Timestamp) -> When {
-        if self.journal.is_settling(self.view, time) { When::until(time) } else { When::at(time) }
+        if Some(time) <= self.journal.settles(self.view) { When::until(time) } else { When::at(time) }
     }
 
     pub fn age(&self, time: Option<Timestamp>) -> Option<SignedDuration> {
