@@ -52,7 +52,7 @@ pub fn of_fleet(clusters: &[Row<History>]) -> Document {
 pub fn cells(account: &Account) -> [String; 5] {
     let [from, target] = [&account.from, &account.target].map(|release| release.as_deref().unwrap_or("unknown"));
     let total = account.seconds.map(|seconds| postmortem::at_least(seconds, account.seconds_is_lower_bound));
-    let so_far = if account.outcome == Outcome::Unfinished { " so far" } else { "" };
+    let so_far = if account.outcome == Outcome::Unfinished { " when last seen" } else { "" };
     let lost = match account.seconds_of(Verdict::Stalled) {
         _ if is_unwatched(account) => "not watched".into(),
         0 => "none seen".into(),

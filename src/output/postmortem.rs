@@ -180,7 +180,8 @@ pub fn took(account: &Account) -> Option<String> {
         }
         Outcome::Finished if account.pools.is_empty() => format!("{whole}, for the control plane"),
         Outcome::Finished => format!("{whole} in all, workers included{control_plane}"),
-        _ => format!("{whole} without finishing{control_plane}"),
+        Outcome::Unfinished => format!("{whole} when last seen{control_plane}"),
+        Outcome::Replaced | Outcome::Withdrawn => format!("{whole} without finishing{control_plane}"),
     })
 }
 

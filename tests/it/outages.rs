@@ -66,7 +66,10 @@ fn losing_only_the_pools_and_nodes_is_a_gap_too() {
     let mut tape = Tape::start(Cluster::new().reach_workers(60), 60);
     let machines = ["machineconfigpools", "nodes"];
     tape.sight(65, "LOST", &machines).at(365, |c| c.finish("worker-0", 200).finish("worker-1", 210));
-    assert_in_order(&story(tape.sight(365, "SYNCED", &machines), 370), &["FINISHED", "Gaps 5h00m from 01:05:00 UTC"]);
+    assert_in_order(
+        &story(tape.sight(365, "SYNCED", &machines), 370),
+        &["FINISHED", "Gaps", "5h00m from 01:05:00 UTC"],
+    );
 }
 
 #[test]
@@ -81,6 +84,7 @@ fn the_cluster_versions_history_closes_an_upgrade_whose_end_was_missed() {
         &story,
         &["→ 4.20.2 FINISHED: after at least 3h00m; 1 stall cost at least 52m", "→ 4.20.3 UNFINISHED"],
     );
+    assert!(!story.split_once("→ 4.20.3").unwrap().1.contains("worker-0"), "its nodes have not begun: {story}");
 }
 
 #[test]
@@ -101,9 +105,10 @@ fn a_stall_keeps_every_suspect() {
         cluster.add_budget(name, name, 0);
     }
     let mut tape = Tape::start(&cluster, 61);
+    tape.line(66, json!({"type": "LOST", "resource": "pods", "node": "worker-0", "forbidden": true}));
     tape.at(150, |c| c.remove("PodDisruptionBudget").finish("worker-0", 150).finish("worker-1", 150));
     assert_eq!(report_at(&tape, 155)["lastUpgrade"]["stalls"][0]["suspects"], json!(["shop/db", "shop/queue"]));
-    assert_in_order(&story(&mut tape, 155), &["Cause", "shop/db", "shop/queue", "Gaps"]);
+    assert_in_order(&story(&mut tape, 155), &["Suspect", "shop/db", "shop/queue", "Gaps"]);
 }
 
 #[test]

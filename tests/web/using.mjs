@@ -103,7 +103,7 @@ try {
   await shows("#replay", "paused");
   await page.getByRole("slider").fill(String(second(160)));
   await shows("#finished", /finished 0s ago, at 2026-03-01 02:40:00 UTC\. It took 2h40m in all.* 1 stall cost 1h39m/);
-  await shows("#past h2", "control plane only");
+  await shows("#past", "2h40m; 1 stall cost 1h39m");
   await page.getByRole("slider").fill(String(second(65)));
   await shows("footer", "01:05:00");
   await page.waitForTimeout(2500);

@@ -37,12 +37,17 @@ impl<'a> Kept<'a> {
 
     fn adds(self, part: Part, other: Self, now: Timestamp) -> bool {
         let counterpart = other.memory.parts().find(|others| is_same(part, *others));
-        counterpart.is_none_or(|others| self.missed(part, now) + ALIKE_WITHIN < other.missed(others, now))
+        let Some(others) = counterpart else { return true };
+        // A state cannot show the gaps that came after it was saved, so those count against neither.
+        let both_until = self.until.min(other.until);
+        let lead = other.missed(others, both_until, now) - self.missed(part, both_until, now);
+        let have_ended = part.0.end.is_some() && others.0.end.is_some();
+        lead > ALIKE_WITHIN || (lead.abs() <= ALIKE_WITHIN && have_ended && stalls(part) > stalls(others))
     }
 
-    /// How much of an upgrade was out of its sight.
-    fn missed(self, (watch, journal, _): Part, now: Timestamp) -> SignedDuration {
-        let end = watch.end.map_or(now, |(_, end)| end);
+    /// How much of an upgrade was out of its sight. Gaps count up to `until`.
+    fn missed(self, (watch, journal, _): Part, until: Timestamp, now: Timestamp) -> SignedDuration {
+        let end = watch.end.map_or(until, |(_, end)| end.min(until));
         let began = if watch.is_applied { journal.upgrade.started } else { None };
         let at_start =
             began.map_or(SignedDuration::ZERO, |began| watch.since.duration_since(began).max(SignedDuration::ZERO));
@@ -73,6 +78,10 @@ impl Memory {
         self.earlier.sort_by_key(|earlier| earlier.watch.since);
         self.make_room();
     }
+}
+
+fn stalls((.., episodes): Part) -> usize {
+    episodes.all.iter().filter(|episode| episode.is_stall()).count()
 }
 
 fn is_same((one, ones_journal, _): Part, (other, others_journal, _): Part) -> bool {

@@ -42,10 +42,10 @@ fn a_whole_upgrade_shows_in_the_scrape_in_prometheus_and_in_its_recording() {
         "control_plane ok etcd,kube-apiserver",
         0.0,
     );
-    step(cluster.update_through("service-ca", 1), "control_plane ok dns,network", 0.42);
+    step(cluster.update_through("service-ca", 1), "control_plane ok dns,network", 0.48);
     cluster.update_through("network", 1).set("machine-config", "Progressing", "True", 1).render("new", 1);
-    step(cluster.finish("master-0", 1).set("etcd", "Degraded", "True", 1), "control_plane ok machine-config", 0.68);
-    step(cluster.finish_control_plane(1), "workers ok", 0.88);
+    step(cluster.finish("master-0", 1).set("etcd", "Degraded", "True", 1), "control_plane ok machine-config", 0.78);
+    step(cluster.finish_control_plane(1), "workers ok", 0.86);
     assert_eq!(exporter.metric("operator_info{operator=\"aro\",version=\"v1\"}"), Some(1.0));
     step(cluster.finish("worker-0", 1).finish("worker-1", 1).remove("aro"), "idle ok", 1.0);
     within(30, "a deleted operator loses its series", || !exporter.get("/metrics").1.contains("aro"));

@@ -69,7 +69,8 @@ fn operator(name: &str, journal: &Journal, times: &Times, episodes: &Episodes) -
 }
 
 fn slowest_nodes(journal: &Journal, until: Timestamp) -> Vec<Span> {
-    let finished = journal.nodes.slowest.iter();
+    // After a gap, the nodes of the upgrade before may be found to have finished as this one is first seen.
+    let finished = journal.nodes.slowest.iter().filter(|trip| Some(trip.finished_at) >= journal.upgrade.started);
     let finished = finished
         .map(|trip| Span::new(&trip.node, true, Some(trip.began_at), Some(trip.finished_at)).within(&trip.pool));
     let mut in_flight: Vec<_> = journal.nodes.trips().filter(|(_, trip)| trip.began_at.is_some()).collect();

@@ -7,7 +7,8 @@ use jiff::Timestamp;
 /// Turns the ends that fell in a gap into lower bounds.
 pub fn bound(account: &mut Account) {
     for stall in &mut account.stalls {
-        stall.seconds_is_lower_bound = last_seen_before(stall.since, &account.gaps).is_some();
+        let goes_on_unseen = stall.until.is_none() && account.gaps.last().is_some_and(|gap| gap.until.is_none());
+        stall.seconds_is_lower_bound = goes_on_unseen || last_seen_before(stall.since, &account.gaps).is_some();
         let Some((until, last_seen)) =
             stall.until.zip(stall.until.and_then(|end| last_seen_before(end, &account.gaps)))
         else {
