@@ -336,7 +336,8 @@ fn the_acm_hub_gets_the_rules_and_the_fleet_dashboard_where_it_looks() {
 }
 
 #[test]
-fn the_acm_allowlist_is_what_the_rules_and_the_fleet_dashboard_use() {
-    let used = metric_names(&(json!(crate::alerts::rules()).to_string() + &read("dashboards/fleet.json")));
+fn the_acm_allowlist_is_what_the_rules_the_fleet_dashboard_and_a_monthly_report_use() {
+    let mut used = metric_names(&(json!(crate::alerts::rules()).to_string() + &read("dashboards/fleet.json")));
+    used.extend(["duration", "stalled"].map(|time| format!("openshift_upgrade_last_{time}_seconds")));
     assert_eq!(acm_allowlist(), Vec::from_iter(used));
 }

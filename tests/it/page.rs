@@ -90,7 +90,7 @@ fn it_works_in_chromium_in_light_and_dark_and_on_a_phone() {
         serving(Cluster::new().begin(NEW, 0).update_through("dns", 10).progressing("network", rolling, 10), 15);
     pages.push(("counting", counting, "ok", "network: ovnkube-node 111 of 123"));
     for (scenario, verdict, words) in [
-        ("healthy", "ok", "It took 2h10m in all, workers included (the control plane 1h55m)"),
+        ("healthy", "ok", "It took 2h10m in all, workers included (the control plane 1h56m)"),
         ("operator-stall", "stalled", "oc get pods -n openshift-ingress-operator"),
         ("unschedulable-pod", "stalled", "6 Insufficient memory"),
         ("blocked-drain", "stalled", "node master-1 → budget payments/ledger"),

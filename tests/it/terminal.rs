@@ -52,7 +52,7 @@ fn details_have_a_row_for_each_operator_pool_and_node() {
             "etcd 4.20.2 updated 20 -",
             "machine-config 4.19.14 awaited 80 Progressing 20m",
             "master 1/3 0 1 1 1 1 9m ago worker (paused) 0/2",
-            "master-1 master degraded draining cordoned 9m - old master-2 master outdated - - - - old master-0 master updated",
+            "master-1 master degraded draining cordoned 9m ago - old master-2 master outdated - - - - old master-0 master updated",
             "worker-0 worker paused",
             "Node master-1: state=Degraded unexpected on-disk state",
         ],

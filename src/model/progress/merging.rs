@@ -41,8 +41,9 @@ impl<'a> Kept<'a> {
         // A state cannot show the gaps that came after it was saved, so those count against neither.
         let both_until = self.until.min(other.until);
         let lead = other.missed(others, both_until, now) - self.missed(part, both_until, now);
-        let have_ended = part.0.end.is_some() && others.0.end.is_some();
-        lead > ALIKE_WITHIN || (lead.abs() <= ALIKE_WITHIN && have_ended && stalls(part) > stalls(others))
+        // While it goes on, the one that was saved a moment later may just have declared a stall that the other is about to.
+        let has_ended = part.0.end.is_some() || others.0.end.is_some();
+        lead > ALIKE_WITHIN || (lead.abs() <= ALIKE_WITHIN && has_ended && stalls(part) > stalls(others))
     }
 
     /// How much of an upgrade was out of its sight. Gaps count up to `until`.
