@@ -45,6 +45,11 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// Such as `28 of 40 pods have left`.
+pub fn evicted(evicted: u32, pods: u32) -> String {
+    format!("{evicted} of {} {} left", count(pods as usize, "pod"), if evicted == 1 { "has" } else { "have" })
+}
+
 /// The first `most` names, and how many more there are.
 pub fn names<S: AsRef<str>>(all: impl IntoIterator<Item = S>, most: usize) -> String {
     let mut all = all.into_iter();

@@ -175,6 +175,12 @@ impl Snapshot {
     /// A full listing of `scope`, completed with the deletions that it implies. Other scopes are left alone.
     pub fn reconcile(&self, scope: &Scope, mut listing: Vec<Change>) -> Vec<Change> {
         let held = self.store.of_kind(scope.kind).iter().filter(|(_, object)| scope.covers(object));
+        // A pod that has only become ready is still on its node. Deleting it would look like progress of that node's drain.
+        let is_listed_by_node = |object: &Object| match (object, &scope.selector) {
+            (Object::Pod(pod), Some(Selector::Unready)) => self.sight(&Scope::pods_on(&pod.spec.node_name)).is_some(),
+            _ => false,
+        };
+        let held = held.filter(|(_, object)| !is_listed_by_node(object));
         let malformed = self.malformed.keys().filter(|(kind, key)| scope.may_cover(*kind, key));
         let mut gone: BTreeSet<&String> = held.map(|(key, _)| key).chain(malformed.map(|(_, key)| key)).collect();
         for change in &listing {

@@ -10,6 +10,7 @@ mod milestones;
 mod node;
 mod node_pools;
 mod operators;
+mod pods;
 mod request;
 mod rest;
 mod topology;
@@ -43,7 +44,7 @@ enum Pools {
 impl Platform {
     pub fn update(&mut self, snapshot: &Snapshot, touched: BTreeSet<Touched>) -> Changed {
         let mut changed = Changed::default();
-
+        let pods_changed = touched.iter().any(is_about_pods);
         for subject in touched {
             match subject {
                 Touched::Object(Kind::Pool, name) => _ = changed.pools.insert(name),
@@ -74,7 +75,12 @@ impl Platform {
             Pools::Hosted(pools) => pools.update(view, snapshot, &mut changed),
         }
         view.rest = rest::read(view);
-
+        if pods_changed {
+            let before = std::mem::replace(&mut view.pods_to_evict, pods::to_evict(snapshot));
+            let recounted =
+                view.nodes.picked().filter(|node| before.on(&node.name) != view.pods_to_evict.on(&node.name));
+            changed.nodes.extend(recounted.map(|node| node.name.clone()));
+        }
         changed
     }
 }
@@ -91,6 +97,15 @@ impl Pools {
             Topology::Standalone => Self::MachineConfig(MachineConfigPools::default()),
             Topology::Hosted | Topology::Unknown => Self::Hosted(NodePools::default()),
         }
+    }
+}
+
+fn is_about_pods(touched: &Touched) -> bool {
+    match touched {
+        Touched::Object(kind, _) => *kind == Kind::Pod,
+        Touched::Sight(scope) => scope.kind == Kind::Pod,
+        Touched::Everything => true,
+        Touched::Observer => false,
     }
 }
 

@@ -9,6 +9,7 @@ pub mod levels;
 pub mod milestone;
 pub mod node;
 pub mod operator;
+pub mod pods;
 pub mod pool;
 pub mod upgrade;
 pub mod visibility;
@@ -17,6 +18,7 @@ use census::Nodes;
 use jiff::Timestamp;
 use milestone::Milestone;
 use operator::{MachineConfig, Operators};
+use pods::PodsToEvict;
 use pool::PoolView;
 use std::collections::{BTreeMap, BTreeSet};
 use upgrade::{Request, Upgrade};
@@ -36,6 +38,7 @@ pub struct ClusterView {
     pub milestones: Vec<Milestone>,
     pub pools: BTreeMap<String, PoolView>,
     pub nodes: Nodes,
+    pub pods_to_evict: PodsToEvict,
     pub rest: Rest,
     /// The control plane runs in another cluster. That changes what is said, and never how time is kept.
     pub is_hosted: bool,

@@ -4,8 +4,8 @@ use super::document::Tone;
 use crate::model::Report;
 use crate::model::history::Account;
 use crate::model::report::{
-    ClockName, Cluster, LimitReason, Link, LinkKind, Operator, Phase, Pool, Reason, Rollout, Stuck, TimeSource,
-    UpdateKind, Verdict,
+    ClockName, Cluster, LimitReason, Link, LinkKind, NodeInFlight, Operator, Phase, Pool, Reason, Rollout, Stuck,
+    TimeSource, UpdateKind, Verdict,
 };
 use crate::prose;
 use crate::prose::{duration, percent};
@@ -29,8 +29,13 @@ pub fn lasting(report: &Report, since: Option<Timestamp>) -> String {
     prose::lasting(age, report.at_source == TimeSource::NewestTime, report.is_as_last_seen)
 }
 
-/// The same, of a node.
-pub fn node_lasting(report: &Report, since: Option<Timestamp>) -> String {
+/// Such as `draining for 12m; 28 of 40 pods have left`.
+pub fn node_step(report: &Report, node: &NodeInFlight) -> String {
+    let pods = node.drain.map(|drain| format!("; {}", prose::evicted(drain.evicted, drain.pods)));
+    format!("{}{}{}", node.step.as_str(), node_lasting(report, node.since), pods.unwrap_or_default())
+}
+
+fn node_lasting(report: &Report, since: Option<Timestamp>) -> String {
     match report.nodes_seen_at {
         Some(seen_at) => prose::lasting(since.map(|since| seen_at.duration_since(since)), false, true),
         None => lasting(report, since),

@@ -143,7 +143,7 @@ fn pools(document: &mut Document, report: &Report) {
     let in_flight: Vec<_> = report.pools.iter().flat_map(|pool| &pool.in_flight).collect();
     let nodes = in_flight.iter().take(MOST_LISTED).map(|node| {
         let degraded = if node.degraded { ", degraded" } else { "" };
-        format!("{} {}{}{degraded}", node.name, node.step.as_str(), summary::node_lasting(report, node.since))
+        format!("{} {}{degraded}", node.name, summary::node_step(report, node))
     });
     document.fields("In flight", nodes);
     if in_flight.len() > MOST_LISTED {

@@ -43,6 +43,11 @@ pub fn generate(seed: u64) -> Plan {
         }
     }
     lengthen(random, &mut plan);
+    // An exporter that starts with no memory has not seen the drain move, and takes it for stuck until it does.
+    let is_remembered = !plan.blind_spots.iter().any(|spot| spot.is_restart) && plan.sleep.is_none();
+    if plan.fault.is_none() && is_remembered && chance(random, 0.3) {
+        plan.pace.migrations = minutes(random, 50..=160);
+    }
     plan
 }
 
@@ -130,6 +135,7 @@ fn pace(random: &mut Rng, plan: &Plan) -> Pace {
         master: if is_metal { minutes(random, 20..=50) } else { minutes(random, 5..=14) },
         worker: if is_metal { minutes(random, 12..=25) } else { minutes(random, 4..=9) },
         long_drains: if !is_metal && chance(random, 0.3) { minutes(random, 5..=30) } else { 0 },
+        migrations: 0,
         render: minutes(random, 2..=7),
         machine_config_speaks: minutes(random, 0..=10),
     }

@@ -12,6 +12,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 /// When the exporter lists a draining node's pods.
 const LISTED_AFTER: Seconds = 5 * MINUTE;
 
+const MIGRATION: Seconds = 4 * MINUTE;
+
 /// A rendered configuration.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Configuration {
@@ -66,6 +68,8 @@ pub struct Node {
     has_long_drain: bool,
     slow_pods: Temporary,
     blocking_pods: Temporary,
+    /// The keys of the pods of the virtual machines that have yet to migrate.
+    launchers: Vec<String>,
     pub is_stuck: bool,
     /// Someone has cordoned it, to replace it.
     pub retired_at: Option<Seconds>,
@@ -91,6 +95,7 @@ impl Node {
             has_long_drain: false,
             slow_pods: Temporary::default(),
             blocking_pods: Temporary::default(),
+            launchers: Vec::new(),
             is_stuck: false,
             retired_at: None,
             is_doomed_too: false,
@@ -155,11 +160,12 @@ impl Node {
         self.has_long_drain = pace.long_drains > 0 && scene.plan.masters > 1 && scene.random.usize(..6) == 0;
         self.status.desired = target.clone();
         self.status.cordoned_at = Some(scene.now());
-        self.begin(
-            Activity::Draining,
-            scene.now(),
-            self.length / 4 + if self.has_long_drain { pace.long_drains } else { 0 },
-        );
+        let migrations = if self.name == "worker-1" { pace.migrations } else { 0 };
+        self.has_long_drain &= migrations == 0;
+        let longer_by = if self.has_long_drain { pace.long_drains } else { migrations };
+        self.begin(Activity::Draining, scene.now(), self.length / 4 + longer_by);
+        let launcher = |index| pods::launcher(index, &self.name);
+        self.launchers = (0..migrations / MIGRATION).map(|index| scene.api.put(Kind::Pod, launcher(index))).collect();
         self.advance(scene);
     }
 
@@ -189,7 +195,19 @@ impl Node {
         } else {
             self.status.conditions.set_status("Ready", if is_down { "Unknown" } else { "True" }, "", now);
         }
+        self.migrate(scene);
         self.show_pods(scene);
+    }
+
+    /// One virtual machine leaves every few minutes, and the last as the drain ends.
+    fn migrate(&mut self, scene: &mut Scene) {
+        let time_left = if self.activity() == Activity::Draining { self.activity_ends - scene.now() } else { 0 };
+        while time_left <= (self.launchers.len() as Seconds - 1) * MIGRATION
+            && let Some(key) = self.launchers.pop()
+        {
+            scene.api.delete(Kind::Pod, &key);
+            self.advance(scene);
+        }
     }
 
     /// Returns whether the fault holds this node where it is.
@@ -200,9 +218,11 @@ impl Node {
             self.status.cordoned_at = is_cordoned.then_some(LONG_AGO).or(self.retired_at);
         }
         let (is_stuck, failure) = match (fault, self.activity()) {
-            (Some(Fault::BlockedDrain(name, _)), Activity::Draining) if *name == self.name => {
-                let has_given_up = scene.now() >= self.activity_began + HOUR;
-                (true, has_given_up.then(|| format!("failed to drain node: {name} after 1 hour")))
+            (_, Activity::Draining) => {
+                let is_blocked = matches!(fault, Some(Fault::BlockedDrain(name, _)) if *name == self.name);
+                let is_overdue =
+                    scene.now() >= self.activity_began + HOUR && (is_blocked || !self.launchers.is_empty());
+                (is_blocked, is_overdue.then(|| format!("failed to drain node: {} after 1 hour", self.name)))
             }
             (Some(Fault::NodeUpdateFails(name)), Activity::Writing) if *name == self.name => {
                 (true, Some("failed to update OS: error pulling the image".into()))

@@ -134,6 +134,8 @@ pub struct Pace {
     pub worker: Seconds,
     /// One drain in six takes this much longer, under a budget that is at zero meanwhile.
     pub long_drains: Seconds,
+    /// The drain of `worker-1` takes this much longer, while its virtual machines migrate one after another.
+    pub migrations: Seconds,
     /// From machine-config's turn to its render, and to its saying that it is Progressing.
     pub render: Seconds,
     pub machine_config_speaks: Seconds,

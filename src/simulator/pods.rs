@@ -146,3 +146,14 @@ pub fn holding_drain(key: &str, node: &str, began: Seconds, blocker: Blocker, ap
         }
     }
 }
+
+/// The pod of a virtual machine on `node`.
+pub fn launcher(index: i64, node: &str) -> Value {
+    let mut pod = json!({
+        "metadata": metadata(&format!("vms/virt-launcher-vm{index}")),
+        "spec": {"nodeName": node},
+        "status": {"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]},
+    });
+    pod["metadata"]["ownerReferences"] = json!([{"kind": "VirtualMachineInstance", "name": format!("vm{index}")}]);
+    pod
+}

@@ -45,6 +45,7 @@ impl Scenario {
                 master: 10 * MINUTE,
                 worker: 7 * MINUTE,
                 long_drains: 0,
+                migrations: 0,
                 render: 3 * MINUTE,
                 machine_config_speaks: 0,
             },

@@ -123,6 +123,9 @@ pub fn queries(status: &Status, snapshot: &Snapshot) -> BTreeSet<Query> {
 
 fn below_drain(status: &Status, drain: &Drain, is_alone: bool, snapshot: &Snapshot) -> Vec<Finding> {
     let situation = &status.situation.as_last_seen(&[Watched::Nodes]);
+    if !drain.is_held {
+        return Vec::new();
+    }
     let mut findings = budgets::findings(situation, drain, snapshot);
     if findings.is_empty() {
         findings = evictions::unmigrated(drain);

@@ -44,7 +44,12 @@ mirror! {
         failed_at: Option<Step>,
         ready_changed: Option<Timestamp>,
         was_held_up: bool,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        evictions: Option<Evictions>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        drain_moved_at: Option<Timestamp>,
     }
+    Evictions = node::Evictions { at_first: u32, fewest: u32 }
 }
 
 mirror_enum! {

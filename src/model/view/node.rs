@@ -75,6 +75,11 @@ impl NodeView {
         self.failure.is_some()
     }
 
+    /// Whether the node is Degraded only because its drain has taken an hour.
+    pub fn has_slow_drain(&self) -> bool {
+        self.failure.as_ref().is_some_and(|failure| failure.is_of_drain)
+    }
+
     pub fn drain(&self) -> Drain {
         self.flight.map_or(Drain::NotAsked, |flight| flight.drain)
     }

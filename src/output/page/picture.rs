@@ -99,9 +99,7 @@ fn pool(report: &Report, pool: &Pool) -> Markup {
             @for node in pool.in_flight.iter().take(MOST_NODES) {
                 p.row.node data-key=(node.name) {
                     span { (if node.degraded { "✕ " } else { "▶ " }) (node.name) }
-                    span.quiet {
-                        (node.step.as_str()) (summary::node_lasting(report, node.since))
-                    }
+                    span.quiet { (summary::node_step(report, node)) }
                 }
             }
             @if pool.in_flight.len() > MOST_NODES {

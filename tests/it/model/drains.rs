@@ -1,6 +1,8 @@
 //! The cause below a drain.
 
 use crate::support::cluster::Cluster;
+use crate::support::exporter::run;
+use crate::support::tape::Tape;
 use serde_json::json;
 
 #[test]
@@ -112,4 +114,60 @@ fn without_pods_the_budgets_that_allow_nothing_are_suspects_and_the_least_likely
 
     cluster.add_pod("web", "worker-0");
     assert_eq!(cluster.status(120).subjects("drain_blocked"), [""; 0], "pods that are in sight clear them");
+}
+
+/// worker-0 drains from minute 61 and turns Degraded an hour later. Its 40 pods are listed from minute 66, and the
+/// first `leaving` of them go, one every four minutes.
+fn steady_drain(leaving: i64) -> Tape {
+    let mut tape = Tape::start(Cluster::new().reach_workers(60), 60);
+    tape.at(61, |cluster| cluster.pick("worker-0", 61)).at(66, |cluster| {
+        (0..40).for_each(|index| _ = cluster.add_pod(&format!("vm{index}"), "worker-0"));
+        cluster.add_budget("last", "vm39", 0);
+        cluster
+    });
+    tape.line(66, json!({"type": "SYNCED", "resource": "pods", "node": "worker-0"}));
+    for index in 0..leaving {
+        let minute = 70 + 4 * index;
+        tape.at(minute, |cluster| cluster.remove(&format!("vm{index}")));
+        if minute == 122 {
+            tape.at(minute, |cluster| {
+                cluster.degrade("worker-0", 122).annotate("worker-0", &[("reason", "failed to drain node")])
+            });
+        }
+    }
+    tape
+}
+
+#[test]
+fn a_drain_that_keeps_moving_is_ok_even_on_a_degraded_node_and_shows_its_count() {
+    let mut tape = steady_drain(28);
+    assert_eq!(tape.verdicts_until(180), "ok@60");
+    assert!(
+        run(["replay", "-", "-o", "metrics"], &tape.text).stdout.lines().all(|line| !line.contains("blocked_drain"))
+    );
+    let report = tape.replay_until(180).pop().unwrap();
+    assert_eq!(report.0["pools"][1]["inFlight"][0]["drain"], json!({"pods": 40, "evicted": 28}));
+    assert_eq!(report.blockers(), [""; 0]);
+    assert!(report.first("message").ends_with("28 of 40 pods have left."), "{report:?}");
+}
+
+#[test]
+fn a_drain_that_stops_stalls_one_limit_after_its_last_low_however_pods_come_and_go() {
+    let mut tape = steady_drain(28);
+    for minute in (180..240).step_by(10) {
+        tape.at(minute, |cluster| {
+            cluster.add_pod("tolerant", "worker-0");
+            cluster
+        });
+        tape.at(minute + 5, |cluster| cluster.remove("tolerant"));
+    }
+    assert_eq!(tape.verdicts_until(240), "ok@60 slow@208 stalled@223");
+    assert_eq!(tape.replay_until(240).pop().unwrap().cause(), "drain_blocked shop/last budget_at_zero");
+}
+
+#[test]
+fn pods_that_may_no_longer_be_listed_have_not_left() {
+    let mut tape = steady_drain(0);
+    tape.line(100, json!({"type": "LOST", "resource": "pods", "node": "worker-0", "forbidden": true}));
+    assert_eq!(tape.at(100, |cluster| cluster.remove("Pod")).verdicts_until(120), "ok@60 slow@91 stalled@106");
 }

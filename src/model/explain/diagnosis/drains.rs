@@ -10,19 +10,22 @@ use crate::snapshot::{Scope, Sight, Snapshot};
 use jiff::Timestamp;
 use std::collections::{BTreeMap, BTreeSet};
 
-/// Bounds the requests when a large pool is stuck everywhere at once.
-const MOST_NODES_LISTED: usize = 10;
+/// Bounds the requests, and the work of a scrape, when a large pool is stuck everywhere at once.
+const MOST_DRAINS: usize = 10;
 
 pub struct Drain<'a> {
     pub node: &'a str,
     pub pool: &'a str,
+    /// When it began or, if it has been seen to move, when it last did.
     pub since: Option<Timestamp>,
+    /// It has been still for so long that a budget which allows no eviction is worth naming.
+    pub is_held: bool,
     /// The pods on the node that it has yet to be rid of.
     pub pods: Vec<&'a Pod>,
-    /// It has outlasted its pool's slow limit, or failed.
+    /// It has been still for its pool's slow limit, or has failed.
     pub is_slow: bool,
     pub holds_upgrade: bool,
-    /// Listing its pods has failed, or the files have none. Under the default permissions it always fails.
+    /// Listing its pods has failed, or the files have none.
     pub pods_are_unseen: bool,
 }
 
@@ -33,7 +36,7 @@ fn are_listed(node: &str, view: &ClusterView, snapshot: &Snapshot) -> bool {
     }
 }
 
-/// Oldest first. Short drains are left alone: a budget at zero is normal while a replacement pod starts.
+/// The oldest, with those of the awaited pools first. Short drains are left alone: a budget at zero is normal while a replacement pod starts.
 ///
 /// An outage leaves the last evidence standing, as it does the stall that it explains.
 pub fn long_drains<'a>(status: &Status<'a>, snapshot: &'a Snapshot) -> Vec<Drain<'a>> {
@@ -42,35 +45,49 @@ pub fn long_drains<'a>(status: &Status<'a>, snapshot: &'a Snapshot) -> Vec<Drain
     if view.visibility.only_nodes_are_stale {
         return Vec::new();
     }
-    let (mut pods, concerned) = (pods_by_node(snapshot), status.pools_concerned());
     let long_drain = |node: &'a NodeView| {
-        let pool = &node.pool;
-        let name = node.name.as_str();
-        let trip = situation.journal.nodes.trip(name).filter(|trip| trip.activity == Activity::Draining)?;
-        let its_pool = Pool::named(situation, pool);
+        let trip = situation.journal.nodes.trip(&node.name).filter(|trip| trip.activity == Activity::Draining)?;
         // An undated drain is at least as old as its pool's last progress.
-        let since = trip.activity_since.or_else(|| its_pool?.last_moved());
-        let has_outlasted = |limit| node.is_degraded() || situation.has_lasted(since, limit);
-        has_outlasted(thresholds.drain).then(|| Drain {
+        let began = trip.activity_since.or_else(|| Pool::named(situation, &node.pool)?.last_moved());
+        (node.is_degraded() || situation.has_lasted(began, thresholds.drain)).then_some((began, node, trip))
+    };
+    let mut long: Vec<_> = view.nodes.picked().filter_map(long_drain).collect();
+    let concerned = status.pools_concerned();
+    long.sort_by_key(|(began, node, _)| (!concerned.contains(&node.pool.as_str()), *began));
+    long.truncate(MOST_DRAINS);
+
+    let mut pods = pods_on(long.iter().map(|(_, node, _)| node.name.as_str()), snapshot);
+    let mut culprits = BTreeMap::new();
+    let mut drains = Vec::new();
+    for (began, node, trip) in long {
+        let (name, pool) = (node.name.as_str(), node.pool.as_str());
+        let since = began.max(trip.drain_moved_at);
+        let has_failed = node.is_degraded() && trip.drain_moved_at.is_none();
+        let is_still_for = |limit| has_failed || situation.has_lasted(since, limit);
+        let culprits =
+            culprits.entry(pool).or_insert_with(|| Pool::named(situation, pool).map(|pool| pool.culprits(situation)));
+        let may_be_awaited = culprits.as_ref().is_some_and(|culprits| culprits.is_empty() || culprits.contains(name));
+        let pods = pods.remove(name).unwrap_or_default();
+        drains.push(Drain {
             node: name,
             pool,
             since,
-            pods_are_unseen: !pods.contains_key(name) && !are_listed(name, view, snapshot),
-            pods: pods.remove(name).unwrap_or_default(),
-            is_slow: has_outlasted(thresholds.slow.of_pool(pool)),
-            holds_upgrade: concerned.contains(&pool.as_str())
-                && its_pool.is_some_and(|pool| pool.may_wait_for(situation, name)),
-        })
-    };
-    let mut drains: Vec<_> = view.nodes.picked().filter_map(long_drain).collect();
-    drains.sort_by_key(|drain| drain.since);
+            is_held: is_still_for(thresholds.drain),
+            is_slow: is_still_for(thresholds.slow.of_pool(pool)),
+            holds_upgrade: concerned.contains(&pool) && may_be_awaited,
+            pods_are_unseen: pods.is_empty() && !are_listed(name, view, snapshot),
+            pods,
+        });
+    }
     drains
 }
 
-fn pods_by_node(snapshot: &Snapshot) -> BTreeMap<&str, Vec<&Pod>> {
-    let mut by_node: BTreeMap<&str, Vec<&Pod>> = BTreeMap::new();
+fn pods_on<'a>(nodes: impl Iterator<Item = &'a str>, snapshot: &'a Snapshot) -> BTreeMap<&'a str, Vec<&'a Pod>> {
+    let mut by_node: BTreeMap<&str, Vec<&Pod>> = nodes.map(|node| (node, Vec::new())).collect();
     for pod in snapshot.objects::<Pod>().iter().filter(|pod| pod.holds_drains()) {
-        by_node.entry(&pod.spec.node_name).or_default().push(pod);
+        if let Some(pods) = by_node.get_mut(pod.spec.node_name.as_str()) {
+            pods.push(pod);
+        }
     }
     by_node
 }
@@ -80,7 +97,7 @@ fn pods_by_node(snapshot: &Snapshot) -> BTreeMap<&str, Vec<&Pod>> {
 pub fn scopes(drains: &[Drain], snapshot: &Snapshot) -> Vec<Scope> {
     let budgets = snapshot.objects::<Budget>();
     let mut scopes = Vec::new();
-    for drain in drains.iter().take(MOST_NODES_LISTED) {
+    for drain in drains {
         scopes.push(Scope::pods_on(drain.node));
         scopes.extend(drain.pods_are_unseen.then(|| Scope::all(Kind::Budget)));
         for pod in drain.pods.iter().filter(|pod| pod.needs_eviction()) {

@@ -24,7 +24,7 @@ pub fn notes(
         })
     };
     let mut notes = Vec::new();
-    if !drains.iter().all(is_explained) {
+    if !drains.iter().filter(|drain| drain.is_held).all(is_explained) {
         notes.extend(for_a_drain(status.situation.view, snapshot, drains));
     }
     // Pods add nothing once a deeper cause is known.

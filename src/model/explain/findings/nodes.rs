@@ -1,12 +1,12 @@
 //! What is wrong with one node.
 
-use super::commands;
 use super::finding::{Finding, FindingKind};
 use super::trouble::Trouble;
 use super::wording::{after_colon, has_been, lasting};
+use super::{Words, commands};
 use crate::model::platform::machine_config_pools;
 use crate::model::progress::journal::node::Trip;
-use crate::model::progress::status::nodes::COMES_OR_GOES_WITHIN;
+use crate::model::progress::status::nodes::{COMES_OR_GOES_WITHIN, DrainProgress};
 use crate::model::progress::status::situation::Situation;
 use crate::model::view::ClusterView;
 use crate::model::view::node::{Activity, NodeView};
@@ -58,8 +58,11 @@ pub fn slow(situation: &Situation, name: &str, trip: &Trip) -> Finding {
         (true, true) => ", and was NotReady",
         (false, _) => "",
     };
-    let message =
+    let mut message =
         lasting.within(|lasting| format!("Node {name} of pool {} has been {step}{lasting}{state}.", trip.pool));
+    if let Some(drain) = DrainProgress::of(trip) {
+        message = message.then(Words::new(format!(" {}.", prose::evicted(drain.evicted, drain.pods)), ""));
+    }
     Finding::new(FindingKind::NodeSlow, reason, name, message, next).on_node(name).since(trip.activity_since)
 }
 

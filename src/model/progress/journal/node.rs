@@ -32,6 +32,19 @@ pub struct Trip {
     pub ready_changed: Option<Timestamp>,
     /// It failed or stalled on the way, so its length says nothing of the pool's pace.
     pub was_held_up: bool,
+    /// `None` until the pods of its drain have been listed.
+    pub evictions: Option<Evictions>,
+    /// When its drain was last seen to move.
+    pub drain_moved_at: Option<Timestamp>,
+}
+
+/// How far a drain is, by the running pods that it must evict.
+#[derive(Clone, Copy, Debug)]
+pub struct Evictions {
+    /// How many there were when they were first listed.
+    pub at_first: u32,
+    /// The lowest count since. Only a new low is progress, so pods that come and go cannot hide a stall.
+    pub fewest: u32,
 }
 
 /// What is new about a node.
@@ -50,6 +63,22 @@ impl Trip {
     /// Degraded stays set until the node is Done, also through a reboot that goes well.
     pub fn has_left_failure_behind(&self) -> bool {
         self.failed_at.is_some_and(|failed_at| failed_at < self.step)
+    }
+
+    /// Notes that `count` pods are left to evict, and returns whether that is a new low.
+    pub(super) fn count_pods(&mut self, count: u32) -> bool {
+        let Some(evictions) = &mut self.evictions else {
+            self.evictions = (count > 0).then_some(Evictions { at_first: count, fewest: count });
+            return false;
+        };
+        let is_new_low = count < evictions.fewest;
+        evictions.fewest = evictions.fewest.min(count);
+        is_new_low
+    }
+
+    pub(super) fn note_drain_moved(&mut self, when: When) {
+        self.drain_moved_at = Some(when.latest);
+        self.progress = When::last_of([self.progress, Some(when)]);
     }
 }
 
@@ -104,7 +133,7 @@ fn next_trip(before: Option<&Trip>, node: &NodeView, dating: Dating) -> Trip {
     };
     let failed_at = match before.and_then(|before| before.failed_at) {
         _ if !node.is_degraded() => None,
-        _ if node.failure.as_ref().is_some_and(|failure| failure.is_of_drain) => Some(Step::Picked),
+        _ if node.has_slow_drain() => Some(Step::Picked),
         // Its drain had failed, and this is another failure.
         Some(Step::Picked) | None if dating.is_unbroken() => Some(step),
         // Nobody saw it fail. A node that has gone down since may well have got past that failure.
@@ -124,6 +153,8 @@ fn next_trip(before: Option<&Trip>, node: &NodeView, dating: Dating) -> Trip {
         failed_at,
         ready_changed: node.ready_changed,
         was_held_up: has_stalled || failed_at.is_some() || before.is_some_and(|before| before.was_held_up),
+        evictions: before.and_then(|before| before.evictions),
+        drain_moved_at: before.and_then(|before| before.drain_moved_at),
     }
 }
 

@@ -7,7 +7,7 @@ use super::pool_clock::MOST_ROUNDS;
 use super::when::When;
 use crate::model::view::ClusterView;
 use crate::model::view::milestone::{Evidence, Milestone, Step, Subject};
-use crate::model::view::node::NodeView;
+use crate::model::view::node::{Activity, NodeView};
 use jiff::Timestamp;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -105,6 +105,40 @@ impl Nodes {
                 trip.progress = When::last_of([trip.progress, when]).or(Some(dating.unseen()));
             }
         }
+        self.observe_drains(members, pool, view, dating);
+    }
+
+    /// A drain makes progress each time the number of pods that it must still evict reaches a new low.
+    fn observe_drains(&mut self, members: &[&NodeView], pool: &mut PoolRecord, view: &ClusterView, dating: Dating) {
+        let when = dating.unseen();
+        let mut moving_pool = None;
+        for node in members {
+            let (Some(trip), Some(count)) = (self.draining(&node.name), view.pods_to_evict.on(&node.name)) else {
+                continue;
+            };
+            if !trip.count_pods(count) {
+                continue;
+            }
+            trip.note_drain_moved(when);
+            moving_pool = Some(&node.pool);
+            // If the end of this drain would not count, as when nodes are replaced for ever, its pods do not either.
+            if pool.clock.has_room_for(Step::Drained, at_once(view, &node.pool)) {
+                pool.clock.advance(Some(when));
+                if node.is_degraded() {
+                    pool.clock.mended = When::last_of([pool.clock.mended, Some(when)]);
+                }
+            }
+        }
+        // Pods are listed for the oldest drains only. The others are taken to move as long as one of those does.
+        for name in moving_pool.into_iter().flat_map(|pool| view.nodes.census(pool).picked.keys()) {
+            if let (Some(trip), None) = (self.draining(name), view.pods_to_evict.on(name)) {
+                trip.note_drain_moved(when);
+            }
+        }
+    }
+
+    fn draining(&mut self, name: &str) -> Option<&mut Trip> {
+        self.records.get_mut(name)?.trip.as_deref_mut().filter(|trip| trip.activity == Activity::Draining)
     }
 
     fn observe_one(

@@ -56,12 +56,16 @@ impl PoolClock {
             self.steps_since_finish.clear();
             return true;
         }
-        // A node that was seen at a later step has taken this one too.
-        let has_room = self.steps_since_finish.range(step..).all(|(_, times)| *times < at_once);
+        let has_room = self.has_room_for(step, at_once);
         if has_room {
             *self.steps_since_finish.entry(step).or_default() += 1;
         }
         has_room
+    }
+
+    /// A node that was seen at a later step has taken this one too.
+    pub(super) fn has_room_for(&self, step: Step, at_once: usize) -> bool {
+        self.steps_since_finish.range(step..).all(|(_, times)| *times < at_once)
     }
 
     /// Returns whether the round counts.

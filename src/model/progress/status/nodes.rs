@@ -3,6 +3,7 @@
 use super::phase::Phase;
 use super::pool::Pool;
 use super::situation::Situation;
+use crate::model::progress::journal::node::{Evictions, Trip};
 use crate::model::view::node::{Activity, NodeView};
 use crate::model::words::{public_enum, whole_seconds};
 use jiff::{SignedDuration, Timestamp};
@@ -31,6 +32,22 @@ pub struct NodeInFlight {
     #[serde(serialize_with = "whole_seconds")]
     pub since: Option<Timestamp>,
     pub degraded: bool,
+    pub drain: Option<DrainProgress>,
+}
+
+/// Of a drain that has been seen to move. Pods that left before they were first listed are not counted.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+pub struct DrainProgress {
+    pub pods: u32,
+    pub evicted: u32,
+}
+
+impl DrainProgress {
+    pub fn of(trip: &Trip) -> Option<Self> {
+        let Evictions { at_first, fewest } = trip.evictions?;
+        (trip.activity == Activity::Draining && fewest < at_first)
+            .then(|| Self { pods: at_first, evicted: at_first - fewest })
+    }
 }
 
 impl NodeState {
@@ -58,7 +75,13 @@ pub fn in_flight(situation: &Situation, pool: Pool) -> Vec<NodeInFlight> {
     let nodes = situation.view.nodes.census(pool.name()).picked.iter().filter_map(|(name, node)| {
         let trip = situation.journal.nodes.trip(name)?;
         let since = situation.past(trip.activity_since);
-        Some(NodeInFlight { name: name.clone(), step: trip.activity, since, degraded: node.is_degraded() })
+        Some(NodeInFlight {
+            name: name.clone(),
+            step: trip.activity,
+            since,
+            degraded: node.is_degraded(),
+            drain: DrainProgress::of(trip),
+        })
     });
     let mut nodes: Vec<_> = nodes.collect();
     nodes.sort_by_key(|node| (!node.degraded, node.since));

@@ -8,6 +8,7 @@ use crate::model::view::pool::{PoolView, Standing};
 use crate::model::view::visibility::Watched;
 use crate::version;
 use jiff::Timestamp;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 #[derive(Clone, Copy)]
@@ -93,12 +94,15 @@ impl<'a> Pool<'a> {
     /// Its Degraded nodes that have not moved on since. One that has, and is Degraded long after its reboot, has failed again.
     pub fn failed_nodes(self, situation: &Situation<'a>) -> impl Iterator<Item = &'a NodeView> + use<'a> {
         let situation = situation.as_last_seen(&[Watched::Nodes]);
+        let limit = situation.thresholds.stall.of_pool(self.name());
         let degraded = situation.view.nodes.census(self.name()).degraded.values().map(Arc::as_ref);
         degraded.filter(move |node| match situation.journal.nodes.trip(&node.name) {
             Some(trip) if trip.has_left_failure_behind() => {
                 let back_since = trip.progress.map(|progress| progress.latest);
                 trip.step == Step::CameBack && situation.has_lasted(back_since, situation.thresholds.failing_after)
             }
+            // A node turns Degraded after an hour of draining, however well the drain is going.
+            Some(trip) if node.has_slow_drain() => !situation.is_younger(trip.drain_moved_at, limit),
             _ => true,
         })
     }
@@ -110,11 +114,10 @@ impl<'a> Pool<'a> {
         self.view.by_nodes && blames_nodes && has_recovered && self.failed_nodes(situation).next().is_none()
     }
 
-    /// Where some nodes have failed or are stuck, the others in flight are only taking their usual time.
-    pub fn may_wait_for(self, situation: &Situation<'a>, node: &str) -> bool {
+    /// The nodes that have failed or are stuck. While there are any, the others in flight are only taking their usual time.
+    pub fn culprits(self, situation: &Situation<'a>) -> BTreeSet<&'a str> {
         let failed = self.failed_nodes(situation).map(|node| node.name.as_str());
-        let mut culprits = failed.chain(self.stuck_nodes(situation).map(|(name, _)| name)).peekable();
-        culprits.peek().is_none() || culprits.any(|culprit| culprit == node)
+        failed.chain(self.stuck_nodes(situation).map(|(name, _)| name)).collect()
     }
 
     /// Its nodes in flight that have gone a whole stall limit without a step, each with when that ran out.
