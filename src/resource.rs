@@ -20,6 +20,7 @@ pub mod pod;
 pub mod pool;
 pub mod progressing;
 pub mod rollout;
+pub mod virtual_machine;
 
 pub use api::{Need, non_empty};
 pub use budget::Budget;
@@ -33,6 +34,7 @@ pub use lease::Lease;
 pub use node::Node;
 pub use pod::Pod;
 pub use pool::Pool;
+pub use virtual_machine::VirtualMachine;
 
 /// The name of an object that a pasted message does not name. No real object can have it.
 pub const UNNAMED: &str = "(unnamed)";

@@ -3,6 +3,7 @@
 //! [`Platform::update`] reads again only what a batch touched, and gives what reading everything would.
 
 pub mod condition;
+pub mod download;
 pub mod homes;
 mod machine_config;
 pub mod machine_config_pools;
@@ -55,7 +56,7 @@ impl Platform {
                 Touched::Everything => self.topology = None,
             }
         }
-        changed.control_plane |= changed.pools.contains(MASTER);
+        changed.control_plane |= changed.pools.contains(MASTER) || (pods_changed && self.view.request.is_some());
 
         let view = &mut self.view;
         view.coverage = visibility::coverage(snapshot);
@@ -112,6 +113,9 @@ fn is_about_pods(touched: &Touched) -> bool {
 /// Each step reads what the steps before it have put in the view.
 fn read_control_plane(view: &mut ClusterView, snapshot: &Snapshot) {
     (view.upgrade, view.request) = request::read(snapshot, view.coverage);
+    if let Some(request) = &mut view.request {
+        request.download_error = download::error(request.release.as_deref(), snapshot);
+    }
     view.operators = operators::read(snapshot, view);
     view.machine_config = machine_config::read(snapshot, view);
     view.upgrade.accepted = upgrade::accepted(snapshot, view);

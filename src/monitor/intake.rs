@@ -65,6 +65,9 @@ fn interpret(state: &mut State, query: &Query, update: Update) -> Vec<Change> {
         Update::Failed(Failure::NotFound) if scope.kind == Kind::Pool && !snapshot.has_any(Kind::Pool) => {
             vec![Change::Absent(scope.clone())]
         }
+        Update::Failed(Failure::NotFound) if scope.kind == Kind::VirtualMachine => {
+            snapshot.reconcile(scope, vec![Change::Absent(scope.clone())])
+        }
         Update::Failed(failure) => {
             contact.errors += 1;
             // An outage leaves the last evidence standing; a withdrawn permission would leave it for good.

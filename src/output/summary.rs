@@ -221,6 +221,7 @@ fn chain_step(report: &Report, links: &[Link]) -> String {
         LinkKind::Release => return "the release to be downloaded and verified".into(),
         LinkKind::Operator => return prose::names(names.map(subject), 5),
         LinkKind::Pool if report.verdict == Verdict::Paused => "paused pool",
+        LinkKind::VirtualMachine => "virtual machine",
         kind => kind.as_str(),
     };
     match (links.len(), prose::names(names, 3)) {

@@ -1,7 +1,7 @@
 //! A PodDisruptionBudget, and the API server's rules for evicting under one.
 
 use super::api::{self, Need, Owner, Path, Resource, api_structs};
-use super::condition::{Conditions, Type};
+use super::condition::{Condition, Conditions, Type};
 use super::labels::Selector;
 use super::pod::{Pod, VIRTUAL_MACHINE};
 
@@ -85,6 +85,11 @@ impl Budget {
     /// Its status is of an earlier spec. The API server evicts nothing under it until the controller has caught up.
     pub fn is_outdated(&self) -> bool {
         self.status.observed_generation < self.metadata.generation
+    }
+
+    /// The controller cannot count its pods. It then leaves the status outdated too, although it is running.
+    pub fn sync_failure(&self) -> Option<&Condition> {
+        self.status.conditions.when_false(Type::DisruptionAllowed).filter(|condition| condition.reason == "SyncFailed")
     }
 
     pub fn lets_unhealthy_pods_go(&self) -> bool {

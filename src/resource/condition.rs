@@ -26,6 +26,7 @@ api_enum!(Type {
     RetrievedUpdates,
     Recommended,
     DisruptionAllowed,
+    LiveMigratable,
     MutatingAdmissionWebhookConfigurationError,
     ValidatingAdmissionWebhookConfigurationError,
     CRDConversionWebhookConfigurationError,

@@ -90,6 +90,7 @@ kinds! {
     Lease(super::lease::Lease),
     KubeApiServer(super::kube_api_server::KubeApiServer),
     Eviction(super::eviction::Eviction),
+    VirtualMachine(super::virtual_machine::VirtualMachine),
 }
 
 impl Kind {

@@ -120,6 +120,10 @@ impl Node {
             .any(|role| self.metadata.labels.get(role).is_some())
     }
 
+    pub fn is_arbiter(&self) -> bool {
+        self.metadata.labels.get("node-role.kubernetes.io/arbiter").is_some()
+    }
+
     pub fn is_windows(&self) -> bool {
         self.metadata.labels.get("kubernetes.io/os") == Some("windows")
     }

@@ -13,6 +13,8 @@ pub const VIRTUAL_MACHINE: &str = "VirtualMachineInstance";
 /// Stands for the owner of a pod that is known only from a row of a table.
 pub const UNKNOWN_OWNER: &str = "(unknown)";
 
+pub const WITHOUT_A_USER: &str = "container has runAsNonRoot and image";
+
 api_enum!(Phase { Pending, Running, Succeeded, Failed });
 
 api_structs! {
@@ -38,6 +40,9 @@ api_structs! {
     pub struct Annotations {
         #[serde(rename = "kubernetes.io/config.mirror")]
         pub mirror: Option<String>,
+        /// The security context constraint that admitted it.
+        #[serde(rename = "openshift.io/scc")]
+        pub scc: String,
     }
 
     pub struct Spec {
@@ -102,8 +107,10 @@ impl Resource for Pod {
             containers.shrink_to_fit();
             let states = containers.iter_mut().flat_map(|container| [&mut container.state, &mut container.last_state]);
             // The runtime's errors can quote a container's command and environment.
-            for waiting in states.flat_map(|state| &mut state.waiting).filter(|waiting| !waiting.is_for_image()) {
-                waiting.message = String::new();
+            for waiting in states.flat_map(|state| &mut state.waiting) {
+                if !waiting.is_for_image() && !waiting.is_for_user() {
+                    waiting.message = String::new();
+                }
             }
         }
         self
@@ -115,6 +122,11 @@ impl Waiting {
     pub fn is_for_image(&self) -> bool {
         self.reason.contains("Image")
             || matches!(self.reason.as_str(), "SignatureValidationFailed" | "RegistryUnavailable")
+    }
+
+    /// The pod must not run as root, and its SCC has given it no other user.
+    pub fn is_for_user(&self) -> bool {
+        self.message.starts_with(WITHOUT_A_USER)
     }
 }
 

@@ -8,7 +8,7 @@ use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 
 pub const MASTER: &str = "master";
 pub const WORKER: &str = "worker";
-const ARBITER: &str = "arbiter";
+pub const ARBITER: &str = "arbiter";
 /// From the most specific to the most general.
 const FAULTS: [Type; 4] = [Type::NodeDegraded, Type::ImageBuildDegraded, Type::RenderDegraded, Type::Degraded];
 

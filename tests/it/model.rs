@@ -17,5 +17,6 @@ mod pools;
 mod progress;
 mod rollouts;
 mod sight;
+mod special;
 mod times;
 mod workers;

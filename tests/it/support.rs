@@ -12,6 +12,7 @@ pub mod process;
 pub mod prometheus;
 pub mod stalls;
 pub mod tape;
+pub mod virtual_machines;
 
 /// Ends the test, loudly, if a program is missing. With `CI=true` that is a failure.
 macro_rules! need {

@@ -16,6 +16,7 @@ mod operators;
 pub mod permissions;
 pub mod pods;
 pub mod pools;
+mod quorum;
 mod release;
 pub mod suspects;
 mod version_operator;
@@ -24,10 +25,11 @@ pub use notes::unused_thresholds;
 
 use super::findings;
 use super::findings::link::Link;
-use super::findings::{Finding, FindingKind, MOST_OF_A_KIND, commands};
+use super::findings::{Finding, FindingKind, MOST_OF_A_KIND, Trouble, commands};
 use crate::model::progress::status::Status;
 use crate::model::progress::status::clock::Verdict;
 use crate::model::progress::status::estimate::Estimate;
+use crate::model::progress::status::situation::Situation;
 use crate::model::view::visibility::Watched;
 use crate::prose;
 use crate::resource::Kind;
@@ -111,6 +113,7 @@ impl Diagnosis {
 /// What the diagnosis wants listed, beyond the kinds that are always watched.
 pub fn queries(status: &Status, snapshot: &Snapshot) -> BTreeSet<Query> {
     let mut scopes = drains::scopes(&drains::long_drains(status, snapshot), snapshot);
+    scopes.extend(release::scope(status));
     scopes.extend(pods::scopes(status, &suspects::of(status, snapshot)));
     // Two queries may list one pod, and must agree on what it is.
     let labels = drains::selected_labels(snapshot);
@@ -123,24 +126,38 @@ pub fn queries(status: &Status, snapshot: &Snapshot) -> BTreeSet<Query> {
 
 fn below_drain(status: &Status, drain: &Drain, is_alone: bool, snapshot: &Snapshot) -> Vec<Finding> {
     let situation = &status.situation.as_last_seen(&[Watched::Nodes]);
-    if !drain.is_held {
-        return Vec::new();
+    let mut findings = evictions::not_migratable(drain, snapshot);
+    if drain.is_held {
+        let mut refusals = budgets::findings(situation, drain, snapshot);
+        // Other virtual machines may only be queued behind the one that cannot migrate.
+        refusals.retain(|refusal| findings.is_empty() || refusal.reason != Trouble::NotMigrated);
+        findings.extend(refusals);
+        match quorum::absent_member(situation, drain) {
+            Some(member) => {
+                findings.retain(|finding| !quorum::is_guard(&finding.subject));
+                findings.splice(..0, quorum::finding(situation, drain, member));
+            }
+            None if findings.is_empty() => findings = without_a_budget(situation, drain, is_alone, snapshot),
+            None => {}
+        }
+        findings.extend(evictions::terminating(situation, drain));
     }
-    let mut findings = budgets::findings(situation, drain, snapshot);
-    if findings.is_empty() {
-        findings = evictions::unmigrated(drain);
-    }
+    findings
+        .into_iter()
+        .map(|finding| finding.since(drain.since).in_pool(drain.pool).blocking(drain.holds_upgrade))
+        .collect()
+}
+
+/// The best remaining evidence, when no budget is known to hold the drain.
+fn without_a_budget(situation: &Situation, drain: &Drain, is_alone: bool, snapshot: &Snapshot) -> Vec<Finding> {
+    let mut findings = evictions::unmigrated(drain);
     if findings.is_empty() {
         findings = evictions::logged(drain, is_alone, snapshot);
     }
     if findings.is_empty() && drain.pods_are_unseen {
         findings = budgets::suspects(situation, drain, snapshot);
     }
-    findings.extend(evictions::terminating(situation, drain));
     findings
-        .into_iter()
-        .map(|finding| finding.since(drain.since).in_pool(drain.pool).blocking(drain.holds_upgrade))
-        .collect()
 }
 
 /// A pod's own status says more than a message about it, so it comes first.

@@ -10,6 +10,7 @@ pub mod objects;
 pub mod operators;
 pub mod pools;
 mod trouble;
+pub mod virtual_machines;
 pub mod wording;
 mod words;
 

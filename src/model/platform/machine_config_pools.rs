@@ -11,8 +11,12 @@ use crate::resource::condition::Type;
 use crate::resource::labels::Selector;
 use crate::resource::{Node, Pool, non_empty, pool};
 use crate::snapshot::Snapshot;
+use crate::version;
 use std::collections::BTreeMap;
 use std::sync::Arc;
+
+/// The Kubernetes minor version of 4.23 and 5.0.
+const ARBITER_WAITS_FROM: u64 = 36;
 
 #[derive(Clone, Debug, Default)]
 pub struct MachineConfigPools {
@@ -78,10 +82,13 @@ fn read_pool(pool: &Pool, view: &ClusterView) -> PoolView {
     let census = view.nodes.census(&pool.metadata.name);
     // A dump may hold only some of the nodes.
     let has_every_node = view.coverage.continues || census.total >= pool.status.machine_count;
+    let follows_masters = pool.metadata.name == pool::ARBITER
+        && view.upgrade.target.as_deref().and_then(version::kubernetes_minor) >= Some(ARBITER_WAITS_FROM);
+    let own = PoolView { follows_masters, ..by_own_status(pool) };
     if has_every_node && census.has_daemons() && pool.target().is_some() && !view.visibility.only_nodes_are_stale {
-        PoolView { max_unavailable: pool.max_unavailable(census.total), ..by_own_status(pool) }.counted_from(census)
+        PoolView { max_unavailable: pool.max_unavailable(census.total), ..own }.counted_from(census)
     } else {
-        by_own_status(pool)
+        own
     }
 }
 
@@ -95,6 +102,7 @@ fn by_own_status(pool: &Pool) -> PoolView {
     PoolView {
         name: pool.metadata.name.clone(),
         is_control_plane: pool.is_control_plane(),
+        follows_masters: false,
         own_schedule: None,
         target: pool.target().map(str::to_owned),
         origin: non_empty(&status.configuration.name).map(str::to_owned),

@@ -16,6 +16,7 @@ pub fn read(node: &Node, pool: &str) -> NodeView {
         name: node.metadata.name.clone(),
         pool: pool.to_owned(),
         is_master: node.is_master(),
+        is_arbiter: node.is_arbiter(),
         is_windows: node.is_windows(),
         created_at: node.metadata.creation_timestamp,
         kubelet: node.status.node_info.kubelet_version.clone(),

@@ -25,7 +25,7 @@ pub(super) fn read(snapshot: &Snapshot, coverage: Coverage) -> (Upgrade, Option<
         return (newest, in_spec);
     }
     // Before ReleaseAccepted existed, history moved to a release as soon as it was asked for.
-    let in_history = Request { release: newest.target.clone(), since: newest.started, refusal };
+    let in_history = Request { release: newest.target.clone(), since: newest.started, refusal, download_error: None };
     let upgrade = if has_moved(&newest, snapshot) { newest } else { last_applied(cluster_version, snapshot) };
     (upgrade, in_spec.filter(|request| request.refusal.is_some()).or(Some(in_history)))
 }
@@ -52,6 +52,7 @@ fn in_spec(cluster_version: &ClusterVersion, coverage: Coverage) -> Option<Reque
             .map(str::to_owned),
         since: answer.and_then(|condition| condition.last_transition_time),
         refusal: invalid.or(unaccepted.filter(|condition| condition.is_false())).map(Into::into),
+        download_error: None,
     })
 }
 

@@ -79,7 +79,13 @@ mirror! {
         is_invisible_in_versions: bool,
     }
     Looks = journal::Looks { version: Look, control_plane: Look, pools: Look, nodes: Look }
-    Request = request::RequestRecord { release: Option<String>, made: When, refused_at: Option<Timestamp> }
+    Request = request::RequestRecord {
+        release: Option<String>,
+        made: When,
+        refused_at: Option<Timestamp>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        download_error: Option<String>,
+    }
     MachineConfig = machine_config::MachineConfigRecord { turn: Option<When>, begun: bool, finished: bool }
     Gap = gaps::GapRecord {
         period: Period,

@@ -16,6 +16,7 @@ pub struct NodeView {
     pub name: String,
     pub pool: String,
     pub is_master: bool,
+    pub is_arbiter: bool,
     pub is_windows: bool,
     pub created_at: Option<Timestamp>,
     pub kubelet: String,
@@ -69,6 +70,10 @@ pub struct Failure {
 impl NodeView {
     pub fn is_picked(&self) -> bool {
         self.flight.is_some()
+    }
+
+    pub fn is_etcd_member(&self) -> bool {
+        self.is_master || self.is_arbiter
     }
 
     pub fn is_degraded(&self) -> bool {

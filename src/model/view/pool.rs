@@ -13,6 +13,8 @@ pub struct PoolView {
     pub name: String,
     /// The masters and the arbiter. The control plane is finished only when these pools are.
     pub is_control_plane: bool,
+    /// It picks no node until the masters have finished.
+    pub follows_masters: bool,
     /// Set if the pool is updated whenever its owner likes, and not by the upgrade of the control plane.
     pub own_schedule: Option<Standing>,
     /// The configuration that its nodes move to.

@@ -78,6 +78,15 @@ pub struct Request {
     pub since: Option<Timestamp>,
     /// The condition in which the cluster refuses it.
     pub refusal: Option<Condition>,
+    pub download_error: Option<DownloadError>,
+}
+
+/// What the pod that downloads a release is failing with.
+#[derive(Clone, Debug, PartialEq)]
+pub struct DownloadError {
+    pub message: String,
+    /// Between two attempts to pull, the message may say only that the kubelet is backing off.
+    pub gives_reason: bool,
 }
 
 impl ManifestFailure {

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 pub enum Role {
     /// Cluster-scoped objects in a must-gather.
     Gathered,
-    /// Budgets in a must-gather, which matter at rest too.
+    /// Budgets and virtual machines in a must-gather, which matter at rest too.
     Budgets,
     /// Pods or the cluster-version operator's Lease in a must-gather.
     Workload,
@@ -54,7 +54,7 @@ pub fn role(path: &str) -> Role {
         ([_, "core", "pods", ..], _) if is_document => Role::Workload,
         // Insights keeps logs in a pod's folder too.
         ([_, "pods", pod, file], _) if is_document && pod == file => Role::Workload,
-        ([_, "policy", "poddisruptionbudgets", ..], _) if is_document => Role::Budgets,
+        ([_, "policy", "poddisruptionbudgets", ..] | [_, "kubevirt.io", "virtualmachineinstances", ..], _) if is_document => Role::Budgets,
         (["openshift-cluster-version", "coordination.k8s.io", "leases", ..], _) if is_document => Role::Workload,
         (["openshift-machine-config-operator", "pods", _, "machine-config-controller", .., "logs", "current"], _) => {
             Role::DrainLog

@@ -107,6 +107,7 @@ fn without_pods_the_budgets_that_allow_nothing_are_suspects_and_the_least_likely
     assert_eq!(cluster.status(63).subjects("drain_blocked"), [""; 0]);
     let report = cluster.status(120);
     assert_eq!(report.subjects("drain_blocked"), ["shop/db", "shop/cache"]);
+    assert_eq!(report.first("next"), "oc get pods -A --field-selector spec.nodeName=worker-0");
     assert_eq!(
         (report.cause().as_str(), &report.0["causeIsSuspect"]),
         ("drain_blocked shop/db suspect_budget", &true.into())

@@ -9,7 +9,6 @@ use crate::model::progress::status::phase::Phase;
 use crate::model::view::node::NodeView;
 use crate::model::view::visibility::Watched;
 use crate::resource::api::Resource;
-use crate::resource::pool::MASTER;
 use crate::resource::{Pod, mentions};
 
 /// While machine-config is under way, the pools' findings cover the masters.
@@ -20,7 +19,7 @@ pub fn masters(status: &Status) -> Vec<Finding> {
     if !has_victim || situation.journal.machine_config.is_under_way() {
         return Vec::new();
     }
-    let masters = long_absent(status).filter(|node| node.pool == MASTER);
+    let masters = long_absent(status).filter(|node| node.is_etcd_member());
     masters
         .filter_map(|master| Some(finding(status, master, "degrades the operators that run on it")?.blocking(true)))
         .collect()

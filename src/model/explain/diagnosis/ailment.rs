@@ -55,6 +55,15 @@ impl Ailment {
                 format!("cannot pull its image{}", after_colon(non_empty(&pull.message).unwrap_or(&pull.reason)));
             return Some(ailment(Trouble::ImagePull, words.into(), LASTING_AFTER));
         }
+        if let Some(error) = waiting.clone().find(|waiting| waiting.is_for_user()) {
+            let scc = non_empty(&pod.metadata.annotations.scc);
+            let under = scc.map_or("its SCC".into(), |scc| format!("SCC {scc}"));
+            // The rest of the message names the pod again.
+            let why = error.message.split(" (pod:").next().unwrap_or_default();
+            let words = format!("cannot start, because {under} gave it no user ID{}", after_colon(why));
+            let ailment = ailment(Trouble::WrongScc, words.into(), LASTING_AFTER);
+            return Some(Self { next: scc.map_or(ailment.next, commands::scc), ..ailment });
+        }
         if let Some(container) = pod.unready_containers().find(|container| is_crashing(situation, container)) {
             let (trouble, words) = crash(container);
             let mut ailment = ailment(trouble, words, LASTING_AFTER);
@@ -73,6 +82,22 @@ impl Ailment {
             None => ailment(Trouble::NotStarting, "does not start; its events say why".into(), SLOW_START_AFTER),
         })
     }
+}
+
+/// What to do about a pod with this trouble, where that is known.
+pub fn remedy(trouble: Trouble) -> Option<String> {
+    let remedy = match trouble {
+        Trouble::WrongScc => {
+            "The pod's annotation openshift.io/scc names the SCC that took it. Remove that SCC's priority or its grant to \
+ the pod's service account, or restore it if it is an edited default SCC. Then delete the pod."
+        }
+        Trouble::Unschedulable => "Make room for the pod on a node that it may run on, or correct its node selector.",
+        Trouble::ImagePull => {
+            "Check that the image is in the registry or mirror, and that the pull secret is valid for it."
+        }
+        _ => return None,
+    };
+    Some(remedy.to_owned())
 }
 
 /// CrashLoopBackOff shows only between runs.

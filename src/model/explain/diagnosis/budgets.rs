@@ -50,6 +50,7 @@ pub fn suspects(situation: &Situation, drain: &Drain, snapshot: &Snapshot) -> Ve
     // A master's own drain puts the guards at zero.
     blocks.sort_by_key(|(budget, block)| (budget.design().is_some(), block.outlook));
 
+    let are_several = blocks.len() > 1;
     let findings = blocks.into_iter().take(MOST_SUSPECTS).map(|(budget, block)| {
         let (subject, node, lasting) = (budget.key(), drain.node, lasting(situation, drain.since));
         let message = lasting
@@ -57,7 +58,8 @@ pub fn suspects(situation: &Situation, drain: &Drain, snapshot: &Snapshot) -> Ve
                 format!("Node {node} has been draining{lasting}, perhaps for PodDisruptionBudget {subject}, ")
             })
             .then(block.words.within(|words| format!("which {words}.")));
-        let next = commands::budgets_in(&budget.metadata.namespace);
+        // The pods on the node show which of several it is.
+        let next = if are_several { commands::pods_on(node) } else { commands::budgets_in(&budget.metadata.namespace) };
         let finding = Finding::new(FindingKind::DrainBlocked, Trouble::SuspectBudget, &subject, message, next);
         finding.on_node(node).then(LinkKind::Budget, &subject)
     });
@@ -70,16 +72,25 @@ fn refusal(situation: &Situation, budget: &Budget, pod: &Pod, snapshot: &Snapsho
         let next = commands::describe("virtualmachineinstance", &pod.metadata.namespace, &machine.name);
         return Finding { next, ..finding(Trouble::NotMigrated, budget, pod, why) };
     }
+    let block = budgets::block(situation, budget);
+    let at_zero =
+        block.as_ref().map_or("it allows no disruption".into(), |block| Words::from("it ").then(block.words.clone()));
+    let remedy = block.map(|block| block.remedy.to_owned());
+    if budget.sync_failure().is_some() {
+        return Finding { remedy, ..finding(Trouble::BudgetSyncFailed, budget, pod, at_zero) };
+    }
     if budget.is_outdated() {
         let why = "the controller manager has not processed its latest change";
-        return finding(Trouble::BudgetOutdated, budget, pod, why);
+        return finding(Trouble::BudgetOutdated, budget, pod, why)
+            .remedy("Check that kube-controller-manager is running.");
     }
 
-    let at_zero = budgets::block(situation, budget)
-        .map_or("it allows no disruption".into(), |block| Words::from("it ").then(block.words));
-    let replicas = snapshot.objects::<Pod>().iter().filter(|replica| budget.covers(replica));
+    let replicas =
+        snapshot.objects::<Pod>().in_namespace(&budget.metadata.namespace).filter(|replica| budget.covers(replica));
     let mut sick = replicas.filter_map(|replica| Some((replica, Ailment::of(situation, replica)?)));
-    let Some((replica, ailment)) = sick.next() else { return finding(Trouble::BudgetAtZero, budget, pod, at_zero) };
+    let Some((replica, ailment)) = sick.next() else {
+        return Finding { remedy, ..finding(Trouble::BudgetAtZero, budget, pod, at_zero) };
+    };
     let mut why = at_zero.then(format!(", because replica {} ", replica.metadata.name)).then(ailment.words);
     let others = prose::names(sick.map(|(other, _)| &other.metadata.name), 3);
     if !others.is_empty() {

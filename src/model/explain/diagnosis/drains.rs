@@ -5,6 +5,7 @@ use crate::model::progress::status::pool::Pool;
 use crate::model::view::ClusterView;
 use crate::model::view::node::{Activity, NodeView};
 use crate::model::view::visibility::Watched;
+use crate::resource::pod::VIRTUAL_MACHINE;
 use crate::resource::{Budget, Kind, Pod};
 use crate::snapshot::{Scope, Sight, Snapshot};
 use jiff::Timestamp;
@@ -92,16 +93,21 @@ fn pods_on<'a>(nodes: impl Iterator<Item = &'a str>, snapshot: &'a Snapshot) -> 
     by_node
 }
 
-/// Each answer leads to the next: a node's pods, the budgets of their namespaces, and the unready pods beside a budget
-/// that refuses. Without pods, it is every budget.
+/// Each answer leads to the next: a node's pods, the budgets and virtual machines of their namespaces, and the unready
+/// pods beside a budget that refuses. Without pods, it is every budget and virtual machine.
 pub fn scopes(drains: &[Drain], snapshot: &Snapshot) -> Vec<Scope> {
     let budgets = snapshot.objects::<Budget>();
     let mut scopes = Vec::new();
     for drain in drains {
         scopes.push(Scope::pods_on(drain.node));
-        scopes.extend(drain.pods_are_unseen.then(|| Scope::all(Kind::Budget)));
+        if drain.pods_are_unseen {
+            scopes.extend([Kind::Budget, Kind::VirtualMachine].map(Scope::all));
+        }
         for pod in drain.pods.iter().filter(|pod| pod.needs_eviction()) {
             scopes.push(Scope::in_namespace(Kind::Budget, &pod.metadata.namespace));
+            if pod.owner(VIRTUAL_MACHINE).is_some() {
+                scopes.push(Scope::in_namespace(Kind::VirtualMachine, &pod.metadata.namespace));
+            }
             if budgets.in_namespace(&pod.metadata.namespace).any(|budget| budget.covers(pod) && budget.refuses(pod)) {
                 scopes.push(Scope::unready_pods_in(&pod.metadata.namespace));
             }

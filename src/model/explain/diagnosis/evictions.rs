@@ -5,12 +5,12 @@ use super::drains::Drain;
 use super::named;
 use crate::model::explain::findings::link::LinkKind;
 use crate::model::explain::findings::wording::{after_colon, lasting};
-use crate::model::explain::findings::{Finding, FindingKind, Trouble, Words, commands};
+use crate::model::explain::findings::{Finding, FindingKind, Trouble, Words, commands, virtual_machines};
 use crate::model::progress::status::situation::Situation;
 use crate::prose;
 use crate::resource::api::Resource;
 use crate::resource::pod::VIRTUAL_MACHINE;
-use crate::resource::{Eviction, Kind, Pod, mentions};
+use crate::resource::{Eviction, Kind, Pod, VirtualMachine, mentions};
 use crate::snapshot::Snapshot;
 use jiff::SignedDuration;
 
@@ -52,6 +52,12 @@ pub fn migrating(drain: &Drain) -> Vec<String> {
     machines
         .filter_map(|pod| Some(format!("{}/{}", pod.metadata.namespace, pod.owner(VIRTUAL_MACHINE)?.name)))
         .collect()
+}
+
+/// Only the VirtualMachineInstance shows this. Its pod and its budget look like those of any other.
+pub fn not_migratable(drain: &Drain, snapshot: &Snapshot) -> Vec<Finding> {
+    let on_node = snapshot.objects::<VirtualMachine>().iter().filter(|machine| machine.status.node_name == drain.node);
+    on_node.filter_map(|machine| virtual_machines::not_migratable(machine, FindingKind::DrainBlocked)).collect()
 }
 
 /// From 2025 KubeVirt makes no budgets, and a webhook refuses the eviction until the machine has migrated.

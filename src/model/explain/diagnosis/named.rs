@@ -1,5 +1,6 @@
 //! Findings about the workloads, pods and webhooks that a suspect's messages name.
 
+use super::ailment;
 use super::suspects::Suspect;
 use crate::model::explain::findings::commands::{self, Command};
 use crate::model::explain::findings::link::LinkKind;
@@ -8,6 +9,7 @@ use crate::model::explain::findings::{Finding, FindingKind, Trouble};
 use crate::model::platform::homes::Home;
 use crate::resource::api::key;
 use crate::resource::mentions::{self, Webhook};
+use crate::resource::pod::WITHOUT_A_USER;
 
 pub fn workloads(suspect: &Suspect) -> Vec<Finding> {
     let lines = suspect.complaints.iter().flat_map(|message| message.lines());
@@ -61,12 +63,15 @@ pub fn pods(suspect: &Suspect) -> Vec<Finding> {
 }
 
 fn pod_finding(reason: Trouble, subject: &str, message: String, next: Command) -> Finding {
-    Finding::new(FindingKind::PodFailing, reason, subject, message, next).then(LinkKind::Pod, subject)
+    let finding = Finding::new(FindingKind::PodFailing, reason, subject, message, next).then(LinkKind::Pod, subject);
+    Finding { remedy: ailment::remedy(reason), ..finding }
 }
 
 fn trouble_in(words: &str) -> Trouble {
     if words.starts_with("cannot be scheduled") {
         Trouble::Unschedulable
+    } else if words.contains(WITHOUT_A_USER) {
+        Trouble::WrongScc
     } else if words.contains("ImagePull") {
         Trouble::ImagePull
     } else if words.to_lowercase().contains("crashloop") {

@@ -18,10 +18,11 @@ pub fn notes(
 ) -> Vec<String> {
     let is_explained = |drain: &Drain| {
         let mut on_node = findings.iter().filter(|finding| finding.node.as_deref() == Some(drain.node));
-        on_node.any(|finding| {
-            matches!(finding.kind, FindingKind::DrainBlocked | FindingKind::PodTerminating)
-                && !matches!(finding.reason, Trouble::EvictionRefused | Trouble::SuspectBudget)
-        })
+        findings.iter().any(|finding| finding.reason == Trouble::EtcdMemberDown)
+            || on_node.any(|finding| {
+                matches!(finding.kind, FindingKind::DrainBlocked | FindingKind::PodTerminating)
+                    && !matches!(finding.reason, Trouble::EvictionRefused | Trouble::SuspectBudget)
+            })
     };
     let mut notes = Vec::new();
     if !drains.iter().filter(|drain| drain.is_held).all(is_explained) {

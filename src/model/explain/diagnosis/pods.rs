@@ -1,15 +1,15 @@
 //! Findings about the pods of a suspect and of its operands.
 
 use super::absent_nodes;
-use super::ailment::Ailment;
+use super::ailment::{self, Ailment};
 use super::suspects::Suspect;
 use crate::model::explain::findings::link::LinkKind;
 use crate::model::explain::findings::{Finding, FindingKind, MOST_OF_A_KIND, Trouble};
 use crate::model::platform::homes::Home;
 use crate::model::progress::status::Status;
 use crate::model::view::levels::VERSION;
-use crate::resource::Pod;
 use crate::resource::api::Resource;
+use crate::resource::{Pod, non_empty};
 use crate::snapshot::{Scope, Snapshot};
 
 /// Bounds the requests when a whole run level is stuck. network alone has eight.
@@ -47,9 +47,18 @@ pub fn findings(status: &Status, suspect: &Suspect, snapshot: &Snapshot) -> Vec<
 
 pub fn finding(pod: &Pod, ailment: Ailment) -> Finding {
     let message = ailment.words.within(|words| format!("Pod {} {words}.", pod.key()));
-    Finding::new(FindingKind::PodFailing, ailment.trouble, &pod.key(), message, ailment.next)
-        .since(ailment.since)
-        .then(LinkKind::Pod, &pod.key())
+    let finding = Finding::new(FindingKind::PodFailing, ailment.trouble, &pod.key(), message, ailment.next);
+    let finding = Finding {
+        remedy: ailment::remedy(ailment.trouble),
+        ..finding.since(ailment.since).then(LinkKind::Pod, &pod.key())
+    };
+    // A pod under the wrong SCC can also crash, and then nothing but the SCC's name hints at that.
+    match non_empty(&pod.metadata.annotations.scc) {
+        Some(scc) if matches!(ailment.trouble, Trouble::Crashing | Trouble::NotStarting) => {
+            finding.and(format!("It runs under SCC {scc}."))
+        }
+        _ => finding,
+    }
 }
 
 /// Pods that no workload owns are not: catalog pods fail to pull for good in a disconnected cluster, failed installers

@@ -1,21 +1,28 @@
 //! Findings about the ClusterVersion itself.
 
-use crate::model::explain::findings::operators::refused_release;
+use crate::model::explain::findings::operators::{refused_release, why_refused};
 use crate::model::explain::findings::{Finding, FindingKind, Trouble, commands};
-use crate::model::platform::upgrade;
+use crate::model::platform::{download, upgrade};
 use crate::model::progress::status::Status;
 use crate::model::progress::status::phase::Phase;
 use crate::model::view::levels::VERSION;
 use crate::resource::condition::Type;
-use crate::snapshot::Snapshot;
+use crate::snapshot::{Scope, Snapshot};
 
 pub fn findings(status: &Status, snapshot: &Snapshot) -> Vec<Finding> {
-    let refusal = refused_release(status.situation.view);
+    let refusal = refused_release(&status.situation);
     let mut findings = Vec::from_iter(refusal.map(|refusal| refusal.blocking(status.is(Phase::Requested))));
     if status.is(Phase::ControlPlane) {
         findings.extend([disagrees(snapshot), previous_incomplete(status)].into_iter().flatten());
     }
     findings
+}
+
+/// The download pod is worth listing while the release cannot be downloaded. A hosted cluster has no such pod.
+pub fn scope(status: &Status) -> Option<Scope> {
+    let view = status.situation.view;
+    let cannot_download = why_refused(view.request.as_ref()?.refusal.as_ref()?) == Trouble::Download;
+    (cannot_download && !view.is_hosted).then(|| Scope::unready_pods_in(download::NAMESPACE))
 }
 
 fn disagrees(snapshot: &Snapshot) -> Option<Finding> {

@@ -40,8 +40,8 @@ pub fn block(situation: &Situation, budget: &Budget) -> Option<Block> {
         return None;
     }
     let counted_by_integer = "Ask its owner for an integer minAvailable, which needs no controller with a scale.";
-    if let Some(failure) = at_zero.filter(|condition| condition.reason == "SyncFailed") {
-        let words = format!("cannot be computed, so it allows no eviction{}", explanation(&failure.into()));
+    if let Some(failure) = budget.sync_failure() {
+        let words = format!("cannot count its pods, so it allows no eviction{}", explanation(&failure.into()));
         return block(Outlook::Never, words.into(), counted_by_integer);
     }
     if healthy == 0 && (budget.lets_unhealthy_pods_go() || expected.is_none_or(|expected| expected == 0)) {

@@ -94,6 +94,10 @@ pub fn describe(kind: &str, namespace: &str, name: &str) -> Command {
     reads(format!("oc describe {kind}{} {}", option("-n", namespace), shell_word(name)))
 }
 
+pub fn scc(name: &str) -> Command {
+    reads(format!("oc get securitycontextconstraints {} -o yaml", shell_word(name)))
+}
+
 pub fn log_of_last_run(namespace: &str, pod: &str, container: &str) -> Command {
     reads(format!(
         "oc logs{} {}{} --previous --tail=100",

@@ -102,6 +102,7 @@ impl Finding {
         match self.kind {
             // That the cluster-version operator is down is otherwise a guess.
             _ if self.reason == Trouble::LeaseExpired => FindingKind::VersionOperatorFailing,
+            _ if self.reason == Trouble::EtcdMemberDown => FindingKind::DrainBlocked,
             // It stops a pool, and so is why that pool's nodes are degraded.
             FindingKind::WebhookFailing if self.operator.is_none() => FindingKind::PodTerminating,
             kind => kind,

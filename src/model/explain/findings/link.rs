@@ -10,6 +10,7 @@ public_enum!(LinkKind {
     Budget = "budget",
     Workload = "workload",
     Pod = "pod",
+    VirtualMachine = "virtual_machine",
     Webhook = "webhook",
 });
 

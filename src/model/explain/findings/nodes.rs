@@ -88,12 +88,19 @@ pub fn out_of_service(situation: &Situation, node: &NodeView) -> Option<Finding>
     let out_since = if is_watched_cordon { node.unavailable_since.or(watched) } else { since };
     let (reason, remedy) = if node.is_cordoned && !node.is_down {
         (Trouble::Cordoned, "Find out why it was cordoned. Once it may take pods again, `oc adm uncordon` it.")
-    } else if node.is_master {
-        (Trouble::NotReady, "Mend it. Do not just delete a master: replacing one takes etcd's own procedure.")
+    } else if node.is_etcd_member() {
+        (
+            Trouble::NotReady,
+            "Bring the node back. Do not delete it: it is an etcd member, and replacing one has a procedure of its own.",
+        )
     } else {
         (Trouble::NotReady, "Mend it, or remove it from the cluster if its machine is gone for good.")
     };
-    let who = if node.is_master { "Master" } else { "Node" };
+    let who = match (node.is_master, node.is_arbiter) {
+        (true, _) => "Master",
+        (false, true) => "Arbiter",
+        (false, false) => "Node",
+    };
     let message = has_been(situation, state, since).within(|state| format!("{who} {name} {state}."));
     let finding = Finding::new(FindingKind::NodeUnavailable, reason, name, message, commands::describe_node(name));
     Some(finding.on_node(name).since(out_since).remedy(remedy))

@@ -4,6 +4,7 @@ use super::finding::{Finding, FindingKind};
 use super::trouble::Trouble;
 use super::wording::{coded_explanation, explanation, has_been, quote};
 use super::{Words, commands};
+use crate::model::platform::download;
 use crate::model::platform::homes::Home;
 use crate::model::progress::status::situation::Situation;
 use crate::model::view::ClusterView;
@@ -43,17 +44,29 @@ pub fn unmanaged(view: &ClusterView, operator: &Operator) -> Option<Finding> {
     Some(finding.explaining(name).remedy("Find out why it was set: removing it undoes any change to that Deployment."))
 }
 
-pub fn refused_release(view: &ClusterView) -> Option<Finding> {
-    let request = view.request.as_ref()?;
+pub fn refused_release(situation: &Situation) -> Option<Finding> {
+    let request = situation.view.request.as_ref()?;
     let (release, refusal) = (request.release.as_deref(), request.refusal.as_ref()?);
-    let message = format!(
-        "The cluster refuses {}{}. While a request stands it retries, so the update may start unattended; \
-         `oc adm upgrade --clear` withdraws the request.",
-        release.unwrap_or("the request"),
-        reasons(refusal),
-    );
-    let (subject, why) = (release.unwrap_or(VERSION), why_refused(refusal));
-    Some(Finding::new(FindingKind::ReleaseRefused, why, subject, message, commands::UPGRADE))
+    let mut why = why_refused(refusal);
+    let mut message = format!("The cluster refuses {}{}.", release.unwrap_or("the request"), reasons(refusal));
+    let mut next = commands::UPGRADE;
+    let download_error = situation.journal.request.as_ref().and_then(|record| record.download_error.as_deref());
+    if let (Trouble::Download, Some(error)) = (why, download_error) {
+        message += &format!(" Its download pod last failed with: {}.", quote(error));
+        next = commands::pods_in(download::NAMESPACE);
+    }
+    if why == Trouble::Download && message.contains("signature validation failed") {
+        why = Trouble::Signature;
+    }
+    message += " The cluster keeps retrying, so the update may start unattended; `oc adm upgrade --clear` withdraws the request.";
+    let remedy = match why {
+        Trouble::Download => {
+            "Check that the release image is in the registry or mirror, and that the control-plane nodes can pull it."
+        }
+        Trouble::Signature => "Mirror the release's signatures along with its images.",
+        _ => "Clear the cause that the message names, or withdraw the request.",
+    };
+    Some(Finding::new(FindingKind::ReleaseRefused, why, release.unwrap_or(VERSION), message, next).remedy(remedy))
 }
 
 /// One excerpt of a list of failed preconditions would drop those in the middle.
@@ -67,7 +80,7 @@ fn reasons(refusal: &Condition) -> String {
 }
 
 /// A signature that fails has the reason code of a download that does.
-fn why_refused(refusal: &Condition) -> Trouble {
+pub fn why_refused(refusal: &Condition) -> Trouble {
     let text = format!("{} {}", refusal.reason, refusal.message);
     let says = |words: &[&str]| words.iter().any(|word| text.contains(word));
     if says(&["Precondition", "safe to apply"]) {

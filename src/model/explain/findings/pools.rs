@@ -6,7 +6,11 @@ use super::trouble::Trouble;
 use super::wording::explanation;
 use crate::model::view::ClusterView;
 use crate::model::view::pool::PoolView;
+use crate::resource::condition::Type;
 use crate::{prose, version};
+
+const BUILD_LOG: &str =
+    "The build's log has the reason: `oc logs -n openshift-machine-config-operator --all-containers job/build-NAME`.";
 
 /// For a pool whose degraded nodes, if it has any, are not in sight.
 pub fn degraded(pool: &PoolView) -> Option<Finding> {
@@ -21,6 +25,9 @@ pub fn degraded(pool: &PoolView) -> Option<Finding> {
         return None;
     };
     let message = format!("Pool {name} {state}{}.", fault.map(explanation).unwrap_or_default());
+    if fault.is_some_and(|fault| fault.name == Type::ImageBuildDegraded.as_str()) {
+        return Some(Finding::new(kind, Trouble::ImageBuild, name, message, commands::IMAGE_BUILDS).remedy(BUILD_LOG));
+    }
     Some(Finding::new(kind, Trouble::Degraded, name, message, commands::describe_pool(name)))
 }
 
@@ -46,5 +53,5 @@ pub fn second_hop(view: &ClusterView, pool: &PoolView) -> Option<String> {
 pub fn awaits_image(pool: &PoolView, kind: FindingKind) -> Option<Finding> {
     let message =
         format!("Pool {} has no image for its nodes yet{}.", pool.name(), explanation(pool.image_build.as_ref()?));
-    Some(Finding::new(kind, Trouble::ImageBuild, pool.name(), message, commands::IMAGE_BUILDS))
+    Some(Finding::new(kind, Trouble::ImageBuild, pool.name(), message, commands::IMAGE_BUILDS).remedy(BUILD_LOG))
 }

@@ -9,7 +9,7 @@ use crate::snapshot::Snapshot;
 /// `pauses_workers` says that every pool but the control plane's would be paused first.
 pub fn findings(status: &Status, snapshot: &Snapshot, target: Option<&Target>, pauses_workers: bool) -> Vec<Finding> {
     let (situation, view) = (&status.situation, status.situation.view);
-    let mut findings = refusals::findings(view, snapshot, target);
+    let mut findings = refusals::findings(situation, snapshot, target);
     findings.extend(target.iter().flat_map(|target| target.findings(view, snapshot)));
     findings.extend(machines::findings(situation, snapshot, pauses_workers));
     findings.extend(

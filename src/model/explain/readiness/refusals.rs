@@ -7,6 +7,7 @@ use crate::model::explain::findings::operators::refused_release;
 use crate::model::explain::findings::wording::coded_explanation;
 use crate::model::explain::findings::{Finding, FindingKind, Trouble, Words};
 use crate::model::platform::upgrade;
+use crate::model::progress::status::situation::Situation;
 use crate::model::view::ClusterView;
 use crate::model::view::levels::VERSION;
 use crate::resource::ClusterOperator;
@@ -47,7 +48,8 @@ const REMEDIES: [(&[&str], &str); 11] = [
     (&["ResourceDelet", "resource deletions"], "Wait for the deletions. If they do not end, find out what holds them."),
 ];
 
-pub fn findings(view: &ClusterView, snapshot: &Snapshot, target: Option<&Target>) -> Vec<Finding> {
+pub fn findings(situation: &Situation, snapshot: &Snapshot, target: Option<&Target>) -> Vec<Finding> {
+    let view = situation.view;
     let is_patch = target.is_some_and(Target::is_patch);
     let mut findings = Vec::from_iter(overrides(view, snapshot, is_patch));
     for reason in own_reasons(view, snapshot) {
@@ -62,9 +64,9 @@ pub fn findings(view: &ClusterView, snapshot: &Snapshot, target: Option<&Target>
         let (who, next) = (format!("Operator {name}"), commands::describe_operator(name));
         findings.extend(refusal.map(|condition| not_upgradeable(name, &who, condition, is_patch, next)));
     }
-    if let Some(refusal) = refused_release(view) {
+    if let Some(refusal) = refused_release(situation) {
         let is_the_target = target.is_some_and(|target| target.name == refusal.subject);
-        findings.push(refusal.remedy("Clear its cause, or withdraw it.").blocking(is_the_target));
+        findings.push(refusal.blocking(is_the_target));
     } else if target.is_some() {
         findings.extend(client_refusal(view));
     }

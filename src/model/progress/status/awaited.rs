@@ -148,9 +148,17 @@ fn holding_machine_config<'a>(situation: &Situation<'a>) -> Vec<Pool<'a>> {
     let pools = Pool::all(situation);
     // A master that is updated, but cordoned or not Ready, keeps Updated False.
     let is_incomplete = |pool: &Pool| pool.view.is_updated == Some(false);
-    let required: Vec<_> = pools
+    let mut required: Vec<_> = pools
         .clone()
         .filter(|pool| pool.is_control_plane() && (pool.record.is_pending() || is_incomplete(pool)))
         .collect();
+    if required.iter().any(|pool| !pool.view.follows_masters && pool.record.is_pending()) {
+        // A pool that follows the masters only waits its turn. A node of it that is out keeps them from being picked.
+        let has_node_out = |pool: &Pool| {
+            let census = situation.view.nodes.census(pool.name());
+            pool.view.is_degraded() || !census.picked.is_empty() || !census.unavailable.is_empty()
+        };
+        required.retain(|pool| !pool.view.follows_masters || has_node_out(pool));
+    }
     if required.is_empty() { pools.filter(|pool| pool.view.is_degraded()).collect() } else { required }
 }
