@@ -96,7 +96,7 @@ fn it_works_in_chromium_in_light_and_dark_and_on_a_phone() {
         ("blocked-drain", "stalled", "node master-1 → budget payments/ledger"),
         ("refused-release", "refused", "Nothing has been applied. The cluster is still at 4.19.14."),
         ("paused-workers", "paused", "paused pool worker"),
-        ("blocked-worker-drain", "stalled", "draining for 1h19m"),
+        ("blocked-worker-drain", "stalled", "draining for 1h20m"),
         ("version-regression", "stalled", "went back to 4.19.14"),
         ("not-ready", "ok", "and never will"),
         ("bare-metal", "ok", "20 of 20 updated"),

@@ -31,8 +31,12 @@ impl<'a> Kept<'a> {
 
     /// Whether both are at the same upgrade, and this one saw more of it.
     pub fn saw_more_of_latest(self, other: Self, now: Timestamp) -> bool {
-        let both = self.memory.latest_part().zip(other.memory.latest_part());
-        both.is_some_and(|(own, others)| is_same(own, others) && self.adds(own, other, now))
+        let Some(own) = self.memory.latest_part() else { return false };
+        match other.memory.latest_part() {
+            Some(others) => is_same(own, others) && self.adds(own, other, now),
+            // The other saw nothing of this upgrade, and found the cluster already at its end.
+            None => own.0.is_applied && other.memory.journal.upgrade.started == self.memory.journal.upgrade.started,
+        }
     }
 
     fn adds(self, part: Part, other: Self, now: Timestamp) -> bool {
