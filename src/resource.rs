@@ -7,6 +7,7 @@ pub mod budget;
 pub mod cluster_operator;
 pub mod cluster_version;
 pub mod condition;
+mod credentials;
 pub mod eviction;
 mod json;
 mod kinds;

@@ -82,7 +82,10 @@ impl Resource for ClusterVersion {
     }
 
     fn messages(&mut self) -> Vec<&mut String> {
-        self.status.conditions.texts().collect()
+        let Status { desired, history, conditions, .. } = &mut self.status;
+        // Someone may have written a registry's password into a pull spec.
+        let releases = self.spec.desired_update.iter_mut().chain([desired]).map(|release| &mut release.image);
+        releases.chain(history.iter_mut().map(|entry| &mut entry.image)).chain(conditions.texts()).collect()
     }
 
     fn slim(mut self) -> Self {

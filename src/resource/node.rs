@@ -79,7 +79,8 @@ impl Resource for Node {
     }
 
     fn messages(&mut self) -> Vec<&mut String> {
-        vec![&mut self.metadata.annotations.reason]
+        let Annotations { reason, current_image, desired_image, .. } = &mut self.metadata.annotations;
+        vec![reason, current_image, desired_image]
     }
 
     fn slim(mut self) -> Self {

@@ -116,3 +116,10 @@ fn a_failed_image_build_points_at_the_build() {
     let report = cluster.status(120);
     assert_eq!([&report.cause(), report.first("next")], ["pool_degraded worker image_build", "oc get machineosbuilds"]);
 }
+
+#[test]
+fn a_password_in_the_requested_image_reaches_no_output() {
+    let mut cluster = Cluster::new();
+    cluster.cluster_version()["spec"]["desiredUpdate"] = json!({"image": "robot:hunter2@mirror.example.com/release:1"});
+    assert_eq!(cluster.status(1).0["target"], "robot:REDACTED@mirror.example.com/release:1");
+}
