@@ -20,6 +20,9 @@ inhibit_rules:
   - source_matchers: ['alertname = OpenShiftUpgradeDrainBlocked']
     target_matchers: ['alertname = OpenShiftUpgradeSlow']
     equal: *cluster
+  - source_matchers: ['alertname = OpenShiftUpgradeExporterBlind', 'severity = critical']
+    target_matchers: ['alertname = OpenShiftUpgradeExporterBlind', 'severity = warning']
+    equal: *cluster
   # Platform warnings that a healthy upgrade raises. Alertmanager takes a missing label as equal, so this mutes nothing
   # without a `cluster` label: rename it in both places, or with a single cluster delete it from both. The rule works
   # only in the main configuration, as an AlertmanagerConfig cannot match another namespace's alerts.

@@ -254,9 +254,9 @@ tests:
           - exp_labels: {cluster: a, severity: warning}
             exp_annotations:
               cluster: a
-              summary: A disruption budget seems to block the drain of an OpenShift node.
+              summary: The drain of an OpenShift node seems to be blocked.
               description: >-
-                Node master-1 has been draining for 25m 0s. The drain retries forever and forces nothing.
+                The drain of node master-1 has been held up for 25m 0s. The drain retries forever and forces nothing.
                 Check payments/ledger: `oc get poddisruptionbudgets,pods -n payments -o wide`
 
   - name: pools may stay paused for a day but not for days
@@ -349,6 +349,37 @@ tests:
               description: >-
                 The exporter cannot read clusteroperators. A new stall may go unreported. Its log names
                 the cause.
+
+  - name: a cluster that disappears in the control plane pages after 30 minutes, unless a replica sees it or it returns
+    interval: 1m
+    input_series:
+      - series: 'openshift_upgrade_control_plane_unseen_seconds{cluster="a", pod="p1"}'
+        values: 0+60x35 0x3
+      - series: 'openshift_upgrade_last_step_info{cluster="a", pod="p1", step="Node sno was rebooting."}'
+        values: 1x35
+      - series: 'openshift_upgrade_control_plane_unseen_seconds{cluster="b", pod="p1"}'
+        values: 0+60x35
+      - series: 'openshift_upgrade_control_plane_unseen_seconds{cluster="b", pod="p2"}'
+        values: 0x38
+      - series: 'openshift_upgrade_control_plane_unseen_seconds{cluster="c", pod="p1"}'
+        values: 0+60x5 0x19 0+60x5 0x6
+    alert_rule_test:
+      - alertname: OpenShiftUpgradeExporterBlind
+        eval_time: 29m
+        exp_alerts: []
+      - alertname: OpenShiftUpgradeExporterBlind
+        eval_time: 30m
+        exp_alerts:
+          - exp_labels: {cluster: a, severity: critical}
+            exp_annotations:
+              cluster: a
+              summary: An OpenShift cluster disappeared while its control plane was updating.
+              description: >-
+                The exporter has not been able to read the cluster for 30m 0s. Last known step: Node sno was rebooting.
+                Check the consoles of its control-plane nodes, and run `oc get nodes`.
+      - alertname: OpenShiftUpgradeExporterBlind
+        eval_time: 36m
+        exp_alerts: []
 
   - name: one of several exporters going silent warns, and pages only in mid-upgrade
     interval: 1m

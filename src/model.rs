@@ -181,7 +181,14 @@ impl Tracker {
             last_upgrade,
         };
         let report = assemble::report(&status, &self.snapshot, &episodes, accounts, self.last_batch_at, &self.question);
-        Report { last_known: self.last_known(), limits_from_exporter: self.has_borrowed_limits, ..report }
+        let last_known = self.last_known();
+        let lost_before_start = last_known.as_ref().filter(|known| known.was_in_control_plane).map(|known| known.at);
+        Report {
+            lost_in_control_plane_at: report.lost_in_control_plane_at.or(lost_before_start),
+            last_known,
+            limits_from_exporter: self.has_borrowed_limits,
+            ..report
+        }
     }
 
     /// The last ten upgrades that a saved state knows of, with no cluster to ask.

@@ -134,11 +134,11 @@ spec:
             severity: warning
           annotations:
             cluster: *cluster
-            summary: A disruption budget seems to block the drain of an OpenShift node.
+            summary: The drain of an OpenShift node seems to be blocked.
             description: >-
               {{ $own := "" }}{{ range $k, $v := $labels }}{{ $own = printf "%s%s=%q," $own $k $v }}{{ end -}}
               {{ range printf `max by (drained_node) (last_over_time(openshift_upgrade_blocked_drain_seconds{%s}[10m])) >= 25 * 60` $own | query | sortByLabel "drained_node" -}}
-              Node {{ .Labels.drained_node }} has been draining for {{ .Value | humanizeDuration }}.
+              The drain of node {{ .Labels.drained_node }} has been held up for {{ .Value | humanizeDuration }}.
               {{ end }}The drain retries forever and forces nothing.
               {{- range printf `max by (subject) (last_over_time(openshift_upgrade_finding{%skind="drain_blocked"}[10m]))` $own | query | sortByLabel "subject" }}
               Check {{ .Labels.subject }}: `oc get poddisruptionbudgets,pods -n {{ reReplaceAll "/.*" "" .Labels.subject }} -o wide`{{ end }}
@@ -213,6 +213,24 @@ spec:
               {{ range printf `max by (resource) (last_over_time(openshift_upgrade_exporter_source_up{%s}[10m])) == 0` $own | query | sortByLabel "resource" -}}
               The exporter cannot read {{ . | label "resource" }}.
               {{ end }}A new stall may go unreported. Its log names the cause.
+
+        # A healthy single node loses its API twice, for about five minutes each time. A replica that sees the cluster reports 0.
+        - alert: OpenShiftUpgradeExporterBlind
+          expr: |
+            last_over_time((min without (instance, pod, node, prometheus_replica) (
+              openshift_upgrade_control_plane_unseen_seconds
+            ))[1d:1m]) >= 30 * 60
+          labels:
+            severity: critical
+          annotations:
+            cluster: *cluster
+            summary: An OpenShift cluster disappeared while its control plane was updating.
+            description: >-
+              {{ $own := "" }}{{ range $k, $v := $labels }}{{ $own = printf "%s%s=%q," $own $k $v }}{{ end -}}
+              The exporter has not been able to read the cluster for {{ $value | humanizeDuration }}.
+              {{ range printf `topk(1, max_over_time(timestamp(openshift_upgrade_last_step_info{%s})[1d:1m]))` $own | query -}}
+              Last known step: {{ .Labels.step }} {{ end -}}
+              Check the consoles of its control-plane nodes, and run `oc get nodes`.
 
         - alert: OpenShiftUpgradeExporterNotRecording
           expr: |

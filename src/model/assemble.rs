@@ -118,6 +118,7 @@ pub fn report(
         samples: samples(status, percent, last_batch_at),
 
         nodes_seen_at: view.visibility.lost_since(&[Watched::Nodes]),
+        lost_in_control_plane_at: if status.is(Phase::ControlPlane) { view.visibility.lost_since(&[]) } else { None },
     }
 }
 

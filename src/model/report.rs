@@ -128,6 +128,9 @@ pub struct Report {
     /// When the nodes were last in sight, if they are not now. A verdict may do without them, so this can precede `as_of`.
     #[serde(skip)]
     pub nodes_seen_at: Option<Timestamp>,
+    /// When the cluster went out of sight, if its control plane was updating then.
+    #[serde(skip)]
+    pub lost_in_control_plane_at: Option<Timestamp>,
 }
 
 /// What makes a change worth a line in a log. It is far cheaper to work out than a report.
@@ -147,6 +150,8 @@ pub struct LastKnown {
     pub verdict: Verdict,
     /// The upgrade that was in flight then.
     pub upgrade: Account,
+    #[serde(skip)]
+    pub was_in_control_plane: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]

@@ -34,7 +34,9 @@ impl Tracker {
         let Offer { memory, saved_at, .. } = self.offers.iter().max_by_key(|offer| offer.saved_at)?;
         let upgrade =
             memory.accounts(&memory.episodes, *saved_at, *saved_at).next().filter(|_| memory.is_watching())?;
-        Some(LastKnown { at: upgrade.until, verdict: upgrade.verdict, upgrade })
+        let was_in_control_plane = memory.journal.upgrade.from.is_some() && memory.journal.upgrade.completed.is_none();
+        let at = memory.journal.looks.control_plane.lost_since().map_or(upgrade.until, |lost| lost.min(upgrade.until));
+        Some(LastKnown { at, verdict: upgrade.verdict, upgrade, was_in_control_plane })
     }
 
     /// One that cannot be read is left out. Whoever fetched it has said why.

@@ -37,6 +37,30 @@ pub fn words(report: &Report) -> Option<Words> {
     Some(Words { summary: prose::excerpt(&summary, LONGEST_SUMMARY), description: sentences.join(" ") })
 }
 
+/// Where the control plane's update stood when the cluster went out of sight.
+pub fn last_step(report: &Report) -> Option<String> {
+    report.lost_in_control_plane_at?;
+    if let Some(known) = &report.last_known {
+        let stage = known
+            .upgrade
+            .stages
+            .iter()
+            .find(|stage| !stage.done)
+            .map(|stage| format!(" at the stage \"{}\"", stage.name));
+        let target = known.upgrade.target.as_deref().unwrap_or("an unknown release");
+        return Some(format!("The upgrade to {target} was under way{}.", stage.unwrap_or_default()));
+    }
+    let target = report.target.as_deref().unwrap_or("an unknown release");
+    let done = report.progress.map_or("under way".into(), |ratio| format!("{} complete", prose::percent(ratio)));
+    let awaited = summary::waiting_on(report).map(|chain| format!(", waiting on {chain}")).unwrap_or_default();
+    let mut words = format!("The upgrade to {target} was {done}{awaited}.");
+    let pools = report.pools.iter().filter(|pool| report.waiting_on_pools.contains(&pool.name));
+    if let Some(node) = pools.flat_map(|pool| &pool.in_flight).next() {
+        words += &format!(" Node {} was {}.", node.name, node.step.as_str());
+    }
+    Some(words)
+}
+
 /// The last two steps of the chain.
 fn place(report: &Report) -> String {
     let steps = summary::chain_steps(report);

@@ -83,7 +83,7 @@ pub fn title(account: &Account) -> String {
 }
 
 /// What the saved state says, marked as old.
-pub fn last_known(report: &Report, LastKnown { at, verdict, upgrade }: &LastKnown) -> String {
+pub fn last_known(report: &Report, LastKnown { at, verdict, upgrade, .. }: &LastKnown) -> String {
     let age = prose::duration(report.at.duration_since(*at));
     let open = upgrade.stalls.iter().find(|stall| stall.until.is_none());
     let stall = open.map(|stall| format!(", after {} without progress{}", seconds(stall.seconds), waiting_on(stall)));

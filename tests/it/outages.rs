@@ -187,3 +187,25 @@ fn history_reads_a_state_file_with_no_cluster_and_says_what_is_wrong_with_any_ot
     run(["history", readme.to_str().unwrap()], "").fails_with(1, &["cannot read the state", "README.md"]);
     run(["history", "4.20.x"], "").fails_with(1, &["give a version such as 4.20.2"]);
 }
+
+#[test]
+fn a_cluster_that_disappears_in_the_control_plane_counts_its_absence_and_keeps_its_last_step() {
+    let last_scrape = |cluster: &Cluster, lost: &[&str]| {
+        let mut tape = Tape::start(cluster, 62);
+        tape.sight(63, "LOST", lost).line(100, json!({"type": "BOOKMARK"}));
+        run(["replay", "-", "-o", "metrics"], &tape.text).stdout.trim().rsplit("\n\n").next().unwrap().to_owned()
+    };
+    let mut cluster = Cluster::new();
+    cluster.reach_masters(60).pick("master-0", 61).drained("master-0").ready("master-0", "Unknown", 62);
+    let scrape = last_scrape(&cluster, &ALL);
+    assert!(
+        scrape.contains("control_plane_unseen_seconds 2220") && scrape.contains("Node master-0 was rebooting."),
+        "{scrape}"
+    );
+    for harmless in [last_scrape(&cluster, &["nodes"]), last_scrape(Cluster::new().reach_workers(60), &ALL)] {
+        assert!(
+            harmless.contains("control_plane_unseen_seconds 0") && !harmless.contains("last_step_info"),
+            "{harmless}"
+        );
+    }
+}

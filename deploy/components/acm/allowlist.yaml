@@ -11,6 +11,7 @@ data:
       - openshift_upgrade_blocked_drain_seconds
       - openshift_upgrade_cause_info
       - openshift_upgrade_cluster_info
+      - openshift_upgrade_control_plane_unseen_seconds
       - openshift_upgrade_estimated_completion_timestamp_seconds
       - openshift_upgrade_exporter_recording_up
       - openshift_upgrade_exporter_source_up
@@ -19,6 +20,7 @@ data:
       - openshift_upgrade_last_duration_seconds
       - openshift_upgrade_last_progress_timestamp_seconds
       - openshift_upgrade_last_stalled_seconds
+      - openshift_upgrade_last_step_info
       - openshift_upgrade_operator_awaited
       - openshift_upgrade_phase
       - openshift_upgrade_progress_ratio

@@ -84,6 +84,21 @@ pub static FAMILIES: &[Family] = &[
         },
     },
     Family {
+        name: "openshift_upgrade_control_plane_unseen_seconds",
+        labels: &[],
+        help: "How long the cluster has been out of sight, if its control plane was updating when last seen, or 0. Absent until it has been seen.",
+        samples: |s| match s.report.lost_in_control_plane_at {
+            Some(lost) => single(Some(seconds(s.report.at) - seconds(lost))),
+            None => single(s.report.target.is_some().then_some(0.0)),
+        },
+    },
+    Family {
+        name: "openshift_upgrade_last_step_info",
+        labels: &["step"],
+        help: "Always 1. Where the control plane's update stood when last seen, in words. Present only while the cluster is out of sight.",
+        samples: |s| alert::last_step(s.report).iter().map(|step| sample([step], 1)).collect(),
+    },
+    Family {
         name: "openshift_upgrade_progress_ratio",
         labels: &[],
         help: "How much of the upgrade is done, weighted by time, workers included.",
@@ -306,7 +321,7 @@ pub static FAMILIES: &[Family] = &[
     Family {
         name: "openshift_upgrade_blocked_drain_seconds",
         labels: &["drained_node"],
-        help: "Age of a drain that a disruption budget blocks or is suspected to, for the five oldest.",
+        help: "How long no pod has left a node whose drain is blocked, or is suspected to be. For the five oldest.",
         samples: |s| {
             let blocked = s.report.findings.iter().filter(|finding| finding.kind == FindingKind::DrainBlocked);
             let drains: BTreeSet<_> =

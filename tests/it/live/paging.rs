@@ -65,7 +65,7 @@ fn a_stall_that_begins_as_a_blocked_drain_gives_one_ticket_and_one_page() {
     within(90, "the ticket", || alertmanager.sent() == [ticket]);
     let description = alertmanager.slack()[0].to_string();
     assert!(
-        description.contains("Node master-0 has been draining for 2") && description.contains("-n shop"),
+        description.contains("The drain of node master-0 has been held up for 2") && description.contains("-n shop"),
         "{description}"
     );
 
