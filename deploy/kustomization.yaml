@@ -27,8 +27,10 @@ images:
 # docs/deployment.md describes these.
 components:
   - state
-  # - components/drain-diagnosis
-  # - components/webhook-check
+  # - components/no-drain-diagnosis
+  # - components/no-virtual-machines
+  # - components/no-admin-acks
+  # - components/no-webhook-check
   # - components/recording
   # - components/two-replicas
   # - components/bearer-token

@@ -33,8 +33,12 @@ consoleDashboard: false
 
 # docs/deployment.md describes these.
 components:
-  drainDiagnosis: false
-  webhookCheck: false
+  # Permissions to read more than the cluster's version, operators, pools and nodes.
+  drainDiagnosis: true
+  virtualMachines: true
+  adminAcks: true
+  webhookCheck: true
+
   recording: false
   twoReplicas: false
   bearerToken: false

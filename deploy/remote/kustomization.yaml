@@ -7,5 +7,7 @@ resources:
   - ../rbac
 
 components:
-  # - ../components/drain-diagnosis
-  # - ../components/webhook-check
+  # - ../components/no-drain-diagnosis
+  # - ../components/no-virtual-machines
+  # - ../components/no-admin-acks
+  # - ../components/no-webhook-check

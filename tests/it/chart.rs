@@ -1,6 +1,8 @@
 //! The Helm chart: equal to the kustomization, and installed and upgraded on the real API server.
 
-use crate::deploy::{COMPONENTS, Pod, STATES, assert_runs, copy_with, first, kustomize, server_with_monitoring};
+use crate::deploy::{
+    COMPONENTS, Pod, STATES, WITHDRAWALS, assert_runs, copy_with, first, kustomize, server_with_monitoring,
+};
 use crate::support::alertmanager::Alertmanager;
 use crate::support::api_server::{ADMIN_TOKEN, ApiServer};
 use crate::support::cluster::Cluster;
@@ -74,10 +76,17 @@ fn its_defaults_and_each_component_equal_the_kustomization() {
     assert_equal(template(&[]), base.clone());
     assert_equal(template(&["consoleDashboard=true"]), [base, kustomize(&repository("deploy/console"))].concat());
     let values = yaml("deploy/chart/values.yaml");
-    assert_eq!(values["components"].as_object().unwrap().len(), COMPONENTS.len());
-    for value in values["components"].as_object().unwrap().keys() {
-        let folder = COMPONENTS.iter().find(|name| name.replace('-', "") == value.to_lowercase()).unwrap();
-        assert_equal(template(&[&format!("components.{value}=true")]), kustomize(copy_with(&[folder]).path()));
+    assert_eq!(values["components"].as_object().unwrap().len(), COMPONENTS.len() + WITHDRAWALS.len());
+    for (value, is_on) in values["components"].as_object().unwrap() {
+        let is_its_own = |name: &&&str| name.trim_start_matches("no-").replace('-', "") == value.to_lowercase();
+        let folder = COMPONENTS.iter().chain(&WITHDRAWALS).find(is_its_own).unwrap();
+        let mut kustomized = kustomize(copy_with(&[folder]).path());
+        // Helm deletes a role that kustomize can only empty.
+        let emptied =
+            kustomized.iter().find(|object| object["rules"] == json!([])).map(|role| role["metadata"]["name"].clone());
+        kustomized.retain(|object| Some(&object["metadata"]["name"]) != emptied.as_ref());
+        assert_eq!(emptied.is_some(), *is_on == true);
+        assert_equal(template(&[&format!("components.{value}={}", *is_on == false)]), kustomized);
     }
 }
 
@@ -134,10 +143,11 @@ fn the_default_install_pages_with_the_cluster_the_node_and_the_budget_and_an_upg
     let mut cluster = Cluster::now_at(120);
     cluster.reach_masters(40).pick("master-0", 41).add_pod("db", "master-0");
     cluster.finish("worker-0", 50).finish("worker-1", 60).add_budget("db", "db", 0);
-    let server = server_with_monitoring(&cluster);
+    cluster.add_budget("another", "elsewhere", 0)["metadata"]["namespace"] = "dev-sandbox".into();
+    let mut server = server_with_monitoring(&cluster);
     let installed = install(&server, &[]);
     let pod = Pod::run(&server, &installed, &token(&server, "openshift-upgrade-exporter"));
-    within(60, "the suspect", || pod.get("/metrics", "").1.contains("suspect budget"));
+    within(60, "the cause", || pod.get("/metrics", "").1.contains("budget_at_zero"));
 
     let alertmanager = Alertmanager::start();
     let targets = json!([{"targets": [pod.exporter.address()]}]);
@@ -149,9 +159,9 @@ fn the_default_install_pages_with_the_cluster_the_node_and_the_budget_and_an_upg
     });
 
     // In a pod it would be the cluster's ID. Here the kubeconfig's context names it.
-    let title = "Cluster test: Upgrade to 4.20.2 has stalled on node master-0 → budget shop/db (suspect budget)";
-    let words = "Suspect: Node master-0 has been draining, perhaps for PodDisruptionBudget shop/db, which allows no \
-                 disruption (1 healthy, 1 required), and never will. Next: `oc get poddisruptionbudgets,pods -n shop -o wide`";
+    let title = "Cluster test: Upgrade to 4.20.2 has stalled on node master-0 → budget shop/db (budget at zero)";
+    let words = "Cause: PodDisruptionBudget shop/db refuses to evict pod db from node master-0: it allows no disruption \
+ (1 healthy, 1 required), and never will. Next: `oc get poddisruptionbudgets,pods -n shop -o wide`";
     let (slack, event) = (alertmanager.slack().pop().unwrap(), &alertmanager.pagerduty()[0]["payload"]);
     assert_eq!([&slack["title"], &event["summary"], &event["severity"]], [title, title, "critical"]);
     for body in [&slack["text"], &event["custom_details"]["firing"]].map(text) {
@@ -190,4 +200,11 @@ fn the_default_install_pages_with_the_cluster_the_node_and_the_budget_and_an_upg
     let subject = format!("--serviceaccount=upgrade-exporter:{account}");
     server.kubectl(&["create", "clusterrolebinding", account, "--clusterrole=openshift-upgrade-exporter", &subject]);
     assert_runs(&server, &own, &token(&server, account));
+
+    server.apply(cluster.finish_control_plane(120));
+    let history = || pod.get("/api/v1/history", "").1;
+    within(60, "the post-mortem", || history().contains(r#""outcome":"finished""#));
+    let stall = &serde_json::from_str::<Value>(&history()).unwrap()["upgrades"][0]["stalls"][0];
+    assert_eq!([&stall["cause"]["subject"], &stall["suspects"]], [&json!("shop/db"), &json!([])]);
+    assert!(!history().contains("dev-sandbox"));
 }

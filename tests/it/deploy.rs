@@ -9,8 +9,9 @@ use crate::support::{http, items, read, repository, text, yaml};
 use serde_json::{Value, json};
 
 pub const STATES: &str = "/api/v1/namespaces/upgrade-exporter/configmaps";
-pub const COMPONENTS: [&str; 7] =
-    ["recording", "drain-diagnosis", "webhook-check", "two-replicas", "bearer-token", "platform-monitoring", "acm"];
+pub const COMPONENTS: [&str; 5] = ["recording", "two-replicas", "bearer-token", "platform-monitoring", "acm"];
+/// Each withdraws a permission that is granted by default.
+pub const WITHDRAWALS: [&str; 4] = ["no-drain-diagnosis", "no-virtual-machines", "no-admin-acks", "no-webhook-check"];
 
 /// A copy of deploy/ with some components switched on, the way a user does it.
 pub fn copy_with(components: &[&str]) -> tempfile::TempDir {
@@ -220,7 +221,10 @@ fn every_variant_applies_strictly_and_runs_under_its_own_account() {
         ["clusterversions", "clusteroperators", "machineconfigpools", "nodes"]
     );
 
-    assert_eq!(std::fs::read_dir(repository("deploy/components")).unwrap().count(), COMPONENTS.len());
+    assert_eq!(
+        std::fs::read_dir(repository("deploy/components")).unwrap().count(),
+        COMPONENTS.len() + WITHDRAWALS.len()
+    );
     let mut applied = Vec::new();
     for components in COMPONENTS.chunks(1).chain([&COMPONENTS[1..]]) {
         applied = apply(&server, copy_with(components).path());
@@ -282,7 +286,9 @@ fn an_overlay_sets_the_image_and_adds_any_component_in_the_namespace() {
     need!("kubectl");
     let (deploy, overlay) = (copy_with(&[]), tempfile::tempdir().unwrap());
     let base = format!("../{}", deploy.path().file_name().unwrap().display());
-    for (component, namespace) in COMPONENTS.iter().flat_map(|name| [(name, None), (name, Some("other"))]) {
+    for (component, namespace) in
+        COMPONENTS.iter().chain(&WITHDRAWALS).flat_map(|name| [(name, None), (name, Some("other"))])
+    {
         let images = json!([{"name": "openshift-upgrade-exporter", "newName": "example.com/mine", "newTag": "1"}]);
         let components = [format!("{base}/components/{component}")];
         let file = json!({"resources": [base], "components": components, "images": images, "namespace": namespace});

@@ -28,8 +28,27 @@ kind: ClusterRole
 metadata: {name: openshift-upgrade-exporter-drain-diagnosis}
 rules:
   - {apiGroups: [""], resources: [pods], verbs: [list]}
-  - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list]}
 {{- include "binding" (dict "role" "openshift-upgrade-exporter-drain-diagnosis" "namespace" .Release.Namespace) }}
+{{- end }}
+
+{{- if .Values.components.virtualMachines }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: openshift-upgrade-exporter-virtual-machines}
+rules:
+  - {apiGroups: [kubevirt.io], resources: [virtualmachineinstances], verbs: [list]}
+{{- include "binding" (dict "role" "openshift-upgrade-exporter-virtual-machines" "namespace" .Release.Namespace) }}
+{{- end }}
+
+{{- if .Values.components.adminAcks }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: openshift-upgrade-exporter-admin-acks}
+rules:
+  - {apiGroups: [""], resources: [configmaps], resourceNames: [admin-gates, admin-acks], verbs: [get]}
+{{- include "binding" (dict "role" "openshift-upgrade-exporter-admin-acks" "namespace" .Release.Namespace) }}
 {{- end }}
 
 {{- if .Values.components.webhookCheck }}

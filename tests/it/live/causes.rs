@@ -41,11 +41,6 @@ pub fn make_room(server: &ApiServer, node: &str) {
     server.request("PATCH", &format!("/api/v1/nodes/{node}"), &json!({"spec": {"taints": []}}));
 }
 
-fn grant_pods(server: &ApiServer) {
-    let deploy = crate::deploy::copy_with(&["drain-diagnosis"]);
-    server.kubectl(&["apply", "-k", deploy.path().join("remote").to_str().unwrap()]);
-}
-
 #[test]
 fn a_page_names_the_pod_that_the_real_scheduler_could_not_place_and_never_its_password() {
     need!(
@@ -68,7 +63,6 @@ fn a_page_names_the_pod_that_the_real_scheduler_could_not_place_and_never_its_pa
     server.request("PATCH", &format!("{}/status", path(pod)), &json!({"status": {"conditions": conditions}}));
 
     let token = server.account_token();
-    grant_pods(&server);
     let recording = server.folder.path().join("stall.jsonl");
     let exporter = server.serve(&token, &["--record", recording.to_str().unwrap(), "--log-level", "trace"]);
     let name = text(&pod["metadata"]["name"]);
@@ -125,7 +119,7 @@ fn a_real_missed_deadline_is_its_operators_and_needs_no_permission() {
     let why = format!("is Progressing=False: {}: {}", text(&missed["reason"]), text(&missed["message"]));
     server.apply(cluster.deployment_fails(key, &why, 20));
 
-    let report = server.status(&server.account_token());
+    let report = server.status(&server.account_token_with(&["no-drain-diagnosis"]));
     assert_eq!(report.standing(), "control_plane stalled ingress");
     assert_eq!(report.cause(), format!("workload_stuck {key} rollout_stuck"));
     assert!(report.notes().contains("would let this report name a failing pod of ingress"), "{report:?}");
@@ -179,7 +173,7 @@ fn the_first_releases_role_loses_only_detail_and_no_pod_is_listed_while_all_is_w
     let mut cluster = Cluster::now_at(120);
     cluster.begin(crate::support::cluster::NEW, 0).update_through("machine-api", 10).add_lease(11);
     let server = ApiServer::holding(&cluster);
-    let token = server.account_token();
+    let token = server.account_token_with(&["no-drain-diagnosis"]);
     let patient = server.serve(ADMIN_TOKEN, &["--slow-after", "3h", "--stall-after", "4h"]);
     within(30, "a verdict", || patient.report().verdict() == "ok");
     throughout(3, "no pod is listed", || server.pod_lists().is_empty());
@@ -195,4 +189,26 @@ fn the_first_releases_role_loses_only_detail_and_no_pod_is_listed_while_all_is_w
     let sources: Vec<_> =
         scrape.lines().filter(|line| line.starts_with("openshift_upgrade_exporter_source_up")).collect();
     assert!(sources.len() == 4 && exporter.all_sources_are(1.0), "{sources:?}");
+}
+
+#[test]
+fn the_default_account_names_a_virtual_machine_once_the_cluster_has_that_api_and_a_failing_download() {
+    need!("etcd", "kube-apiserver", "kubectl");
+    let mut cluster = Cluster::now_at(120);
+    cluster.drain_with_pod()["metadata"]["ownerReferences"] =
+        json!([{"apiVersion": "kubevirt.io/v1", "kind": "VirtualMachineInstance", "name": "erp", "uid": "1"}]);
+    let mut server = ApiServer::holding(&cluster);
+    let token = server.account_token();
+    within(30, "a missing API is no fault", || {
+        server.status(&token).cause() == "drain_blocked shop/db vm_not_migrated"
+    });
+
+    server.define(&[("kubevirt.io", "VirtualMachineInstance")], "Namespaced");
+    cluster.add_virtual_machine("erp", "worker-0", "LiveMigrate", false);
+    cluster.request("4.20.3").version_says("ReleaseAccepted", "False", 100, "RetrievePayload", "DeadlineExceeded");
+    cluster.add_waiting_pod("openshift-cluster-version/version-4.20.3-a1b2c", "ErrImagePull", 119);
+    server.apply(&cluster);
+    let report = server.status(&token).0.to_string();
+    assert!(["vm_not_migratable", "manifest unknown"].iter().all(|words| report.contains(words)), "{report}");
+    assert!(!report.contains("hunter2"));
 }

@@ -83,13 +83,12 @@ fn a_broken_webhook_is_named_where_that_may_be_read_and_what_may_not_is_said() {
         "a.example.com: unable to find service gate.policy\nb.example.com: dial tcp: i/o timeout".into();
     server.apply(&cluster);
 
-    let token = server.account_token();
+    let token = server.account_token_with(&["no-webhook-check"]);
     within(30, "that is said to be forbidden", || {
         let readiness = preflight(&server, &token);
         readiness.summary() == "ready" && readiness.0["notChecked"].to_string().contains("forbidden")
     });
-    let deploy = crate::deploy::copy_with(&["webhook-check"]);
-    server.kubectl(&["apply", "-k", deploy.path().join("remote").to_str().unwrap()]);
+    server.kubectl(&["apply", "-k", "deploy/remote"]);
     let expected = "blocked: stalls webhook_failing a.example.com, stalls webhook_failing b.example.com";
     within(30, expected, || preflight(&server, &token).summary() == expected);
 }

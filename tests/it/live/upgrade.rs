@@ -72,15 +72,16 @@ fn a_long_drain_names_its_budget_once_pods_may_be_read_and_leaks_nothing() {
     cluster.add_budget("db", "db", 0);
     let mut server = ApiServer::holding(&cluster);
     let token = server.account_token();
+    let deploy = crate::deploy::copy_with(&["no-drain-diagnosis"]);
+    server.kubectl(&["apply", "-k", deploy.path().join("remote").to_str().unwrap()]);
     let recording = server.folder.path().join("drain.jsonl");
     let exporter = server.serve(&token, &["--record", recording.to_str().unwrap(), "--log-level", "trace"]);
     within(30, "the report says what the permission would add", || {
-        exporter.report().notes().contains("drain-diagnosis")
+        exporter.report().notes().contains("may not list pods")
     });
     assert!(exporter.all_sources_are(1.0));
 
-    let deploy = crate::deploy::copy_with(&["drain-diagnosis"]);
-    server.kubectl(&["apply", "-k", deploy.path().join("remote").to_str().unwrap()]);
+    server.kubectl(&["apply", "-k", "deploy/remote"]);
     within(60, "the budget is proven", || exporter.report().cause() == "drain_blocked shop/db budget_at_zero");
     assert_eq!(server.status(&token).subjects("drain_blocked"), ["shop/db"]);
     let replayed = run(["replay", recording.to_str().unwrap()], "").stdout;
@@ -92,7 +93,7 @@ fn a_long_drain_names_its_budget_once_pods_may_be_read_and_leaks_nothing() {
 
     server.apply(cluster.finish("worker-0", 70));
     within(30, "the finding ends with the drain", || exporter.report().subjects("drain_blocked").is_empty());
-    within(30, "its queries end too", || std::fs::read_to_string(&recording).unwrap().matches("DROPPED").count() == 2);
+    within(30, "its queries end too", || std::fs::read_to_string(&recording).unwrap().matches("DROPPED").count() >= 2);
 }
 
 #[test]

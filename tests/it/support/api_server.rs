@@ -201,7 +201,8 @@ impl ApiServer {
             } else {
                 self.request("POST", path.rsplit_once('/').unwrap().0, object);
             }
-            if !text(&object["apiVersion"]).contains("openshift") && object["status"].is_object() {
+            // The stand-in CRDs have no status subresource.
+            if !text(&object["apiVersion"]).contains(".io/") && object["status"].is_object() {
                 self.request("PATCH", &format!("{path}/status"), &json!({"status": object["status"]}));
             }
         }
@@ -242,6 +243,16 @@ impl ApiServer {
     pub fn account_token(&self) -> String {
         self.kubectl(&["apply", "-k", "deploy/remote"]);
         self.kubectl(&["create", "token", "-n", "upgrade-exporter", "openshift-upgrade-exporter"]).trim().to_owned()
+    }
+
+    /// The same, with the permissions that these components withdraw left out.
+    pub fn account_token_with(&self, components: &[&str]) -> String {
+        let token = self.account_token();
+        for component in components {
+            let role = format!("openshift-upgrade-exporter-{}", component.trim_start_matches("no-"));
+            self.kubectl(&["patch", "clusterrole", &role, "-p", r#"{"rules": []}"#]);
+        }
+        token
     }
 
     /// One live look.

@@ -47,9 +47,8 @@ pub fn notes(
 fn for_a_drain(view: &ClusterView, snapshot: &Snapshot, drains: &[Drain]) -> Option<String> {
     const ADD: &str = "Add `oc get pods,poddisruptionbudgets -A -o yaml` to the input to name what blocks it.";
     let remedy = match snapshot.losses(Kind::Pod).chain(snapshot.losses(Kind::Budget)).next() {
-        Some(loss) if loss.forbidden => "Granting `list` on pods and poddisruptionbudgets (the drain-diagnosis \
-                                         component) would let this report prove which budget or pod blocks it."
-            .into(),
+        Some(loss) if loss.forbidden => "The exporter may not list pods or PDBs, so it cannot tell what holds the drain, or whether the drain is moving. \
+ Grant `list` on both, as the default install does.".into(),
         Some(loss) => format!("Its pods cannot be listed: {}.", loss.why),
         None if view.coverage.live => return None,
         None if has_only_the_platforms(snapshot) => format!(
@@ -78,7 +77,7 @@ fn for_operators(status: &Status, snapshot: &Snapshot, suspects: &[Suspect]) -> 
     match snapshot.losses(Kind::Pod).next() {
         _ if names.is_empty() => None,
         Some(loss) if loss.forbidden => Some(format!(
-            "Granting `list` on pods (the drain-diagnosis component) would let this report name a failing pod of {names}."
+            "Granting `list` on pods, as the default install does, would let this report name a failing pod of {names}."
         )),
         Some(loss) => Some(format!("The pods of {names} cannot be listed: {}.", loss.why)),
         None if !coverage.live && coverage.times && snapshot.sight(&Scope::all(Kind::Pod)).is_none() => {

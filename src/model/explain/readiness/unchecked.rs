@@ -47,7 +47,7 @@ pub fn all(view: &ClusterView, snapshot: &Snapshot, question: &Question) -> Vec<
 fn why_no_webhooks<'a>(view: &ClusterView, snapshot: &'a Snapshot) -> Option<&'a str> {
     Some(match snapshot.sight(&webhooks::scope()) {
         Some(Sight::Lost { loss, .. }) if loss.forbidden => {
-            "reading them is forbidden. Grant `get` on kubeapiservers/cluster (the webhook-check component)"
+            "reading them is forbidden. Grant `get` on kubeapiservers/cluster "
         }
         Some(Sight::Lost { loss, .. }) => &loss.why,
         _ if snapshot.has_any(Kind::KubeApiServer) => return None,
