@@ -89,7 +89,8 @@ pub fn excerpt(text: &str, most: usize) -> String {
 pub fn gist(message: &str, most: usize) -> String {
     let message = without_digests(message);
     let errors: Vec<_> = message.split_inclusive(['\n', ']']).unique().collect();
-    let fits = |each: &usize| errors.iter().map(|error| error.chars().count().min(*each)).sum::<usize>() <= most;
+    let lengths: Vec<_> = errors.iter().map(|error| error.chars().count()).collect();
+    let fits = |each: &usize| lengths.iter().map(|length| length.min(each)).sum::<usize>() <= most;
     match (most / 5..most).rev().find(fits).filter(|_| message.chars().count() > most) {
         Some(each) => {
             let cut =

@@ -6,15 +6,15 @@ use super::hosting;
 use super::hosting::{Host, SecurityFlags};
 use crate::model::Tracker;
 use crate::model::readiness::Question;
-use crate::monitor::{Archive, Keeper, Monitor, Recorder, live};
+use crate::monitor::{Archive, Keeper, Monitor, Recorder, Recording, live};
 use crate::source::recording::Writer;
 use crate::source::state::Store;
-use anyhow::anyhow;
 use bytesize::ByteSize;
 use futures_util::future::join_all;
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
+use tokio::time::timeout;
 
 /// Half of the shipped pod's grace period.
 const LAST_SAVE_WITHIN: Duration = Duration::from_secs(5);
@@ -57,7 +57,7 @@ impl Serve {
         let host = Host::bind(self.listen, self.security).await?;
         let question = Question { ignore: self.accepted.patterns(), ..Question::default() };
         let tracker = Tracker::new(self.thresholds.into()).asking(question);
-        let monitor = Monitor::new(tracker);
+        let monitor = Monitor::new(tracker.clone());
         let mut keepers = Vec::new();
         let feed = async {
             let connection = self.cluster.connect().await?;
@@ -65,30 +65,38 @@ impl Serve {
             if let Some(name) = self.cluster.state_configmap {
                 stores.push(Store::named(name, &connection).await);
             }
-            monitor.record(recorder(self.record, self.record_dir, self.record_max_size)?);
+            let is_folder = self.record_dir.is_some();
+            if let Some(path) = self.record_dir.or(self.record) {
+                let open = move || if is_folder { in_folder(&path, self.record_max_size) } else { in_file(&path) };
+                monitor.record(Recording::start(tracker, open).await.map_err(anyhow::Error::msg)?);
+            }
             keepers.extend(stores.into_iter().map(|store| Keeper::new(store, &monitor)));
             Ok(live::follow_and_keep(&monitor, connection, &mut keepers).await?)
         };
         let exit = host.run(&monitor, feed).await?;
 
         let last_saves = join_all(keepers.iter_mut().map(|keeper| keeper.save_now(&monitor)));
-        if tokio::time::timeout(LAST_SAVE_WITHIN, last_saves).await.is_err() {
+        let (saved, recorded) =
+            tokio::join!(timeout(LAST_SAVE_WITHIN, last_saves), timeout(LAST_SAVE_WITHIN, monitor.finish_recording()));
+        if recorded.is_err() {
+            tracing::warn!("the end of the recording could not be written in time");
+        }
+        if saved.is_err() {
             tracing::warn!("the state could not be saved in time; the next exporter goes on from the one before");
         }
         Ok(exit)
     }
 }
 
-fn recorder(file: Option<PathBuf>, folder: Option<PathBuf>, limit: ByteSize) -> anyhow::Result<Recorder> {
-    let failed = |path: &Path, error, remedy| anyhow!("cannot record to {}: {error}; {remedy}", path.display());
-    match (file, folder) {
-        (Some(path), _) if path == Path::new("-") => Ok(Recorder::Stream(Some(Writer::Stdout))),
-        (Some(path), _) => Writer::append(&path)
-            .map(|writer| Recorder::Stream(Some(writer)))
-            .map_err(|error| failed(&path, error, "give --record a new file or an earlier recording")),
-        (None, Some(path)) => Archive::open(&path, limit.as_u64())
-            .map(|archive| Recorder::Archive(Box::new(archive)))
-            .map_err(|error| failed(&path, error, "stop that one, or give each a --record-dir of its own")),
-        (None, None) => Ok(Recorder::Off),
-    }
+fn in_file(path: &Path) -> Result<Recorder, String> {
+    let writer = if path == Path::new("-") { Ok(Writer::Stdout) } else { Writer::append(path) };
+    writer.map(|writer| Recorder::Stream(Some(writer))).map_err(|error| {
+        format!("cannot record to {}: {error}; give --record a new file or an earlier recording", path.display())
+    })
+}
+
+fn in_folder(path: &Path, limit: ByteSize) -> Result<Recorder, String> {
+    Archive::open(path, limit.as_u64()).map(|archive| Recorder::Archive(Box::new(archive))).map_err(|error| {
+        format!("cannot record to {}: {error}; stop that one, or give each a --record-dir of its own", path.display())
+    })
 }

@@ -104,12 +104,16 @@ impl Archive {
     }
 }
 
-/// The start of a file that needs no other: a full listing, and all that is remembered of the upgrade so far.
 pub(super) fn opening_lines(tracker: &Tracker, at: Timestamp) -> Vec<u8> {
+    recording::lines(&Batch { at, changes: opening_changes(tracker, at) }, &Snapshot::default())
+}
+
+/// The start of a file that needs no other: a full listing, and all that is remembered of the upgrade so far.
+pub(super) fn opening_changes(tracker: &Tracker, at: Timestamp) -> Vec<Change> {
     let state = tracker.saved_state_of_latest_upgrade(at).map(|state| Memo::OwnState(state.to_json().into()));
     let mut changes = tracker.snapshot().as_changes();
     changes.splice(1..1, [tracker.thresholds_memo()].into_iter().chain(state).map(Change::Memo));
-    recording::lines(&Batch { at, changes }, &Snapshot::default())
+    changes
 }
 
 impl OpenFile {

@@ -5,10 +5,7 @@ use crate::model::Tracker;
 use crate::snapshot::Batch;
 use crate::source::recording::{self, Writer};
 
-#[derive(Default)]
 pub enum Recorder {
-    #[default]
-    Off,
     /// `None` once a write has failed.
     Stream(Option<Writer>),
     Archive(Box<Archive>),
@@ -17,7 +14,7 @@ pub enum Recorder {
 impl Recorder {
     pub(super) fn feed(&mut self, tracker: &mut Tracker, batch: Batch) {
         match self {
-            Self::Off | Self::Stream(None) => tracker.apply(batch),
+            Self::Stream(None) => tracker.apply(batch),
             Self::Archive(archive) => archive.feed(tracker, batch),
             Self::Stream(Some(writer)) => {
                 let (at, lines) = (batch.at, recording::lines(&batch, tracker.snapshot()));
@@ -38,12 +35,10 @@ impl Recorder {
         }
     }
 
-    /// `None` if nothing is to be recorded.
-    pub(super) fn is_up(&self) -> Option<bool> {
+    pub(super) fn is_up(&self) -> bool {
         match self {
-            Self::Off => None,
-            Self::Stream(writer) => Some(writer.is_some()),
-            Self::Archive(archive) => Some(archive.is_up()),
+            Self::Stream(writer) => writer.is_some(),
+            Self::Archive(archive) => archive.is_up(),
         }
     }
 }

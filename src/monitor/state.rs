@@ -1,7 +1,7 @@
 //! The tracker behind its lock, with the clock and the recording.
 
 use super::archive::RETRY_AFTER;
-use super::recorder::Recorder;
+use super::recording::Recording;
 use crate::model::readiness::Readiness;
 use crate::model::report::{Phase, Standing, TimeSource};
 use crate::model::{Comparison, Report, SavedState, Tracker};
@@ -26,7 +26,7 @@ pub(super) struct State {
     pub tracker: Tracker,
     pub health: Health,
     pub playback: Option<Playback>,
-    recorder: Recorder,
+    recording: Option<Recording>,
     /// The system clock as it last read, with the steady one beside it. They part when the system clock steps.
     last_reading: (Timestamp, Instant),
     /// Stands in for the system clock.
@@ -42,7 +42,7 @@ impl Monitor {
             tracker,
             health: Health::default(),
             playback: None,
-            recorder: Recorder::Off,
+            recording: None,
             last_reading: (Timestamp::now(), Instant::now()),
             pinned: None,
             last_batch: None,
@@ -51,8 +51,16 @@ impl Monitor {
         })))
     }
 
-    pub fn record(&self, recorder: Recorder) {
-        self.state().recorder = recorder;
+    pub fn record(&self, recording: Recording) {
+        self.state().recording = Some(recording);
+    }
+
+    /// Returns once the recording is whole.
+    pub async fn finish_recording(&self) {
+        let recording = self.state().recording.take();
+        if let Some(recording) = recording {
+            recording.finish().await;
+        }
     }
 
     /// With whether an upgrade or a request goes on.
@@ -87,7 +95,8 @@ impl Monitor {
 
     pub fn health(&self) -> Health {
         let state = self.state();
-        let recording_up = state.health.stores_up.values().copied().chain(state.recorder.is_up()).min();
+        let recording_up =
+            state.health.stores_up.values().copied().chain(state.recording.as_ref().map(Recording::is_up)).min();
         Health { recording_up, ..state.health.clone() }
     }
 
@@ -178,7 +187,9 @@ impl State {
 
     pub(super) fn apply(&mut self, batch: Batch) {
         self.last_batch = Some(batch.at);
-        self.recorder.feed(&mut self.tracker, batch);
+        let Some(recording) = &mut self.recording else { return self.tracker.apply(batch) };
+        self.tracker.apply(batch.clone());
+        recording.add(batch, &self.tracker);
     }
 
     pub(super) fn queries(&self) -> BTreeSet<Query> {
@@ -186,7 +197,11 @@ impl State {
     }
 
     pub(super) fn tick(&mut self) {
-        let every = if self.recorder.is_up() == Some(false) { RETRY_AFTER } else { BOOKMARK_EVERY };
+        let every = if self.recording.as_ref().is_some_and(|recording| !recording.is_up()) {
+            RETRY_AFTER
+        } else {
+            BOOKMARK_EVERY
+        };
         if self.last_batch.is_some_and(|last| self.now().duration_since(last) >= every) {
             self.commit(Vec::new());
         }

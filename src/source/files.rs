@@ -2,6 +2,7 @@
 //!
 //! The format is told from the content. docs/inputs.md lists the forms and the limits.
 
+mod bounded;
 mod collection;
 mod container;
 mod content;

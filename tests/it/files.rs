@@ -148,3 +148,15 @@ fn a_dump_without_the_cluster_version_or_the_operators_says_what_it_cannot_show(
         ("control_plane unknown", &Value::Null)
     );
 }
+
+#[test]
+fn an_object_larger_than_any_cluster_writes_is_refused_wherever_it_stands() {
+    let numbers = "1,".repeat(250_000);
+    for text in [
+        format!(r#"{{"spec":[{numbers}1]}}"#),
+        format!(r#"{{"items":[{{"items":[{{"spec":[{numbers}1]}}]}}]}}"#),
+        format!("spec: [{numbers}1]\n"),
+    ] {
+        run(["status", "-"], text).fails_with(1, &["limit of 200000 values", "save it again"]);
+    }
+}

@@ -21,9 +21,9 @@ pub(super) async fn poll(connection: Connection, outbox: Outbox, turns: Arc<Sema
         let listing = connection.list(&outbox.query).await;
         drop(turn);
         pause = match &listing {
-            Ok(listing) => FOR_EACH_OBJECT.saturating_mul(listing.changes.len().try_into().unwrap_or(u32::MAX)),
-            // It is often meant, and each refusal is a line in the audit log.
-            Err(Failure::Forbidden) => 2 * pause,
+            Ok(listing) => FOR_EACH_OBJECT.saturating_mul(listing.size),
+            // Both are often meant, and each refusal is a line in the audit log.
+            Err(Failure::Forbidden | Failure::NotFound) => 2 * pause,
             Err(_) => EVERY,
         }
         .clamp(EVERY, LONGEST_PAUSE);

@@ -20,6 +20,8 @@ const PAGE: u32 = 50;
 pub struct Listing {
     pub changes: Vec<Change>,
     pub resource_version: String,
+    /// How many objects the server sent, wanted or not.
+    pub size: u32,
 }
 
 impl Connection {
@@ -29,16 +31,17 @@ impl Connection {
             return self.get(scope, name).await;
         }
         let mut parameters = list_parameters(query);
-        let mut changes = Vec::new();
+        let (mut changes, mut size) = (Vec::new(), 0);
         loop {
             let page = Page::new(self.send(scope.kind.is_essential(), endpoint(scope).list(&parameters)).await?);
             let items = page.read_list(|item| {
+                size += 1;
                 let wanted = Object::from_json(scope.kind, item).map(|object| query.trim(object)).transpose();
                 changes.extend(wanted.map(|decoded| Change::from(decoded.map(&*self.share))));
             });
             let metadata = timeout(2 * self.options.request_timeout, items).await.map_err(|_| Failure::Silent)??;
             match metadata.r#continue.filter(|token| !token.is_empty()) {
-                None => return Ok(Listing { changes, resource_version: metadata.resource_version }),
+                None => return Ok(Listing { changes, resource_version: metadata.resource_version, size }),
                 token if token == parameters.continue_token => return Err(Failure::Garbled),
                 token => parameters.continue_token = token,
             }

@@ -1,5 +1,6 @@
 //! One JSON or YAML document: an object, a List or an array. Items are cut down one at a time, as they are parsed.
 
+use super::bounded::{Bounded, MOST_VALUES, TOO_MANY};
 use crate::resource::{Identity, Kind, Malformed, Object};
 use jiff::Timestamp;
 use serde::de::{Deserialize, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
@@ -45,8 +46,15 @@ pub fn json(text: &str) -> Result<(Document, usize), Flaw> {
         Err(error) if error.to_string().contains("recursion limit") => {
             Err(Flaw::BeyondLimits(format!("is nested deeper than the limit of {DEEPEST} levels")))
         }
+        Err(error) if error.to_string().contains(TOO_MANY) => Err(too_many_values()),
         Err(error) => Err(Flaw::Invalid(format!("is not valid JSON ({error}); {SAVE_AGAIN}"))),
     }
+}
+
+fn too_many_values() -> Flaw {
+    Flaw::BeyondLimits(format!(
+        "has an object with more than the limit of {MOST_VALUES} values, which no cluster writes; {SAVE_AGAIN}"
+    ))
 }
 
 pub fn yaml(text: &str) -> Result<Document, Flaw> {
@@ -66,7 +74,9 @@ pub fn yaml(text: &str) -> Result<Document, Flaw> {
     };
     let document: Document = serde_saphyr::from_str_with_options(text, options).map_err(|error| {
         let detail = crate::prose::excerpt(&error.to_string(), 160);
-        if ["budget", "limit"].iter().any(|word| detail.contains(word)) {
+        if error.to_string().contains(TOO_MANY) {
+            too_many_values()
+        } else if ["budget", "limit"].iter().any(|word| detail.contains(word)) {
             Flaw::BeyondLimits(format!(
                 "is beyond the limits on nesting ({DEEPEST} levels) or aliases ({MOST_ALIASED_VALUES} values): {detail}"
             ))
@@ -86,10 +96,7 @@ impl Document {
         !self.is_list && self.items.iter().any(Item::lacks_its_last_fields)
     }
 
-    fn add(&mut self, mut value: Value, list_of: Option<Kind>) {
-        if let Some(Value::Array(items)) = value.get_mut("items").map(Value::take) {
-            return items.into_iter().for_each(|item| self.add(item, None));
-        }
+    fn add(&mut self, value: Value, list_of: Option<Kind>) {
         let kind = match value["kind"].as_str().filter(|kind| !kind.is_empty()) {
             Some(kind) => Kind::from_type(value["apiVersion"].as_str(), kind),
             None => list_of.or_else(|| kind_by_shape(&value)),
@@ -206,14 +213,16 @@ impl<'de> Visitor<'de> for Contents<'_> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
-        while let Some(item) = items.next_element()? {
-            self.document.add(item, self.list_of);
+        // An item may be a List itself, and whether it is one says nothing of this document.
+        let mut item = Document::default();
+        while items.next_element_seed(Contents { document: &mut item, list_of: self.list_of })?.is_some() {
+            self.document.items.extend(std::mem::take(&mut item).items);
         }
         Ok(())
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<(), A::Error> {
-        let mut fields = Map::new();
+        let (mut fields, mut room) = (Map::new(), MOST_VALUES);
         while let Some(key) = entries.next_key::<String>()? {
             match key.as_str() {
                 "items" => {
@@ -224,7 +233,7 @@ impl<'de> Visitor<'de> for Contents<'_> {
                     self.document.is_list = true;
                 }
                 "apiVersion" | "kind" | "metadata" | "spec" | "status" => {
-                    drop(fields.insert(key, entries.next_value()?))
+                    drop(fields.insert(key, entries.next_value_seed(Bounded(&mut room))?))
                 }
                 _ => drop(entries.next_value::<IgnoredAny>()?),
             }
@@ -233,7 +242,7 @@ impl<'de> Visitor<'de> for Contents<'_> {
             self.document.is_list && fields.contains_key("apiVersion") && !fields.contains_key("kind");
         if !self.document.is_list {
             self.document.is_fragment = fields.get("metadata").is_none_or(|metadata| metadata.get("name").is_none());
-            self.document.add(fields.into(), None);
+            self.document.add(fields.into(), self.list_of);
         }
         Ok(())
     }

@@ -223,3 +223,27 @@ fn a_file_has_one_writer_and_a_dash_is_standard_output() {
     let lines: String = piped.process.log().split_inclusive('\n').filter(|line| line.starts_with('{')).collect();
     assert!(told(&["-"], &lines).contains("UNFINISHED") && piped.report().0["cluster"]["name"] == "test");
 }
+
+#[test]
+fn a_recording_that_nobody_reads_blocks_neither_the_exporter_nor_its_end() {
+    need!("etcd", "kube-apiserver");
+    let mut cluster = Cluster::now_at(20);
+    // Together they are more than a pipe holds.
+    for operator in crate::support::cluster::OPERATORS {
+        cluster.degraded(operator, &"long ".repeat(1500), 19);
+    }
+    let mut server = ApiServer::holding(&cluster);
+    let pipe = server.folder.path().join("pipe");
+    crate::support::process::succeed(std::process::Command::new("mkfifo").arg(&pipe));
+    let mut serve = std::process::Command::new("sh");
+    serve.env_clear().args(["-c", r#"exec "$0" serve --listen 127.0.0.1:0 --record - --kubeconfig "$1" 1<>"$2""#]);
+    let mut exporter = Exporter::spawn(
+        serve.arg(crate::support::exporter::BINARY).arg(server.kubeconfig("admin", ADMIN_TOKEN)).arg(pipe),
+    );
+    within(30, "it says that it is not recording", || exporter.metric("exporter_recording_up") == Some(0.0));
+    server.apply(cluster.request(crate::support::cluster::NEW));
+    exporter.reaches("requested ok");
+    assert_eq!(exporter.get("/healthz").0, 200);
+    exporter.process.signal("TERM");
+    assert_eq!(exporter.process.exit_code(), Some(0));
+}
