@@ -241,8 +241,7 @@ impl Tracker {
     /// Everything that a live source should be running now.
     pub fn queries(&self, now: Timestamp) -> BTreeSet<Query> {
         let status = self.status(now, TimeSource::Now);
-        let mut queries = diagnosis::queries(&status, &self.snapshot);
-        queries.extend(readiness::queries(&status));
+        let mut queries = diagnosis::queries(&status, &self.snapshot, readiness::scopes(&status, &self.snapshot));
         queries.extend(Query::standing());
         queries
     }

@@ -2,6 +2,7 @@
 //!
 //! Every field is optional and every enum takes unknown values, so that any release from 4.1 on decodes.
 
+pub mod admin_gates;
 pub mod api;
 pub mod budget;
 pub mod cluster_operator;

@@ -1,5 +1,9 @@
 //! Ordering of release and kubelet versions.
 
+mod minor;
+
+pub use minor::Minor;
+
 /// OKD, nightly and candidate releases are SemVer pre-releases; kubelets add a `v`. Pull specs give `None`.
 pub fn parse(version: &str) -> Option<semver::Version> {
     version.strip_prefix('v').unwrap_or(version).parse().ok()
@@ -12,31 +16,12 @@ pub fn is_older(version: &str, than: &str) -> bool {
 /// The minor version of Kubernetes in a release, or of a kubelet. It counts minor releases through 4.22 to 5.0.
 pub fn kubernetes_minor(version: &str) -> Option<u64> {
     let version = parse(version)?;
-    match version.major {
-        1 => Some(version.minor),
-        4 => version.minor.checked_add(13),
-        5 => version.minor.checked_add(36),
-        _ => None,
-    }
-}
-
-/// Such as `4.18`.
-pub fn minor_release(kubernetes_minor: u64) -> Option<String> {
-    match kubernetes_minor {
-        36.. => Some(format!("5.{}", kubernetes_minor - 36)),
-        16.. => Some(format!("4.{}", kubernetes_minor - 13)),
-        _ => None,
-    }
+    if version.major == 1 { Some(version.minor) } else { Minor::from(&version).kubernetes() }
 }
 
 /// Each may be a release or a kubelet. `None` if `version` is the newer.
 pub fn minors_behind(version: &str, than: &str) -> Option<u64> {
     kubernetes_minor(than)?.checked_sub(kubernetes_minor(version)?)
-}
-
-/// A control-plane-only update goes from one even minor release to the next.
-pub fn is_even(release: &str) -> bool {
-    parse(release).is_some_and(|release| release.minor % 2 == 0)
 }
 
 pub fn newest<'a>(versions: impl Iterator<Item = &'a str>) -> Option<&'a str> {

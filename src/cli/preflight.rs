@@ -9,12 +9,15 @@ use crate::monitor::Monitor;
 use crate::output::document::Document;
 use crate::output::fleet::Fleet;
 use crate::output::preflight;
-use crate::version;
+use crate::version::Minor;
 use jiff::SignedDuration;
+
+const LATEST: &str = "latest";
 
 const EXAMPLES: &str = "\
 Examples:
   openshift-upgrade-exporter preflight --to 4.20.2 --window 4h
+  openshift-upgrade-exporter preflight --to latest --all-contexts
   openshift-upgrade-exporter preflight --via 4.19.14 --to 4.20.2 -o markdown
   openshift-upgrade-exporter preflight --unpause --window 2h
   openshift-upgrade-exporter preflight must-gather.tar.gz -o markdown
@@ -27,12 +30,13 @@ Exit status:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Preflight {
-    /// The release to update to [default: any; a refusal of the next minor release then does not block]
-    #[arg(long, env = "UPGRADE_EXPORTER_TO", value_name = "VERSION", value_parser = flags::release)]
+    /// The release to update to, or `latest` for the newest recommended patch of the cluster's own minor release [default: any; a refusal of the next minor release then does not block]
+    #[arg(long, env = "UPGRADE_EXPORTER_TO", value_name = "VERSION", value_parser = target)]
     to: Option<String>,
-    /// Plan a control-plane-only (EUS to EUS) update through this release, with the workers paused until the end
+    /// Plan a control-plane-only (EUS to EUS) update through this release, with the workers paused until the end; repeat it for each release on the way
     #[arg(long, env = "UPGRADE_EXPORTER_VIA", value_name = "VERSION", value_parser = flags::release, requires = "to")]
-    via: Option<String>,
+    #[arg(value_delimiter = ',')]
+    via: Vec<String>,
     /// Judge only the rollout of the pools that are paused
     #[arg(long, conflicts_with_all = ["to", "via"])]
     unpause: bool,
@@ -55,11 +59,21 @@ enum Format {
     Markdown,
 }
 
+fn target(text: &str) -> Result<String, &'static str> {
+    if text == LATEST {
+        Ok(text.into())
+    } else {
+        flags::release(text).map_err(|_| "write a whole version, like 4.20.2, or `latest`")
+    }
+}
+
 impl Preflight {
     pub fn run(self) -> anyhow::Result<Exit> {
         let way = self.way();
         let ignore = self.accepted.patterns();
-        let question = Question { to: self.to, way, window: self.window, ignore: ignore.clone() };
+        let to_latest = self.to.as_deref() == Some(LATEST);
+        let to = if to_latest { None } else { self.to };
+        let question = Question { to, to_latest, way, window: self.window, ignore: ignore.clone() };
         let (mut readiness, notes) = match self.look.look(question, Monitor::readiness)? {
             Answers::One(readiness, notes) => (readiness, notes),
             Answers::Fleet(rows) => {
@@ -68,8 +82,8 @@ impl Preflight {
                 return Ok(fleet.worst().map_or(Exit::Unknown, |row| row.answer().into()));
             }
         };
-        if let (Some(from), Some(via)) = (&readiness.from, &self.via)
-            && version::minors_behind(via, from).is_some()
+        if let (Some(from), Some(via)) = (&readiness.from, self.via.first())
+            && Minor::of(via) <= Minor::of(from)
         {
             flags::usage_error(&format!(
                 "--via {via} must be of a later minor release than the cluster's {from}; leave it out"
@@ -82,13 +96,19 @@ impl Preflight {
     }
 
     fn way(&self) -> Way {
-        let Some((via, to)) = self.via.as_ref().zip(self.to.as_ref()) else {
+        let (Some(via), Some(to)) = (self.via.last(), &self.to) else {
             return if self.unpause { Way::Unpause } else { Way::Direct };
         };
-        if version::minors_behind(via, to).is_none_or(|minors| minors == 0) {
+        if to == LATEST {
+            flags::usage_error("--to latest stays within the cluster's minor release; with --via, give --to a version");
+        }
+        if Minor::of(via) >= Minor::of(to) {
             flags::usage_error(&format!("--via {via} must be of an earlier minor release than --to {to}"));
         }
-        Way::Via(via.clone())
+        if !self.via.is_sorted_by(|earlier, later| Minor::of(earlier) < Minor::of(later)) {
+            flags::usage_error("give --via once for each minor release on the way, from the oldest to the newest");
+        }
+        Way::Via(self.via.clone())
     }
 }
 

@@ -6,7 +6,9 @@ use super::exit::Exit;
 use super::flags::{self, ClusterFlags, ThresholdFlags};
 use super::terminal;
 use crate::model::Tracker;
+use crate::model::report::Verdict;
 use crate::monitor::{Monitor, live};
+use crate::output::document::{self, Form};
 use crate::output::{summary, text};
 use crate::prose::{self, printable};
 use goal::{Ending, Goal, Observed};
@@ -79,7 +81,10 @@ impl Wait {
 }
 
 async fn reach(goal: &Goal, monitor: &Monitor, bar: &ProgressBar, output: Format) -> anyhow::Result<Ending> {
-    let (mut shown, mut seen) = (None, Observed::default());
+    let (mut shown, mut seen, mut reported) = (None, Observed::default(), None);
+    let print = |text: &str| {
+        if output == Format::Json { io::stderr().write_all(text.as_bytes()) } else { terminal::print(text) }
+    };
     loop {
         tokio::time::sleep(Duration::from_millis(250)).await;
         let report = monitor.report();
@@ -90,9 +95,19 @@ async fn reach(goal: &Goal, monitor: &Monitor, bar: &ProgressBar, output: Format
             bar.set_message(format!("{}{}", left.unwrap_or_default(), summary::one_line(&report)));
         } else if state != shown && report.phase.is_some() {
             let line = format!("{:.0}  {}\n", report.at, summary::one_line(&report));
-            if output == Format::Json { io::stderr().write_all(line.as_bytes()) } else { terminal::print(&line) }?;
+            print(&line)?;
             shown = state;
         }
+
+        // Each stall is reported once, and again if its cause changes.
+        let stall = (report.verdict == Verdict::Stalled).then(|| report.cause().map(|cause| cause.subject.clone()));
+        if goal.keep_waiting && stall.is_some() && stall != reported {
+            let words = document::render(&text::document(&report), Form::Terminal { colour: false });
+            bar.suspend(|| {
+                print(&format!("\n{words}\nThe upgrade has stalled. Still waiting, because of --keep-waiting.\n\n"))
+            })?;
+        }
+        reported = stall;
 
         if let Some(ending) = goal.judge(&report, &mut seen) {
             return Ok(ending);

@@ -15,7 +15,7 @@ use super::progress::status::percent::Percent;
 use super::progress::status::phase::Phase;
 use super::progress::status::pool::Pool;
 use super::progress::status::{Status, nodes, operators, stages};
-use super::report::{Between, Cluster, Report, Sample, Source, Standing};
+use super::report::{Between, Cluster, Report, Sample, Source, Standing, Updates};
 use super::view::operator::Operator;
 use super::view::visibility::Watched;
 use super::{paste, report, view};
@@ -76,6 +76,7 @@ pub fn report(
         from: status.from().map(str::to_owned),
         target,
         update_kind: status.update_kind(),
+        updates: Updates::of(view, snapshot),
         request: view
             .request
             .as_ref()
@@ -86,6 +87,7 @@ pub fn report(
         reported_progress: view.upgrade.reported_progress,
         started_at: status.started_at(),
         last_progress_at: judgement.last_progress(),
+        stuck_since: status.stuck_since(),
         last_progress_of: judgement.clock.clone(),
         last_progress_between: judgement.progress.and_then(Between::of),
         estimated_completion_at: estimate.end,

@@ -9,3 +9,4 @@ pub mod readiness;
 pub mod source;
 pub mod stuck;
 pub mod timeline;
+pub mod updates;

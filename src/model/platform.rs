@@ -10,6 +10,7 @@ pub mod machine_config_pools;
 mod milestones;
 mod node;
 mod node_pools;
+pub mod offers;
 mod operators;
 mod pods;
 mod request;

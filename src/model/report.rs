@@ -3,9 +3,10 @@
 pub use super::explain::cluster::Cluster;
 pub use super::explain::findings::commands::Command;
 pub use super::explain::findings::link::{Link, LinkKind};
-pub use super::explain::findings::{Finding, FindingKind};
+pub use super::explain::findings::{Finding, FindingKind, Trouble};
 pub use super::explain::source::{Source, SourceState};
 pub use super::explain::stuck::Stuck;
+pub use super::explain::updates::Updates;
 pub use super::progress::journal::chart::Sample;
 pub use super::progress::pace::past::PastUpgrade;
 pub use super::progress::status::clock::{ClockName, LimitReason, Verdict};
@@ -58,6 +59,8 @@ pub struct Report {
     pub from: Option<String>,
     pub target: Option<String>,
     pub update_kind: Option<UpdateKind>,
+    #[serde(flatten)]
+    pub updates: Updates,
     /// Of a release that was asked for, in any phase.
     pub request: Option<Request>,
     pub progress: Option<f64>,
@@ -69,7 +72,10 @@ pub struct Report {
     pub started_at: Option<Timestamp>,
     #[serde(serialize_with = "whole_seconds")]
     pub last_progress_at: Option<Timestamp>,
-    /// Whose that is. Other parts may have moved since.
+    /// While the verdict is slow, stalled or refused: since when its cause has stood still, even if other nodes have moved.
+    #[serde(serialize_with = "whole_seconds")]
+    pub stuck_since: Option<Timestamp>,
+    /// Whose the last progress is. Other parts may have moved since.
     #[serde(skip)]
     pub last_progress_of: Option<ClockName>,
     /// Only if its time is not certain.

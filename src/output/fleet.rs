@@ -3,8 +3,8 @@
 use super::document::{Document, Table, Tone};
 use super::{preflight, summary};
 use crate::model::Report;
-use crate::model::readiness::{Answer, Readiness};
-use crate::model::report::{Phase, Verdict};
+use crate::model::readiness::{Answer, Effect, Readiness};
+use crate::model::report::{Finding, Phase, Verdict};
 use crate::prose;
 use crate::prose::percent;
 use std::cmp::Reverse;
@@ -64,10 +64,9 @@ impl Fleet<Report> {
         const WORST_FIRST: [Verdict; 6] =
             [Verdict::Stalled, Verdict::Refused, Verdict::Unknown, Verdict::Slow, Verdict::Paused, Verdict::Ok];
         clusters.sort_by_cached_key(|row| {
-            let quiet = row
-                .report
-                .as_ref()
-                .and_then(|report| Some(report.as_of.duration_since(report.last_progress_at?).as_mins()));
+            let quiet = row.report.as_ref().and_then(|report| {
+                Some(report.as_of.duration_since(report.stuck_since.or(report.last_progress_at)?).as_mins())
+            });
             (WORST_FIRST.iter().position(|verdict| *verdict == row.verdict()), Reverse(quiet), row.context.clone())
         });
         Self { clusters }
@@ -77,13 +76,28 @@ impl Fleet<Report> {
         let cells = |row: &Row<Report>| {
             let (name, verdict) = (row.context.clone(), row.verdict().as_str().to_owned());
             let Some(report) = &row.report else {
-                return [name, String::new(), String::new(), verdict, String::new(), row.short_error()];
+                return [name, String::new(), String::new(), String::new(), verdict, String::new(), row.short_error()];
             };
             let done = if report.phase == Some(Phase::Idle) { None } else { report.progress.map(percent) };
-            let quiet = if report.is_upgrading() { summary::since_progress(report) } else { None };
-            [name, versions(report), done.unwrap_or_default(), verdict, quiet.unwrap_or_default(), cause(report)]
+            let quiet = match report.stuck_since {
+                Some(since) if Some(since) != report.last_progress_at => {
+                    Some(prose::duration(report.as_of.duration_since(since)))
+                }
+                _ if report.is_upgrading() => summary::since_progress(report),
+                _ => None,
+            };
+            let newest = report.updates.newest_patch.clone().unwrap_or_default();
+            [
+                name,
+                versions(report),
+                newest,
+                done.unwrap_or_default(),
+                verdict,
+                quiet.unwrap_or_default(),
+                cause(report),
+            ]
         };
-        let heading = ["Cluster", "Versions", "Done", "Verdict", "No progress", "Cause"];
+        let heading = ["Cluster", "Versions", "Newer patch", "Done", "Verdict", "No progress", "Cause"];
         let tone = self.worst().map_or(Tone::Plain, |row| summary::tone(row.verdict()));
         self.framed(tone, |row| row.verdict().as_str(), Table::of(heading, self.clusters.iter().map(cells)))
     }
@@ -102,7 +116,8 @@ impl Fleet<Readiness> {
         let cells = |row: &Row<Readiness>| {
             let (name, answer) = (row.context.clone(), row.answer().as_str().to_owned());
             let Some(report) = &row.report else {
-                return [name, String::new(), answer, String::new(), row.short_error()];
+                let none = String::new;
+                return [name, none(), none(), answer, none(), none(), none(), row.short_error()];
             };
             let likely = report.forecast.as_ref().map(|forecast| prose::seconds(forecast.likely_seconds));
             let doubt = report.doubt.as_deref().and_then(|doubt| doubt.split(';').next()).unwrap_or_default();
@@ -112,10 +127,21 @@ impl Fleet<Readiness> {
             let to_pause = if running.is_empty() { running } else { format!("to pause: {running}") };
             let mut why = vec![preflight::problems(report), doubt.to_owned(), to_pause, ignored];
             why.retain(|part| !part.is_empty());
-            [name, report.from.clone().unwrap_or_default(), answer, likely.unwrap_or_default(), why.join("; ")]
+            let (from, advice) =
+                (report.from.clone().unwrap_or_default(), report.with_effect(Effect::Advice).count().to_string());
+            [
+                name,
+                from,
+                target(report),
+                answer,
+                likely.unwrap_or_default(),
+                advice,
+                worst_finding(report),
+                why.join("; "),
+            ]
         };
-        let table =
-            Table::of(["Cluster", "Version", "Readiness", "Forecast", "Cause"], self.clusters.iter().map(cells));
+        let heading = ["Cluster", "Version", "Target", "Readiness", "Forecast", "Advice", "Worst finding", "Cause"];
+        let table = Table::of(heading, self.clusters.iter().map(cells));
         let tone = self.worst().map_or(Tone::Plain, |row| preflight::tone(row.answer()));
         let mut document = self.framed(tone, |row| row.answer().as_str(), table);
         document.gap();
@@ -126,6 +152,22 @@ impl Fleet<Readiness> {
         );
         document
     }
+}
+
+fn target(readiness: &Readiness) -> String {
+    match readiness.updates.up_to_date {
+        Some(true) if readiness.has_no_patch => "up to date".into(),
+        None if readiness.has_no_patch => "unknown".into(),
+        _ => readiness.to.clone().unwrap_or_default(),
+    }
+}
+
+/// Also one that does not block, such as a refusal of the next minor release when no target is given.
+fn worst_finding(readiness: &Readiness) -> String {
+    let worst = readiness.blockers().next().or(readiness.findings.first());
+    let words =
+        |finding: &Finding| format!("{}: {} {}", Effect::of(finding).as_str(), finding.kind.as_str(), finding.subject);
+    worst.map(words).unwrap_or_default()
 }
 
 fn versions(report: &Report) -> String {

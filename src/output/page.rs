@@ -139,7 +139,7 @@ fn findings(report: &Report) -> Markup {
             section #findings .card {
                 h2 { "Also worth knowing" }
                 @for each in others.iter().take(MOST_FINDINGS) {
-                    (parts::finding(&each.message, &each.next))
+                    (parts::finding(&each.message, &each.items, &each.next))
                 }
                 @if others.len() > MOST_FINDINGS {
                     p.quiet { (others.len() - MOST_FINDINGS) " more findings are in the JSON report." }

@@ -3,9 +3,10 @@
 use super::document::{Document, Tone};
 use super::summary;
 use crate::model::readiness::{Answer, Effect, Forecast, Readiness, Step, StepKind, Way, Window};
-use crate::model::report::Finding;
+use crate::model::report::{Finding, FindingKind, Trouble};
 use crate::prose;
 use crate::prose::seconds;
+use itertools::Itertools;
 
 /// Of one kind and effect. The rest are named.
 const MOST_SPELLED_OUT: usize = 5;
@@ -16,10 +17,20 @@ pub fn document(readiness: &Readiness) -> Document {
     let (word, rest) = (readiness.readiness.as_str().to_uppercase(), format!(": {}{simulated}", answer(readiness)));
     document.line(tone(readiness.readiness), word, rest);
 
-    plan(&mut document, readiness);
+    // One update has one command, and that matters only once the findings have been read.
+    if readiness.way != Way::Direct {
+        plan(&mut document, readiness);
+    }
     for (heading, findings) in sections(readiness) {
         document.heading(heading);
         findings.chunk_by(|a, b| a.kind == b.kind).for_each(|alike| spell_out(&mut document, alike));
+    }
+    if readiness.way == Way::Direct {
+        for step in readiness.path.iter().filter(|step| !step.commands.is_empty()) {
+            document.heading(format!("To {}", title(step, readiness)));
+            step.note.iter().for_each(|note| document.item(note, None));
+            document.verbatim(step.commands.join("\n"));
+        }
     }
     if let Some(forecast) = readiness.forecast.as_ref().filter(|forecast| forecast.likely_seconds > 0) {
         document.heading("Forecast");
@@ -49,7 +60,9 @@ fn plan(document: &mut Document, readiness: &Readiness) {
         number += 1;
         document.heading(format!("Step {number}: {title}"));
         document.line(Tone::Plain, "", words);
-        document.verbatim(commands.join("\n"));
+        if !commands.is_empty() {
+            document.verbatim(commands.join("\n"));
+        }
     };
     if !readiness.to_pause.is_empty() {
         let pools = prose::names(readiness.to_pause.iter().map(|each| &each.pool), usize::MAX);
@@ -57,11 +70,19 @@ fn plan(document: &mut Document, readiness: &Readiness) {
         step("pause the workers".into(), format!("Not yet paused: {pools}."), commands);
     }
     for each in &readiness.path {
-        let title = match each.kind {
-            StepKind::Hop => format!("update the control plane to {}", each.to.as_deref().unwrap_or_default()),
-            StepKind::Unpause => format!("unpause {}", prose::names(&each.pools, 5)),
-        };
-        step(title, outlook(each), each.commands.iter().map(String::as_str).collect());
+        step(title(each, readiness), outlook(each), each.commands.iter().map(String::as_str).collect());
+    }
+}
+
+fn title(step: &Step, readiness: &Readiness) -> String {
+    let (to, pools) = (step.to.as_deref().unwrap_or_default(), prose::names(&step.pools, 5));
+    match step.kind {
+        StepKind::Hop if readiness.way == Way::Direct && readiness.path.len() == 1 => {
+            format!("start the update to {to}")
+        }
+        StepKind::Hop => format!("update the control plane to {to}"),
+        StepKind::Unpause => format!("unpause {pools}"),
+        StepKind::NodePools => format!("update the node pools afterwards: {pools}"),
     }
 }
 
@@ -69,7 +90,9 @@ fn outlook(step: &Step) -> String {
     let blockers = prose::names(step.blocked_by.iter().map(|name| summary::subject(name)), 5);
     let blocked =
         if blockers.is_empty() { "Nothing is known to block it.".into() } else { format!("Blocked by {blockers}.") };
-    format!("About {}. {blocked}", seconds(step.forecast.likely_seconds))
+    let length = (step.kind != StepKind::NodePools)
+        .then(|| format!("About {}. {blocked}", seconds(step.forecast.likely_seconds)));
+    length.into_iter().chain(step.note.clone()).join(" ")
 }
 
 pub fn tone(answer: Answer) -> Tone {
@@ -90,7 +113,7 @@ pub fn answer(readiness: &Readiness) -> String {
     };
     let upgrade = match &readiness.way {
         Way::Direct => upgrade,
-        Way::Via(via) => format!("{upgrade} through {via}"),
+        Way::Via(via) => format!("{upgrade} through {}", via.join(" and ")),
         Way::Unpause => "the rollout of the paused pools".into(),
     };
     let problems = problems(readiness);
@@ -98,6 +121,18 @@ pub fn answer(readiness: &Readiness) -> String {
     match &readiness.doubt {
         _ if !problems.is_empty() => format!("{upgrade} {problems}"),
         Some(doubt) => doubt.clone(),
+        None if readiness.has_no_patch => {
+            let (from, channel) = (
+                readiness.from.as_deref().unwrap_or("its release"),
+                readiness.updates.channel.as_deref().unwrap_or("its channel"),
+            );
+            match readiness.updates.up_to_date {
+                Some(_) => format!("the cluster is up to date: {channel} recommends no patch newer than {from}"),
+                None => format!(
+                    "no target was chosen: without an update service, the cluster cannot know whether there is a patch newer than {from}"
+                ),
+            }
+        }
         None if readiness.way == Way::Unpause && readiness.path.is_empty() => "no pool with nodes is paused".into(),
         None if readiness.with_effect(Effect::Refuses).next().is_some() => {
             format!(
@@ -110,9 +145,16 @@ pub fn answer(readiness: &Readiness) -> String {
 
 /// Such as `would stall on etcd, master-2`, or nothing.
 pub fn problems(readiness: &Readiness) -> String {
+    let (of_target, others): (Vec<_>, Vec<_>) =
+        readiness.blockers().partition(|finding| finding.kind == FindingKind::UpdateRisk);
     let mut problems = Vec::new();
+    for finding in of_target {
+        let why = if finding.reason == Trouble::NotOffered { "is not offered" } else { "is not recommended" };
+        let is_a_hop = readiness.to.as_ref() != Some(&finding.subject);
+        problems.push(if is_a_hop { format!("has a hop that {why}") } else { why.into() });
+    }
     for (effect, words) in [(Effect::Refuses, "would be refused by"), (Effect::Stalls, "would stall on")] {
-        let blockers = readiness.blockers().filter(|finding| Effect::of(finding) == effect);
+        let blockers = others.iter().filter(|finding| Effect::of(finding) == effect);
         let mut subjects: Vec<_> = blockers.map(|finding| summary::subject(&finding.subject)).collect();
         subjects.dedup();
         problems.extend((!subjects.is_empty()).then(|| format!("{words} {}", prose::names(subjects, 3))));
@@ -144,13 +186,16 @@ pub fn with_remedy(finding: &Finding) -> String {
 
 pub fn range(forecast: &Forecast) -> String {
     let [low, likely, high] = [forecast.low_seconds, forecast.likely_seconds, forecast.high_seconds].map(seconds);
-    format!("About {likely}, and probably between {low} and {high}, if nothing stalls.")
+    let migrations = if forecast.is_lower_bound { ", plus the time that virtual machines take to migrate" } else { "" };
+    format!("About {likely}, and probably between {low} and {high}, if nothing stalls{migrations}.")
 }
 
 fn fit(forecast: &Forecast, window: &Window) -> String {
     let length = seconds(window.seconds);
     let settings = window.would_fit_with.iter().map(|each| format!("{} on pool {}", each.max_unavailable, each.pool));
-    if forecast.high_seconds <= window.seconds {
+    if forecast.is_lower_bound && window.fits {
+        format!("The likely time fits the window of {length}, but the migrations may not.")
+    } else if forecast.high_seconds <= window.seconds {
         format!("The whole range fits the window of {length}.")
     } else if window.fits {
         format!("The likely time fits the window of {length}, but the top of the range does not.")
@@ -168,7 +213,7 @@ fn fit(forecast: &Forecast, window: &Window) -> String {
 fn spell_out(document: &mut Document, alike: &[Finding]) {
     let (shown, others) = alike.split_at(alike.len().min(MOST_SPELLED_OUT));
     for finding in shown {
-        document.item(with_remedy(finding), Some(finding.next.clone()));
+        document.item_with_lines(with_remedy(finding), finding.items.clone(), finding.next.clone());
     }
     if !others.is_empty() {
         let subjects = prose::names(others.iter().map(|finding| &finding.subject), 20);

@@ -10,6 +10,9 @@ pub const NAME: &str = "version";
 pub const UPGRADEABLE_PARTS: [Type; 3] =
     [Type::UpgradeableAdminAckRequired, Type::UpgradeableClusterVersionOverrides, Type::UpgradeableDeletesInProgress];
 
+/// The update service answers, but the cluster's channel lacks the release that it is on.
+pub const VERSION_NOT_FOUND: &str = "VersionNotFound";
+
 api_enum!(UpdateState { Completed, Partial });
 
 api_structs! {
@@ -40,6 +43,8 @@ api_structs! {
         pub version: String,
         pub image: String,
         pub architecture: String,
+        /// The channels that the release is in, as far as the update service has said.
+        pub channels: Vec<String>,
     }
 
     pub struct Status {
@@ -53,6 +58,7 @@ api_structs! {
 
     pub struct Offer {
         pub version: String,
+        pub image: String,
     }
 
     pub struct ConditionalUpdate {
@@ -82,10 +88,16 @@ impl Resource for ClusterVersion {
     }
 
     fn messages(&mut self) -> Vec<&mut String> {
-        let Status { desired, history, conditions, .. } = &mut self.status;
+        let Status { desired, history, conditions, available_updates, conditional_updates } = &mut self.status;
         // Someone may have written a registry's password into a pull spec.
         let releases = self.spec.desired_update.iter_mut().chain([desired]).map(|release| &mut release.image);
-        releases.chain(history.iter_mut().map(|entry| &mut entry.image)).chain(conditions.texts()).collect()
+        let mut texts: Vec<_> =
+            releases.chain(history.iter_mut().map(|entry| &mut entry.image)).chain(conditions.texts()).collect();
+        texts.extend(available_updates.iter_mut().map(|offer| &mut offer.image));
+        for update in conditional_updates {
+            texts.extend(update.conditions.texts().chain([&mut update.release.image]));
+        }
+        texts
     }
 
     fn slim(mut self) -> Self {
@@ -94,7 +106,9 @@ impl Resource for ClusterVersion {
         let of_update = [Type::Progressing, Type::Failing, Type::ReleaseAccepted, Type::Invalid];
         let of_readiness = [Type::RetrievedUpdates, Type::Upgradeable];
         let types = [&of_update[..], &of_readiness, &UPGRADEABLE_PARTS].concat();
-        status.conditions.keep(&types, |condition| condition.r#type != Type::RetrievedUpdates);
+        status.conditions.keep(&types, |condition| {
+            condition.r#type != Type::RetrievedUpdates || condition.reason == VERSION_NOT_FOUND
+        });
         // They can take 180 kB, and an update in flight rewrites the object hundreds of times.
         if !status.history.first().is_some_and(HistoryEntry::is_completed) {
             (status.available_updates, status.conditional_updates) = Default::default();

@@ -91,6 +91,7 @@ kinds! {
     KubeApiServer(super::kube_api_server::KubeApiServer),
     Eviction(super::eviction::Eviction),
     VirtualMachine(super::virtual_machine::VirtualMachine),
+    ConfigMap(super::admin_gates::ConfigMap),
 }
 
 impl Kind {

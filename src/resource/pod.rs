@@ -10,6 +10,9 @@ use jiff::{SignedDuration, Timestamp};
 /// The kind that owns the pod in which KubeVirt runs a virtual machine.
 pub const VIRTUAL_MACHINE: &str = "VirtualMachineInstance";
 
+/// The label that names the CloudNativePG cluster of a pod.
+pub const DATABASE: &str = "cnpg.io/cluster";
+
 /// Stands for the owner of a pod that is known only from a row of a table.
 pub const UNKNOWN_OWNER: &str = "(unknown)";
 

@@ -117,7 +117,8 @@ impl Pool {
 }
 
 fn says_building(condition: &Condition) -> bool {
-    condition.r#type == Type::Updating && condition.message.contains("image build")
+    let message = &condition.message;
+    condition.r#type == Type::Updating && message.contains("image build") && !message.contains("completed successfully")
 }
 
 fn says_paused(condition: &Condition) -> bool {

@@ -19,6 +19,8 @@ pub enum Selector {
     Node(String),
     /// The pods that should be running and are not ready. A namespace may have thousands of others.
     Unready,
+    /// The pods that have this label, with any value.
+    Labelled(String),
 }
 
 impl Scope {
@@ -47,10 +49,15 @@ impl Scope {
         Self { selector: Some(Selector::Unready), ..Self::in_namespace(Kind::Pod, namespace) }
     }
 
+    pub fn pods_labelled(label: &str) -> Self {
+        Self { selector: Some(Selector::Labelled(label.to_owned())), ..Self::all(Kind::Pod) }
+    }
+
     pub fn covers(&self, object: &Object) -> bool {
         let is_selected = match (&self.selector, object) {
             (Some(Selector::Node(node)), Object::Pod(pod)) => pod.spec.node_name == *node,
             (Some(Selector::Unready), Object::Pod(pod)) => pod.is_unready(),
+            (Some(Selector::Labelled(label)), Object::Pod(pod)) => pod.metadata.labels.get(label).is_some(),
             _ => true,
         };
         is_selected && self.may_cover(object.kind(), &object.key())

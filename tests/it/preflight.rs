@@ -3,6 +3,8 @@
 mod blockers;
 mod forecast;
 mod path;
+mod targets;
+mod workloads;
 
 use crate::support::cluster::{Cluster, LONG_AGO, NEW};
 use crate::support::exporter::{Outcome, Readiness, run};
@@ -31,7 +33,10 @@ fn the_first_line_is_the_answer_and_the_rest_goes_from_what_refuses_to_what_was_
                  stall on master-2, shop/db";
     assert_eq!((outcome.code, outcome.stdout.lines().next().unwrap()), (3, first));
     let headings = outcome.stdout.lines().skip(1).filter(|line| line.starts_with(char::is_uppercase)).take(5);
-    assert_eq!(Vec::from_iter(headings), ["Would refuse", "Would stall", "Advice", "Forecast", "Not checked"]);
+    assert_eq!(
+        Vec::from_iter(headings),
+        ["Would refuse", "Would stall", "Advice", "To start the update to 4.20.2", "Forecast"]
+    );
     assert!(
         outcome.stdout.contains("oc get configmap admin-gates") && !outcome.stdout.contains("ack-4"),
         "{outcome:?}"

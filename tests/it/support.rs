@@ -7,12 +7,13 @@ pub mod control_plane;
 pub mod exporter;
 pub mod http;
 pub mod journeys;
+pub mod offers;
 pub mod packing;
 pub mod process;
 pub mod prometheus;
 pub mod stalls;
 pub mod tape;
-pub mod virtual_machines;
+pub mod workloads;
 
 /// Ends the test, loudly, if a program is missing. With `CI=true` that is a failure.
 macro_rules! need {

@@ -21,6 +21,9 @@ pub struct Goal {
     /// Fail when only paused pools remain, or node pools that trail a hosted control plane
     #[arg(long, env = "UPGRADE_EXPORTER_FAIL_ON_PAUSED", value_parser = clap::builder::FalseyValueParser::new())]
     fail_on_paused: bool,
+    /// Report a stall and go on waiting, for someone to fix its cause
+    #[arg(long, env = "UPGRADE_EXPORTER_KEEP_WAITING", value_parser = clap::builder::FalseyValueParser::new())]
+    pub keep_waiting: bool,
     /// Wait for an upgrade to begin, and give up if none has after this long
     #[arg(long, env = "UPGRADE_EXPORTER_START_TIMEOUT", value_name = "DURATION", value_parser = flags::positive_duration)]
     start_timeout: Option<SignedDuration>,
@@ -197,7 +200,7 @@ impl Goal {
             && report.is_stalled_in(Phase::Workers)
             && !report.is_stalled_in(Phase::ControlPlane);
         let is_stalled = report.verdict == Verdict::Stalled && !(self.control_plane_only && only_workers_stall);
-        if is_stalled && self.may_expect(report.target.as_deref()) {
+        if is_stalled && !self.keep_waiting && self.may_expect(report.target.as_deref()) {
             return Some(ending(Outcome::Stalled, Exit::Stuck, "The upgrade has stalled."));
         }
         let request = report.request.as_ref().filter(|request| request.refused)?;
@@ -223,6 +226,7 @@ impl Goal {
             _ if self.expect.is_some() && report.target != self.expect => {
                 format!("Timed out: no upgrade{} has begun.", self.to())
             }
+            _ if report.verdict == Verdict::Stalled => "Timed out while the upgrade was stalled.".into(),
             _ => "Timed out before the upgrade ended.".into(),
         };
         ending(Outcome::TimedOut, Exit::TimedOut, message)

@@ -110,9 +110,9 @@ impl Diagnosis {
     }
 }
 
-/// What the diagnosis wants listed, beyond the kinds that are always watched.
-pub fn queries(status: &Status, snapshot: &Snapshot) -> BTreeSet<Query> {
-    let mut scopes = drains::scopes(&drains::long_drains(status, snapshot), snapshot);
+/// The queries for `scopes`, and for what the diagnosis wants listed.
+pub fn queries(status: &Status, snapshot: &Snapshot, mut scopes: Vec<Scope>) -> BTreeSet<Query> {
+    scopes.extend(drains::scopes(&drains::long_drains(status, snapshot), snapshot));
     scopes.extend(release::scope(status));
     scopes.extend(pods::scopes(status, &suspects::of(status, snapshot)));
     // Two queries may list one pod, and must agree on what it is.

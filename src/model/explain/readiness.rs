@@ -3,7 +3,9 @@
 //! The platform refuses on Upgradeable=False, but starts with a Degraded operator, a dead node or an impossible budget,
 //! and stalls later.
 
+mod acks;
 mod budgets;
+mod databases;
 mod effect;
 mod forecast;
 mod hop;
@@ -12,9 +14,11 @@ mod operators;
 mod path;
 mod question;
 mod refusals;
+mod requests;
 mod target;
 mod unchecked;
 mod unseen;
+mod virtual_machines;
 mod webhooks;
 
 pub use effect::Effect;
@@ -24,16 +28,16 @@ pub use question::{Ignore, Question, Way};
 
 use super::cluster::Cluster;
 use super::findings::Finding;
+use super::updates::Updates;
 use crate::model::progress::status::Status;
 use crate::model::progress::status::phase::Phase;
 use crate::model::progress::status::pool::Pool;
 use crate::model::progress::status::situation::TimeSource;
 use crate::model::words::{public_enum, whole_seconds};
 use crate::resource::Kind;
-use crate::snapshot::{Query, Scope, Snapshot};
+use crate::snapshot::{Scope, Snapshot};
 use itertools::Itertools;
 use jiff::Timestamp;
-use target::Target;
 
 const IN_FLIGHT: &str =
     "an upgrade is in flight, and readiness can be judged only at rest; `status` says how that one is doing";
@@ -56,7 +60,12 @@ pub struct Readiness {
     pub to: Option<String>,
     #[serde(skip)]
     pub way: Way,
-    /// Empty for a direct update.
+    /// The newest patch was asked for, and there is none to update to.
+    #[serde(skip)]
+    pub has_no_patch: bool,
+    #[serde(flatten)]
+    pub updates: Updates,
+    /// Empty without a target.
     pub path: Vec<Step>,
     pub to_pause: Vec<ToPause>,
     /// What refuses, then what stalls, then advice.
@@ -78,8 +87,16 @@ impl Readiness {
     pub fn of(status: &Status, snapshot: &Snapshot, question: &Question) -> Self {
         let situation = &status.situation;
         let (view, is_judged) = (situation.view, !is_in_flight(status));
+        let updates = Updates::of(view, snapshot);
+        let has_no_patch = question.to_latest && updates.newest_patch.is_none();
+        let to = if question.to_latest { updates.newest_patch.clone() } else { question.to.clone() };
+        let question = &Question { to, ..question.clone() };
         let mut path = if is_judged { path::steps(status, snapshot, question) } else { Vec::new() };
         let mut findings = if is_judged { findings(status, snapshot, question, &path) } else { Vec::new() };
+        if has_no_patch {
+            // Nothing would be updated, so nothing can be in the way.
+            findings.iter_mut().for_each(|finding| finding.blocking = false);
+        }
         for step in &mut path {
             let blockers = step.findings.iter().filter(|finding| finding.blocking && !question.ignores(finding));
             step.blocked_by = blockers.map(|finding| finding.subject.clone()).unique().collect();
@@ -90,9 +107,13 @@ impl Readiness {
             ignored.extend(list.extract_if(.., |finding| question.ignores(finding)));
         }
         let doubt = if is_judged { unseen::doubt(view, question, &unseen) } else { Some(IN_FLIGHT.into()) };
-        let forecast = (is_judged && view.upgrade.state.is_some()).then(|| match question.way {
-            Way::Direct => Forecast::of(status),
-            _ => path.iter().fold(Forecast::default(), |whole, step| whole.then(&step.forecast)),
+        let forecast = (is_judged && view.upgrade.state.is_some() && !has_no_patch).then(|| {
+            let whole = match question.way {
+                Way::Direct => Forecast::of(status),
+                _ => path.iter().fold(Forecast::default(), |whole, step| whole.then(&step.forecast)),
+            };
+            let has_migrations = virtual_machines::are_running(snapshot) && budgets::update_drains(view);
+            if has_migrations { whole.with_migrations() } else { whole }
         });
         let mut readiness = Self {
             cluster: Cluster::of(snapshot),
@@ -104,6 +125,8 @@ impl Readiness {
             from: view.upgrade.target.clone(),
             to: question.to.clone(),
             way: question.way.clone(),
+            has_no_patch,
+            updates,
             path,
             to_pause: if is_judged { path::to_pause(view, question) } else { Vec::new() },
             findings,
@@ -157,19 +180,20 @@ pub fn is_at_rest(status: &Status) -> bool {
 }
 
 /// What readiness wants listed, beyond the kinds that are always watched.
-pub fn queries(status: &Status) -> Vec<Query> {
+pub fn scopes(status: &Status, snapshot: &Snapshot) -> Vec<Scope> {
     if !is_at_rest(status) {
         return Vec::new();
     }
-    let mut scopes = vec![Scope::all(Kind::Budget)];
+    let mut scopes = vec![Scope::all(Kind::Budget), Scope::all(Kind::VirtualMachine)];
+    scopes.extend(databases::scope(snapshot));
+    scopes.extend(acks::scopes(snapshot));
     scopes.extend((!status.situation.view.is_hosted).then(webhooks::scope));
-    scopes.into_iter().map(Query::from).collect()
+    scopes
 }
 
 fn findings(status: &Status, snapshot: &Snapshot, question: &Question, path: &[Step]) -> Vec<Finding> {
-    let mut findings = if question.way == Way::Direct {
-        let target = question.to.as_ref().and_then(|to| Target::of(status.situation.view, to));
-        hop::findings(status, snapshot, target.as_ref(), false)
+    let mut findings = if question.way == Way::Direct && path.is_empty() {
+        hop::findings(status, snapshot, None, false)
     } else {
         path.iter().flat_map(|step| &step.findings).unique_by(|finding| &finding.message).cloned().collect()
     };

@@ -117,6 +117,7 @@ fn by_own_status(pool: &Pool) -> PoolView {
         behind: total - on_target,
         unfinished: on_target < total || (status.uncounted && is_updated == Some(false)),
         declared_total: total,
+        declared_updated: on_target,
         declared_unavailable: status.unavailable_machine_count,
         paused: pool.spec.paused,
         says_paused: pool.says_paused(),

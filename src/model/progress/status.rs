@@ -90,6 +90,30 @@ impl<'a> Status<'a> {
         }
     }
 
+    /// A node can be stuck for hours while the others of its pool move, so this may be long before the last progress.
+    pub fn stuck_since(&self) -> Option<Timestamp> {
+        let judgement = &self.judgement;
+        if judgement.verdict == Verdict::Refused {
+            return self.situation.journal.request.as_ref()?.refused_at;
+        }
+        if !judgement.verdict.is_slow_or_stalled() {
+            return None;
+        }
+        let pools = self.pools_concerned().into_iter().filter_map(|name| Pool::named(&self.situation, name));
+        let of_pool = |pool: Pool<'a>| {
+            let trips =
+                pool.culprits(&self.situation).into_iter().filter_map(|node| self.situation.journal.nodes.trip(node));
+            let failed_since = pool
+                .record
+                .fault
+                .filter(|fault| fault.holds() && !pool.is_only_recovering(&self.situation))
+                .and_then(|fault| fault.since);
+            trips.filter_map(|trip| Some(trip.progress?.latest)).chain(failed_since).min()
+        };
+        let since = pools.filter_map(of_pool).chain(judgement.last_progress()).min()?;
+        Some(since).max(self.started_at())
+    }
+
     fn readings_of_phase(&self) -> impl Iterator<Item = &Reading<'a>> {
         self.judgement.readings.iter().filter(|reading| Some(reading.clock.name.phase()) == self.phase)
     }

@@ -3,7 +3,7 @@
 use super::census::Census;
 use super::condition::Condition;
 use super::upgrade::Upgrade;
-use crate::version;
+use crate::version::{self, Minor};
 use jiff::Timestamp;
 
 pub use super::node::{MASTER, NO_POOL};
@@ -37,8 +37,9 @@ pub struct PoolView {
     pub behind: u32,
     /// Some node is behind, even if the input does not say how many.
     pub unfinished: bool,
-    /// The pool's own counts of its nodes, and of those that are unavailable.
+    /// The pool's own counts of its nodes, and of those that are updated and unavailable.
     pub declared_total: u32,
+    pub declared_updated: u32,
     pub declared_unavailable: u32,
 
     pub paused: bool,
@@ -97,6 +98,12 @@ impl PoolView {
         self.target != self.origin
     }
 
+    /// Whether any change is on its way to the nodes. A new image for the same configuration shows only in the pool's counts.
+    pub fn is_updating(&self) -> bool {
+        let counts_some_as_behind = self.is_updated == Some(false) && self.declared_updated < self.declared_total;
+        self.unfinished || self.image_build.is_some() || counts_some_as_behind
+    }
+
     pub fn is_degraded(&self) -> bool {
         self.degraded > 0 || self.fault.is_some()
     }
@@ -130,7 +137,11 @@ impl PoolView {
             None => !self.unfinished,
         });
         let agrees = |release: &&String| kubelet.is_none() || kubelet == version::kubernetes_minor(release);
-        entry.map(|entry| &entry.version).filter(agrees).cloned().or(kubelet.and_then(version::minor_release))
+        // Kubelets cannot tell 4.23 from 5.0, but they are never ahead of the control plane.
+        let newest = upgrade.target.as_deref().and_then(Minor::of);
+        let by_kubelet =
+            kubelet.and_then(Minor::with_kubernetes).map(|minor| newest.map_or(minor, |newest| minor.min(newest)));
+        entry.map(|entry| &entry.version).filter(agrees).cloned().or(by_kubelet.map(|minor| minor.to_string()))
     }
 
     /// A rollout that began after the control plane finished is a configuration change, not the upgrade.

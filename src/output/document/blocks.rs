@@ -36,6 +36,7 @@ pub(super) enum Block {
     Next(Command),
     Item {
         text: String,
+        lines: Vec<String>,
         next: Option<Command>,
     },
     Table(Table),
@@ -87,7 +88,12 @@ impl Document {
     }
 
     pub fn item(&mut self, text: impl Into<String>, next: Option<Command>) {
-        self.0.push(Block::Item { text: text.into(), next });
+        self.0.push(Block::Item { text: text.into(), lines: Vec::new(), next });
+    }
+
+    /// An item with a list of its own.
+    pub fn item_with_lines(&mut self, text: String, lines: Vec<String>, next: Command) {
+        self.0.push(Block::Item { text, lines, next: Some(next) });
     }
 
     /// A table without rows is left out.

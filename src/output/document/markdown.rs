@@ -23,8 +23,9 @@ fn block(block: &Block) -> String {
         Block::Field { label: "", value } => format!("  - {}\n", at_line_start(value)),
         Block::Field { label, value } => format!("- **{label}:** {}\n", text(value)),
         Block::Next(next) => format!("- **Next:**\n{}", command(next)),
-        Block::Item { text, next } => {
-            format!("- {}\n{}", at_line_start(text), next.as_ref().map(command).unwrap_or_default())
+        Block::Item { text, lines, next } => {
+            let lines: String = lines.iter().map(|line| format!("  - {}\n", at_line_start(line))).collect();
+            format!("- {}\n{lines}{}", at_line_start(text), next.as_ref().map(command).unwrap_or_default())
         }
         Block::Table(rows) => table(rows),
         Block::Verbatim(lines) => fenced("", "text", lines.lines()),

@@ -19,8 +19,9 @@ pub fn render(document: &Document, colour: bool) -> String {
             Block::Heading(heading) => text.line(Tone::Strong, heading, ""),
             Block::Field { label, value } => text.wrapped(label, MARGIN, value),
             Block::Next(command) => text.command("Next", MARGIN, command),
-            Block::Item { text: words, next } => {
+            Block::Item { text: words, lines, next } => {
                 text.wrapped("-", 2, words);
+                lines.iter().for_each(|line| text.wrapped("  -", 4, line));
                 next.iter().for_each(|command| text.command("  Next", 8, command));
             }
             Block::Table(table) => text.table(table),

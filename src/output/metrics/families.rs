@@ -55,6 +55,22 @@ pub static FAMILIES: &[Family] = &[
         },
     },
     Family {
+        name: "openshift_upgrade_channel_info",
+        labels: &["channel", "newest_patch"],
+        help: "Always 1. The update channel, and the newest recommended patch of the cluster's minor release if it is behind. Either may be empty.",
+        samples: |s| {
+            let labels = [&s.report.updates.channel, &s.report.updates.newest_patch]
+                .map(|label| label.as_deref().unwrap_or_default());
+            (labels != ["", ""]).then(|| sample(labels, 1)).into_iter().collect()
+        },
+    },
+    Family {
+        name: "openshift_upgrade_patch_available",
+        labels: &[],
+        help: "1 if a newer patch of the cluster's minor release is recommended. Absent if no update service says, and while the control plane updates.",
+        samples: |s| single(s.report.updates.up_to_date.map(|up_to_date| f64::from(!up_to_date))),
+    },
+    Family {
         name: "openshift_upgrade_phase",
         labels: &["phase"],
         help: "1 for the current phase and 0 for the others. Absent while what is in sight cannot tell.",

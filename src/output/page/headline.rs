@@ -88,7 +88,7 @@ fn fact(name: &str, value: Option<String>) -> Markup {
 }
 
 fn lead(id: &str, heading: &str, words: &str, next: &Command) -> Markup {
-    let finding = parts::finding(words, next);
+    let finding = parts::finding(words, &[], next);
     // One key, so that a threat that becomes the cause keeps the reader's selection and focus.
     html! { div.lead id=(id) data-key="lead" { h2 { (heading) } (finding) } }
 }

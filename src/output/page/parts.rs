@@ -16,10 +16,11 @@ pub fn sentence(text: &str) -> Markup {
     }
 }
 
-pub fn finding(message: &str, Command { text: next, changes_cluster }: &Command) -> Markup {
+pub fn finding(message: &str, items: &[String], Command { text: next, changes_cluster }: &Command) -> Markup {
     html! {
         div.finding data-key=(next) {
             p { (sentence(message)) }
+            @if !items.is_empty() { ul { @for item in items { li { (sentence(item)) } } } }
             div.command { pre { code { (next) } } button type="button" aria-label={ "Copy " (next) } { "Copy" } }
             @if *changes_cluster { p { strong { (CHANGES_CLUSTER) } } }
         }

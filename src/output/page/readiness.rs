@@ -19,7 +19,7 @@ pub fn render(readiness: &Readiness) -> Markup {
             @for (heading, findings) in preflight::sections(readiness) {
                 h3 { (heading) }
                 @for each in findings.iter().take(MOST_FINDINGS) {
-                    (finding(&preflight::with_remedy(each), &each.next))
+                    (finding(&preflight::with_remedy(each), &each.items, &each.next))
                 }
                 @if findings.len() > MOST_FINDINGS {
                     p.quiet { (findings.len() - MOST_FINDINGS) " more are in " a href="api/v1/readiness" { "the JSON" } "." }

@@ -112,6 +112,7 @@ fn list_parameters(query: &Query) -> ListParams {
     let parameters = if query.is_watched() { ListParams::default().limit(PAGE) } else { ListParams::default().at("0") };
     match &query.scope.selector {
         Some(Selector::Node(node)) => parameters.fields(&format!("spec.nodeName={node}")),
+        Some(Selector::Labelled(label)) => parameters.labels(label),
         _ => parameters,
     }
 }

@@ -7,6 +7,7 @@ use super::omitted::Omitted;
 use super::paste::{self, clue::Clue};
 use super::segments::{self, Segment, Segments};
 use super::waiting_pods::WaitingPods;
+use crate::resource::pod::DATABASE;
 use crate::resource::{Eviction, Kind, Need, Object, cluster_version};
 use crate::snapshot::{self, Batch, Change, Origin, Scope};
 use crate::source::recording;
@@ -252,7 +253,7 @@ impl Collection {
             self.waiting_pods.remove(&key.1);
             // A large cluster has tens of thousands of pods, and nearly all are well and on nodes that nobody drains.
             match self.is_picked(&pod.spec.node_name) {
-                _ if pod.is_unready() => {}
+                _ if pod.is_unready() || pod.metadata.labels.get(DATABASE).is_some() => {}
                 _ if !pod.holds_drains() => return,
                 None => return self.waiting_pods.put(&key.1, pod),
                 Some(false) => return,

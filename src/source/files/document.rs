@@ -1,7 +1,7 @@
 //! One JSON or YAML document: an object, a List or an array. Items are cut down one at a time, as they are parsed.
 
 use super::bounded::{Bounded, MOST_VALUES, TOO_MANY};
-use crate::resource::{Identity, Kind, Malformed, Object};
+use crate::resource::{Identity, Kind, Malformed, Object, admin_gates};
 use jiff::Timestamp;
 use serde::de::{Deserialize, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
@@ -102,8 +102,14 @@ impl Document {
             None => list_of.or_else(|| kind_by_shape(&value)),
         };
         let Some(kind) = kind else { return };
+        let metadata = Identity::of(&value).metadata;
+        if kind == Kind::ConfigMap
+            && ![admin_gates::GATES, admin_gates::ACKS].contains(&[&metadata.namespace, &metadata.name])
+        {
+            return;
+        }
         self.items.push(Item {
-            resource_version: Identity::of(&value).metadata.resource_version.parse().ok(),
+            resource_version: metadata.resource_version.parse().ok(),
             cluster_id: value["spec"]["clusterID"]
                 .as_str()
                 .filter(|id| kind == Kind::ClusterVersion && !id.is_empty())
@@ -232,7 +238,7 @@ impl<'de> Visitor<'de> for Contents<'_> {
                     entries.next_value_seed(Contents { document: self.document, list_of })?;
                     self.document.is_list = true;
                 }
-                "apiVersion" | "kind" | "metadata" | "spec" | "status" => {
+                "apiVersion" | "kind" | "metadata" | "spec" | "status" | "data" => {
                     drop(fields.insert(key, entries.next_value_seed(Bounded(&mut room))?))
                 }
                 _ => drop(entries.next_value::<IgnoredAny>()?),

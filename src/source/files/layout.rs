@@ -1,14 +1,15 @@
 //! Which files of a folder or an archive can matter, told from their paths.
 
 use crate::resource::Kind;
+use crate::resource::admin_gates::{ACKS, GATES};
 use jiff::Timestamp;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Role {
     /// Cluster-scoped objects in a must-gather.
     Gathered,
-    /// Budgets and virtual machines in a must-gather, which matter at rest too.
-    Budgets,
+    /// Budgets, virtual machines and admin gates in a must-gather, which matter at rest too.
+    Readiness,
     /// Pods or the cluster-version operator's Lease in a must-gather.
     Workload,
     /// The machine-config controller's log in a must-gather.
@@ -54,8 +55,9 @@ pub fn role(path: &str) -> Role {
         ([_, "core", "pods", ..], _) if is_document => Role::Workload,
         // Insights keeps logs in a pod's folder too.
         ([_, "pods", pod, file], _) if is_document && pod == file => Role::Workload,
-        ([_, "policy", "poddisruptionbudgets", ..] | [_, "kubevirt.io", "virtualmachineinstances", ..], _) if is_document => Role::Budgets,
-        (["openshift-cluster-version", "coordination.k8s.io", "leases", ..], _) if is_document => Role::Workload,
+        ([_, "policy", "poddisruptionbudgets", ..] | [_, "kubevirt.io", "virtualmachineinstances", ..], _) if is_document => Role::Readiness,
+        ([namespace, "core", "configmaps", name], _) if is_document && [GATES, ACKS].contains(&[namespace, name]) => Role::Readiness,
+(["openshift-cluster-version", "coordination.k8s.io", "leases", ..], _) if is_document => Role::Workload,
         (["openshift-machine-config-operator", "pods", _, "machine-config-controller", .., "logs", "current"], _) => {
             Role::DrainLog
         }
@@ -96,7 +98,7 @@ mod tests {
             ),
             ("namespaces/shop/core/pods.yaml", Role::Workload),
             ("namespaces/shop/pods/db-0/db-0.yaml", Role::Workload),
-            ("namespaces/shop/policy/poddisruptionbudgets/db.yaml", Role::Budgets),
+            ("namespaces/shop/policy/poddisruptionbudgets/db.yaml", Role::Readiness),
             ("namespaces/shop/core/secrets.yaml", Role::GatheredNoise),
             ("namespaces/shop/core/secrets/pull.yaml", Role::GatheredNoise),
             ("namespaces/policy/core/secrets/pull.yaml", Role::GatheredNoise),

@@ -28,9 +28,9 @@ impl Members {
     pub fn wants(&mut self, role: Role) -> bool {
         self.is_must_gather |= role == Role::Gathered;
         self.resembles_must_gather |=
-            matches!(role, Role::Timestamp | Role::Budgets | Role::Workload | Role::DrainLog | Role::GatheredNoise);
+            matches!(role, Role::Timestamp | Role::Readiness | Role::Workload | Role::DrainLog | Role::GatheredNoise);
         match role {
-            Role::Gathered | Role::Timestamp | Role::Budgets => true,
+            Role::Gathered | Role::Timestamp | Role::Readiness => true,
             Role::Workload => !(self.gathered.rules_out_an_update() && self.gathered.rules_out_a_drain()),
             Role::DrainLog => !self.gathered.rules_out_a_drain(),
             Role::Insights | Role::InsightsWorkload => !self.is_must_gather,
@@ -62,7 +62,7 @@ impl Members {
         let text = if size > limit { Err(too_large(name, limit)) } else { text(name, first, input) };
         match role {
             Role::Timestamp => self.gathered.gather_times.extend(text?.lines().filter_map(layout::gather_time)),
-            Role::Workload | Role::Budgets => self.gathered.add_workloads(name, text),
+            Role::Workload | Role::Readiness => self.gathered.add_workloads(name, text),
             Role::InsightsWorkload => self.insights.add_workloads(name, text),
             Role::Loose => {
                 let outcome = text.and_then(|text| self.loose.add_text(name, &text));

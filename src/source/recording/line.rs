@@ -23,6 +23,8 @@ pub struct Line<O> {
     pub namespace: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub node: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub label: Option<String>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub unready: bool,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]

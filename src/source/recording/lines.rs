@@ -28,6 +28,7 @@ fn bare(time: Timestamp, r#type: &str) -> Line<Value> {
         name: None,
         namespace: None,
         node: None,
+        label: None,
         unready: false,
         forbidden: false,
         why: None,
@@ -47,6 +48,7 @@ fn line(time: Timestamp, change: &Change, before: &Snapshot) -> Line<Value> {
             None => whole,
             Some(Selector::Name(name)) => Line { name: Some(name), ..whole },
             Some(Selector::Node(node)) => Line { node: Some(node), ..whole },
+            Some(Selector::Labelled(label)) => Line { label: Some(label), ..whole },
             Some(Selector::Unready) => Line { unready: true, ..whole },
         }
     };

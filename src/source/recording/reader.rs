@@ -175,7 +175,7 @@ fn change(line: Line<&RawValue>) -> Option<Change> {
     let selector = match (line.node, &line.name) {
         (Some(node), _) => Some(Selector::Node(node)),
         (None, Some(name)) => Some(Selector::Name(name.clone())),
-        _ => line.unready.then_some(Selector::Unready),
+        _ => line.label.map(Selector::Labelled).or(line.unready.then_some(Selector::Unready)),
     };
     let scope = resource.map(|kind| Scope { kind, namespace: line.namespace, selector });
     let why = line.why.unwrap_or_default();

@@ -34,12 +34,12 @@ fn one_table_has_the_worst_first_and_a_row_for_each_cluster_that_cannot_be_read(
     let expected = [
         "5 clusters: 1 stalled, 3 unknown, 1 ok",
         "",
-        "CLUSTER VERSIONS DONE VERDICT NO PROGRESS CAUSE",
-        "prod-west 4.19.14 → 4.20.2 45% stalled 1h5",
-        "dead - - unknown - the API server cannot be reached",
-        "logged-out - - unknown - the kubeconfig has no credentials",
-        "mute - - unknown - no answer within 6s",
-        "prod-east 4.19.14 - ok - -",
+        "CLUSTER VERSIONS NEWER PATCH DONE VERDICT NO PROGRESS CAUSE",
+        "prod-west 4.19.14 → 4.20.2 - 45% stalled 1h5",
+        "dead - - - unknown - the API server cannot be reached",
+        "logged-out - - - unknown - the kubeconfig has no credentials",
+        "mute - - - unknown - no answer within 6s",
+        "prod-east 4.19.14 - - ok - -",
     ];
     let table = rows(&all.stdout);
     assert!(all.code == 3 && expected.iter().zip(&table).all(|(start, row)| row.starts_with(start)), "{table:#?}");
@@ -55,8 +55,7 @@ fn one_table_has_the_worst_first_and_a_row_for_each_cluster_that_cannot_be_read(
     assert_eq!(look(&["status", "--context", "prod-e*"]).code, 0);
 
     let ready = look(&["preflight", "--context", "prod-*", "-o", "markdown"]);
-    let blocked =
-        "| prod-east | 4.19.14 | blocked | 1h15m | would stall on worker-0 |\n| prod-west | 4.20.2 | unknown |";
+    let blocked = "| prod-east | 4.19.14 | - | blocked | 1h15m | 1 | stalls: node\\_unavailable worker-0 | would stall on worker-0 |\n| prod-west | 4.20.2 | - | unknown |";
     assert!(ready.code == 3 && ready.stdout.contains(blocked), "{ready:?}");
 
     look(&["status", "--context", "prod-*", "--context", "tset"]).fails_with(1, &["no context matches tset"]);

@@ -4,7 +4,8 @@ use super::causes::{deploy, make_room, path};
 use crate::support::api_server::{ADMIN_TOKEN, ApiServer};
 use crate::support::cluster::Cluster;
 use crate::support::exporter::{Readiness, run};
-use crate::support::process::within;
+use crate::support::process::{command, within};
+use crate::support::text;
 use serde_json::{Value, json};
 
 const BUDGETS: &str = "/apis/policy/v1/namespaces/shop/poddisruptionbudgets";
@@ -91,4 +92,73 @@ fn a_broken_webhook_is_named_where_that_may_be_read_and_what_may_not_is_said() {
     server.kubectl(&["apply", "-k", "deploy/remote"]);
     let expected = "blocked: stalls webhook_failing a.example.com, stalls webhook_failing b.example.com";
     within(30, expected, || preflight(&server, &token).summary() == expected);
+}
+
+#[test]
+fn the_default_account_sees_databases_virtual_machines_and_admin_gates() {
+    need!("etcd", "kube-apiserver", "kubectl");
+    let mut cluster = Cluster::now_at(0);
+    let mut server = ApiServer::holding(&cluster);
+    server.define(&[("kubevirt.io", "VirtualMachineInstance")], "Namespaced");
+    cluster.add_database("lone", &["worker-0"]).add_database("pair", &["worker-0", "worker-1"]).add_admin_gates();
+    cluster.version_says("Upgradeable", "False", -60, "AdminAckRequired", "APIs go away.");
+    cluster.add_virtual_machine("erp", "worker-0", "LiveMigrate", false);
+    server.apply(&cluster);
+    let token = server.account_token();
+    let expected = "blocked: refuses not_upgradeable version, stalls budget_blocks_drain shop/lone-primary, stalls vm_blocks_drain shop/erp";
+    within(30, expected, || preflight(&server, &token).summary() == expected);
+    assert!(preflight(&server, &token).0["findings"][0]["next"].to_string().contains("ack-4.19-apis"));
+    assert_eq!(Vec::from_iter(server.pod_lists()), ["/api/v1/pods?labelSelector=cnpg.io%2Fcluster&resourceVersion=0"]);
+
+    let token = server.account_token_with(&["no-drain-diagnosis", "no-virtual-machines"]);
+    within(30, "it says what it could not check", || {
+        let unchecked = preflight(&server, &token).0["notChecked"].to_string();
+        ["reading pods is forbidden", "reading virtualmachineinstances is forbidden"]
+            .iter()
+            .all(|words| unchecked.contains(words))
+    });
+}
+
+#[test]
+fn it_is_blocked_exactly_when_the_real_oc_refuses_and_oc_takes_the_command_that_it_prints() {
+    need!("etcd", "kube-apiserver", "oc");
+    let mut cluster = Cluster::now_at(0);
+    cluster
+        .offer(&["4.19.15", "4.19.16", "4.20.2"], &[("4.19.16", "True"), ("4.19.17", "False"), ("4.19.18", "Unknown")]);
+    cluster.cluster_version()["status"]["desired"] = json!({"version": "4.19.14"});
+    let mut server = ApiServer::holding(&cluster);
+    let kubeconfig = server.kubeconfig("oc", ADMIN_TOKEN);
+    let oc_takes = |server: &ApiServer, arguments: &str| {
+        let output = command("oc")
+            .env("HOME", server.folder.path())
+            .env("KUBECONFIG", &kubeconfig)
+            .args(arguments.split(' '))
+            .output()
+            .unwrap();
+        server.request(
+            "PATCH",
+            "/apis/config.openshift.io/v1/clusterversions/version",
+            &json!({"spec": {"desiredUpdate": null}}),
+        );
+        output.status.success()
+    };
+    let ask = |to| {
+        run(["preflight", "-o", "json", "--to", to, "--kubeconfig", kubeconfig.to_str().unwrap()], "").readiness().0
+    };
+
+    let taken = ["4.19.14", "4.19.15", "4.19.16", "4.20.2"];
+    for to in taken.into_iter().chain(["4.19.17", "4.19.18", "4.19.51", "4.19.2", "4.21.0"]) {
+        let (is_taken, is_blocked) =
+            (oc_takes(&server, &format!("adm upgrade --to {to}")), ask(to)["readiness"] == "blocked");
+        assert_eq!((is_taken, is_blocked), (taken.contains(&to), !taken.contains(&to)), "{to}");
+    }
+    for to in ["4.19.15", "4.19.17", "4.19.18"] {
+        let printed = ask(to)["path"][0]["commands"][0].clone();
+        assert!(oc_takes(&server, text(&printed).trim_start_matches("oc ")), "{printed}");
+    }
+    for state in ["Failing", "Invalid"] {
+        server.apply(cluster.version_says(state, "True", 0, "Broken", "It is broken."));
+        assert!(ask("4.19.15")["readiness"] == "blocked" && !oc_takes(&server, "adm upgrade --to 4.19.15"), "{state}");
+        cluster.version_says(state, "False", 0, "", "");
+    }
 }

@@ -139,3 +139,17 @@ fn a_revoked_token_ends_it() {
     within(45, "the token is rejected", || waiting.log().contains("401"));
     assert_ends(waiting, 5, "log in again");
 }
+
+#[test]
+fn with_keep_waiting_it_reports_a_stall_once_and_goes_on_to_the_end() {
+    need!("etcd", "kube-apiserver");
+    let mut cluster = Cluster::now_at(120);
+    let mut server = ApiServer::holding(cluster.stick_on_ingress());
+    let mut patient = wait(&server, &["--keep-waiting"]);
+    within(30, "the stall is reported", || patient.log().contains("Still waiting"));
+    throughout(2, "it goes on", || patient.exit_status().is_none());
+    assert!(patient.log().matches("ingress is still on").count() == 1, "{}", patient.log());
+    cluster.update_through("network", 120).render("new", 120).finish_control_plane(120);
+    server.apply(cluster.finish("worker-0", 120).finish("worker-1", 120));
+    assert_ends(patient, 0, "Complete: the cluster is at 4.20.2");
+}

@@ -3,6 +3,7 @@
 use crate::support::cluster::Cluster;
 use crate::support::exporter::run;
 use crate::support::tape::Tape;
+use crate::support::text;
 use serde_json::json;
 
 #[test]
@@ -171,4 +172,15 @@ fn pods_that_may_no_longer_be_listed_have_not_left() {
     let mut tape = steady_drain(0);
     tape.line(100, json!({"type": "LOST", "resource": "pods", "node": "worker-0", "forbidden": true}));
     assert_eq!(tape.at(100, |cluster| cluster.remove("Pod")).verdicts_until(120), "ok@60 slow@91 stalled@106");
+}
+
+#[test]
+fn a_node_that_is_stuck_while_others_move_has_been_stuck_since_its_own_last_step() {
+    let mut cluster = Cluster::new();
+    cluster.add_node("worker-2", &["worker"], "old").object("MachineConfigPool", "worker")["spec"]["maxUnavailable"] =
+        2.into();
+    let report =
+        cluster.reach_workers(60).pick("worker-0", 61).degrade("worker-0", 121).pick("worker-1", 178).status(180);
+    assert_eq!([report.verdict(), text(&report.0["lastProgressAt"])], ["stalled", &cluster.time(178)]);
+    assert_eq!(report.0["stuckSince"], cluster.time(61));
 }

@@ -1,6 +1,6 @@
 //! Builds the longer changes: the hops of a control-plane-only update, and a hosted cluster's node pool.
 
-use super::cluster::{Cluster, LONG_AGO, NEW, OLD};
+use super::cluster::{Cluster, LONG_AGO, NEW};
 use super::text;
 use serde_json::json;
 
@@ -9,10 +9,10 @@ pub const EVEN: &str = "4.18.30";
 
 impl Cluster {
     /// From a cluster that is at rest on `OLD`.
-    pub fn back_to_even(mut self) -> Self {
-        self.objects = serde_json::from_str(&json!(self.objects).to_string().replace(OLD, EVEN)).unwrap();
-        self.kubelets("", "v1.31.9");
-        self
+    pub fn back_to_even(self) -> Self {
+        let mut cluster = self.at_release(EVEN);
+        cluster.kubelets("", "v1.31.9");
+        cluster
     }
 
     /// Of every node whose name begins so.

@@ -88,7 +88,7 @@ fn paused(status: &Status, pool: Pool, holds_upgrade: bool) -> Option<Finding> {
         "The upgrade cannot complete until it is unpaused.".into()
     } else if status.is(Phase::Idle) {
         "They keep their old configuration until it is unpaused.".into()
-    } else if let (true, Some(next)) = (holds_upgrade, pools::second_hop(status.situation.view, pool.view)) {
+    } else if let (true, Some(next)) = (holds_upgrade, pools::next_hop(status.situation.view, pool.view)) {
         let unpause = std::mem::replace(&mut finding.next, commands::UPGRADE).text;
         format!(
             "They stay on {release}. In a control-plane-only update the next step is to {next}, so that they reboot \

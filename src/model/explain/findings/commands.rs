@@ -135,8 +135,30 @@ fn set_paused(pool: &str, paused: bool) -> Command {
     ))
 }
 
-pub fn upgrade_to(release: &str) -> Command {
-    changes(format!("oc adm upgrade --to {}", shell_word(release)))
+pub fn upgrade_to(release: &str, is_recommended: bool) -> Command {
+    let flag = if is_recommended { "" } else { " --allow-not-recommended" };
+    changes(format!("oc adm upgrade --to {}{flag}", shell_word(release)))
+}
+
+pub fn upgrade_to_image(image: &str) -> Command {
+    changes(format!("oc adm upgrade --allow-explicit-upgrade --to-image {}", shell_word(image)))
+}
+
+/// For the management cluster. `object` is a kind and a name.
+pub fn set_release(object: [&str; 2], image: &str) -> Command {
+    let patch = serde_json::json!({"spec": {"release": {"image": image}}}).to_string();
+    changes(format!(
+        "oc patch {} {} -n NAMESPACE --type merge -p {}",
+        object[0],
+        shell_word(object[1]),
+        shell_word(&patch)
+    ))
+}
+
+pub fn acknowledge(keys: &[&str]) -> Command {
+    let data: serde_json::Value = keys.iter().map(|key| (*key, "true")).collect();
+    let patch = serde_json::json!({"data": data}).to_string();
+    changes(format!("oc -n openshift-config patch cm admin-acks --type=merge --patch {}", shell_word(&patch)))
 }
 
 pub fn set_channel(channel: &str) -> Command {

@@ -34,6 +34,7 @@ public_enum!(
         PoolSlow = "pool_slow",
         VersionOperatorSilent = "version_operator_silent",
         BudgetBlocksDrain = "budget_blocks_drain",
+        VmBlocksDrain = "vm_blocks_drain",
         NodeUnmanaged = "node_unmanaged",
         PoolUpdating = "pool_updating",
         QuorumAtRisk = "quorum_at_risk",
@@ -56,6 +57,12 @@ pub struct Finding {
     /// The message without what changes with time alone.
     #[serde(skip)]
     pub timeless_message: String,
+    /// What the message goes on to list, one to a line.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub items: Vec<String>,
+    /// Another name by which it can be accepted.
+    #[serde(skip)]
+    pub alias: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub remedy: Option<String>,
     #[serde(flatten)]
@@ -86,6 +93,8 @@ impl Finding {
             reason,
             message,
             timeless_message,
+            items: Vec::new(),
+            alias: None,
             remedy: None,
             next,
             blocking: false,

@@ -58,7 +58,10 @@ pub fn refused_release(situation: &Situation) -> Option<Finding> {
     if why == Trouble::Download && message.contains("signature validation failed") {
         why = Trouble::Signature;
     }
-    message += " The cluster keeps retrying, so the update may start unattended; `oc adm upgrade --clear` withdraws the request.";
+    message += " The cluster keeps retrying, so the update may start unattended.";
+    if !situation.view.is_hosted {
+        message += " `oc adm upgrade --clear` withdraws the request.";
+    }
     let remedy = match why {
         Trouble::Download => {
             "Check that the release image is in the registry or mirror, and that the control-plane nodes can pull it."

@@ -6,8 +6,9 @@ use super::trouble::Trouble;
 use super::wording::explanation;
 use crate::model::view::ClusterView;
 use crate::model::view::pool::PoolView;
+use crate::prose;
 use crate::resource::condition::Type;
-use crate::{prose, version};
+use crate::version::Minor;
 
 const BUILD_LOG: &str =
     "The build's log has the reason: `oc logs -n openshift-machine-config-operator --all-containers job/build-NAME`.";
@@ -39,14 +40,13 @@ pub fn paused(pool: &PoolView, remaining: u32) -> Finding {
     Finding::new(FindingKind::PoolPaused, Trouble::Paused, name, message, commands::describe_pool(name))
 }
 
-/// The minor release to go on to, if the cluster is at an odd one with the pool's nodes on the even one before it.
-pub fn second_hop(view: &ClusterView, pool: &PoolView) -> Option<String> {
-    let target = view.upgrade.target.as_deref().filter(|target| !version::is_even(target))?;
+/// The minor release to go on to, if the cluster is between two EUS releases and the pool's nodes may stay behind.
+pub fn next_hop(view: &ClusterView, pool: &PoolView) -> Option<Minor> {
+    let current = Minor::of(view.upgrade.target.as_deref()?)?;
     let release = pool.release(view.nodes.census(pool.name()), &view.upgrade).or(view.upgrade.from.clone())?;
-    let minor = version::kubernetes_minor(target)?;
-    let before = version::minor_release(minor - 1)?;
-    let is_on_it = release == before || release.starts_with(&format!("{before}."));
-    if is_on_it && view.upgrade.is_applied() { version::minor_release(minor + 1) } else { None }
+    let of_nodes = Minor::of(&release)?;
+    let is_between = view.upgrade.is_applied() && of_nodes < current && !current.is_eus();
+    (is_between && current.next().accepts_kubelets(of_nodes.kubernetes()?)).then(|| current.next())
 }
 
 /// A layered pool picks no node until its image is built.

@@ -9,10 +9,12 @@ public_enum!(Trouble {
     Download = "download",
     NotAccepted = "not_accepted",
     Risk = "risk",
+    NotOffered = "not_offered",
 
     BudgetAtZero = "budget_at_zero",
     SuspectBudget = "suspect_budget",
     SickReplica = "sick_replica",
+    NoReplica = "no_replica",
     OverlappingBudgets = "overlapping_budgets",
     BudgetOutdated = "budget_outdated",
     BudgetSyncFailed = "budget_sync_failed",

@@ -1,5 +1,6 @@
 //! The disruption budgets that would refuse a drain.
 
+use super::databases;
 use crate::model::explain::diagnosis::permissions::has_only_the_platforms;
 use crate::model::explain::findings::budgets::{self, Block, Outlook};
 use crate::model::explain::findings::{Finding, FindingKind, Trouble, commands};
@@ -17,8 +18,6 @@ pub fn findings(situation: &Situation, snapshot: &Snapshot) -> Vec<Finding> {
     if is_single_node(view) {
         return Vec::new();
     }
-    // A hosted cluster's nodes update separately, and a cluster with one master may not drain at all.
-    let update_drains = !view.is_hosted && masters.is_none_or(|masters| masters.total != 1);
     let mut by_selector = HashMap::new();
     let mut findings = Vec::new();
     for budget in snapshot.objects::<Budget>().iter() {
@@ -31,15 +30,25 @@ pub fn findings(situation: &Situation, snapshot: &Snapshot) -> Vec<Finding> {
         };
         let (reason, block) = match (twin, budgets::block(situation, budget)) {
             (Some(twin), _) => (Trouble::OverlappingBudgets, overlap(twin)),
-            (None, Some(block)) if block.outlook != Outlook::Recent => (Trouble::BudgetAtZero, block),
-            _ => continue,
+            (None, None) => continue,
+            (None, Some(block)) if block.outlook == Outlook::Recent && budget.design().is_some() => continue,
+            (None, Some(block)) => match databases::has_replica(budget, view, snapshot) {
+                Some(true) => continue,
+                Some(false) => (Trouble::NoReplica, without_replica()),
+                None => (Trouble::BudgetAtZero, block),
+            },
         };
         let (key, next) = (budget.key(), commands::budgets_in(&budget.metadata.namespace));
         let message = block.words.within(|words| format!("PodDisruptionBudget {key} {words}."));
         let finding = Finding::new(FindingKind::BudgetBlocksDrain, reason, &key, message, next).remedy(block.remedy);
-        findings.push(finding.blocking(update_drains && block.outlook <= Outlook::Unlikely));
+        findings.push(finding.blocking(update_drains(view) && block.outlook <= Outlook::Unlikely));
     }
     findings
+}
+
+/// A hosted cluster's nodes update separately, and a cluster with one master may not drain at all.
+pub fn update_drains(view: &ClusterView) -> bool {
+    !view.is_hosted && view.pool(MASTER).is_none_or(|masters| masters.total != 1)
 }
 
 /// It is never drained.
@@ -54,6 +63,14 @@ pub fn are_checked(view: &ClusterView, snapshot: &Snapshot) -> bool {
         matches!(snapshot.sight(&Scope::all(Kind::Budget)), Some(Sight::Current { .. }))
     } else {
         snapshot.has_any(Kind::Budget) && !has_only_the_platforms(snapshot)
+    }
+}
+
+fn without_replica() -> Block {
+    Block {
+        words: "protects a CloudNativePG primary that has no ready replica on another node to switch over to".into(),
+        remedy: "Add an instance to the database, or set its `spec.enablePDB` to false and accept the downtime.",
+        outlook: Outlook::Never,
     }
 }
 

@@ -10,7 +10,7 @@ impl Effect {
     pub fn of(finding: &Finding) -> Self {
         match finding.kind {
             _ if !finding.blocking => Self::Advice,
-            FindingKind::NotUpgradeable | FindingKind::ReleaseRefused => Self::Refuses,
+            FindingKind::NotUpgradeable | FindingKind::ReleaseRefused | FindingKind::UpdateRisk => Self::Refuses,
             _ => Self::Stalls,
         }
     }

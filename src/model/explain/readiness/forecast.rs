@@ -15,6 +15,8 @@ pub struct Forecast {
     pub likely_seconds: i64,
     pub high_seconds: i64,
     pub basis: String,
+    /// The drains of the workers will wait for virtual machines to migrate, which the figures leave out.
+    pub is_lower_bound: bool,
     pub control_plane_seconds: i64,
     /// The pools that would roll, side by side.
     pub pools: Vec<PoolForecast>,
@@ -102,6 +104,14 @@ impl Forecast {
             forecast = forecast.lasting(total);
         }
         Self { basis: bases.join(" "), ..forecast }
+    }
+
+    pub(super) fn with_migrations(self) -> Self {
+        let basis = format!(
+            "{} The cluster runs virtual machines, so the time for its workers is a lower bound: each drain waits for them to migrate.",
+            self.basis
+        );
+        Self { basis, is_lower_bound: true, ..self }
     }
 
     /// One after the other.

@@ -115,9 +115,9 @@ fn stuck_in_flight(situation: &Situation, pool: &PoolView) -> Vec<Finding> {
 fn advice(view: &ClusterView, pool: &PoolView) -> Vec<Finding> {
     let (name, mut findings) = (pool.name(), Vec::new());
     let advise = |kind, reason, message| Finding::new(kind, reason, name, message, commands::describe_pool(name));
-    if pool.unfinished && !pool.paused {
-        let message =
-            format!("Pool {name} is rolling out a configuration change ({} of {}).", pool.on_target, pool.total);
+    if pool.is_updating() && !pool.paused {
+        let done = if pool.unfinished { pool.on_target } else { pool.declared_updated };
+        let message = format!("Pool {name} is rolling out a configuration change ({done} of {} nodes).", pool.total);
         let finding = pools::awaits_image(pool, FindingKind::PoolUpdating).unwrap_or(advise(
             FindingKind::PoolUpdating,
             Trouble::Updating,

@@ -1,22 +1,22 @@
-//! A change in several steps: the two hops of a control-plane-only update, and the unpause that ends it.
+//! The steps of a change: one update, or the hops of a control-plane-only update and the unpause that ends it.
 
 use super::forecast::Forecast;
 use super::question::{Question, Way};
-use super::target::Target;
-use super::{budgets, hop, machines, webhooks};
-use crate::model::explain::findings::commands::{self, Command};
+use super::requests::{Request, Requests};
+use super::target::{self, Target};
+use super::{budgets, hop, machines, virtual_machines, webhooks};
+use crate::model::explain::findings::commands;
 use crate::model::explain::findings::{Finding, FindingKind, Trouble, pools};
-use crate::model::platform::upgrade;
+use crate::model::platform::offers::Offers;
 use crate::model::progress::status::Status;
 use crate::model::view::ClusterView;
-use crate::model::view::levels::VERSION;
 use crate::model::view::pool::PoolView;
 use crate::model::words::public_enum;
 use crate::snapshot::Snapshot;
-use crate::version;
+use crate::version::{self, Minor};
 use serde::Serialize;
 
-public_enum!(StepKind { Hop = "hop", Unpause = "unpause" });
+public_enum!(StepKind { Hop = "hop", Unpause = "unpause", NodePools = "node_pools" });
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -24,9 +24,11 @@ pub struct Step {
     pub kind: StepKind,
     /// Of a hop.
     pub to: Option<String>,
-    /// Those that are unpaused.
+    /// Those that are unpaused or updated.
     pub pools: Vec<String>,
     pub commands: Vec<String>,
+    /// What to know before running the commands.
+    pub note: Option<String>,
     /// The subjects of the findings that would refuse or stall it.
     pub blocked_by: Vec<String>,
     pub forecast: Forecast,
@@ -43,18 +45,10 @@ pub struct ToPause {
 pub fn steps(status: &Status, snapshot: &Snapshot, question: &Question) -> Vec<Step> {
     let view = status.situation.view;
     match (&question.way, &question.to) {
+        (Way::Direct, Some(to)) => hops(status, snapshot, &[], to),
         (Way::Via(via), Some(to)) => {
             let pools: Vec<_> = workers(view).map(|pool| (pool, pool.total)).collect();
-            let target = Target::of(view, via);
-            let first = match target.as_ref().and_then(Target::is_no_hop) {
-                Some(mistake) => vec![mistake],
-                None => hop::findings(status, snapshot, target.as_ref(), true),
-            };
-            let channel = channel(snapshot, to).map(|channel| commands::set_channel(&channel));
-            let mut steps = vec![
-                hop_step(status, via, first, channel),
-                hop_step(status, to, second_hop(view, snapshot, via, to), None),
-            ];
+            let mut steps = hops(status, snapshot, via, to);
             steps.extend(unpause(status, snapshot, &pools));
             steps
         }
@@ -83,45 +77,55 @@ fn workers(view: &ClusterView) -> impl Iterator<Item = &PoolView> {
     view.pools_of_upgrade().filter(|pool| !pool.is_control_plane && pool.total > 0)
 }
 
-fn step(
-    kind: StepKind,
-    commands: impl IntoIterator<Item = Command>,
-    findings: Vec<Finding>,
-    forecast: Forecast,
-) -> Step {
+fn step(kind: StepKind, Request { commands, note }: Request, findings: Vec<Finding>, forecast: Forecast) -> Step {
     let commands = commands.into_iter().map(|command| command.text.into()).collect();
-    Step { kind, to: None, pools: Vec::new(), commands, blocked_by: Vec::new(), forecast, findings }
+    Step { kind, to: None, pools: Vec::new(), commands, note, blocked_by: Vec::new(), forecast, findings }
 }
 
-fn hop_step(status: &Status, to: &str, findings: Vec<Finding>, before: Option<Command>) -> Step {
-    let commands = before.into_iter().chain([commands::upgrade_to(to)]);
-    Step { to: Some(to.to_owned()), ..step(StepKind::Hop, commands, findings, Forecast::of_control_plane(status)) }
+/// With releases to go through, the workers are paused. A hosted cluster's node pools follow in a step of their own.
+fn hops(status: &Status, snapshot: &Snapshot, via: &[String], to: &String) -> Vec<Step> {
+    let (view, pauses_workers) = (status.situation.view, !via.is_empty());
+    let Some(last) = Minor::of(to) else { return Vec::new() };
+    let mut requests = Requests::new(view, Offers::of(view, snapshot), last);
+    let (mut steps, mut from) = (Vec::new(), view.upgrade.target.as_deref().unwrap_or_default());
+    for release in via.iter().chain([to]) {
+        let Some(target) = Target::after(from, release) else { continue };
+        let findings = match target.is_no_hop() {
+            Some(mistake) if pauses_workers => vec![mistake],
+            _ if steps.is_empty() => hop::findings(status, snapshot, Some(&target), pauses_workers),
+            _ => later_hop(view, snapshot, from, &target),
+        };
+        let forecast = if pauses_workers { Forecast::of_control_plane(status) } else { Forecast::of(status) };
+        steps.push(Step {
+            to: Some(release.clone()),
+            ..step(StepKind::Hop, requests.next(&target), findings, forecast)
+        });
+        from = release;
+    }
+    if view.is_hosted && !view.pools.is_empty() && steps.iter().all(|step| !step.commands.is_empty()) {
+        let step = step(StepKind::NodePools, requests.node_pools(to), Vec::new(), Forecast::default());
+        steps.push(Step { to: Some(to.clone()), pools: view.pools.keys().cloned().collect(), ..step });
+    }
+    steps
 }
 
-/// Only a channel of the last release offers both hops. A cluster without a channel is disconnected, and needs none.
-fn channel(snapshot: &Snapshot, to: &str) -> Option<String> {
-    let (channel, to) = (&upgrade::cluster_version(snapshot)?.spec.channel, version::parse(to)?);
-    let minor = format!("-{}.{}", to.major, to.minor);
-    (channel.contains('-') && !channel.ends_with(&minor)).then(|| format!("eus{minor}"))
+/// Operators, gates and risks speak only of the next minor release, so little is known of those after it.
+fn later_hop(view: &ClusterView, snapshot: &Snapshot, from: &str, target: &Target) -> Vec<Finding> {
+    let refusal = target.distance(view, None).or_else(|| skew(view, target));
+    refusal.into_iter().chain(machines::unlabelled_masters(view, snapshot, from, Some(target))).collect()
 }
 
-/// Operators, gates and risks speak only of the next minor release, so little is known of the one after it.
-fn second_hop(view: &ClusterView, snapshot: &Snapshot, via: &str, to: &str) -> Vec<Finding> {
-    let Some(target) = Target::after(via, to) else { return Vec::new() };
-    let refusal = target.distance(view, snapshot).or_else(|| skew(view, to));
-    refusal.into_iter().chain(machines::unlabelled_masters(view, snapshot, via, Some(&target))).collect()
-}
-
-/// Kubelets may trail the control plane by two minor releases, and only from an even one to the next.
-fn skew(view: &ClusterView, to: &str) -> Option<Finding> {
-    let pool = workers(view).find(|pool| {
-        let mut kubelets = view.nodes.census(pool.name()).groups.keys().map(|group| &group.kubelet);
-        !version::is_even(to) || kubelets.any(|kubelet| version::minors_behind(kubelet, to) > Some(2))
-    })?;
-    let name = pool.name();
-    let message = format!("Pool {name} would be too far behind {to}: nodes may skip only an odd minor release.");
-    let finding = Finding::new(FindingKind::NotUpgradeable, Trouble::Precondition, VERSION, message, commands::NODES);
-    Some(finding.remedy("Bring its nodes to an even minor release first.").blocking(true))
+/// kube-apiserver refuses a hop that would leave the paused kubelets too far behind.
+fn skew(view: &ClusterView, target: &Target) -> Option<Finding> {
+    let is_too_old = |version: &str| {
+        version::kubernetes_minor(version).is_some_and(|kubelets| !target.minor().accepts_kubelets(kubelets))
+    };
+    let pool = workers(view)
+        .find(|pool| view.nodes.census(pool.name()).kubelets().chain(view.upgrade.target.as_deref()).any(is_too_old))?;
+    let allowed = crate::prose::count(target.minor().skew() as usize, "minor release");
+    let message =
+        format!("Pool {} would be too far behind {}, which lets nodes trail by {allowed}.", pool.name(), target.name);
+    Some(Finding { next: commands::NODES, ..target::refusal(message, "Let the pool catch up before that hop.") })
 }
 
 /// Each pool comes with the number of its nodes that would roll.
@@ -133,16 +137,18 @@ fn unpause(status: &Status, snapshot: &Snapshot, pools: &[(&PoolView, u32)]) -> 
     let mut findings: Vec<_> = pools.iter().flat_map(|(pool, _)| machines::when_unpaused(situation, pool)).collect();
     if pools.iter().any(|(_, nodes)| *nodes > 0) {
         findings.extend(budgets::findings(situation, snapshot));
+        let is_drained = |name: &str| pools.iter().any(|(pool, _)| pool.name() == name);
+        findings.extend(virtual_machines::findings(situation.view, snapshot, is_drained));
         findings.extend(webhooks::findings(situation, snapshot));
     }
     let names = pools.iter().map(|(pool, _)| pool.name());
-    let step =
-        step(StepKind::Unpause, names.clone().map(commands::unpause), findings, Forecast::of_pools(status, pools));
+    let request = Request { commands: names.clone().map(commands::unpause).collect(), note: None };
+    let step = step(StepKind::Unpause, request, findings, Forecast::of_pools(status, pools));
     Some(Step { pools: names.map(str::to_owned).collect(), ..step })
 }
 
 fn second_reboot(view: &ClusterView, pool: &PoolView) -> Option<Finding> {
-    let (name, next) = (pool.name(), pools::second_hop(view, pool)?);
+    let (name, next) = (pool.name(), pools::next_hop(view, pool)?);
     let message = format!("The nodes of pool {name} would reboot now, and again for {next}.");
     let finding = Finding::new(FindingKind::PoolPaused, Trouble::Paused, name, message, commands::UPGRADE);
     Some(finding.remedy(&format!("For one reboot, go on to {next} before you unpause.")))

@@ -7,6 +7,8 @@ use wildmatch::WildMatch;
 #[derive(Clone, Debug, Default)]
 pub struct Question {
     pub to: Option<String>,
+    /// The target is the newest recommended patch of the cluster's own minor release.
+    pub to_latest: bool,
     pub way: Way,
     pub window: Option<SignedDuration>,
     pub ignore: Vec<Ignore>,
@@ -16,8 +18,8 @@ pub struct Question {
 pub enum Way {
     #[default]
     Direct,
-    /// A control-plane-only update through this release, with the workers paused until the end.
-    Via(String),
+    /// A control-plane-only update through these releases, with the workers paused until the end.
+    Via(Vec<String>),
     /// Only the rollout of the pools that are paused.
     Unpause,
 }
@@ -35,9 +37,11 @@ impl Question {
 impl Ignore {
     pub fn matches(&self, finding: &Finding) -> bool {
         let matches = |pattern: &str, text: &str| WildMatch::new(pattern).matches(text);
+        let names_it =
+            |pattern: &str| finding.alias.iter().chain([&finding.subject]).any(|name| matches(pattern, name));
         match self.0.split_once('=') {
-            Some((kind, subject)) => matches(kind, finding.kind.as_str()) && matches(subject, &finding.subject),
-            None => self.0 == finding.kind.as_str() || matches(&self.0, &finding.subject),
+            Some((kind, subject)) => matches(kind, finding.kind.as_str()) && names_it(subject),
+            None => self.0 == finding.kind.as_str() || names_it(&self.0),
         }
     }
 }

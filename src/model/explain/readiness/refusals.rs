@@ -1,10 +1,11 @@
 //! What makes the cluster, or `oc`, refuse to begin. Each operator's own Upgradeable condition is read, since the
 //! ClusterVersion's copy of them trails by minutes.
 
+use super::acks;
 use super::target::Target;
 use crate::model::explain::findings::commands::{self, Command};
 use crate::model::explain::findings::operators::refused_release;
-use crate::model::explain::findings::wording::coded_explanation;
+use crate::model::explain::findings::wording::{coded_explanation, quote};
 use crate::model::explain::findings::{Finding, FindingKind, Trouble, Words};
 use crate::model::platform::upgrade;
 use crate::model::progress::status::situation::Situation;
@@ -52,11 +53,14 @@ pub fn findings(situation: &Situation, snapshot: &Snapshot, target: Option<&Targ
     let view = situation.view;
     let is_patch = target.is_some_and(Target::is_patch);
     let mut findings = Vec::from_iter(overrides(view, snapshot, is_patch));
+    let due = acks::due(view, snapshot);
     for reason in own_reasons(view, snapshot) {
-        // The message lacks the key that acknowledges it, and several operators add gates.
         let may_be_a_gate = ["AdminAckRequired", UNNAMED_REASON].contains(&reason.reason.as_str());
         let next = if may_be_a_gate { commands::ADMIN_GATES } else { commands::UPGRADE };
-        findings.push(not_upgradeable(VERSION, "The cluster", &reason, is_patch, next));
+        let finding = not_upgradeable(VERSION, "The cluster", &reason, is_patch, next);
+        let is_of_gates =
+            reason.reason == "AdminAckRequired" || due.iter().any(|(_, text)| reason.message.contains(text.trim()));
+        findings.push(if is_of_gates && !due.is_empty() { acks::with_command(finding, &due) } else { finding });
     }
     for operator in snapshot.objects::<ClusterOperator>().iter() {
         let (name, refusal) =
@@ -67,8 +71,12 @@ pub fn findings(situation: &Situation, snapshot: &Snapshot, target: Option<&Targ
     if let Some(refusal) = refused_release(situation) {
         let is_the_target = target.is_some_and(|target| target.name == refusal.subject);
         findings.push(refusal.blocking(is_the_target));
-    } else if target.is_some() {
-        findings.extend(client_refusal(view));
+    }
+    if target.is_some()
+        && !view.is_hosted
+        && !findings.iter().any(|finding| finding.kind == FindingKind::ReleaseRefused && finding.blocking)
+    {
+        findings.extend(client_refusal(snapshot));
     }
     findings
 }
@@ -79,18 +87,36 @@ fn refusal(subject: &str, message: impl Into<Words>, next: Command) -> Finding {
 
 fn not_upgradeable(subject: &str, who: &str, condition: &Condition, is_patch: bool, next: Command) -> Finding {
     let verb = if is_patch { "allows this patch, but" } else { "allows" };
-    let message = format!("{who} {verb} no new minor release{}.", coded_explanation(&condition.into()));
+    let items = incompatible_operators(condition);
+    let why = if items.is_empty() {
+        coded_explanation(&condition.into())
+    } else {
+        format!(" ({}), because of the operators listed below", condition.reason)
+    };
+    let message = format!("{who} {verb} no new minor release{why}.");
     let text = if condition.reason.is_empty() { &condition.message } else { &condition.reason };
     let known = REMEDIES.iter().find(|(signs, _)| signs.iter().any(|sign| text.contains(sign)));
     let remedy = known.map_or("Do what it asks, or clear the cause that it names.", |(_, remedy)| remedy);
-    refusal(subject, message, next).remedy(remedy).blocking(!is_patch)
+    Finding { items, ..refusal(subject, message, next).remedy(remedy).blocking(!is_patch) }
 }
 
-fn client_refusal(view: &ClusterView) -> Option<Finding> {
-    view.upgrade.failing.as_ref()?;
-    let message = "`oc adm upgrade --to` refuses while the ClusterVersion is Failing, however briefly.";
-    let remedy =
-        "Wait for that to clear, or mend its cause. `--allow-upgrade-with-warnings` goes ahead, and mends nothing.";
+/// OLM lists them on lines of their own from 4.18, and with commas before that.
+fn incompatible_operators(condition: &Condition) -> Vec<String> {
+    let list = condition.message.split_once(':').filter(|_| condition.reason == "IncompatibleOperatorsInstalled");
+    let Some((_, list)) = list else { return Vec::new() };
+    let entries = if list.contains("\n- ") { list.split("\n- ") } else { list.split(",") };
+    entries.map(quote).filter(|entry| !entry.is_empty()).collect()
+}
+
+/// `oc` is stricter than the cluster.
+fn client_refusal(snapshot: &Snapshot) -> Option<Finding> {
+    let conditions = upgrade::conditions(snapshot);
+    let state = [Type::Failing, Type::Invalid, Type::Progressing]
+        .into_iter()
+        .find(|state| conditions.when_true(*state).is_some())?;
+    let message =
+        format!("`oc adm upgrade --to` refuses while the ClusterVersion is {}, however briefly.", state.as_str());
+    let remedy = "Wait for that to clear, or fix its cause. `--allow-upgrade-with-warnings` overrides this check, but fixes nothing.";
     Some(refusal(VERSION, message, commands::UPGRADE).remedy(remedy).blocking(true))
 }
 

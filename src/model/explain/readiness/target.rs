@@ -1,13 +1,12 @@
-//! The release that is asked about: how far it is from the current one, and what the update service says of it.
+//! The release that was asked about: how far it is from the current one, and what the update service says of it.
 
 use crate::model::explain::findings::wording::{after_colon, quote};
 use crate::model::explain::findings::{Finding, FindingKind, Trouble, commands};
-use crate::model::platform::upgrade;
+use crate::model::platform::offers::{Offer, Offers};
 use crate::model::view::ClusterView;
 use crate::model::view::levels::VERSION;
-use crate::resource::ClusterVersion;
-use crate::resource::condition::Type;
 use crate::snapshot::Snapshot;
+use crate::version::Minor;
 use crate::{prose, version};
 use semver::Version;
 
@@ -19,106 +18,127 @@ pub struct Target<'a> {
 }
 
 impl<'a> Target<'a> {
-    pub fn of(view: &ClusterView, name: &'a str) -> Option<Self> {
-        Self::after(view.upgrade.target.as_deref().unwrap_or_default(), name)
-    }
-
     pub fn after(from: &str, name: &'a str) -> Option<Self> {
         Some(Self { name, to: version::parse(name)?, from: version::parse(from) })
     }
 
+    pub fn minor(&self) -> Minor {
+        Minor::from(&self.to)
+    }
+
     pub fn is_patch(&self) -> bool {
-        self.from.as_ref().is_some_and(|from| (from.major, from.minor) == (self.to.major, self.to.minor))
+        self.from.as_ref().map(Minor::from) == Some(self.minor())
+    }
+
+    /// Whether one update goes there, as far as the two versions can tell.
+    pub fn is_within_reach(&self) -> bool {
+        self.from.as_ref().is_none_or(|from| *from < self.to && Minor::from(from).leads_to(self.minor()))
     }
 
     /// A first hop has to leave the cluster's minor release.
     pub fn is_no_hop(&self) -> Option<Finding> {
-        let from = self.from.as_ref().filter(|from| (from.major, from.minor) >= (self.to.major, self.to.minor))?;
-        let message = format!("The cluster is at {from}, so {} is not on its way.", self.name);
-        let finding =
-            Finding::new(FindingKind::NotUpgradeable, Trouble::Precondition, VERSION, message, commands::UPGRADE);
-        Some(finding.remedy("Leave `--via` out.").blocking(true))
+        let from = self.from.as_ref().filter(|from| Minor::from(*from) >= self.minor())?;
+        Some(refusal(
+            format!("The cluster is at {from}, so {} is not on its way.", self.name),
+            "Leave it out of `--via`.",
+        ))
     }
 
     pub fn findings(&self, view: &ClusterView, snapshot: &Snapshot) -> Vec<Finding> {
-        let risk = || self.risk(upgrade::cluster_version(snapshot)?);
-        Vec::from_iter(self.distance(view, snapshot).or_else(risk))
+        let offers = Offers::of(view, snapshot);
+        match self.distance(view, offers) {
+            Some(finding) if finding.blocking || self.from.as_ref() == Some(&self.to) => vec![finding],
+            advice => advice.into_iter().chain(offers.and_then(|offers| self.not_offered(offers, view))).collect(),
+        }
     }
 
-    pub fn distance(&self, view: &ClusterView, snapshot: &Snapshot) -> Option<Finding> {
+    pub fn distance(&self, view: &ClusterView, offers: Option<Offers>) -> Option<Finding> {
         let (from, to) = (self.from.as_ref()?, &self.to);
-        let refusal = |message: String, remedy: &str| {
-            let finding =
-                Finding::new(FindingKind::NotUpgradeable, Trouble::Precondition, VERSION, message, commands::UPGRADE);
-            finding.remedy(remedy).blocking(true)
-        };
-        let is_next_minor = if to.major == from.major {
-            to.minor <= from.minor + 1
-        } else {
-            // The first release that may go on to 5.0 is 4.22.
-            to.major == from.major + 1 && to.minor == 0 && (from.major, from.minor) >= (4, 22)
-        };
-        if from == to {
-            Some(self.advice(format!("The cluster is already at {to}."), "Check the version that you asked about."))
+        if self.is_within_reach() {
+            None
+        } else if from == to {
+            Some(self.finding(
+                Trouble::Risk,
+                format!("The cluster is already at {to}."),
+                "Check the version that you asked about.",
+            ))
         } else if to < from && self.is_patch() && view.upgrade.from.as_deref() == Some(self.name) {
             let message = format!("{to} is the release before this one, and a rollback is not supported.");
-            Some(self.advice(message, "Prefer a newer release."))
+            Some(self.finding(Trouble::Risk, message, "Choose a newer release."))
         } else if to < from {
             Some(refusal(
                 format!("{to} is older than {from}, and a cluster cannot go back."),
                 "Choose a newer release.",
             ))
-        } else if !is_next_minor {
+        } else {
             let message = format!("An update from {from} to {to} would skip a minor release.");
-            let remedy = self.way_between(view, snapshot).map(|via| {
-                format!("Go through {via}. With the workers paused they reboot once: `preflight --via {via} --to {to}` plans that.")
+            let remedy = self.way_between(from.into(), offers).map(|hops| {
+                let (through, flags) = (hops.join(" and "), hops.join(" --via "));
+                format!("Go through {through}. With the workers paused they reboot once: `preflight --via {flags} --to {to}` plans that.")
             });
             Some(refusal(message, remedy.as_deref().unwrap_or("Update to each minor release in turn.")))
+        }
+    }
+
+    /// The releases in between, if the workers may stay paused through them: the newest recommended, or a placeholder.
+    fn way_between(&self, from: Minor, offers: Option<Offers>) -> Option<Vec<String>> {
+        let (kubelets, mut minor, mut hops) = (from.kubernetes()?, from, Vec::new());
+        while !minor.leads_to(self.minor()) {
+            minor = minor.next();
+            if !minor.accepts_kubelets(kubelets) || minor > self.minor() {
+                return None;
+            }
+            hops.push(offers.and_then(|offers| offers.newest_in(minor)).map_or(format!("{minor}.Z"), str::to_owned));
+        }
+        self.minor().accepts_kubelets(kubelets).then_some(hops)
+    }
+
+    /// The cluster itself would only warn of these, but `oc adm upgrade --to` refuses them.
+    fn not_offered(&self, offers: Offers, view: &ClusterView) -> Option<Finding> {
+        let name = self.name;
+        let (update, recommended) = match offers.offer(name) {
+            Offer::Recommended | Offer::Unknown => return None,
+            Offer::NotRecommended(update, recommended) => (update, recommended),
+            Offer::NotOffered => {
+                let channel =
+                    offers.channel().map_or("this cluster's channel".into(), |channel| format!("channel {channel}"));
+                let message = format!("The update service does not offer {name} in {channel}.");
+                let mut remedy = String::from(
+                    "Check the version. If it is in another channel, switch to that one and run `preflight` again.",
+                );
+                if !view.is_hosted {
+                    remedy += " No flag makes `oc adm upgrade --to` take it; only `--to-image` with `--allow-explicit-upgrade` does.";
+                }
+                return Some(self.finding(Trouble::NotOffered, message, &remedy).blocking(true));
+            }
+        };
+        let declared: Vec<_> = update.risks.iter().map(|risk| risk.name.as_str()).collect();
+        let (message, risk) = if recommended.is_false() {
+            let (risk, why) = (quote(&recommended.reason), after_colon(&recommended.message));
+            let alias = declared.iter().find(|declared| **declared == risk);
+            (format!("{name} has a known risk that applies to this cluster ({risk}){why}."), alias)
         } else {
-            None
-        }
-    }
-
-    /// The odd release of a control-plane-only update: the newest that the cluster recommends, or else a placeholder.
-    fn way_between(&self, view: &ClusterView, snapshot: &Snapshot) -> Option<String> {
-        let from = view.upgrade.target.as_deref().filter(|from| version::parse(from) == self.from)?;
-        if !version::is_even(from) || !version::is_even(self.name) || version::minors_behind(from, self.name) != Some(2)
-        {
-            return None;
-        }
-        let offers = upgrade::cluster_version(snapshot).into_iter().flat_map(|each| &each.status.available_updates);
-        let between =
-            offers.map(|offer| offer.version.as_str()).filter(|offer| version::minors_behind(from, offer) == Some(1));
-        let placeholder = format!("{}.Z", version::minor_release(version::kubernetes_minor(from)? + 1)?);
-        Some(version::newest(between).map_or(placeholder, str::to_owned))
-    }
-
-    /// The cluster-version operator only warns of a risk, so none of these refuses.
-    fn risk(&self, cluster_version: &ClusterVersion) -> Option<Finding> {
-        const ACCEPT: &str = "Read the risk. `oc adm upgrade` takes this release only with `--allow-not-recommended`.";
-        let status = &cluster_version.status;
-        let Some(update) = status.conditional_updates.iter().find(|update| update.release.version == self.name) else {
-            status.conditions.when_true(Type::RetrievedUpdates)?;
-            let is_offered = status.available_updates.iter().any(|release| release.version == self.name);
-            let message = format!("The update service does not offer {} in this cluster's channel.", self.name);
-            return (!is_offered)
-                .then(|| self.advice(message, "Change the channel, or choose a release that it offers."));
+            let message = format!(
+                "The cluster could not tell whether the known risks of {name} apply to it: {}.",
+                prose::names(&declared, 5)
+            );
+            (message, declared.first().filter(|_| declared.len() == 1))
         };
-        let message = match update.conditions.get(Type::Recommended) {
-            Some(recommended) if recommended.is_true() => return None,
-            Some(recommended) if recommended.is_false() => {
-                let (risk, why) = (quote(&recommended.reason), after_colon(&recommended.message));
-                format!("{} has a known risk that applies to this cluster ({risk}){why}.", self.name)
-            }
-            _ => {
-                let risks = prose::names(update.risks.iter().map(|risk| &risk.name), 5);
-                format!("The cluster could not tell whether the known risks of {} apply to it: {risks}.", self.name)
-            }
-        };
-        Some(Finding { next: commands::UPGRADE_WITH_RISKS, ..self.advice(message, ACCEPT) })
+        let mut remedy = format!(
+            "Read the risk. To accept it, run `preflight` with `--ignore {}`",
+            prose::shell_word(risk.unwrap_or(&name))
+        );
+        remedy += if view.is_hosted { "." } else { ", and `oc adm upgrade` with `--allow-not-recommended`." };
+        let finding = self.finding(Trouble::Risk, message, &remedy).blocking(true);
+        Some(Finding { next: commands::UPGRADE_WITH_RISKS, alias: risk.map(|risk| (*risk).to_owned()), ..finding })
     }
 
-    fn advice(&self, message: String, remedy: &str) -> Finding {
-        Finding::new(FindingKind::UpdateRisk, Trouble::Risk, self.name, message, commands::UPGRADE).remedy(remedy)
+    fn finding(&self, reason: Trouble, message: String, remedy: &str) -> Finding {
+        Finding::new(FindingKind::UpdateRisk, reason, self.name, message, commands::UPGRADE).remedy(remedy)
     }
+}
+
+pub fn refusal(message: String, remedy: &str) -> Finding {
+    let finding = Finding::new(FindingKind::NotUpgradeable, Trouble::Precondition, VERSION, message, commands::UPGRADE);
+    finding.remedy(remedy).blocking(true)
 }

@@ -6,7 +6,7 @@ use crate::model::view::milestone::Step;
 use crate::model::view::node::{Drain, NodeView};
 use crate::model::view::pool::{PoolView, Standing};
 use crate::model::view::visibility::Watched;
-use crate::version;
+use crate::version::Minor;
 use jiff::Timestamp;
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -58,12 +58,8 @@ impl<'a> Pool<'a> {
     /// The release that its nodes are coming from, if they skip one, as they do after a control-plane-only update.
     pub fn coming_from(self, situation: &Situation) -> Option<String> {
         let upgrade = &situation.view.upgrade;
-        let skips_one = |release: &String| {
-            let minor = |release: &str| {
-                version::kubernetes_minor(release).or(version::kubernetes_minor(&format!("{release}.0")))
-            };
-            upgrade.from.as_deref().is_some_and(|from| minor(release).is_some() && minor(release) < minor(from))
-        };
+        let from = upgrade.from.as_deref().and_then(Minor::of);
+        let skips_one = |release: &String| Minor::of(release).is_some_and(|minor| Some(minor) < from);
         let release = || self.view.release(situation.view.nodes.census(self.name()), upgrade);
         if self.record.is_rolling() { release().filter(skips_one) } else { None }
     }

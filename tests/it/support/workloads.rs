@@ -1,4 +1,4 @@
-//! Builds KubeVirt's objects.
+//! Builds the workloads that need help to leave a node: virtual machines and databases.
 
 use super::cluster::Cluster;
 use serde_json::{Value, json};
@@ -16,5 +16,19 @@ impl Cluster {
         let machine = self.add("kubevirt.io/v1", "VirtualMachineInstance", name, spec, status);
         machine["metadata"]["namespace"] = "shop".into();
         machine
+    }
+
+    /// A CloudNativePG cluster in namespace `shop`, with its primary on the first of `nodes` and a replica on each other.
+    pub fn add_database(&mut self, name: &str, nodes: &[&str]) -> &mut Self {
+        let labels = |role| json!({"cnpg.io/cluster": name, "cnpg.io/instanceRole": role});
+        for (index, node) in nodes.iter().enumerate() {
+            self.add_pod(&format!("{name}-{index}"), node)["metadata"]["labels"] =
+                labels(if index == 0 { "primary" } else { "replica" });
+        }
+        let budget = self.add_budget(&format!("{name}-primary"), name, 0);
+        budget["spec"]["selector"]["matchLabels"] = labels("primary");
+        budget["metadata"]["ownerReferences"] =
+            json!([{"apiVersion": "postgresql.cnpg.io/v1", "kind": "Cluster", "name": name, "uid": "1"}]);
+        self
     }
 }
