@@ -4,4 +4,5 @@ apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
 patches:
   - target: {kind: ClusterRole, name: openshift-upgrade-exporter-admin-acks}
-    patch: '[{op: replace, path: /rules, value: []}]'
+    patch: |
+      - {op: replace, path: /rules, value: []}

@@ -7,7 +7,7 @@ const INTRODUCTION: &str = "# Metrics
 <!-- Generated from src/output/metrics/families.rs by `UPDATE=1 cargo test metrics_reference`. -->
 
 An unknown value is an absent series. The number of series does not grow with the number of nodes. Labels hold names and
-closed sets; only `openshift_upgrade_alert_info` quotes the cluster. Names that end in `_total` are counters; the rest are
+closed sets; only `openshift_upgrade_alert_info` quotes the cluster. No label value reaches 600 bytes. Names that end in `_total` are counters; the rest are
 gauges. The `process_*` metrics exist on Linux only. [The model](model.md) explains the values.
 
 | Name | Labels | Meaning |

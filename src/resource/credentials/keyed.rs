@@ -83,7 +83,8 @@ impl<'a> Key<'a> {
                 value = start..start + word_length(&rest[start..], &[]);
             }
         }
-        let is_prose = separator.ends_with(": ") && self.may_end_a_phrase() && starts_as_prose(rest);
+        let is_quoted = rest.starts_with(['\\', '"', '\'']);
+        let is_prose = separator.ends_with(": ") && !is_quoted && self.may_end_a_phrase() && starts_as_prose(rest);
         let is_nothing = matches!(&rest[value.clone()], "" | "true" | "false" | "null" | "nil" | "<nil>");
         if is_prose || is_nothing || self.names_a_secret(&rest[value.clone()]) {
             return None;

@@ -53,7 +53,7 @@ pub fn json(text: &str) -> Result<(Document, usize), Flaw> {
 
 fn too_many_values() -> Flaw {
     Flaw::BeyondLimits(format!(
-        "has an object with more than the limit of {MOST_VALUES} values, which no cluster writes; {SAVE_AGAIN}"
+        "has an object with more than the limit of {MOST_VALUES} values, aliases included, which no cluster writes; {SAVE_AGAIN}"
     ))
 }
 

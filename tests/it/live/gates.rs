@@ -124,14 +124,15 @@ fn a_stage_that_is_retried_after_the_cluster_has_gone_on_passes_and_one_after_a_
 }
 
 #[test]
-fn the_default_permissions_name_a_suspect_budget_and_keep_no_credential() {
+fn without_pods_it_names_a_suspect_budget_and_keeps_no_credential() {
     need!("etcd", "kube-apiserver", "kubectl");
     let mut cluster = Cluster::now_at(120);
     cluster.degraded("ingress", "via http://svc:hunter2@proxy.example.com: refused", 100).drain_with_pod();
     cluster.add_budget("db", "db", 0);
     let server = ApiServer::holding(&cluster);
     let folder = tempfile::tempdir().unwrap();
-    let exporter = server.serve(&server.account_token(), &["--record-dir", folder.path().to_str().unwrap()]);
+    let exporter = server
+        .serve(&server.account_token_with(&["no-drain-diagnosis"]), &["--record-dir", folder.path().to_str().unwrap()]);
     within(30, "the drain is blocked", || {
         exporter.metric(r#"blocked_drain_seconds{drained_node="worker-0"}"#) > Some(1500.0)
     });

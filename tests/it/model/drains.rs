@@ -144,9 +144,11 @@ fn steady_drain(leaving: i64) -> Tape {
 fn a_drain_that_keeps_moving_is_ok_even_on_a_degraded_node_and_shows_its_count() {
     let mut tape = steady_drain(28);
     assert_eq!(tape.verdicts_until(180), "ok@60");
-    assert!(
-        run(["replay", "-", "-o", "metrics"], &tape.text).stdout.lines().all(|line| !line.contains("blocked_drain"))
-    );
+    let scrapes = run(["replay", "-", "-o", "metrics"], &tape.text).stdout;
+    let held_for = scrapes
+        .lines()
+        .filter_map(|line| line.strip_prefix(r#"openshift_upgrade_blocked_drain_seconds{drained_node="worker-0"} "#));
+    assert_eq!(Vec::from_iter(held_for), ["300.0", "360.0", "420.0", "480.0"], "only until the first pod leaves");
     let report = tape.replay_until(180).pop().unwrap();
     assert_eq!(report.0["pools"][1]["inFlight"][0]["drain"], json!({"pods": 40, "evicted": 28}));
     assert_eq!(report.blockers(), [""; 0]);

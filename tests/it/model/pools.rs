@@ -109,8 +109,7 @@ fn nodes_in_flight_have_a_step_and_a_time() {
         .annotate("master-2", &[("lastAppliedDrain", "drain-new")])
         .ready("master-2", "False", 35)
         .ready("master-2", "True", 38);
-    let node =
-        |name, step, minute| json!({"name": name, "step": step, "since": cluster.time(minute), "degraded": false});
+    let node = |name, step, minute| json!({"name": name, "step": step, "since": cluster.time(minute), "degraded": false, "drain": null});
     let expected =
         json!([node("master-0", "draining", 31), node("master-1", "rebooting", 35), node("master-2", "updating", 38)]);
     assert_eq!(cluster.status(40).0["pools"][0]["inFlight"], expected);
