@@ -84,6 +84,18 @@ pub fn excerpt(text: &str, most: usize) -> String {
     format!("{} […] {}", start.trim_end(), end.trim_start())
 }
 
+/// The same, in at most `bytes` bytes.
+pub fn excerpt_within(text: &str, bytes: usize) -> String {
+    let mut most = bytes;
+    loop {
+        let line = excerpt(text, most);
+        if line.len() <= bytes || most == 0 {
+            return line;
+        }
+        most = most.saturating_sub((line.len() - bytes).div_ceil(4));
+    }
+}
+
 /// A message in about `most` characters. It may hold several errors, on lines or in brackets of their own, and each
 /// has its reason at its end. So the longest are cut first, and each keeps both ends.
 pub fn gist(message: &str, most: usize) -> String {

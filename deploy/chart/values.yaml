@@ -18,6 +18,19 @@ thresholds:
   failingStallAfter: ""
 
 alerts:
+  # With either Secret, the chart creates an AlertmanagerConfig. Slack gets every alert, and PagerDuty the critical ones.
+  slack:
+    # A Secret in the release's namespace that holds the URL of an incoming webhook.
+    secretName: ""
+    secretKey: url
+  pagerduty:
+    # A Secret in the release's namespace that holds an Events API v2 integration key.
+    secretName: ""
+    secretKey: routingKey
+  # Adds OpenShiftUpgradeTest, which pages until you turn this off again.
+  test: false
+  # Added to every alert, such as {team: platform} for routing by team.
+  labels: {}
   # Of the alerts that page: critical or warning.
   pageSeverity: critical
   # The URL where you publish alerts/runbooks. Without it, alerts have no runbook_url.
@@ -25,11 +38,28 @@ alerts:
   # A label, or external label, that names the cluster where `cluster` does not.
   clusterLabel: cluster_name
 
-# From 4.22, shows OpenShiftUpgradeWouldStall in `oc adm upgrade recommend`, and lets it count as an update risk.
+# Labels OpenShiftUpgradeWouldStall so that the precheck of `oc adm upgrade recommend` lists it. It does not block an update.
+# The cluster counts it as an update risk only with the preview feature gate ClusterUpdateAcceptRisks, and never if it is hosted.
 openShiftUpdatePrecheck: false
 
 # A dashboard under Observe in the OpenShift console. Its ConfigMap goes into openshift-config-managed.
 consoleDashboard: false
+
+# The request covers 2,000 nodes: see docs/performance.md.
+resources:
+  requests: {cpu: 10m, memory: 32Mi}
+  limits: {memory: 128Mi}
+nodeSelector: {kubernetes.io/os: linux}
+# Never tolerate node.kubernetes.io/unschedulable, or every taint: the pod would return to the node that is being drained.
+tolerations: []
+# Replaces the anti-affinity of components.twoReplicas.
+affinity: {}
+podLabels: {}
+podAnnotations: {}
+# As a container's `env` takes them.
+env: []
+# More flags for `serve`, such as --ignore=budget_blocks_drain=kafka/*.
+extraArgs: []
 
 # docs/deployment.md describes these.
 components:

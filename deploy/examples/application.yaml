@@ -19,3 +19,7 @@ spec:
   syncPolicy:
     automated: {prune: true, selfHeal: true}
     syncOptions: [CreateNamespace=true]
+    # OpenShift GitOps may create workloads only in a namespace with this label. The ServiceMonitor, the PrometheusRule and the
+    # AlertmanagerConfig may need a further role for its application controller.
+    managedNamespaceMetadata:
+      labels: {argocd.argoproj.io/managed-by: openshift-gitops}

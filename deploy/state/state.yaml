@@ -15,7 +15,7 @@ rules:
   - apiGroups: [""]
     resources: [configmaps]
     resourceNames: [openshift-upgrade-exporter-state]
-    verbs: [get, update, patch]
+    verbs: [get, patch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

@@ -2,17 +2,21 @@
 
 use super::summary;
 use crate::model::Report;
-use crate::model::report::{Finding, Verdict};
+use crate::model::report::{Finding, LinkKind, Phase, Verdict};
 use crate::prose;
 
 /// With the cluster's name before it, it fits the title of a notification.
 const LONGEST_SUMMARY: usize = 200;
-const LONGEST_CAUSE: usize = 1200;
+/// In bytes. Red Hat's example of `enforcedLabelValueLengthLimit` is 600, and one longer value fails the whole scrape.
+pub const LONGEST_LABEL: usize = 599;
+/// A stat panel shrinks its text to fit.
+const LONGEST_AWAITED: usize = 48;
 
 pub struct Words {
     /// It follows the cluster's name.
     pub summary: String,
     pub description: String,
+    pub remedy: String,
 }
 
 pub fn words(report: &Report) -> Option<Words> {
@@ -25,16 +29,53 @@ pub fn words(report: &Report) -> Option<Words> {
     let target = report.target.as_ref().map(|target| format!(" to {target}")).unwrap_or_default();
     let summary = format!("Upgrade{target} {state}{}{}", place(report), report.cause().map(reason).unwrap_or_default());
 
-    let mut sentences = Vec::from_iter(summary::waiting_on(report).map(|chain| format!("Waiting on {chain}.")));
-    if let Some(words) = report.cause_in_timeless_words() {
-        sentences.push(format!("{}: {}", summary::cause_label(report), prose::excerpt(&words, LONGEST_CAUSE)));
-    }
-    sentences.push(match report.cause().map(|cause| &cause.next) {
+    let remedy = report.cause().and_then(|cause| cause.remedy.clone()).unwrap_or_default();
+    Some(Words { summary: prose::excerpt(&summary, LONGEST_SUMMARY), description: description(report), remedy })
+}
+
+/// The command is always whole. If the rest does not fit, the chain goes first, since the summary has its end.
+fn description(report: &Report) -> String {
+    let next = match report.cause().map(|cause| &cause.next) {
         Some(next) if next.changes_cluster => format!("Next (it changes the cluster): `{}`", next.text),
         Some(next) => format!("Next: `{}`", next.text),
         None => "Next: `oc describe clusterversion version`".into(),
-    });
-    Some(Words { summary: prose::excerpt(&summary, LONGEST_SUMMARY), description: sentences.join(" ") })
+    };
+    let room = LONGEST_LABEL.saturating_sub(next.len() + 1);
+    let chain = summary::waiting_on(report).map(|chain| format!("Waiting on {chain}. ")).unwrap_or_default();
+    let cause = report
+        .cause_in_timeless_words()
+        .map(|words| format!("{}: {words}", summary::cause_label(report)))
+        .unwrap_or_default();
+    let words = if chain.len() + cause.len() <= room || cause.is_empty() { chain + &cause } else { cause };
+    format!("{} {next}", prose::excerpt_within(&words, room))
+}
+
+/// What the upgrade is waiting on, in a few words. `None` if that is not known.
+pub fn awaited(report: &Report) -> Option<String> {
+    let list = |names: Vec<&str>, noun: &str, prefix: &str| {
+        let all = format!("{prefix}{}", names.join(", "));
+        if all.len() <= LONGEST_AWAITED || names.len() == 1 {
+            all
+        } else {
+            format!("{}, such as {}", prose::count(names.len(), noun), names[0])
+        }
+    };
+    let named =
+        |kind| Vec::from_iter(report.chain.iter().filter(|link| link.kind == kind).map(|link| link.name.as_str()));
+    let (operators, pools) = (named(LinkKind::Operator), named(LinkKind::Pool));
+    let pool_prefix = format!(
+        "{}pool{} ",
+        if report.verdict == Verdict::Paused { "paused " } else { "" },
+        if pools.len() > 1 { "s" } else { "" }
+    );
+    Some(match report.phase? {
+        Phase::Idle => "no upgrade is in flight".into(),
+        Phase::Requested if report.verdict == Verdict::Refused => "a release that the cluster accepts".into(),
+        Phase::Requested => "the release to be downloaded".into(),
+        _ if !pools.is_empty() => list(pools, "pool", &pool_prefix),
+        _ if !operators.is_empty() => list(operators.into_iter().map(summary::subject).collect(), "operator", ""),
+        _ => return None,
+    })
 }
 
 /// Where the control plane's update stood when the cluster went out of sight.

@@ -8,6 +8,7 @@ mod reference;
 
 pub use health::Health;
 
+use super::alert::LONGEST_LABEL;
 use crate::model::Report;
 use crate::prose;
 use families::{FAMILIES, Family, Sample};
@@ -19,9 +20,6 @@ use std::collections::BTreeMap;
 
 /// The classic format: promtool 2 cannot lint OpenMetrics.
 pub const CONTENT_TYPE: &str = prometheus_text::CONTENT_TYPE;
-
-/// Room for an alert's description.
-const LONGEST_LABEL: usize = 2000;
 
 /// `health` is absent when there is no running exporter to speak of, and so are the process's own metrics.
 pub fn render(report: &Report, health: Option<&Health>) -> String {
@@ -51,7 +49,7 @@ impl Collector for Samples {
                     .labels
                     .iter()
                     .copied()
-                    .zip(sample.0.iter().map(|value| prose::excerpt(value, LONGEST_LABEL)))
+                    .zip(sample.0.iter().map(|value| prose::excerpt_within(value, LONGEST_LABEL)))
                     .collect()
             };
             let unique: BTreeMap<Vec<(&str, String)>, f64> =

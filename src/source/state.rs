@@ -89,7 +89,10 @@ impl From<Failure> for Problem {
             Failure::NotFound => Self::Missing,
             Failure::Forbidden => Self::Forbidden,
             Failure::Status { code: 409, .. } => Self::Conflict,
-            Failure::Status { code: 413 | 422, .. } => Self::Oversized,
+            Failure::Status { code: 413, .. } => Self::Oversized,
+Failure::Status { code: 422, .. } => Self::Unavailable(
+"the API server calls the change invalid (422); check that the ConfigMap is not immutable, and that its other keys leave room within 1 MiB".into(),
+),
             failure => Self::Unavailable(failure.to_string()),
         }
     }

@@ -18,10 +18,13 @@ fn the_rules_pass_their_own_tests_and_the_routing_example_is_valid() {
     succeed(command("promtool").args(["test", "rules"]).arg(repository("alerts/tests.yaml")));
     let config = repository("alerts/alertmanager.yaml");
     succeed(command("amtool").arg("check-config").arg(&config));
-    for (name, severity, receiver) in
-        [("Stalled", "critical", "pager"), ("Stalled", "warning", "tickets"), ("InProgress", "info", "nobody")]
-    {
-        let labels = [format!("alertname=OpenShiftUpgrade{name}"), format!("severity={severity}")];
+    for (name, severity, receiver) in [
+        ("OpenShiftUpgradeStalled", "critical", "pager"),
+        ("OpenShiftUpgradeStalled", "warning", "tickets"),
+        ("OpenShiftUpgradeInProgress", "info", "nobody"),
+        ("etcdMembersDown", "critical", "Critical"),
+    ] {
+        let labels = [format!("alertname={name}"), format!("severity={severity}")];
         assert_eq!(
             succeed(command("amtool").args(["config", "routes", "test", "--config.file"]).arg(&config).args(labels))
                 .trim(),

@@ -133,7 +133,7 @@ fn preflight_reads_the_budgets_of_a_must_gather_at_rest_and_says_that_it_has_onl
     std::fs::write(&file, tar(&must_gather(&cluster))).unwrap();
     let readiness = run(["preflight", file.to_str().unwrap(), "-o", "json"], "").readiness();
     assert_eq!(readiness.summary(), "blocked: stalls budget_blocks_drain openshift-ingress/router");
-    assert!(readiness.0["notChecked"].to_string().contains("only the platform's"));
+    assert!(readiness.0["notChecked"].to_string().contains("only those of the platform"));
 }
 
 #[test]

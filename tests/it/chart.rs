@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::process::Command;
 
-fn helm(verb: &str, settings: &[&str]) -> Command {
+pub fn helm(verb: &str, settings: &[&str]) -> Command {
     let mut helm = command("helm");
     helm.env_clear().env("HOME", env!("CARGO_TARGET_TMPDIR"));
     helm.args([verb, "exporter", "--namespace=upgrade-exporter"]).arg(repository("deploy/chart"));
@@ -21,7 +21,7 @@ fn helm(verb: &str, settings: &[&str]) -> Command {
     helm
 }
 
-fn template(settings: &[&str]) -> Vec<Value> {
+pub fn template(settings: &[&str]) -> Vec<Value> {
     serde_saphyr::from_multiple(&succeed(&mut helm("template", settings))).unwrap()
 }
 
@@ -40,14 +40,14 @@ pub fn install(server: &ApiServer, settings: &[&str]) -> Vec<Value> {
     objects
 }
 
-fn token(server: &ApiServer, account: &str) -> String {
+pub fn token(server: &ApiServer, account: &str) -> String {
     server.kubectl(&["create", "token", "-n", "upgrade-exporter", account]).trim().to_owned()
 }
 
-/// Helm's namespace is the release's, and no object of it. Only Helm deletes a claim unless told not to.
+/// Helm's namespace is the release's, and no object of it. Only Helm deletes a claim or the state unless told not to.
 fn by_name(objects: Vec<Value>) -> BTreeMap<String, Value> {
     let named = objects.into_iter().filter(|object| object["kind"] != "Namespace").map(|mut object| {
-        if object["kind"] == "PersistentVolumeClaim" {
+        if object["kind"] == "PersistentVolumeClaim" || text(&object["metadata"]["name"]).contains("-state") {
             object["metadata"]["annotations"] = Value::Null;
         }
         if let Some(strategy) = object.pointer_mut("/spec/strategy").and_then(Value::as_object_mut) {
@@ -68,7 +68,9 @@ fn assert_equal(chart: Vec<Value>, kustomized: Vec<Value>) {
 #[test]
 fn its_defaults_and_each_component_equal_the_kustomization() {
     need!("helm", "kubectl");
-    for (copy, source) in [("rules.yaml", "alerts"), ("allowlist.yaml", "deploy/components/acm")] {
+    for (copy, source) in
+        [("rules.yaml", "alerts"), ("alertmanager.yaml", "alerts"), ("allowlist.yaml", "deploy/components/acm")]
+    {
         let is_current = read(&format!("deploy/chart/files/{copy}")) == read(&format!("{source}/{copy}"));
         assert!(is_current, "cp {source}/{copy} deploy/chart/files");
     }
@@ -123,6 +125,9 @@ fn its_values_reach_the_rules_as_the_script_would_put_them_and_wrong_ones_are_re
         ("alerts.runbookBase=alerts/runbooks", "runbookBase"),
         ("image.repository=example.com/exporter:1", "repository"),
         ("thresholds.stallAfter=long", "stallAfter"),
+        ("thresholds.stallAfter=90minuts", "stallAfter"),
+        ("alerts.labels.severity=low", "severity"),
+        ("alerts.pageSeverity=warning,alerts.pagerduty.secretName=a", "nothing would be sent"),
         ("components.recording=true,components.twoReplicas=true", "one writer"),
         ("remoteClusters[0].name=a,remoteClusters[1].name=a", "twice"),
         ("localCluster=false", "nothing to watch"),
@@ -135,6 +140,27 @@ fn its_values_reach_the_rules_as_the_script_would_put_them_and_wrong_ones_are_re
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, example["helm"]["valuesObject"].to_string()).unwrap();
     assert!(succeed(helm("template", &[]).arg("--values").arg(file.path())).contains("--cluster-name=prod-east"));
+}
+
+#[test]
+fn it_takes_the_values_that_other_charts_take() {
+    need!("helm");
+    let objects = template(&[
+        "resources.limits.memory=256Mi,nodeSelector.role=infra,tolerations[0].key=infra,podAnnotations.a=b",
+        "affinity.nodeAffinity.x=y,components.twoReplicas=true,podLabels.team=a,podLabels.app\\.kubernetes\\.io/name=other",
+        "env[0].name=HTTPS_PROXY,env[0].value=proxy,extraArgs[0]=--log-level=debug,thresholds.stallAfter=1hour 30min",
+    ]);
+    let pod = &first(&objects, "Deployment")["spec"]["template"];
+    let (spec, container) = (&pod["spec"], &pod["spec"]["containers"][0]);
+    assert_eq!(pod["metadata"]["labels"], json!({"app.kubernetes.io/name": "openshift-upgrade-exporter", "team": "a"}));
+    assert_eq!(pod["metadata"]["annotations"], json!({"a": "b", "openshift.io/required-scc": "restricted-v2"}));
+    assert_eq!(spec["nodeSelector"], json!({"kubernetes.io/os": "linux", "role": "infra"}));
+    assert_eq!(
+        [&spec["tolerations"], &spec["affinity"]],
+        [&json!([{"key": "infra"}]), &json!({"nodeAffinity": {"x": "y"}})]
+    );
+    assert_eq!([&container["resources"]["limits"]["memory"], &container["env"][0]["value"]], ["256Mi", "proxy"]);
+    assert_eq!(items(&container["args"]).last().unwrap(), "--log-level=debug");
 }
 
 #[test]
@@ -165,7 +191,7 @@ fn the_default_install_pages_with_the_cluster_the_node_and_the_budget_and_an_upg
     let (slack, event) = (alertmanager.slack().pop().unwrap(), &alertmanager.pagerduty()[0]["payload"]);
     assert_eq!([&slack["title"], &event["summary"], &event["severity"]], [title, title, "critical"]);
     for body in [&slack["text"], &event["custom_details"]["firing"]].map(text) {
-        assert!(body.starts_with("Last progress 1h ") && body.ends_with(words), "{body}");
+        assert!(body.starts_with("Last progress 1h ") && body.contains(words), "{body}");
     }
 
     drop(prometheus);

@@ -28,6 +28,7 @@ fn it_is_where_the_console_looks_and_uses_only_what_the_console_draws() {
     let dashboard: Value = serde_json::from_str(text(json)).unwrap();
     for variable in items(&dashboard["templating"]["list"]) {
         assert!(variable["type"] == "query" && text(&variable["query"]).starts_with("label_values("));
+        assert_eq!(variable["hide"], 0, "the console hides any other variable");
     }
     for row in items(&dashboard["rows"]) {
         assert_eq!(items(&row["panels"]).iter().map(|panel| panel["span"].as_u64().unwrap()).sum::<u64>() % 12, 0);
@@ -44,6 +45,25 @@ fn it_is_where_the_console_looks_and_uses_only_what_the_console_draws() {
             assert!(items(&panel["styles"]).iter().all(|style| style["alias"].is_string()), "{title}");
         }
     }
+}
+
+/// The console takes the colour of the last threshold that is strictly below the value.
+#[test]
+fn only_ok_and_ready_are_green() {
+    let dashboard = dashboard();
+    let mut colours = Vec::new();
+    for panel in panels(&dashboard).filter(|panel| panel["options"].is_object()) {
+        for map in items(&panel["valueMaps"]) {
+            let value: f64 = text(&map["value"]).parse().unwrap();
+            let thresholds = items(&panel["options"]["fieldOptions"]["thresholds"]);
+            let threshold = thresholds.iter().rfind(|each| each["value"].as_f64().unwrap() < value).unwrap();
+            colours.push(format!("{} {}", text(&map["text"]), text(&threshold["color"])));
+        }
+    }
+    assert_eq!(
+        colours.join(", "),
+        "OK green, Paused blue, Unknown yellow, Slow yellow, Refused red, Stalled red, Ready green, Unknown yellow, Blocked red"
+    );
 }
 
 #[test]
@@ -73,10 +93,14 @@ fn every_panel_shows_its_own_exporter_once_however_many_replicas_it_has() {
     let expected = [
         ("Verdict", "Stalled"),
         ("Complete", "=0.8"),
+        ("Phase", "Control plane"),
+        ("Likely minutes left", ""),
+        ("Cluster", "demo=1"),
+        ("Waiting on", "pool master=1"),
         ("Minutes since progress", "=79"),
         ("Releases", "4.19.14/4.20.2=1"),
         ("Progress, in percent", "=80.52 =78.72 =87"),
-        ("Lagging operators", "machine-config=1"),
+        ("Awaited operators", "machine-config=1"),
         ("Stuck conditions", "Degraded/machine-config=59 Progressing/machine-config=92"),
         ("Pools", "master=3 worker=6 master=1 worker=6 master=1 worker=0 master=1 worker=0 master=0 worker=0"),
         ("Readiness", ""),
@@ -88,6 +112,7 @@ fn every_panel_shows_its_own_exporter_once_however_many_replicas_it_has() {
     let (unready, moving) = (shown("unready"), shown("moving"));
     assert_eq!([&unready["Verdict"], &unready["Readiness"], &unready["Likely minutes"]], ["OK", "Blocked", "=106"]);
     assert!(unready["Before the next upgrade"].contains("stalls/budget_blocks_drain/payments/ledger"));
-    assert_eq!([&moving["Lagging operators"], &moving["Cause"]], ["dns=1 machine-config=0 network=1", ""]);
+    assert_eq!([&moving["Awaited operators"], &moving["Cause"]], ["dns=1 network=1", ""]);
+    assert!((40..80).contains(&moving["Likely minutes left"][1..].parse::<u32>().unwrap()));
     assert_eq!(shown("gone")["Verdict"], "");
 }

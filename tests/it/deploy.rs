@@ -54,7 +54,7 @@ pub fn server_with_monitoring(cluster: &Cluster) -> ApiServer {
 fn every_variant_fits_the_real_monitoring_schemas() {
     need!("etcd", "kube-apiserver", "kubectl");
     let (server, folder) = (ApiServer::plain(), std::env::var("MONITORING_CRDS").expect("MONITORING_CRDS"));
-    for file in ["prometheusrules.yaml", "servicemonitors.yaml"] {
+    for file in ["prometheusrules.yaml", "servicemonitors.yaml", "alertmanagerconfigs.yaml"] {
         server.kubectl(&["create", "-f", &format!("{folder}/{file}")]);
     }
     server.kubectl(&["wait", "--for=condition=Established", "crd", "--all"]);
@@ -69,6 +69,7 @@ fn every_variant_fits_the_real_monitoring_schemas() {
         "template",
         "--namespace=upgrade-exporter",
         "--set=remoteClusters[0].name=a,openShiftUpdatePrecheck=true",
+        "--set=alerts.test=true,alerts.slack.secretName=slack,alerts.pagerduty.secretName=pagerduty",
     ]);
     let file = server.folder.path().join("chart.yaml");
     std::fs::write(&file, succeed(chart.arg(repository("deploy/chart")))).unwrap();
@@ -213,7 +214,7 @@ fn every_variant_applies_strictly_and_runs_under_its_own_account() {
         [&json!(["leases"]), &json!(["version"]), &json!(["get"])]
     );
     assert_eq!([&budgets["resources"], &budgets["verbs"]], [&json!(["poddisruptionbudgets"]), &json!(["list"])]);
-    let writes = json!([{"apiGroups": [""], "resources": ["configmaps"], "resourceNames": ["openshift-upgrade-exporter-state"], "verbs": ["get", "update", "patch"]}]);
+    let writes = json!([{"apiGroups": [""], "resources": ["configmaps"], "resourceNames": ["openshift-upgrade-exporter-state"], "verbs": ["get", "patch"]}]);
     assert_eq!(first(&base, "Role")["rules"], writes);
     assert!(rules.iter().all(|rule| rule["verbs"] == json!(["list", "watch"])));
     assert_eq!(
@@ -342,8 +343,9 @@ fn the_acm_hub_gets_the_rules_and_the_fleet_dashboard_where_it_looks() {
 }
 
 #[test]
-fn the_acm_allowlist_is_what_the_rules_the_fleet_dashboard_and_a_monthly_report_use() {
+fn the_acm_allowlist_is_what_the_rules_and_the_fleet_dashboard_use() {
     let mut used = metric_names(&(json!(crate::alerts::rules()).to_string() + &read("dashboards/fleet.json")));
-    used.extend(["duration", "stalled"].map(|time| format!("openshift_upgrade_last_{time}_seconds")));
+    // For users' own rules and reports.
+    used.insert("openshift_upgrade_cause_info".into());
     assert_eq!(acm_allowlist(), Vec::from_iter(used));
 }

@@ -26,3 +26,4 @@ mod release;
 mod routing;
 mod server;
 mod terminal;
+mod test_page;

@@ -10,6 +10,7 @@ data:
       - openshift_upgrade_alert_info
       - openshift_upgrade_blocked_drain_seconds
       - openshift_upgrade_cause_info
+      - openshift_upgrade_channel_info
       - openshift_upgrade_cluster_info
       - openshift_upgrade_control_plane_unseen_seconds
       - openshift_upgrade_estimated_completion_timestamp_seconds
@@ -22,6 +23,7 @@ data:
       - openshift_upgrade_last_stalled_seconds
       - openshift_upgrade_last_step_info
       - openshift_upgrade_operator_awaited
+      - openshift_upgrade_patch_available
       - openshift_upgrade_phase
       - openshift_upgrade_progress_ratio
       - openshift_upgrade_readiness

@@ -33,7 +33,7 @@ groups:
             {{ range printf `floor(time() - max(openshift_upgrade_last_progress_timestamp_seconds{%s}))` $own | query -}}
             Last progress {{ .Value | humanizeDuration }} ago. {{ end -}}
             {{ range printf `topk(1, max_over_time(timestamp(openshift_upgrade_alert_info{%s})[1d:1m]))` $own | query -}}
-            {{ .Labels.description }}{{ else }}Run `openshift-upgrade-exporter status`.{{ end }}
+            {{ .Labels.description }}{{ with .Labels.remedy }} Remedy: {{ . }}{{ end }}{{ else }}Run `openshift-upgrade-exporter status`.{{ end }}
 
       - alert: OpenShiftUpgradeStalled
         expr: |
@@ -81,7 +81,7 @@ groups:
           description: >-
             {{ $own := "" }}{{ range $k, $v := $labels }}{{ $own = printf "%s%s=%q," $own $k $v }}{{ end -}}
             {{ range printf `topk(1, timestamp(openshift_upgrade_alert_info{%sverdict="refused"}))` $own | query -}}
-            {{ .Labels.description }}{{ else }}The cluster keeps retrying, so the update may start unattended. Run `oc adm upgrade` for the reason.{{ end }}
+            {{ .Labels.description }}{{ with .Labels.remedy }} Remedy: {{ . }}{{ end }}{{ else }}The cluster keeps retrying, so the update may start unattended. Run `oc adm upgrade` for the reason.{{ end }}
 
       # machine-config and the ClusterVersion report failure on slow but healthy masters, and network is Progressing
       # for as long as nodes reboot; OpenShiftUpgradeStalled covers those. Age counts from the upgrade's start at most.

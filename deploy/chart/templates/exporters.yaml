@@ -25,16 +25,19 @@ apiVersion: v1
 kind: ServiceAccount
 metadata: {name: {{ $name }}, namespace: {{ $namespace | quote }}}
 ---
-# It has no data here, so an upgrade leaves what the exporter has saved.
+# It has no data here, so an upgrade leaves what the exporter has saved. It holds the history, so an uninstall keeps it too.
 apiVersion: v1
 kind: ConfigMap
-metadata: {name: {{ $state }}, namespace: {{ $namespace | quote }}}
+metadata:
+  name: {{ $state }}
+  namespace: {{ $namespace | quote }}
+  annotations: {helm.sh/resource-policy: keep}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata: {name: {{ $state }}, namespace: {{ $namespace | quote }}}
 rules:
-  - {apiGroups: [""], resources: [configmaps], resourceNames: [{{ $state }}], verbs: [get, update, patch]}
+  - {apiGroups: [""], resources: [configmaps], resourceNames: [{{ $state }}], verbs: [get, patch]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
@@ -60,21 +63,26 @@ spec:
     matchLabels: {{ toJson $labels }}
   template:
     metadata:
-      labels: {{ toJson $labels }}
-      annotations: {openshift.io/required-scc: restricted-v2}
+      labels: {{ merge (dict) $labels ($.Values.podLabels | default dict) | toJson }}
+      annotations: {{ merge (dict) ($.Values.podAnnotations | default dict) (dict "openshift.io/required-scc" "restricted-v2") | toJson }}
     spec:
       serviceAccountName: {{ $name }}
       priorityClassName: openshift-user-critical
       terminationGracePeriodSeconds: 10
       enableServiceLinks: false
-      nodeSelector: {kubernetes.io/os: linux}
+      nodeSelector: {{ toJson $.Values.nodeSelector }}
+      {{- with $.Values.tolerations }}
+      tolerations: {{ toJson . }}
+      {{- end }}
       {{- with $.Values.image.pullSecrets }}
       imagePullSecrets:
         {{- range . }}
         - name: {{ quote . }}
         {{- end }}
       {{- end }}
-      {{- if $components.twoReplicas }}
+      {{- if $.Values.affinity }}
+      affinity: {{ toJson $.Values.affinity }}
+      {{- else if $components.twoReplicas }}
       affinity:
         podAntiAffinity:
           preferredDuringSchedulingIgnoredDuringExecution:
@@ -120,6 +128,12 @@ spec:
             - {{ printf "--%s=%s" (kebabcase $flag) $value | quote }}
             {{- end }}
             {{- end }}
+            {{- range $.Values.extraArgs }}
+            - {{ quote . }}
+            {{- end }}
+          {{- with $.Values.env }}
+          env: {{ toJson . }}
+          {{- end }}
           ports:
             - {name: https, containerPort: 10187}
           livenessProbe:
@@ -130,9 +144,7 @@ spec:
             httpGet: {path: /readyz, port: https, scheme: HTTPS}
             periodSeconds: 5
             timeoutSeconds: 5
-          resources:
-            requests: {cpu: 10m, memory: 32Mi}
-            limits: {memory: 128Mi}
+          resources: {{ toJson $.Values.resources }}
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true

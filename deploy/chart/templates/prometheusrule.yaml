@@ -1,10 +1,16 @@
 {{- $alerts := .Values.alerts }}
 {{- $spec := .Files.Get "files/rules.yaml" | replace ".cluster_name " (printf ".%s " $alerts.clusterLabel) | fromYaml }}
+{{- if $alerts.test }}
+  {{- $test := .Files.Get "files/test-rule.yaml" | fromYaml }}
+  {{- $_ := set $test.annotations "cluster" (first (first $spec.groups).rules).annotations.cluster }}
+  {{- $_ := set $spec "groups" (append $spec.groups (dict "name" "openshift-upgrade-test" "rules" (list $test))) }}
+{{- end }}
 {{- range $spec.groups }}
   {{- range .rules }}
     {{- if eq .labels.severity "critical" }}
       {{- $_ := set .labels "severity" $alerts.pageSeverity }}
     {{- end }}
+    {{- $_ := merge .labels $alerts.labels }}
     {{- if $alerts.runbookBase }}
       {{- $_ := set .annotations "runbook_url" (printf "%s/%s.md" (trimSuffix "/" $alerts.runbookBase) .alert) }}
     {{- end }}

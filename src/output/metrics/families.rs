@@ -198,6 +198,18 @@ pub static FAMILIES: &[Family] = &[
         },
     },
     Family {
+        name: "openshift_upgrade_awaited_info",
+        labels: &["awaited"],
+        help: "Always 1. What the upgrade is waiting on, in a few words, for a dashboard.",
+        samples: |s| alert::awaited(s.report).iter().map(|words| sample([words], 1)).collect(),
+    },
+    Family {
+        name: "openshift_upgrade_operator_run_level",
+        labels: &["operator"],
+        help: "The run level of an operator of the release. Lower levels are updated first.",
+        samples: |s| counted(s).filter_map(|operator| Some(sample([&operator.name], operator.level?))).collect(),
+    },
+    Family {
         name: "openshift_upgrade_operator_info",
         labels: &["operator", "version"],
         help: "Always 1. The version that the operator reports.",
@@ -326,12 +338,13 @@ pub static FAMILIES: &[Family] = &[
     },
     Family {
         name: "openshift_upgrade_alert_info",
-        labels: &["verdict", "summary", "description"],
-        help: "Always 1. The words of an alert, while the verdict is slow, stalled or refused: redacted, at most 2,000 \
-               characters, and without ages.",
+        labels: &["verdict", "summary", "description", "remedy"],
+        help: "Always 1. The words of an alert, while the verdict is slow, stalled or refused: redacted, and without ages.",
         samples: |s| {
             let words = alert::words(s.report).into_iter();
-            words.map(|words| sample([s.report.verdict.as_str(), &words.summary, &words.description], 1)).collect()
+            words
+                .map(|words| sample([s.report.verdict.as_str(), &words.summary, &words.description, &words.remedy], 1))
+                .collect()
         },
     },
     Family {

@@ -1,6 +1,6 @@
 //! The series that gives an alert its words.
 
-use crate::support::cluster::Cluster;
+use crate::support::cluster::{Cluster, NEW};
 use crate::support::exporter::run;
 use crate::support::tape::Tape;
 use serde_json::json;
@@ -50,4 +50,45 @@ fn a_grace_period_that_runs_down_and_a_huge_message_give_one_bounded_series() {
     let words = words(&cluster, 60);
     assert_one_that_says(&words, &["the reason"]);
     assert!(words[0].len() < 1200);
+}
+
+#[test]
+fn no_label_value_reaches_600_bytes_and_the_command_stays_whole() {
+    let mut cluster = Cluster::new();
+    cluster.stick_on_ingress().degraded("ingress", &"größer → 失敗 ".repeat(500), 11);
+    cluster.add_waiting_pod("openshift-ingress/router-1", "CrashLoopBackOff", 11);
+    let scrape = run(
+        ["status", "-", "-o", "metrics", "--cluster-name", &"é".repeat(400), "--at", &cluster.time(100)],
+        cluster.list().to_string(),
+    )
+    .stdout;
+    let longest =
+        scrape.lines().filter(|line| !line.starts_with('#')).flat_map(|line| line.split('"')).map(str::len).max();
+    assert!((500..600).contains(&longest.unwrap()), "{scrape}");
+    assert!(
+        scrape.contains("Next: `oc logs -n openshift-ingress router-1 -c main --previous --tail=100`\""),
+        "{scrape}"
+    );
+}
+
+#[test]
+fn what_is_awaited_is_a_few_words_however_many_operators_there_are_and_names_a_paused_pool() {
+    let awaited = |cluster: &Cluster| {
+        let scrape =
+            run(["status", "-", "-o", "metrics", "--at", &cluster.time(65)], cluster.list().to_string()).stdout;
+        scrape
+            .lines()
+            .find(|line| line.starts_with("openshift_upgrade_awaited_info"))
+            .unwrap()
+            .split('"')
+            .nth(1)
+            .unwrap()
+            .to_owned()
+    };
+    assert_eq!(awaited(Cluster::new().begin(NEW, 60)), "etcd, kube-apiserver");
+    assert_eq!(
+        awaited(Cluster::new().begin(NEW, 60).update_through("machine-api", 61)),
+        "6 operators, such as cloud-credential"
+    );
+    assert_eq!(awaited(Cluster::new().pause("worker", true, -5).reach_workers(60)), "paused pool worker");
 }

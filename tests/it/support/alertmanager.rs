@@ -14,17 +14,27 @@ pub struct Alertmanager {
 
 impl Alertmanager {
     pub fn start() -> Self {
+        Self::with(|listener| {
+            let mut config = yaml("alerts/alertmanager.yaml");
+            for receiver in
+                config["receivers"].as_array_mut().unwrap().iter_mut().filter(|each| each["slack_configs"].is_array())
+            {
+                receiver["slack_configs"][0]["api_url"] = listener.into();
+            }
+            config
+        })
+    }
+
+    /// `config` is given the listener's URL.
+    pub fn with(config: impl FnOnce(&str) -> Value) -> Self {
         let received: Arc<Mutex<Vec<Value>>> = Arc::default();
         let inbox = Arc::clone(&received);
         let listener = http::serve(move |_, body, stream| {
             inbox.lock().unwrap().push(serde_json::from_str(body).unwrap());
             http::respond(stream, 200, "", "ok");
         });
-        let mut config = yaml("alerts/alertmanager.yaml");
+        let mut config = config(&listener);
         config["global"] = json!({"pagerduty_url": listener});
-        for receiver in config["receivers"].as_array_mut().unwrap().iter_mut().filter(|each| each["name"] != "nobody") {
-            receiver["slack_configs"][0]["api_url"] = listener.clone().into();
-        }
         (config["route"]["group_wait"], config["route"]["group_interval"]) = ("1s".into(), "2s".into());
         let folder = tempfile::tempdir().unwrap();
         std::fs::write(folder.path().join("config.json"), config.to_string()).unwrap();
@@ -50,6 +60,15 @@ impl Alertmanager {
 
     pub fn pagerduty(&self) -> Vec<Value> {
         self.received.lock().unwrap().iter().filter(|sent| sent["routing_key"].is_string()).cloned().collect()
+    }
+
+    /// The name of the alert in each payload of a webhook receiver, after that receiver's name.
+    pub fn webhooks(&self) -> Vec<String> {
+        let received = self.received.lock().unwrap();
+        let payloads = received.iter().filter(|sent| sent["receiver"].is_string());
+        payloads
+            .map(|sent| format!("{} {}", text(&sent["receiver"]), text(&sent["commonLabels"]["alertname"])))
+            .collect()
     }
 
     /// Each Slack message as `ALERT, SEVERITY`.

@@ -179,13 +179,16 @@ impl ApiServer {
         for (group, kind) in kinds {
             let plural = format!("{}s", kind.to_lowercase());
             let schema = json!({"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": true}});
-            let versions = json!([{"name": "v1", "served": true, "storage": true, "schema": schema}]);
+            let version = if *kind == "AlertmanagerConfig" { "v1beta1" } else { "v1" };
+            let versions = json!([{"name": version, "served": true, "storage": true, "schema": schema}]);
             let initials = kind.matches(char::is_uppercase).collect::<String>().to_lowercase();
             let names = json!({"plural": plural, "kind": kind, "shortNames": [initials]});
             let spec = json!({"group": group, "scope": scope, "names": names, "versions": versions});
             let definition = json!({"metadata": {"name": format!("{plural}.{group}")}, "spec": spec});
             self.request("POST", "/apis/apiextensions.k8s.io/v1/customresourcedefinitions", &definition);
-            within(30, kind, || self.try_request("GET", &format!("/apis/{group}/v1/{plural}"), &Value::Null).0 == 200);
+            within(30, kind, || {
+                self.try_request("GET", &format!("/apis/{group}/{version}/{plural}"), &Value::Null).0 == 200
+            });
         }
     }
 
