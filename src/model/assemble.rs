@@ -168,12 +168,18 @@ fn operator(status: &Status, snapshot: &Snapshot, operator: &Operator, times: &T
 
 fn pool(status: &Status, pool: Pool, times: &Times) -> report::Pool {
     let has_times = pool.record.has_part() && status.has_times() && status.situation.journal.machine_config.has_begun();
+    // Without machine-config's row, a paste cannot show whether a pool's count is of this upgrade.
+    let view = status.situation.view;
+    let is_unplaced = view.upgrade.is_applying()
+        && !view.coverage.times
+        && !pool.record.is_rendered()
+        && view.operators.get(view::levels::MACHINE_CONFIG).is_none();
     report::Pool {
         name: pool.name().to_owned(),
         paused: pool.record.is_paused(),
         trails: pool.view.own_schedule == Some(view::pool::Standing::Trails),
         release: pool.held_on(&status.situation).or(pool.coming_from(&status.situation)),
-        counted: pool.view.is_counted,
+        counted: pool.view.is_counted && !is_unplaced,
         total: pool.view.total,
         updated: status.updated_in(pool),
         degraded: pool.view.degraded,

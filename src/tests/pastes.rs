@@ -4,6 +4,7 @@ use super::support::{epoch, in_words, seeded};
 use crate::model::Tracker;
 use crate::model::report::{Report, TimeSource};
 use crate::snapshot::{Batch, Change, Origin};
+use crate::source::files::Dated;
 use crate::source::files::{LOOKS, clues, merge};
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -33,7 +34,7 @@ fn cases() -> u32 {
 }
 
 fn report(paste: &str) -> Report {
-    let objects = merge::objects(clues(paste), epoch(), &mut Vec::new());
+    let objects = merge::objects(clues(paste), epoch(), Dated::Given, &mut Vec::new());
     let changes = [Change::Start(Origin::Tables)].into_iter().chain(objects.into_iter().map(Change::Put));
     let mut tracker = Tracker::default();
     tracker.apply(Batch { at: epoch(), changes: changes.collect() });

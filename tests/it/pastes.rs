@@ -5,6 +5,7 @@ pub mod forms;
 mod mangling;
 mod merging;
 mod order;
+mod quotes;
 mod sections;
 mod tables;
 

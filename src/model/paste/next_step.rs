@@ -2,6 +2,7 @@
 
 use crate::model::explain::findings::commands::{self, Command};
 use crate::model::explain::findings::{Finding, FindingKind, Trouble};
+use crate::model::platform::download;
 use crate::model::platform::homes::Home;
 use crate::model::view::ClusterView;
 use crate::resource::condition::{Conditions, Type};
@@ -15,7 +16,7 @@ pub fn beyond_input(finding: &Finding, view: &ClusterView, snapshot: &Snapshot) 
         return None;
     }
     match (finding.kind, finding.reason) {
-        (ReleaseRefused, _) => after_refusal(finding, view),
+        (ReleaseRefused, _) => after_download_pod(snapshot).or_else(|| after_refusal(finding, view)),
         // If no operator was left out, there is no such object to ask about.
         (OperatorSlow, _) if view.coverage.all_operators && view.operators.get(subject).is_none() => None,
         (OperatorUnhealthy | OperatorSlow, _) => after_operator(subject, view, snapshot),
@@ -33,6 +34,13 @@ pub fn beyond_input(finding: &Finding, view: &ClusterView, snapshot: &Snapshot) 
 /// A row dates no condition but Available.
 fn is_described(conditions: &Conditions) -> bool {
     conditions.0.iter().any(|condition| condition.r#type != Type::Available && condition.last_transition_time.is_some())
+}
+
+/// If the download pod's row was pasted, its events are what is left to read.
+fn after_download_pod(snapshot: &Snapshot) -> Option<Command> {
+    let mut pods = snapshot.objects::<Pod>().in_namespace(download::NAMESPACE);
+    let pod = pods.find(|pod| pod.metadata.name.starts_with("version-") && pod.is_unready())?;
+    Some(commands::describe("pod", download::NAMESPACE, &pod.metadata.name))
 }
 
 /// A table has only the short form of a refusal. Any other shows all that `oc adm upgrade` would.

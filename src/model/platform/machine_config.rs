@@ -9,11 +9,16 @@ use crate::resource::{Pool, progressing};
 use crate::snapshot::Snapshot;
 use std::sync::Arc;
 
-pub(super) fn read(snapshot: &Snapshot, ClusterView { upgrade, operators, .. }: &ClusterView) -> MachineConfig {
+pub(super) fn read(
+    snapshot: &Snapshot,
+    ClusterView { upgrade, operators, coverage, .. }: &ClusterView,
+) -> MachineConfig {
     let operator = operators.get(MACHINE_CONFIG).filter(|operator| operator.counted);
     let (Some(operator), true) = (operator, upgrade.is_applying()) else {
+        // A paste may have no row for the operator, and still show that the masters are taking the release.
+        let masters_roll = !coverage.times && upgrade.is_applying() && super::upgrade::masters_differ(snapshot);
         return MachineConfig {
-            at_work: upgrade.masters_differ,
+            at_work: upgrade.masters_differ || masters_roll,
             finished: upgrade.is_applied(),
             ..MachineConfig::default()
         };

@@ -89,9 +89,7 @@ pub(super) fn inferred_from(snapshot: &Snapshot) -> Upgrade {
         .filter(|operator| operator.has_release_mark() || Levels::of(None).known(&operator.metadata.name).is_some());
     let mut versions: BTreeSet<&str> = of_release.clone().filter_map(|operator| operator.version()).collect();
     let named = of_release.clone().filter_map(|operator| operator.target()).next();
-    let masters = snapshot.objects::<Node>().iter().filter(|node| node.is_master());
-    let kubelets: BTreeSet<_> = masters.filter_map(|node| non_empty(&node.status.node_info.kubelet_version)).collect();
-    let masters_differ = kubelets.len() > 1;
+    let masters_differ = masters_differ(snapshot);
 
     // While masters roll, machine-config alone is still on the release before.
     let shows_target = |operator: &&Arc<ClusterOperator>| !masters_differ || operator.metadata.name != MACHINE_CONFIG;
@@ -110,6 +108,13 @@ pub(super) fn inferred_from(snapshot: &Snapshot) -> Upgrade {
         masters_differ,
         ..cluster_version(snapshot).map(without_history).unwrap_or_default()
     }
+}
+
+/// Whether the masters are on different kubelets, as they are while they take a new release.
+pub(super) fn masters_differ(snapshot: &Snapshot) -> bool {
+    let masters = snapshot.objects::<Node>().iter().filter(|node| node.is_master());
+    let kubelets: BTreeSet<_> = masters.filter_map(|node| non_empty(&node.status.node_info.kubelet_version)).collect();
+    kubelets.len() > 1
 }
 
 /// Before ReleaseAccepted, history's start includes any time spent refused. Failing turned False when that ended.

@@ -162,7 +162,7 @@ impl Collection {
 
         let (mut notes, clues) = (self.omitted.notes(), std::mem::take(&mut self.clues));
         let has_text = clues.iter().any(|clue| !matches!(clue, Clue::Whole(_) | Clue::Described(_)));
-        let mut pasted = if has_text { paste::merge::objects(clues, at, &mut notes) } else { Vec::new() };
+        let mut pasted = if has_text { paste::merge::objects(clues, at, dated, &mut notes) } else { Vec::new() };
         let has_documents =
             [Kind::ClusterVersion, Kind::ClusterOperator, Kind::Pool].into_iter().any(|kind| self.has(kind));
         if !has_documents && !pasted.iter().any(tells_of_an_upgrade) {

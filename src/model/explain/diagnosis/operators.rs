@@ -20,7 +20,8 @@ pub fn findings(status: &Status, snapshot: &Snapshot) -> Vec<Finding> {
         if let Some(finding) = unhealthy(&status.situation, operator) {
             let is_victim = !operator.unfinished && suspects::is_victim(status, operator, &in_question);
             let is_routine = operator.name == MACHINE_CONFIG && !troubled && failing::masters_roll(&status.situation);
-            findings.push(finding.blocking(!is_victim && !is_routine));
+            let is_bystander = says_nothing(operator) && in_question.iter().any(|other| is_on_an_old_version(other));
+            findings.push(finding.blocking(!is_victim && !is_routine && !is_bystander));
         } else if troubled && !has_regressed {
             findings.push(slow(status, operator).blocking(!waits_for_version || operator.progressing.is_some()));
         }
@@ -46,6 +47,16 @@ pub fn findings(status: &Status, snapshot: &Snapshot) -> Vec<Finding> {
         findings.extend(finding.map(|finding| finding.blocking(status.awaited.has(&operator.name))));
     }
     findings
+}
+
+/// An operator with no version and no message may never have run. That is weaker evidence than a version that lags.
+fn says_nothing(operator: &Operator) -> bool {
+    let has_no_version = operator.version.is_none() && !operator.version_is_unknown;
+    has_no_version && operator.faults.iter().all(|fault| fault.message.is_empty())
+}
+
+fn is_on_an_old_version(operator: &Operator) -> bool {
+    operator.lagging && operator.version.is_some()
 }
 
 fn regressed(status: &Status) -> Vec<Finding> {

@@ -129,8 +129,9 @@ fn silence(status: &Status) -> Option<String> {
 fn shows_life(status: &Status) -> bool {
     let (situation, awaited) = (&status.situation, &status.awaited);
     let (view, journal) = (situation.view, situation.journal);
-    // An operator that the input leaves out may be at work.
+    // An operator that the input leaves out may be at work, and a ClusterVersion that it leaves out may name one.
     !view.coverage.all_operators
+        || view.upgrade.is_inferred
         || awaited.objects(situation).any(|operator| operator.progressing.is_some())
         || !view.operators.named.is_empty()
         || view.upgrade.failing.as_ref().is_some()

@@ -36,6 +36,10 @@ pub fn failure(node: &NodeView) -> Option<Finding> {
             let (subject, message) = (key(&namespace, &pod), format!("{who} cannot be drained{why}."));
             Finding::new(FindingKind::DrainBlocked, Trouble::EvictionRefused, &subject, message, next)
         }
+        None if is_from_a_log => {
+            let next = if name == UNNAMED { commands::NODE_STATES } else { commands::pods_on(name) };
+            Finding::new(FindingKind::NodeSlow, Trouble::Draining, name, format!("{who} cannot be drained{why}."), next)
+        }
         _ => {
             let message = format!("{who} is {}{why}.", failure.state);
             Finding::new(FindingKind::NodeDegraded, reason, name, message, next)

@@ -5,7 +5,7 @@ use super::acks;
 use super::target::Target;
 use crate::model::explain::findings::commands::{self, Command};
 use crate::model::explain::findings::operators::refused_release;
-use crate::model::explain::findings::wording::{coded_explanation, quote};
+use crate::model::explain::findings::wording::{after_colon, coded_explanation, quote};
 use crate::model::explain::findings::{Finding, FindingKind, Trouble, Words};
 use crate::model::platform::upgrade;
 use crate::model::progress::status::situation::Situation;
@@ -91,7 +91,9 @@ fn not_upgradeable(subject: &str, who: &str, condition: &Condition, is_patch: bo
     let why = if items.is_empty() {
         coded_explanation(&condition.into())
     } else {
-        format!(" ({}), because of the operators listed below", condition.reason)
+        let names = items.iter().flat_map(|item| item.split_whitespace()).filter(|word| word.contains('/'));
+        let names = prose::names(names.map(|name| name.trim_end_matches([':', ',', '.'])), 3);
+        format!(" ({}), because of these OLM operators{}", condition.reason, after_colon(&names))
     };
     let message = format!("{who} {verb} no new minor release{why}.");
     let text = if condition.reason.is_empty() { &condition.message } else { &condition.reason };
@@ -102,7 +104,9 @@ fn not_upgradeable(subject: &str, who: &str, condition: &Condition, is_patch: bo
 
 /// OLM lists them on lines of their own from 4.18, and with commas before that.
 fn incompatible_operators(condition: &Condition) -> Vec<String> {
-    let list = condition.message.split_once(':').filter(|_| condition.reason == "IncompatibleOperatorsInstalled");
+    // The ClusterVersion's copy starts with words of its own.
+    let message = condition.message.split_once("minor versions: ").map_or(condition.message.as_str(), |(_, own)| own);
+    let list = message.split_once(':').filter(|_| condition.reason == "IncompatibleOperatorsInstalled");
     let Some((_, list)) = list else { return Vec::new() };
     let entries = if list.contains("\n- ") { list.split("\n- ") } else { list.split(",") };
     entries.map(quote).filter(|entry| !entry.is_empty()).collect()

@@ -146,8 +146,7 @@ impl Context {
             return self.end_text();
         }
         text.extend([word, " "]);
-        let closes = word.trim_end_matches([',', '.', ')']).ends_with('"');
-        if closes && text.starts_with('"') && text.matches('"').count() % 2 == 0 {
+        if is_whole(text) {
             self.end_text();
         }
     }
@@ -162,6 +161,13 @@ impl Context {
         self.end_text();
         self.clues
     }
+}
+
+/// Whether the message has reached its end: its closing quote, or the full stop of an eviction error, which is one sentence.
+fn is_whole(text: &str) -> bool {
+    let last = text.trim_end().trim_end_matches([',', '.', ')']);
+    let is_closed = |quote| text.starts_with(quote) && last.ends_with(quote) && text.matches(quote).count() % 2 == 0;
+    is_closed('"') || is_closed('\'') || (text.starts_with("error when evicting") && text.ends_with(". "))
 }
 
 /// Without what YAML and JSON put around a string.

@@ -10,6 +10,7 @@ use super::voices;
 use crate::resource::api::Resource;
 use crate::resource::condition::{Condition, Status, Type};
 use crate::resource::{Object, Pod, Pool, mentions, pod, pool};
+use crate::source::files::dating::Dated;
 use jiff::Timestamp;
 use nodes::Nodes;
 use operators::Operators;
@@ -29,9 +30,12 @@ struct Merge {
 }
 
 /// Ages in the text count back from `at`.
-pub fn objects(clues: Vec<Clue>, at: Timestamp, notes: &mut Vec<String>) -> Vec<Object> {
+pub fn objects(clues: Vec<Clue>, at: Timestamp, dated: Dated, notes: &mut Vec<String>) -> Vec<Object> {
     let mut merge = Merge::default();
     clues.into_iter().for_each(|clue| merge.add(clue, at));
+    if dated == Dated::NewestTime {
+        merge.operators.prefer_ages_of_rows();
+    }
     merge.complete_pods();
     merge.date_debts();
     merge.operators.messages().flat_map(mentions::nodes_not_ready).for_each(|name| merge.nodes.hear_not_ready(&name));
@@ -68,6 +72,9 @@ impl Merge {
             Clue::Whole(_) | Clue::Heading => {}
             Clue::Condition(topic, mut condition, age) => {
                 let from_age = age.and_then(|age| at.checked_sub(age).ok());
+                if let (Topic::Operator(name), Type::Available, Some(since)) = (&topic, condition.r#type, from_age) {
+                    self.operators.note_row(name, condition.status, since);
+                }
                 condition.last_transition_time = condition.last_transition_time.or(from_age);
                 self.add_condition(topic, condition);
             }
@@ -96,7 +103,8 @@ impl Merge {
                 condition.r#type = voice.r#type;
             }
             if condition.status == Status::Unset && condition.r#type == voice.r#type {
-                condition.status = (!matches!(voice.r#type, Type::Available | Type::ReleaseAccepted)).into();
+                condition.status =
+                    (!matches!(voice.r#type, Type::Available | Type::ReleaseAccepted | Type::Upgradeable)).into();
             }
         }
         if matches!(condition.r#type, Type::Unset | Type::Other) || condition.status == Status::Unset {

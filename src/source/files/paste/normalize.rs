@@ -1,8 +1,8 @@
 //! Undoes what terminals, mail, tickets, chat and logs do to text.
 
 use super::prefix::unprefixed;
-use super::wrapping;
-use regex_lite::Regex;
+use super::{recognizers, wrapping};
+use regex_lite::{Captures, Regex};
 use std::sync::LazyLock;
 
 /// In the order in which they are replaced.
@@ -36,8 +36,9 @@ pub fn readings(text: &str) -> Vec<String> {
         text = text.replace(from, to);
     }
     let lines: Vec<_> = text.lines().map(unquoted).collect();
-    let plain =
-        |lines: Vec<String>| lines.iter().map(|line| unprefixed(&without_markup(line)).to_owned() + "\n").collect();
+    let plain = |lines: Vec<String>| {
+        lines.iter().map(|line| unprefixed(&without_markup(&with_quotes_ended(line))).to_owned() + "\n").collect()
+    };
     wrapping::undone(&lines).into_iter().map(plain).collect()
 }
 
@@ -47,6 +48,23 @@ fn unquoted(mut line: &str) -> &str {
         line = quoted.strip_prefix(' ').unwrap_or(quoted);
     }
     line
+}
+
+/// A message that is quoted as inline code ends with its closing mark, so the writer's next words become a new paragraph.
+fn with_quotes_ended(line: &str) -> String {
+    static INLINE_CODE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"`([^`]+)`|\{\{([^{}]+)\}\}|<code>([^<]+)</code>").expect("the pattern is fixed"));
+    if !line.contains(['`', '{', '<']) {
+        return line.to_owned();
+    }
+    let ended = |found: &Captures| {
+        let (whole, [code]) = found.extract();
+        let rest = &line[found.get(0).map_or(0, |whole| whole.end())..];
+        // A message may itself advise a command in backticks, and goes on after that.
+        let is_quote = !code.starts_with("oc ") && recognizers::starts_known(code);
+        if is_quote && rest.contains(char::is_alphanumeric) { format!("{whole} \n\n") } else { whole.to_owned() }
+    };
+    INLINE_CODE.replace_all(line, ended).into_owned()
 }
 
 fn without_markup(line: &str) -> String {

@@ -21,10 +21,12 @@ pub fn present(clues: Vec<Clue>) -> Vec<Clue> {
 /// Where the rows begin that go with the last state of the ClusterVersion.
 fn first_of_present(clues: &[Clue]) -> usize {
     let (mut first, mut before, mut rows_come_first, mut reported) = (0, None, false, BTreeSet::new());
+    let mut last_message = None;
     for (index, clue) in clues.iter().enumerate() {
-        let (message, age) = match clue {
-            Clue::Version(VersionClue::Row { status, since, .. }) => (status, *since),
-            Clue::Version(VersionClue::Sentence(sentence)) => (sentence, None),
+        let (message, age, completed) = match clue {
+            Clue::Version(VersionClue::Row { status, since, version, .. }) => (status, *since, Some(version)),
+            // A sentence that repeats a row's STATUS says less than the row did.
+            Clue::Version(VersionClue::Sentence(sentence)) if last_message != Some(sentence) => (sentence, None, None),
             Clue::OperatorVersion { version, .. } => {
                 rows_come_first |= before.is_none();
                 reported.insert(version.as_str());
@@ -32,9 +34,11 @@ fn first_of_present(clues: &[Clue]) -> usize {
             }
             _ => continue,
         };
-        let (Some(release), is_applying) = (progressing::release(message), progressing::says_applying(message)) else {
-            continue;
-        };
+        last_message = Some(message);
+        let Some(release) = progressing::release(message) else { continue };
+        // VERSION is the last completed release. If it is an older one, the update goes on, whatever STATUS says.
+        let is_applying = progressing::says_applying(message)
+            || completed.is_some_and(|completed| version::is_older(completed, release));
         if let Some((place, known, was_applying, known_age)) = before.replace((index, release, is_applying, age)) {
             let has_begun = version::is_older(known, release) && !(is_applying && reported.contains(release));
             let has_aged = age.zip(known_age).is_some_and(|(age, known)| age > known.saturating_add(ONE_LOOK));

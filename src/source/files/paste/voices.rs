@@ -68,6 +68,8 @@ pub fn of(message: &str) -> Option<Voice> {
     let start = &message[..message.floor_char_boundary(300)];
     if let Some((_, operator, r#type)) = OPENINGS.iter().find(|(opening, ..)| message.starts_with(opening)) {
         voice(*operator, *r#type)
+    } else if begins(&["Cluster operator "]) && mentions::not_upgradeable(start).is_some() {
+        voice(None, Type::Upgradeable)
     } else if begins(&["Unable to apply "]) {
         is_machine_configs(start).then(|| voice(Some(MACHINE_CONFIG), Type::Degraded))?
     } else if begins(&["Could not update "]) && start.split(' ').nth(4).is_some_and(|name| name.starts_with('"'))

@@ -3,15 +3,18 @@
 use super::conditions;
 use crate::prose;
 use crate::resource::cluster_operator::Version;
-use crate::resource::condition::{Condition, Type};
+use crate::resource::condition::{Condition, Status, Type};
 use crate::resource::{ClusterOperator, ClusterVersion, Object, UNNAMED, mentions, progressing};
 use itertools::Itertools;
+use jiff::Timestamp;
 use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Default)]
 pub struct Operators {
     all: BTreeMap<String, ClusterOperator>,
     ambiguous: BTreeSet<String>,
+    /// What each operator's last row gives as AVAILABLE and SINCE.
+    rows: BTreeMap<String, (Status, Timestamp)>,
     /// The last message of some operator, which does not say whose it is.
     unclaimed: Option<Condition>,
     unschedulable: Option<String>,
@@ -49,6 +52,21 @@ impl Operators {
 
     pub fn set_condition(&mut self, name: &str, condition: Condition) {
         conditions::set(&mut self.operator(name).status.conditions, condition);
+    }
+
+    pub fn note_row(&mut self, name: &str, available: Status, since: Timestamp) {
+        self.rows.insert(name.to_owned(), (available, since));
+    }
+
+    /// For a paste that is dated by its own newest timestamp. That makes the timestamp look new, however long before
+    /// the paste it was, while a row's SINCE is a real age.
+    pub fn prefer_ages_of_rows(&mut self) {
+        for (name, (status, since)) in &self.rows {
+            let conditions = self.all.get_mut(name).into_iter().flat_map(|operator| &mut operator.status.conditions.0);
+            for available in conditions.filter(|each| each.r#type == Type::Available && each.status == *status) {
+                available.last_transition_time = available.last_transition_time.map(|time| time.min(*since));
+            }
+        }
     }
 
     pub fn note_described(&mut self, name: &str) {

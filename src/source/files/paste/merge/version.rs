@@ -60,6 +60,9 @@ impl Version {
                     (time, took.and_then(|took| time?.checked_sub(took).ok()));
                 self.from.get_or_insert_default();
             }
+            // An image's tag may show that it is the release that the cluster already has.
+            VersionClue::Requested(release)
+                if self.newest.as_ref().is_some_and(|newest| is_tagged(&release, newest)) => {}
             VersionClue::Requested(version) => {
                 self.object.spec.desired_update = Some(Release { version, ..Release::default() })
             }
@@ -76,6 +79,10 @@ impl Version {
         let known = self.newest.take();
         if known.as_ref().is_none_or(|known| known.state != state || known.version != release) {
             self.object.status.history.clear();
+            // The text does not say which version an image has, so the next release that it shows answers the request.
+            if known.is_some() || state == UpdateState::Partial {
+                self.object.spec.desired_update.take_if(|desired| version::parse(&desired.version).is_none());
+            }
             if let Some(before) = known.as_ref().filter(|known| known.is_completed() && state == UpdateState::Partial) {
                 (self.from, self.is_install) = (Some(before.version.clone()), false);
             }
@@ -152,7 +159,9 @@ impl Version {
         object.metadata.name = NAME.into();
         let history = &mut object.status.history;
         let Some(newest) = newest else {
-            return object.status.conditions.when_true(Type::Failing).is_some().then_some(object);
+            let conditions = &object.status.conditions;
+            let has_news = conditions.when_true(Type::Failing).or(conditions.when_false(Type::Upgradeable)).is_some();
+            return has_news.then_some(object);
         };
         let is_applying = !newest.is_completed();
         if history.is_empty() {
@@ -205,6 +214,11 @@ impl Version {
             self.object.spec.desired_update = Some(Release { version, ..Release::default() });
         }
     }
+}
+
+fn is_tagged(image: &str, entry: &HistoryEntry) -> bool {
+    let tag = image.rsplit_once(':').map_or("", |(_, tag)| tag);
+    !entry.version.is_empty() && (tag == entry.version || tag.starts_with(&format!("{}-", entry.version)))
 }
 
 /// Third parties number their versions in their own way.

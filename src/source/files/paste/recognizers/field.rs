@@ -28,7 +28,7 @@ pub fn recognize(place: Place, context: &mut Context) -> Option<usize> {
             return None;
         }
         of_identity(&key, value, context)
-            .or_else(|| of_section(&key, value, context))
+            .or_else(|| of_section(&key, value, may_be_prose, context))
             .or_else(|| field_of_kind::recognize(&key, value, context))
     })?;
     Some(last + 1 + used)
@@ -98,7 +98,14 @@ fn of_identity(key: &str, value: Place, context: &mut Context) -> Option<usize> 
     Some(1)
 }
 
-fn of_section(key: &str, value: Place, context: &mut Context) -> Option<usize> {
+fn of_section(key: &str, value: Place, may_be_prose: bool, context: &mut Context) -> Option<usize> {
+    // Within a message, `versions:` starts a section only if a list or another key follows it.
+    let first = value.word(0);
+    let looks_like_yaml = matches!(first, "-" | "null" | "[]" | "{}" | "")
+        || (first.ends_with(':') && first.starts_with(char::is_lowercase));
+    if may_be_prose && !looks_like_yaml && key != "info" {
+        return None;
+    }
     context.output.section = match key {
         "versions" => Section::Versions(false),
         "desiredupdate" => Section::DesiredUpdate,

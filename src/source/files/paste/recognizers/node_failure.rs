@@ -10,9 +10,11 @@ pub fn recognize(place: Place, context: &mut Context) -> Option<usize> {
     let names_a_node = place.value(0).eq_ignore_ascii_case("node");
     let (node, used) = if names_a_node && place.after(2).starts_with("is reporting:").is_some() {
         (Some(place.word(1)).filter(|name| is_name(name))?, 4)
-    } else if names_a_node && place.after(2).starts_with("Drain failed.").is_some() {
+    } else if names_a_node && place.after(2).starts_with("Drain failed").is_some() {
         (place.word(1).strip_suffix(':').filter(|name| is_name(name))?, 2)
-    } else if let Some(used) = place.starts_with("Marking Degraded due to:") {
+    } else if let Some(used) =
+        place.starts_with("Marking Degraded due to:").or(place.starts_with("Marking Unreconcilable due to:"))
+    {
         ("", used)
     } else if is_within_one {
         return None;

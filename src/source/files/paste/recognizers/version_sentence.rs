@@ -12,10 +12,8 @@ pub fn recognize(place: Place, context: &mut Context) -> Option<usize> {
     if place.starts_with("initialize the cluster:").or(place.starts_with("cluster to initialize:")).is_some() {
         context.overhear(Clue::Version(VersionClue::Installing));
     }
-    if place.starts_with("Requested update to").or(place.starts_with("Requesting update to")).is_some()
-        && is_release(place.word(3))
-    {
-        context.say(Clue::Version(VersionClue::Requested(place.word(3).into())));
+    if let Some(release) = requested(place, context) {
+        context.say(Clue::Version(VersionClue::Requested(release.into())));
     }
     // A quote, a key or a log's prefix may be stuck to its first word.
     let start = place.word(0).rfind(|c: char| !c.is_ascii_alphabetic()).map_or(0, |index| index + 1);
@@ -43,6 +41,16 @@ pub fn recognize(place: Place, context: &mut Context) -> Option<usize> {
     }
     context.overhear(Clue::Version(VersionClue::Sentence(sentence.into())));
     None
+}
+
+/// What `oc adm upgrade` prints when it has asked for a release.
+fn requested<'a>(place: Place<'a>, context: &Context) -> Option<&'a str> {
+    let opening = place.starts_with("Requested update to ").or(place.starts_with("Requesting update to "));
+    // People write the older wording too, so it counts only as that command's output.
+    let older = if context.output.topic == Topic::Version { place.starts_with("Updating to ") } else { None };
+    let rest = place.after(opening.or(older)?);
+    let kind = rest.starts_with("release image ").or(rest.starts_with("latest version "));
+    Some(rest.word(kind.unwrap_or(0))).filter(|release| is_release(release))
 }
 
 /// A version or a pull spec, and not the next word of someone's prose.
