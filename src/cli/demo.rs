@@ -31,10 +31,10 @@ const YEARS: std::ops::Range<i16> = 2000..2100;
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Demo {
-    /// What happens
+    /// The scenario to simulate
     #[arg(value_enum, default_value_t)]
     scenario: Scenario,
-    /// A generated cluster, with any mix of disturbances and perhaps a fault, instead of a scenario
+    /// For developers: simulate a randomly generated cluster instead of a scenario
     #[arg(long, value_name = "NUMBER", conflicts_with = "scenario")]
     seed: Option<u64>,
     /// The address to serve on

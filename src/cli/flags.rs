@@ -26,14 +26,14 @@ pub struct ClusterFlags {
     pub context: Vec<String>,
     #[command(flatten)]
     pub name: NameFlags,
-    /// Where `serve` saves what it has seen; other commands read it [their default: the one that deploy/ creates]
+    /// Where `serve` saves what it has seen; other commands read it [their default: the ConfigMap that the default install creates]
     #[arg(long, env = "UPGRADE_EXPORTER_STATE_CONFIGMAP", value_name = "NAMESPACE/NAME")]
     pub state_configmap: Option<ObjectName>,
     /// How long the API server may take to begin an answer
     #[arg(long, env = "UPGRADE_EXPORTER_REQUEST_TIMEOUT", value_name = "DURATION")]
     #[arg(default_value = "15s", value_parser = positive_duration)]
     request_timeout: SignedDuration,
-    /// How often a watch is renewed, which is how a dead connection shows; keep it under any idle timeout on the way
+    /// How often a watch is renewed to detect a dead connection; keep it below the idle timeout of any load balancer
     #[arg(long, env = "UPGRADE_EXPORTER_WATCH_TIMEOUT", value_name = "DURATION")]
     #[arg(default_value = "45s", value_parser = watch_timeout)]
     watch_timeout: SignedDuration,
@@ -89,20 +89,20 @@ pub struct ThresholdFlags {
     #[arg(long, env = "UPGRADE_EXPORTER_STALL_AFTER", value_name = "[NAME=]DURATION")]
     #[arg(value_delimiter = ',', value_parser = limit)]
     stall_after: Vec<Limit>,
-    /// The same while what is awaited is visibly failing; repeatable [default: 20m]
+    /// Time without progress until `stalled`, while what the upgrade is waiting on is failing; repeatable [default: 20m]
     #[arg(long, env = "UPGRADE_EXPORTER_FAILING_STALL_AFTER", value_name = "[NAME=]DURATION")]
     #[arg(value_delimiter = ',', value_parser = limit)]
     failing_stall_after: Vec<Limit>,
-    /// The same for a node rollout whose pools or nodes are out of sight [default: 90m]
+    /// Time without progress until `stalled`, for a node rollout whose pools or nodes cannot be read [default: 90m]
     #[arg(long, env = "UPGRADE_EXPORTER_UNSEEN_STALL_AFTER", value_name = "DURATION", value_parser = duration)]
     unseen_stall_after: Option<SignedDuration>,
-    /// How long an operator must be Degraded or unavailable to be visibly failing [default: 10m]
+    /// How long an operator must be Degraded or unavailable to count as failing [default: 10m]
     #[arg(long, env = "UPGRADE_EXPORTER_FAILING_AFTER", value_name = "DURATION", value_parser = duration)]
     failing_after: Option<SignedDuration>,
-    /// Time out of sight until `unknown` [default: 5m]
+    /// How long the cluster may be unreadable before the verdict is `unknown` [default: 5m]
     #[arg(long, env = "UPGRADE_EXPORTER_UNKNOWN_AFTER", value_name = "DURATION", value_parser = duration)]
     unknown_after: Option<SignedDuration>,
-    /// How long a drain lasts before its pods and budgets are looked at [default: 5m]
+    /// How long a drain lasts before its pods and PDBs are listed [default: 5m]
     #[arg(long, env = "UPGRADE_EXPORTER_DIAGNOSE_DRAIN_AFTER", value_name = "DURATION", value_parser = duration)]
     diagnose_drain_after: Option<SignedDuration>,
 }

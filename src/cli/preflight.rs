@@ -37,10 +37,10 @@ pub struct Preflight {
     #[arg(long, env = "UPGRADE_EXPORTER_VIA", value_name = "VERSION", value_parser = flags::release, requires = "to")]
     #[arg(value_delimiter = ',')]
     via: Vec<String>,
-    /// Judge only the rollout of the pools that are paused
+    /// Check only what would happen if the paused pools were unpaused
     #[arg(long, conflicts_with_all = ["to", "via"])]
     unpause: bool,
-    /// The time that the upgrade has to fit in
+    /// The length of the maintenance window that the upgrade must fit in
     #[arg(long, env = "UPGRADE_EXPORTER_WINDOW", value_name = "DURATION", value_parser = flags::positive_duration)]
     window: Option<SignedDuration>,
     /// The form of the report

@@ -1,4 +1,4 @@
-//! `wait`: follows a live upgrade until it ends or sticks, for pipelines that upgrade clusters in waves.
+//! `wait`: follows a live upgrade until it completes or stalls, for pipelines that upgrade clusters in waves.
 
 mod goal;
 
@@ -26,7 +26,7 @@ Examples:
 Exit status:
   0 complete, or only paused pools remain; 3 stalled, refused or unhealthy; 4 timed out; 5 cannot read enough";
 
-/// Follow a live upgrade until it ends or sticks
+/// Follow a live upgrade until it completes or stalls
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Wait {
@@ -91,7 +91,8 @@ async fn reach(goal: &Goal, monitor: &Monitor, bar: &ProgressBar, output: Format
         let state = Some((report.standing(), report.progress.map(prose::percent)));
         if !bar.is_hidden() {
             bar.set_position((report.progress.unwrap_or(0.0) * 1000.0) as u64);
-            let left = summary::time_left(&report).map(|left| format!("{left} to go "));
+            let left = summary::time_left(&report)
+                .map(|left| format!("{} should be done in {left} ", summary::what_ends(&report)));
             bar.set_message(format!("{}{}", left.unwrap_or_default(), summary::one_line(&report)));
         } else if state != shown && report.phase.is_some() {
             let line = format!("{:.0}  {}\n", report.at, summary::one_line(&report));

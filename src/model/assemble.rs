@@ -180,6 +180,7 @@ fn pool(status: &Status, pool: Pool, times: &Times) -> report::Pool {
         trails: pool.view.own_schedule == Some(view::pool::Standing::Trails),
         release: pool.held_on(&status.situation).or(pool.coming_from(&status.situation)),
         counted: pool.view.is_counted && !is_unplaced,
+        is_control_plane: pool.is_control_plane(),
         total: pool.view.total,
         updated: status.updated_in(pool),
         degraded: pool.view.degraded,

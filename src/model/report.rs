@@ -199,6 +199,8 @@ pub struct Pool {
     pub release: Option<String>,
     /// False if a paste lacks the counts, which are then 0.
     pub counted: bool,
+    #[serde(skip)]
+    pub is_control_plane: bool,
     pub total: u32,
     pub updated: u32,
     pub degraded: u32,

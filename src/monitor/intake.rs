@@ -90,8 +90,8 @@ fn log(snapshot: &Snapshot, query: &Query, change: &Change) {
     }
     let resource = query.scope.kind.resource();
     match change {
-        Change::Lost(_, loss) => tracing::warn!(resource, "out of sight, retrying: {}", printable(&loss.why)),
-        Change::Synced(scope) if snapshot.sight(scope).is_some() => tracing::info!(resource, "in sight again"),
+        Change::Lost(_, loss) => tracing::warn!(resource, "cannot be read, retrying: {}", printable(&loss.why)),
+        Change::Synced(scope) if snapshot.sight(scope).is_some() => tracing::info!(resource, "can be read again"),
         Change::Absent(_) => {
             tracing::info!(resource, "the server has no such API, which is normal for a hosted cluster")
         }

@@ -2,7 +2,7 @@
 
 use super::summary;
 use crate::model::Report;
-use crate::model::report::{Finding, LinkKind, Phase, Verdict};
+use crate::model::report::{Finding, LinkKind, Phase, Trouble, Verdict};
 use crate::prose;
 
 /// With the cluster's name before it, it fits the title of a notification.
@@ -69,7 +69,7 @@ pub fn awaited(report: &Report) -> Option<String> {
         if pools.len() > 1 { "s" } else { "" }
     );
     Some(match report.phase? {
-        Phase::Idle => "no upgrade is in flight".into(),
+        Phase::Idle => "no upgrade is running".into(),
         Phase::Requested if report.verdict == Verdict::Refused => "a release that the cluster accepts".into(),
         Phase::Requested => "the release to be downloaded".into(),
         _ if !pools.is_empty() => list(pools, "pool", &pool_prefix),
@@ -78,7 +78,7 @@ pub fn awaited(report: &Report) -> Option<String> {
     })
 }
 
-/// Where the control plane's update stood when the cluster went out of sight.
+/// Where the control plane's update stood when the cluster was last seen.
 pub fn last_step(report: &Report) -> Option<String> {
     report.lost_in_control_plane_at?;
     if let Some(known) = &report.last_known {
@@ -112,5 +112,18 @@ fn place(report: &Report) -> String {
 }
 
 fn reason(cause: &Finding) -> String {
-    format!(" ({})", cause.reason.as_str().replace('_', " "))
+    let words = match cause.reason {
+        Trouble::BudgetAtZero => "PDB allows no disruption",
+        Trouble::SuspectBudget => "suspected PDB",
+        Trouble::SickReplica => "a replica is not ready",
+        Trouble::OverlappingBudgets => "overlapping PDBs",
+        Trouble::BudgetOutdated => "PDB status is out of date",
+        Trouble::BudgetSyncFailed => "PDB cannot count its pods",
+        Trouble::NotMigrated => "VM has not migrated",
+        Trouble::NotMigratable => "VM cannot migrate",
+        Trouble::WrongScc => "wrong SCC",
+        Trouble::WentBack => "version went back",
+        other => &other.as_str().replace('_', " "),
+    };
+    format!(" ({words})")
 }

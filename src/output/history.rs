@@ -23,7 +23,10 @@ pub fn document(history: &History) -> Document {
     }
     document.gap();
     let requests = prose::names(history.requests.iter().filter_map(|request| request.target.as_ref()), 10);
-    document.fields("Withdrawn", (!requests.is_empty()).then(|| format!("Nothing was applied of {requests}.")));
+    document.fields(
+        "Withdrawn",
+        (!requests.is_empty()).then(|| format!("These requests ended before anything was applied: {requests}.")),
+    );
     document.fields("Note", history.upgrades.iter().any(is_unwatched).then(|| UNWATCHED.to_owned()));
     document
         .fields("Next", (!history.upgrades.is_empty()).then(|| "`history VERSION` prints one post-mortem.".to_owned()));

@@ -43,7 +43,11 @@ pub fn append(document: &mut Document, account: &Account, cluster: &Cluster, sim
     if account.stalls.is_empty() {
         document.field(
             "Stalls",
-            if account.watched_from.is_some() { "none seen" } else { "unknown, since nobody watched this upgrade" },
+            if account.watched_from.is_some() {
+                "none seen"
+            } else {
+                "unknown, because no exporter watched this upgrade"
+            },
         );
     }
     account.stalls.iter().for_each(|each| stall(document, each));
@@ -176,7 +180,7 @@ pub fn took(account: &Account) -> Option<String> {
         if parts.is_empty() { String::new() } else { format!(" ({})", prose::names(parts, MOST_LISTED)) };
     Some(match account.outcome {
         Outcome::Finished if account.seconds_is_lower_bound => {
-            format!("at least {whole}{control_plane}; nothing shows when all the workers finished")
+            format!("at least {whole}{control_plane}; the cluster no longer shows when the workers finished")
         }
         Outcome::Finished if account.pools.is_empty() => format!("{whole}, for the control plane"),
         Outcome::Finished => format!("{whole} in all, workers included{control_plane}"),
@@ -220,6 +224,7 @@ fn stall(document: &mut Document, stall: &Stall) {
     document.field(if stall.suspects.is_empty() { "Cause" } else { "Suspect" }, &cause.message);
     document.fields("", other_suspects(stall));
     if stall.until.is_none() {
+        document.fields("Remedy", cause.remedy.clone());
         document.next(Command { text: cause.next.clone().into(), changes_cluster: cause.next_changes_cluster });
     }
 }
@@ -234,13 +239,13 @@ pub fn other_suspects(stall: &Stall) -> Option<String> {
 fn gaps(account: &Account) -> Vec<String> {
     let missed = Some(account.missed_at_start()).filter(|missed| *missed > PROMPTLY);
     let mut lines =
-        Vec::from_iter(missed.map(|missed| format!("the first {}: it was not yet watched", seconds(missed))));
+        Vec::from_iter(missed.map(|missed| format!("the first {}, before the exporter was watching", seconds(missed))));
     let mut longest: Vec<&Gap> = account.gaps.iter().collect();
     longest.sort_by_key(|gap| Reverse(gap.seconds));
     let shorter = longest.split_off(longest.len().min(MOST_LISTED));
     longest.sort_by_key(|gap| gap.since);
     for gap in longest {
-        let why = if gap.why.is_empty() { "out of sight" } else { &gap.why };
+        let why = if gap.why.is_empty() { "the cluster could not be read" } else { &gap.why };
         lines.push(format!("{} from {}: {why}", seconds(gap.seconds), clock_time(gap.since)));
     }
     lines.extend((!shorter.is_empty()).then(|| format!("and {} shorter", shorter.len())));

@@ -117,7 +117,7 @@ pub fn answer(readiness: &Readiness) -> String {
         Way::Unpause => "the rollout of the paused pools".into(),
     };
     let problems = problems(readiness);
-    let unchecked = if readiness.budgets_checked { "" } else { "; disruption budgets were not checked" };
+    let unchecked = if readiness.budgets_checked { "" } else { "; PDBs were not checked" };
     match &readiness.doubt {
         _ if !problems.is_empty() => format!("{upgrade} {problems}"),
         Some(doubt) => doubt.clone(),
@@ -180,7 +180,7 @@ pub fn sections(readiness: &Readiness) -> Vec<(&'static str, &[Finding])> {
     sections
 }
 
-pub fn with_remedy(finding: &Finding) -> String {
+fn with_remedy(finding: &Finding) -> String {
     format!("{} {}", finding.message, finding.remedy.as_deref().unwrap_or_default())
 }
 
@@ -217,6 +217,6 @@ fn spell_out(document: &mut Document, alike: &[Finding]) {
     }
     if !others.is_empty() {
         let subjects = prose::names(others.iter().map(|finding| &finding.subject), 20);
-        document.item(format!("Likewise: {subjects}. `-o json` has them all."), None);
+        document.item(format!("The same kind of problem affects {subjects}. `-o json` lists them all."), None);
     }
 }

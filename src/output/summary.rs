@@ -62,12 +62,28 @@ pub fn whose_progress(report: &Report) -> String {
     }
 }
 
-/// Such as `about 1h10m`, or until a node has been timed `50m to 3h00m`.
+/// Such as `about 1h10m`, and until a node has been timed `about 1h10m (probably 50m to 3h00m)`.
 pub fn time_left(report: &Report) -> Option<String> {
     let left = |end: Timestamp| duration(end.duration_since(report.as_of));
     let range =
         report.estimated_completion_between.map(|end| format!("{} to {}", left(end.earliest), left(end.latest)));
-    range.or(report.estimated_completion_at.map(|end| format!("about {}", left(end))))
+    match (report.estimated_completion_at.map(left), range) {
+        (Some(likely), Some(range)) => Some(format!("about {likely} (probably {range})")),
+        (Some(likely), None) => Some(format!("about {likely}")),
+        (None, range) => range,
+    }
+}
+
+/// What `time_left` is the end of. Nobody can say when a paused pool will be unpaused, so the estimate leaves it out.
+pub fn what_ends(report: &Report) -> &'static str {
+    let mut workers = report.pools.iter().filter(|pool| !pool.is_control_plane && pool.updated < pool.total);
+    if !workers.clone().any(|pool| pool.paused) {
+        "the upgrade"
+    } else if workers.all(|pool| pool.paused) {
+        "the control plane"
+    } else {
+        "all but the paused pools"
+    }
 }
 
 pub fn clock_time(time: Timestamp) -> String {
@@ -121,10 +137,11 @@ pub fn how_far(report: &Report) -> String {
     let detail = match (report.phase, report.control_plane_progress) {
         (None, _) => return versions(report),
         (Some(Phase::Idle), _) if report.verdict_reason == Reason::ControlPlaneAtRest => {
-            return format!("{}: no control-plane update in flight", versions(report));
+            return format!("{}: no control-plane update is running", versions(report));
         }
         (Some(Phase::Idle), _) => {
-            return format!("{}: no upgrade in flight{}", versions(report), when_last_seen(report));
+            let running = if report.is_as_last_seen { "was running when last seen" } else { "is running" };
+            return format!("{}: no upgrade {running}", versions(report));
         }
         (Some(Phase::Requested), _) => {
             return format!("{}: requested, nothing applied{}", versions(report), when_last_seen(report));
@@ -154,28 +171,37 @@ pub fn verdict_reason(report: &Report) -> String {
     match report.verdict_reason {
         Reason::AtRest if report.is_as_last_seen => "the cluster was at rest when last seen".into(),
         Reason::AtRest => "the cluster is at rest".into(),
-        Reason::ControlPlaneAtRest => "the control plane is at rest; nothing shows the nodes".into(),
-        Reason::Installing => "an install is never judged stalled".into(),
+        Reason::ControlPlaneAtRest => "the control plane is at rest, but the state of the nodes is unknown".into(),
+        Reason::Installing => "the cluster is still being installed, which is not checked for stalls".into(),
         Reason::Moving => {
-            let end = time_left(report).map(|left| format!("; {left} to go"));
+            let end = time_left(report).map(|left| format!("; {} should be done in {left}", what_ends(report)));
             format!("last progress {quiet} ago{then}{}", end.unwrap_or_default())
         }
-        Reason::TooRecent => "too recent to be stuck".into(),
+        Reason::TooRecent => "the upgrade began too recently to be stuck".into(),
         Reason::NoProgress if report.is_as_last_seen => {
             format!("no progress{} for {quiet}{then}", whose_progress(report))
         }
         Reason::NoProgress => format!("no progress for {quiet}{}", whose_progress(report)),
         Reason::StuckNodes => format!("a node is stuck while others move; last progress {quiet} ago{then}"),
-        Reason::JustWoken => "nothing has moved since a long outage, in which the cluster may have been asleep".into(),
+        Reason::JustWoken => "nothing has moved since a long outage, but the cluster may still be starting up".into(),
         Reason::DegradedNodes => format!("degraded nodes cannot finish; last progress {quiet} ago{then}"),
-        Reason::Overdue => "overdue or failing; nothing shows since when".into(),
+        Reason::Overdue => format!("{} not updating. The input does not show for how long.", awaited_is(report)),
         Reason::Refused => "the cluster did not accept the release".into(),
         Reason::OnlyPausedPools => "only paused pools remain".into(),
-        Reason::OutOfSight => "the cluster, or a part of it, is out of sight".into(),
+        Reason::OutOfSight => "the cluster, or a part of it, cannot be read".into(),
         Reason::Undated if report.last_progress_between.is_some() => {
             format!("it may or may not be stuck; last progress {quiet} ago{then}")
         }
-        Reason::Undated => "nothing shows whether it is stuck".into(),
+        Reason::Undated => "there is not enough evidence to tell whether it is stuck".into(),
+    }
+}
+
+/// Such as `ingress is`.
+fn awaited_is(report: &Report) -> String {
+    match (&report.waiting_on[..], &report.waiting_on_pools[..]) {
+        ([operator], _) => format!("{} is", subject(operator)),
+        ([], [pool]) => format!("pool {pool} is"),
+        _ => "the cluster is".into(),
     }
 }
 
@@ -184,13 +210,15 @@ pub fn limit(report: &Report) -> Option<String> {
     let limit = report.limit.as_ref()?;
     let why = match limit.reason {
         LimitReason::Ordinary => "without progress",
-        LimitReason::UncountedRollout => "without progress, as network and dns roll over every node and give no count",
-        LimitReason::Unseen => "without progress, as the nodes' steps are out of sight",
-        LimitReason::Failing => "without progress while what is awaited is failing",
-        LimitReason::DegradedNode => "with a degraded node, however the others move",
+        LimitReason::UncountedRollout => {
+            "without progress, because network and dns update every node without reporting how far they are"
+        }
+        LimitReason::Unseen => "without progress, because the nodes cannot be read",
+        LimitReason::Failing => "without progress, because what the upgrade is waiting on is failing",
+        LimitReason::DegradedNode => "with a degraded node, even if other nodes move",
     };
     let whose = if report.limits_from_exporter { " (the running exporter's limits apply)" } else { "" };
-    Some(format!("stalled after {} {why}{whose}", prose::seconds(limit.seconds)))
+    Some(format!("counts as stalled after {} {why}{whose}", prose::seconds(limit.seconds)))
 }
 
 /// The report's chain in words.
@@ -221,6 +249,7 @@ fn chain_step(report: &Report, links: &[Link]) -> String {
         LinkKind::Release => return "the release to be downloaded and verified".into(),
         LinkKind::Operator => return prose::names(names.map(subject), 5),
         LinkKind::Pool if report.verdict == Verdict::Paused => "paused pool",
+        LinkKind::Budget => "PDB",
         LinkKind::VirtualMachine => "virtual machine",
         kind => kind.as_str(),
     };
@@ -296,7 +325,7 @@ pub fn faults(report: &Report) -> Vec<Fault<'_>> {
     worded.collect()
 }
 
-/// When the report was made, and the earlier moment that it is about while the cluster is out of sight.
+/// When the report was made, and the earlier moment that it is about while the cluster cannot be read.
 pub fn as_of(report: &Report) -> String {
     let now = dated(report.at, report.at_source);
     let has_been_seen = report.target.is_some();

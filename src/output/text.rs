@@ -16,8 +16,9 @@ pub fn document(report: &Report) -> Document {
     document.line(Tone::Strong, format!("{simulated}{}", summary::how_far(report)), "");
     let reason = format!(": {}", summary::verdict_reason(report));
     document.line(summary::tone(report.verdict), report.verdict.as_str().to_uppercase(), reason);
-    let nothing = if report.phase == Some(Phase::Idle) { "nothing" } else { "nothing that can be seen" };
-    document.line(Tone::Plain, "Waiting on ", summary::waiting_on(report).unwrap_or(nothing.into()));
+    if let Some(chain) = summary::waiting_on(report) {
+        document.line(Tone::Plain, "Waiting on ", chain);
+    }
 
     if let (None, Some(next)) = (report.cause(), &report.next) {
         document.gap();
@@ -33,7 +34,7 @@ pub fn document(report: &Report) -> Document {
     document.gap();
     if let Some(readiness) = report.readiness.as_ref().filter(|readiness| readiness.readiness == Answer::Blocked) {
         let problems = preflight::problems(readiness);
-        document.field("Beware", format!("The next upgrade {problems}. `preflight` has the remedies."));
+        document.field("Warning", format!("The next upgrade {problems}. Run `preflight` for the remedies."));
     }
     if let Some(account) = &report.last_upgrade {
         let (title, when) = (postmortem::title(account), summary::when_finished(report, account));
@@ -81,8 +82,9 @@ fn findings(document: &mut Document, report: &Report) {
         document.field(label, &first.message);
         if !others.is_empty() {
             let subjects = others.iter().map(|finding: &Finding| &finding.subject);
-            document.field("", format!("Likewise: {}.", prose::names(subjects, 3)));
+            document.field("", format!("The same kind of problem affects {}.", prose::names(subjects, 3)));
         }
+        document.fields("Remedy", first.remedy.clone().filter(|_| first.blocking || report.cause() == Some(first)));
         document.next(first.next.clone());
     }
 }
@@ -119,7 +121,7 @@ fn operators(document: &mut Document, report: &Report) {
         parts.push(format!("queued: {queued}"));
     }
     if !ignored.is_empty() && report.phase.is_some() {
-        parts.push(format!("not of this release: {}", prose::names(ignored, 4)));
+        parts.push(format!("not part of this release: {}", prose::names(ignored, 4)));
     }
     if !parts.is_empty() {
         document.field("Operators", parts.join("; "));
@@ -145,7 +147,7 @@ fn pools(document: &mut Document, report: &Report) {
         let degraded = if node.degraded { ", degraded" } else { "" };
         format!("{} {}{degraded}", node.name, summary::node_step(report, node))
     });
-    document.fields("In flight", nodes);
+    document.fields("Updating", nodes);
     if in_flight.len() > MOST_LISTED {
         document.field("", format!("and {} more", in_flight.len() - MOST_LISTED));
     }

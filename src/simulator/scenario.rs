@@ -5,18 +5,18 @@ use super::plan::{Blocker, Fault, Pace, Pause, Plan, PodFault, PoolPlan, Release
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Scenario {
-    /// The usual blips, and the cluster's own percentage falling back
+    /// Healthy: operators are briefly Degraded as usual, and the cluster's own percentage falls back
     #[default]
     Healthy,
-    /// ingress never updates and reports nothing wrong, while an autoscaler makes others blink
+    /// ingress never updates and reports nothing wrong, while an autoscaler makes other operators look busy
     OperatorStall,
-    /// A disruption budget refuses to let a master drain
+    /// A PDB refuses to let a master drain
     BlockedDrain,
     /// A precondition refuses the release
     RefusedRelease,
     /// The control plane finishes and the worker pool stays paused
     PausedWorkers,
-    /// A disruption budget refuses to let a worker drain
+    /// A PDB refuses to let a worker drain
     BlockedWorkerDrain,
     /// An old cloud-credential pod writes its version back every few minutes
     VersionRegression,
@@ -28,7 +28,7 @@ pub enum Scenario {
     Eus,
     /// monitoring says only that a deadline passed, because a Prometheus pod fits on no node
     UnschedulablePod,
-    /// The day before: an admin ack is due, and a budget can never allow a drain
+    /// The day before: an admin ack is due, and a PDB can never allow a drain
     NotReady,
 }
 

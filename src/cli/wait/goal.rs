@@ -222,7 +222,7 @@ impl Goal {
             Some(done) if self.healthy_for.is_some() => {
                 format!("Timed out before it had been healthy for long enough. {}", done.message)
             }
-            _ if report.freshness == Freshness::Stale => "Timed out with the cluster out of sight.".into(),
+            _ if report.freshness == Freshness::Stale => "Timed out while the cluster could not be read.".into(),
             _ if self.expect.is_some() && report.target != self.expect => {
                 format!("Timed out: no upgrade{} has begun.", self.to())
             }

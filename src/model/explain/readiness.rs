@@ -40,7 +40,7 @@ use itertools::Itertools;
 use jiff::Timestamp;
 
 const IN_FLIGHT: &str =
-    "an upgrade is in flight, and readiness can be judged only at rest; `status` says how that one is doing";
+    "an upgrade is running, so the next one cannot be checked yet; `status` says how this one is doing";
 
 public_enum!(Answer { Ready = "ready", Blocked = "blocked", Unknown = "unknown" });
 

@@ -16,7 +16,7 @@ fn watched(account: &Account) -> Vec<Event> {
     let mut events = Vec::new();
     let mut add = |at, kind, message| events.extend(Option::map(at, |at| Event { at, kind, message }));
     for (release, at) in &account.requests {
-        add(Some(*at), EventKind::Requested, format!("{} was asked for.", release.as_deref().unwrap_or("A release")));
+        add(Some(*at), EventKind::Requested, format!("{} was requested.", release.as_deref().unwrap_or("A release")));
     }
     for episode in &account.episodes {
         let awaited = prose::names(episode.cause().into_iter().flat_map(|cause| &cause.waiting_on), 4);
@@ -27,7 +27,8 @@ fn watched(account: &Account) -> Vec<Event> {
         add(episode.declared_at, EventKind::Verdict, declared);
         let is_its_own =
             |stall: &Stall| episode.is_stall() && stall.ended_by.is_some() && stall.ended_by == episode.period.until;
-        let unseen = if account.stalls.iter().any(is_its_own) { " Nobody saw since when." } else { "" };
+        let unseen =
+            if account.stalls.iter().any(is_its_own) { " The exporter could not see exactly when." } else { "" };
         match &episode.clock {
             ClockName::Request(_) => {}
             ClockName::ControlPlane => {
@@ -76,7 +77,11 @@ fn implied(account: &Account) -> Vec<Event> {
     }
     for gap in account.gaps.iter().filter(|gap| gap.is_worth_telling()) {
         let why = if gap.why.is_empty() { String::new() } else { format!(": {}", gap.why) };
-        add(Some(gap.since), EventKind::Gap, format!("Out of sight for {}{why}.", prose::seconds(gap.seconds)));
+        add(
+            Some(gap.since),
+            EventKind::Gap,
+            format!("The cluster was not watched for {}{why}.", prose::seconds(gap.seconds)),
+        );
     }
     let replaced = format!("{} took its place.", account.replaced_by.as_deref().unwrap_or("Another release"));
     let ending = match account.outcome {

@@ -84,7 +84,7 @@ fn out_of_pool(situation: &Situation, pool: Pool) -> Vec<Finding> {
         return Vec::new();
     }
     let out = situation.view.nodes.census(pool.name()).unavailable.values().take(MOST_OF_A_KIND);
-    let doubt = format!("It may be the one that pool {} waits for.", pool.name());
+    let doubt = format!("Pool {} may be waiting for this node.", pool.name());
     out.filter_map(|node| Some(nodes::out_of_service(situation, node)?.and(&doubt).in_pool(pool.name()).blocking(true)))
         .collect()
 }

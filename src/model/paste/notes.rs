@@ -20,14 +20,14 @@ fn old_kubelets(status: &Status) -> Option<String> {
     let behind = view.nodes.iter().filter(is_awaited);
     let behind = behind.filter(|node| !view.has_pools_of_upgrade() && view.nodes.trails_masters(&node.kubelet));
     let names = prose::names(behind.map(|node| &node.name), 3);
-    (!names.is_empty()).then(|| format!("Still on an older kubelet than the newest master's: {names}."))
+    (!names.is_empty()).then(|| format!("These nodes still have an older kubelet than the newest master: {names}."))
 }
 
 fn no_times(status: &Status) -> Option<String> {
     let view = status.situation.view;
     (!view.coverage.times && !status.is(Phase::Idle)).then(|| {
         format!(
-            "Pasted tables and messages have little history and few times, so they cannot show when an upgrade last moved. \
+            "Pasted tables and messages do not show when an upgrade last made progress. \
              For a firm verdict, pass the output of `{}`.",
             commands::dump(view).text
         )
@@ -40,8 +40,7 @@ fn left_out(status: &Status) -> Vec<&'static str> {
     let mut notes = Vec::new();
     if !view.upgrade.has_history() {
         notes.push(
-            "The input has no ClusterVersion, so the upgrade's age is unknown and its target is at best the newest \
-             operator version. Add `oc get clusterversion`.",
+            "The input has no ClusterVersion, so the upgrade's age is unknown and its target is taken from the newest operator version. Add `oc get clusterversion`.",
         );
     }
     if view.operators.all.is_empty() && !at_rest && !status.is(Phase::Workers) {
@@ -62,9 +61,9 @@ fn left_out(status: &Status) -> Vec<&'static str> {
         && Pool::all(&status.situation).any(|pool| pool.view.unfinished && !pool.record.is_pending())
     {
         notes.push(if view.nodes.groups().all(|group| group.kubelet.is_empty()) {
-            "A pool is unfinished. Only kubelet versions (`oc get nodes`) can tie that to an upgrade."
+            "A pool has not finished updating. Add `oc get nodes`, whose kubelet versions show whether an upgrade is the reason."
         } else {
-            "A pool is unfinished. Only kubelet versions can tie that to an upgrade, and these do not."
+            "A pool has not finished updating, but the kubelet versions do not show that an upgrade is the reason."
         });
     }
     notes

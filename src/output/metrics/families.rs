@@ -73,7 +73,7 @@ pub static FAMILIES: &[Family] = &[
     Family {
         name: "openshift_upgrade_phase",
         labels: &["phase"],
-        help: "1 for the current phase and 0 for the others. Absent while what is in sight cannot tell.",
+        help: "1 for the current phase and 0 for the others. Absent while too little of the cluster can be read to tell.",
         samples: |s| {
             s.report
                 .phase
@@ -102,7 +102,7 @@ pub static FAMILIES: &[Family] = &[
     Family {
         name: "openshift_upgrade_control_plane_unseen_seconds",
         labels: &[],
-        help: "How long the cluster has been out of sight, if its control plane was updating when last seen, or 0. Absent until it has been seen.",
+        help: "How long the cluster has been unreadable, if its control plane was updating when last seen, or 0. Absent until it has been seen.",
         samples: |s| match s.report.lost_in_control_plane_at {
             Some(lost) => single(Some(seconds(s.report.at) - seconds(lost))),
             None => single(s.report.target.is_some().then_some(0.0)),
@@ -111,7 +111,7 @@ pub static FAMILIES: &[Family] = &[
     Family {
         name: "openshift_upgrade_last_step_info",
         labels: &["step"],
-        help: "Always 1. Where the control plane's update stood when last seen, in words. Present only while the cluster is out of sight.",
+        help: "Always 1. Where the control plane's update stood when last seen, in words. Present only while the cluster cannot be read.",
         samples: |s| alert::last_step(s.report).iter().map(|step| sample([step], 1)).collect(),
     },
     Family {
@@ -135,7 +135,7 @@ pub static FAMILIES: &[Family] = &[
     Family {
         name: "openshift_upgrade_start_timestamp_seconds",
         labels: &[],
-        help: "When the upgrade or install in flight began.",
+        help: "When the running upgrade or install began.",
         samples: |s| single(s.report.started_at.map(seconds)),
     },
     Family {
@@ -147,7 +147,7 @@ pub static FAMILIES: &[Family] = &[
     Family {
         name: "openshift_upgrade_estimated_completion_timestamp_seconds",
         labels: &[],
-        help: "When the upgrade should end. Absent unless the verdict is ok or slow, and while untimed nodes could add hours.",
+        help: "When the upgrade should end, leaving out paused pools. Absent unless the verdict is ok or slow, and while untimed nodes could add hours.",
         samples: |s| single(s.report.estimated_completion_at.map(seconds)),
     },
     Family {
@@ -382,7 +382,7 @@ pub static FAMILIES: &[Family] = &[
     Family {
         name: "openshift_upgrade_last_stalled_seconds",
         labels: &["from", "target"],
-        help: "Time that the last finished upgrade lost to stalls. Absent if nobody watched it.",
+        help: "Time that the last finished upgrade lost to stalls. Absent if no exporter watched it.",
         samples: |s| {
             of_last_upgrade(s.report, |account| account.watched_from.map(|_| account.seconds_of(Verdict::Stalled)))
         },
@@ -420,7 +420,7 @@ pub static FAMILIES: &[Family] = &[
     Family {
         name: "openshift_upgrade_exporter_source_up",
         labels: &["resource"],
-        help: "1 if the resource is in sight. Absent for an API that the cluster lacks.",
+        help: "1 if the resource can be read and is current. Absent for an API that the cluster lacks.",
         samples: |s| per_source(s, |source, _| Some((source.state == SourceState::Up).into())),
     },
     Family {

@@ -41,7 +41,7 @@ impl Omitted {
             named.map(|(why, names)| format!("{why}: {}.", prose::names(names, MOST_NAMED))).collect();
         if self.workload_files > 0 {
             let files = prose::count(self.workload_files, "file");
-            notes.push(format!("{files} of pods or budgets could not be read, so the cause may go unnamed."));
+            notes.push(format!("{files} of pods or PDBs could not be read, so the cause may go unnamed."));
         }
         notes
     }

@@ -35,9 +35,9 @@ pub fn under_daemon_sets(status: &Status, suspect: &Suspect) -> Vec<Finding> {
     let explained = long_absent(status).count()..=down(status).count();
     let is_the_cause = awaited.iter().any(|pods| explained.contains(pods));
     let effect = if is_the_cause {
-        format!("keeps a daemon set of {} from finishing", suspect.name)
+        format!("keeps a DaemonSet of {} from finishing", suspect.name)
     } else {
-        format!("explains only a part of what {}'s daemon sets wait for", suspect.name)
+        format!("explains only a part of what the DaemonSets of {} are waiting for", suspect.name)
     };
     let nodes = long_absent(status).take(MOST_OF_A_KIND);
     nodes.filter_map(|node| Some(finding(status, node, &effect)?.blocking(is_the_cause))).collect()
@@ -53,7 +53,7 @@ pub fn named(status: &Status, suspect: &Suspect) -> Vec<Finding> {
         return Vec::new();
     }
     let findings = suspect.complaints.iter().flat_map(|message| mentions::nodes_not_ready(message)).map(|name| {
-        let message = format!("Node {name} is not Ready, says {}.", suspect.name);
+        let message = format!("{} reports that node {name} is not Ready.", suspect.name);
         Finding::new(FindingKind::NodeUnavailable, Trouble::NotReady, &name, message, commands::describe_node(&name))
             .on_node(&name)
     });

@@ -79,25 +79,9 @@ impl Ailment {
             None if pod.status.phase == Phase::Running => {
                 ailment(Trouble::NotReady, "runs, but does not become ready".into(), SLOW_START_AFTER)
             }
-            None => ailment(Trouble::NotStarting, "does not start; its events say why".into(), SLOW_START_AFTER),
+            None => ailment(Trouble::NotStarting, "does not start".into(), SLOW_START_AFTER),
         })
     }
-}
-
-/// What to do about a pod with this trouble, where that is known.
-pub fn remedy(trouble: Trouble) -> Option<String> {
-    let remedy = match trouble {
-        Trouble::WrongScc => {
-            "The pod's annotation openshift.io/scc names the SCC that took it. Remove that SCC's priority or its grant to \
- the pod's service account, or restore it if it is an edited default SCC. Then delete the pod."
-        }
-        Trouble::Unschedulable => "Make room for the pod on a node that it may run on, or correct its node selector.",
-        Trouble::ImagePull => {
-            "Check that the image is in the registry or mirror, and that the pull secret is valid for it."
-        }
-        _ => return None,
-    };
-    Some(remedy.to_owned())
 }
 
 /// CrashLoopBackOff shows only between runs.

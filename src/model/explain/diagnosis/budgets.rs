@@ -30,7 +30,7 @@ pub fn findings(situation: &Situation, drain: &Drain, snapshot: &Snapshot) -> Ve
             [budget] => findings.push(refusal(situation, budget, pod, snapshot)),
             // A pod under two budgets cannot be evicted, whatever they allow.
             _ => findings.extend(covering.iter().map(|budget| {
-                let why = "the pod is under more than one budget, which no eviction can satisfy";
+                let why = "more than one PDB covers the pod, and Kubernetes never evicts such a pod";
                 finding(Trouble::OverlappingBudgets, budget, pod, why)
             })),
         }
@@ -54,9 +54,7 @@ pub fn suspects(situation: &Situation, drain: &Drain, snapshot: &Snapshot) -> Ve
     let findings = blocks.into_iter().take(MOST_SUSPECTS).map(|(budget, block)| {
         let (subject, node, lasting) = (budget.key(), drain.node, lasting(situation, drain.since));
         let message = lasting
-            .within(|lasting| {
-                format!("Node {node} has been draining{lasting}, perhaps for PodDisruptionBudget {subject}, ")
-            })
+            .within(|lasting| format!("Node {node} has been draining{lasting}, perhaps because of PDB {subject}, "))
             .then(block.words.within(|words| format!("which {words}.")));
         // The pods on the node show which of several it is.
         let next = if are_several { commands::pods_on(node) } else { commands::budgets_in(&budget.metadata.namespace) };
@@ -75,21 +73,23 @@ fn refusal(situation: &Situation, budget: &Budget, pod: &Pod, snapshot: &Snapsho
     let block = budgets::block(situation, budget);
     let at_zero =
         block.as_ref().map_or("it allows no disruption".into(), |block| Words::from("it ").then(block.words.clone()));
-    let remedy = block.map(|block| block.remedy.to_owned());
+    let with_remedy = |finding: Finding| match &block {
+        Some(block) => finding.remedy(block.remedy),
+        None => finding,
+    };
     if budget.sync_failure().is_some() {
-        return Finding { remedy, ..finding(Trouble::BudgetSyncFailed, budget, pod, at_zero) };
+        return with_remedy(finding(Trouble::BudgetSyncFailed, budget, pod, at_zero));
     }
     if budget.is_outdated() {
         let why = "the controller manager has not processed its latest change";
-        return finding(Trouble::BudgetOutdated, budget, pod, why)
-            .remedy("Check that kube-controller-manager is running.");
+        return finding(Trouble::BudgetOutdated, budget, pod, why);
     }
 
     let replicas =
         snapshot.objects::<Pod>().in_namespace(&budget.metadata.namespace).filter(|replica| budget.covers(replica));
     let mut sick = replicas.filter_map(|replica| Some((replica, Ailment::of(situation, replica)?)));
     let Some((replica, ailment)) = sick.next() else {
-        return Finding { remedy, ..finding(Trouble::BudgetAtZero, budget, pod, at_zero) };
+        return with_remedy(finding(Trouble::BudgetAtZero, budget, pod, at_zero));
     };
     let mut why = at_zero.then(format!(", because replica {} ", replica.metadata.name)).then(ailment.words);
     let others = prose::names(sick.map(|(other, _)| &other.metadata.name), 3);
@@ -102,9 +102,9 @@ fn refusal(situation: &Situation, budget: &Budget, pod: &Pod, snapshot: &Snapsho
 
 fn finding(reason: Trouble, budget: &Budget, pod: &Pod, why: impl Into<Words>) -> Finding {
     let (subject, node) = (budget.key(), &pod.spec.node_name);
-    let message = why.into().within(|why| {
-        format!("PodDisruptionBudget {subject} refuses to evict pod {} from node {node}: {why}.", pod.metadata.name)
-    });
+    let message = why
+        .into()
+        .within(|why| format!("PDB {subject} refuses to evict pod {} from node {node}: {why}.", pod.metadata.name));
     Finding::new(FindingKind::DrainBlocked, reason, &subject, message, commands::budgets_in(&budget.metadata.namespace))
         .on_node(node)
         .then(LinkKind::Budget, &subject)

@@ -27,7 +27,7 @@ pub fn terminating(situation: &Situation, drain: &Drain) -> Vec<Finding> {
                 let left = prose::duration(end.duration_since(situation.now));
                 (
                     Trouble::GracePeriod,
-                    Words::new(format!("its grace period has {left} to run"), "its grace period still runs"),
+                    Words::new(format!("its grace period has {left} to run"), "its grace period has not ended"),
                 )
             }
             ([], None) => (Trouble::GracePeriod, "its grace period is over, and it is still there".into()),
@@ -38,7 +38,7 @@ pub fn terminating(situation: &Situation, drain: &Drain) -> Vec<Finding> {
         let (subject, lasting) = (pod.key(), lasting(situation, since));
         let message = lasting
             .within(|lasting| format!("Pod {subject} has been terminating{lasting}, "))
-            .then(why.within(|why| format!("and holds node {}'s drain: {why}.", drain.node)));
+            .then(why.within(|why| format!("and holds up the drain of node {}: {why}.", drain.node)));
         Finding::new(FindingKind::PodTerminating, reason, &subject, message, commands::as_yaml(Kind::Pod, &subject))
             .on_node(drain.node)
             .then(LinkKind::Pod, &subject)

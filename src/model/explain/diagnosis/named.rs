@@ -1,6 +1,5 @@
 //! Findings about the workloads, pods and webhooks that a suspect's messages name.
 
-use super::ailment;
 use super::suspects::Suspect;
 use crate::model::explain::findings::commands::{self, Command};
 use crate::model::explain::findings::link::LinkKind;
@@ -22,7 +21,7 @@ pub fn workloads(suspect: &Suspect) -> Vec<Finding> {
         }
         let subject = key(&namespace, &workload.name);
         let reason = if line.contains("FailedCreate") { Trouble::PodsNotCreated } else { Trouble::RolloutStuck };
-        let message = format!("A workload of {} does not roll out{}.", suspect.title(), after_colon(line));
+        let message = format!("A workload of {} is not rolling out{}.", suspect.title(), after_colon(line));
         let next = commands::describe(&workload.kind, &namespace, &workload.name);
         Some(
             Finding::new(FindingKind::WorkloadStuck, reason, &subject, message, next)
@@ -41,7 +40,7 @@ pub fn pods(suspect: &Suspect) -> Vec<Finding> {
             let subject = key(&namespace, &pod.name);
             // ingress puts each of its conditions in brackets, one after another.
             let words = without_preemption(pod.trouble.split(".)").next().unwrap_or_default());
-            let message = format!("{} says of pod {subject}: {}.", suspect.name, quote(words));
+            let message = format!("{} reports this about pod {subject}: {}.", suspect.name, quote(words));
             let next = commands::describe("pod", &namespace, &pod.name);
             findings.push(pod_finding(trouble_in(&pod.trouble), &subject, message, next));
         }
@@ -63,8 +62,7 @@ pub fn pods(suspect: &Suspect) -> Vec<Finding> {
 }
 
 fn pod_finding(reason: Trouble, subject: &str, message: String, next: Command) -> Finding {
-    let finding = Finding::new(FindingKind::PodFailing, reason, subject, message, next).then(LinkKind::Pod, subject);
-    Finding { remedy: ailment::remedy(reason), ..finding }
+    Finding::new(FindingKind::PodFailing, reason, subject, message, next).then(LinkKind::Pod, subject)
 }
 
 fn trouble_in(words: &str) -> Trouble {

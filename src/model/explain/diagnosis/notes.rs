@@ -48,8 +48,8 @@ fn lost(snapshot: &Snapshot) -> Vec<String> {
         }
     }
     let note = |(why, resources): (&str, Vec<&str>)| match why {
-        "" => format!("Cannot see {}.", resources.join(", ")),
-        why => format!("Cannot see {}: {why}.", resources.join(", ")),
+        "" => format!("Cannot read {}.", resources.join(", ")),
+        why => format!("Cannot read {}: {why}.", resources.join(", ")),
     };
     causes.into_iter().map(note).collect()
 }
@@ -60,7 +60,7 @@ fn trailing_node_pools(status: &Status) -> Option<String> {
     let names = prose::names(named, 5);
     (!names.is_empty()).then(|| {
         format!(
-            "Node pools trail the control plane, which is allowed: {names}. Update them from the management cluster."
+            "Some node pools are on an older release than the control plane, which is allowed: {names}. Update them from the management cluster."
         )
     })
 }
@@ -71,7 +71,7 @@ fn no_pool_api(status: &Status, snapshot: &Snapshot) -> Option<&'static str> {
         Some(Sight::Lost { .. }) => None,
         _ if status.situation.view.pools.values().any(|pool| pool.own_schedule.is_some()) => None,
         Some(Sight::Absent { .. }) if is_expected => Some(
-            "Cannot see machineconfigpools: the server has no such API (404), although the cluster has a \
+            "Cannot read machineconfigpools: the server has no such API (404), although the cluster has a \
              machine-config operator; it may be starting. Check `oc get machineconfigpools`.",
         ),
         Some(Sight::Absent { .. }) => Some(
@@ -89,7 +89,7 @@ fn undated(status: &Status) -> Vec<&'static str> {
     let (situation, view) = (&status.situation, status.situation.view);
     let mut notes = Vec::new();
     if view.coverage.times && Pool::all(situation).any(|pool| pool.record.is_rolling() && !pool.view.by_nodes) {
-        notes.push("Without every Node, pools are judged by their own counts, which name no node and carry no times.");
+        notes.push("Not every Node could be read, so this report has only the pools' counts. It cannot name a stuck node or say when a pool last moved.");
     }
     if status.is(Phase::ControlPlane) && view.upgrade.is_invisible_in_versions() {
         notes.push("This update keeps the version, so operator versions cannot show how far it is.");
@@ -99,13 +99,13 @@ fn undated(status: &Status) -> Vec<&'static str> {
         && status.judgement.last_progress().is_none()
     {
         notes.push(
-            "Nothing dates the request. The cluster-version operator answers within minutes; if it has not, check \
-             that it runs.",
+            "The cluster does not record when the release was requested. The cluster-version operator normally responds \
+             within minutes. If it does not, check that it is running.",
         );
     } else if view.coverage.continues && status.judgement.reason == Reason::Undated {
         notes.push(
-            "There was progress that was not watched, and the cluster does not say when. The next progress, or a \
-             whole limit without any, will settle the verdict.",
+            "The upgrade made progress while the exporter was not watching, and the cluster does not record when. The \
+             verdict will be known at the next progress, or when the stall limit passes without any.",
         );
     }
     if situation.time_is_a_guess()

@@ -32,7 +32,7 @@ pub fn findings(status: &Status, snapshot: &Snapshot) -> Vec<Finding> {
     let missing =
         operators.named.iter().map(String::as_str).chain(deleted).filter(|name| operators.get(name).is_none());
     for name in if troubled { missing.collect() } else { Vec::new() } {
-        let message = format!("The upgrade waits on {name}, of which nothing else is known.");
+        let message = format!("The upgrade is waiting on {name}, but no ClusterOperator of that name was found.");
         // If no operator was left out, there is no such object to describe.
         let next = if status.situation.view.coverage.all_operators {
             commands::DESCRIBE_VERSION
@@ -67,7 +67,7 @@ fn regressed(status: &Status) -> Vec<Finding> {
     let regressions = status.situation.journal.control_plane.regressions.recent(status.situation.now);
     let findings = regressions.map(|(name, regression)| {
         let message = format!(
-            "{name} reached the target and then went back to {} ({}). An old pod of it may still be running.",
+            "{name} reached the target and then went back to {} ({}). An old pod of this operator may still be running.",
             regression.version,
             prose::count(regression.times, "time"),
         );
@@ -89,15 +89,15 @@ fn slow(status: &Status, operator: &Operator) -> Finding {
     let explanation = progressing.map(coded_explanation).unwrap_or_default();
     let message = match (progressing, &operator.version) {
         _ if operator.version_is_unknown && operator.progressing_since().is_none() => {
-            format!("The upgrade waits on {name}{explanation}.").into()
+            format!("The upgrade is waiting on {name}{explanation}.").into()
         }
         (Some(progressing), _) => lasting(&status.situation, progressing.since)
             .within(|lasting| format!("{name} has been Progressing{lasting} without finishing{explanation}.")),
         (None, None) => format!("{name} has not reported a version.").into(),
-        (None, Some(version)) if operator.lagging => {
-            format!("{name} is still on {version}. It is its turn, but it reports neither progress nor an error.")
-                .into()
-        }
+        (None, Some(version)) if operator.lagging => format!(
+            "{name} is still on {version}. It should be updating now, but it reports neither progress nor an error."
+        )
+        .into(),
         (None, Some(_)) if operator.unfinished => {
             format!("{name} reports the target version, but one of its operands does not.").into()
         }

@@ -45,15 +45,15 @@ pub fn notes(
 }
 
 fn for_a_drain(view: &ClusterView, snapshot: &Snapshot, drains: &[Drain]) -> Option<String> {
-    const ADD: &str = "Add `oc get pods,poddisruptionbudgets -A -o yaml` to the input to name what blocks it.";
+    const ADD: &str = "Add `oc get pods,poddisruptionbudgets -A -o yaml` to the input to see what blocks it.";
     let remedy = match snapshot.losses(Kind::Pod).chain(snapshot.losses(Kind::Budget)).next() {
         Some(loss) if loss.forbidden => "The exporter may not list pods or PDBs, so it cannot tell what holds the drain, or whether the drain is moving. \
  Grant `list` on both, as the default install does.".into(),
         Some(loss) => format!("Its pods cannot be listed: {}.", loss.why),
         None if view.coverage.live => return None,
         None if has_only_the_platforms(snapshot) => format!(
-            "The input has pods and budgets of the platform's namespaces only, as must-gathers and Insights archives \
-             do, so it cannot hold an application's budget. {ADD}"
+            "The input has the pods and PDBs of the platform's namespaces only, as must-gathers and Insights archives do, \
+                 so an application's PDB would be missing from it. {ADD}"
         ),
         None if !snapshot.has_any(Kind::Budget) || drains.iter().any(|drain| drain.pods.is_empty()) => ADD.into(),
         None => return None,

@@ -1,7 +1,7 @@
 //! Findings about the pods of a suspect and of its operands.
 
 use super::absent_nodes;
-use super::ailment::{self, Ailment};
+use super::ailment::Ailment;
 use super::suspects::Suspect;
 use crate::model::explain::findings::link::LinkKind;
 use crate::model::explain::findings::{Finding, FindingKind, MOST_OF_A_KIND, Trouble};
@@ -48,10 +48,7 @@ pub fn findings(status: &Status, suspect: &Suspect, snapshot: &Snapshot) -> Vec<
 pub fn finding(pod: &Pod, ailment: Ailment) -> Finding {
     let message = ailment.words.within(|words| format!("Pod {} {words}.", pod.key()));
     let finding = Finding::new(FindingKind::PodFailing, ailment.trouble, &pod.key(), message, ailment.next);
-    let finding = Finding {
-        remedy: ailment::remedy(ailment.trouble),
-        ..finding.since(ailment.since).then(LinkKind::Pod, &pod.key())
-    };
+    let finding = finding.since(ailment.since).then(LinkKind::Pod, &pod.key());
     // A pod under the wrong SCC can also crash, and then nothing but the SCC's name hints at that.
     match non_empty(&pod.metadata.annotations.scc) {
         Some(scc) if matches!(ailment.trouble, Trouble::Crashing | Trouble::NotStarting) => {

@@ -97,7 +97,10 @@ fn paused(status: &Status, pool: Pool, holds_upgrade: bool) -> Option<Finding> {
     } else {
         format!("They stay on {release} until it is unpaused, which may be deliberate.")
     };
-    let finding = finding.and(&effect);
+    let mut finding = finding.and(&effect);
+    if pool.is_control_plane() {
+        finding = finding.remedy("Find out why the pool was paused. When its nodes may reboot, unpause it.");
+    }
     // A pause does not stop a node that is in flight, so the pool is waiting for that one.
     let waits_for_node = pool.view.by_nodes && !status.situation.view.nodes.census(name).picked.is_empty();
     Some(finding.blocking(!waits_for_node))
@@ -114,8 +117,8 @@ fn unexplained(status: &Status, pool: Pool) -> Finding {
     };
     let why = match status.judgement.verdict {
         _ if !pool.record.is_rendered() => "",
-        Verdict::Unknown => ", and nothing shows whether it moves",
-        _ => ", and no node shows why it stopped",
+        Verdict::Unknown => ", and there is no way to tell whether it is still moving",
+        _ => ", and none of its nodes shows why it stopped",
     };
     let message = format!("Pool {name} {how_far}{why}.");
     Finding::new(FindingKind::PoolSlow, Trouble::NoProgress, name, message, commands::describe_pool(name))

@@ -28,7 +28,7 @@ pub fn finding(situation: &Situation, drain: &Drain, member: &NodeView) -> Optio
         return None;
     }
     let effect = format!(
-        "The etcd guard rightly holds the drain of {} until it is back. Do not force that drain: etcd would lose quorum.",
+        "Until that node is back, etcd's guard PDB holds the drain of {}, as it should. Do not force that drain: etcd would lose quorum.",
         drain.node
     );
     Some(Finding { reason: Trouble::EtcdMemberDown, ..out_of_service(situation, member)?.and(effect) })

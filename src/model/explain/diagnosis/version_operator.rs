@@ -30,13 +30,19 @@ pub fn findings(status: &Status, snapshot: &Snapshot) -> Option<Finding> {
                 .since(failure.fault.since)
         }
         (heartbeat, None) => {
-            let advice = match heartbeat {
-                Heartbeat::Renewed => "It renews its Lease, so it runs, but it may be unable to write its status.",
-                _ if status.situation.view.is_hosted => "Check that it is running, in the management cluster.",
-                _ => "Check that it is running: if it dies, its last status stays and looks plausible.",
+            let remedy = match heartbeat {
+                Heartbeat::Renewed => {
+                    "It is running, because it renews its Lease. Check its log for errors in writing its status."
+                }
+                _ if status.situation.view.is_hosted => {
+                    "Check in the management cluster that the cluster-version operator is running."
+                }
+                _ => {
+                    "Check that the cluster-version operator is running. If it dies, its last status stays and looks normal."
+                }
             };
-            let message = format!("{} {advice}", silence(status)?);
-            Finding::new(FindingKind::VersionOperatorSilent, Trouble::NoProgress, VERSION, message, next)
+            Finding::new(FindingKind::VersionOperatorSilent, Trouble::NoProgress, VERSION, silence(status)?, next)
+                .remedy(remedy)
         }
     };
     Some(finding.blocking(is_the_cause(status, snapshot)))
@@ -111,16 +117,16 @@ fn silence(status: &Status) -> Option<String> {
     let quiet = troubled || status.situation.has_lasted(status.last_progress_of_phase(), SILENT_AFTER);
     match status.phase? {
         Phase::Requested if troubled => {
-            Some("The release was asked for, but the cluster-version operator has not begun to apply it.".into())
+            Some("The release was requested, but the cluster-version operator has not begun to apply it.".into())
         }
         Phase::ControlPlane if status.awaited.message_is_outdated => {
             let named = prose::names(&status.situation.view.operators.named, 5);
             Some(format!(
-                "The cluster-version operator still says that it waits on {named}, where nothing is left to wait for."
+                "The cluster-version operator still says that it is waiting on {named}, although that work has finished."
             ))
         }
         Phase::ControlPlane if quiet && !status.awaited.operators.is_empty() && !shows_life(status) => {
-            Some("No awaited operator is Progressing or named by the cluster-version operator.".into())
+            Some("None of the operators that should be updating is Progressing, and the cluster-version operator names none of them.".into())
         }
         _ => None,
     }

@@ -39,7 +39,7 @@ pub fn block(situation: &Situation, budget: &Budget) -> Option<Block> {
     if status.disruptions_allowed > 0 {
         return None;
     }
-    let counted_by_integer = "Ask its owner for an integer minAvailable, which needs no controller with a scale.";
+    let counted_by_integer = "Ask the owner of the PDB to set minAvailable to a whole number, which works without counting the pods of a controller.";
     if let Some(failure) = budget.sync_failure() {
         let words = format!("cannot count its pods, so it allows no eviction{}", explanation(&failure.into()));
         return block(Outlook::Never, words.into(), counted_by_integer);
@@ -55,8 +55,8 @@ pub fn block(situation: &Situation, budget: &Budget) -> Option<Block> {
         None => needs_every_pod && expected > Some(0) && !budget.metadata.owner_references.is_empty(),
     };
     if is_by_design {
-        let words = format!("{words}, and an operator keeps it so until a drain asks");
-        block(Outlook::ByDesign, words.into(), "Check that its pods have a healthy replica to move to.")
+        let words = format!("{words}, which its operator keeps so on purpose until a drain begins");
+        block(Outlook::ByDesign, words.into(), "Check that the workload has a healthy replica on another node.")
     } else if expected == Some(0) {
         block(
             Outlook::Never,
@@ -67,7 +67,7 @@ pub fn block(situation: &Situation, budget: &Budget) -> Option<Block> {
         block(
             Outlook::Never,
             format!("{words}, and never will").into(),
-            "Ask its owner to add a replica, or to relax it.",
+            "Ask the owner of the PDB to add a replica or to relax the PDB.",
         )
     } else {
         let since = at_zero.and_then(|condition| condition.last_transition_time);
@@ -78,6 +78,10 @@ pub fn block(situation: &Situation, budget: &Budget) -> Option<Block> {
         } else {
             Outlook::Undated
         };
-        block(outlook, Words::from(words).then(lasting(situation, since)), "Mend its pods that are not ready.")
+        block(
+            outlook,
+            Words::from(words).then(lasting(situation, since)),
+            "Fix the pods under this PDB that are not ready.",
+        )
     }
 }

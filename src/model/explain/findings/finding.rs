@@ -2,6 +2,7 @@
 
 use super::commands::Command;
 use super::link::{Link, LinkKind};
+use super::remedies;
 use super::trouble::Trouble;
 use super::words::Words;
 use crate::model::words::{public_enum, whole_seconds};
@@ -95,7 +96,7 @@ impl Finding {
             timeless_message,
             items: Vec::new(),
             alias: None,
-            remedy: None,
+            remedy: remedies::usual(reason).map(str::to_owned),
             next,
             blocking: false,
             operator: None,
@@ -118,7 +119,7 @@ impl Finding {
         }
     }
 
-    /// It may be what holds a drain, and nothing in sight can prove that.
+    /// It may be what holds a drain, and nothing that could be read proves that.
     pub fn is_suspect(&self) -> bool {
         self.reason == Trouble::SuspectBudget
     }

@@ -74,9 +74,7 @@ pub fn slow(situation: &Situation, name: &str, trip: &Trip) -> Finding {
 pub fn contested(view: &ClusterView, snapshot: &Snapshot, kind: FindingKind) -> Vec<Finding> {
     let finding = |(name, pools): (&str, Vec<&str>)| {
         let message = format!("Node {name} matches pools {}, so none of them updates it.", prose::names(pools, 3));
-        Finding::new(kind, Trouble::SeveralPools, name, message, commands::describe_node(name))
-            .on_node(name)
-            .remedy("Leave it one custom role. It then drains and reboots into that pool's configuration.")
+        Finding::new(kind, Trouble::SeveralPools, name, message, commands::describe_node(name)).on_node(name)
     };
     machine_config_pools::contested(view, snapshot).into_iter().map(finding).collect()
 }
@@ -87,30 +85,28 @@ pub fn out_of_service(situation: &Situation, node: &NodeView) -> Option<Finding>
     let since = if node.is_down { node.ready_changed } else { node.unavailable_since };
     let watched = situation.journal.nodes.get(name).and_then(|record| record.out_since);
     let since = since.or(watched);
-    // A blip does not make a cordon new. Only a watcher knows which of the two came first.
+    // A cordoned node that was briefly NotReady has a new Ready time. Only an exporter that watched knows how old the cordon is.
     let is_watched_cordon = node.is_cordoned && situation.view.coverage.continues;
     let out_since = if is_watched_cordon { node.unavailable_since.or(watched) } else { since };
-    let (reason, remedy) = if node.is_cordoned && !node.is_down {
-        (Trouble::Cordoned, "Find out why it was cordoned. Once it may take pods again, `oc adm uncordon` it.")
-    } else if node.is_etcd_member() {
-        (
-            Trouble::NotReady,
-            "Bring the node back. Do not delete it: it is an etcd member, and replacing one has a procedure of its own.",
-        )
-    } else {
-        (Trouble::NotReady, "Mend it, or remove it from the cluster if its machine is gone for good.")
-    };
+    let reason = if node.is_cordoned && !node.is_down { Trouble::Cordoned } else { Trouble::NotReady };
     let who = match (node.is_master, node.is_arbiter) {
-        (true, _) => "Master",
-        (false, true) => "Arbiter",
+        (true, _) => "Control-plane node",
+        (false, true) => "Arbiter node",
         (false, false) => "Node",
     };
     let message = has_been(situation, state, since).within(|state| format!("{who} {name} {state}."));
     let finding = Finding::new(FindingKind::NodeUnavailable, reason, name, message, commands::describe_node(name));
-    Some(finding.on_node(name).since(out_since).remedy(remedy))
+    let finding = finding.on_node(name).since(out_since);
+    Some(match reason {
+        Trouble::Cordoned => finding,
+        _ if node.is_etcd_member() => finding.remedy(
+            "Bring the node back. Do not delete it: it is an etcd member, and replacing one has a procedure of its own.",
+        ),
+        _ => finding.remedy("Bring the node back, or remove it from the cluster if its machine is gone for good."),
+    })
 }
 
-/// The nodes that `pool` never picks, whatever room it has, and that use that room up. The longest out comes first.
+/// The unavailable nodes of `pool`. It does not update them, and they use up its maxUnavailable. The longest out comes first.
 pub fn never_picked(situation: &Situation, pool: &PoolView) -> Vec<Finding> {
     let nodes = &situation.view.nodes;
     let census = nodes.census(pool.name());
@@ -126,7 +122,7 @@ pub fn never_picked(situation: &Situation, pool: &PoolView) -> Vec<Finding> {
         return findings;
     }
     let effect = format!(
-        "Pool {} never picks such a node, and counts it against its maxUnavailable of {}.",
+        "The {} pool will not update it in that state, and counts it against its maxUnavailable of {}.",
         pool.name(),
         pool.max_unavailable
     );
@@ -139,7 +135,6 @@ fn without_daemon(node: &NodeView) -> Finding {
     Finding::new(FindingKind::NodeUnavailable, Trouble::NoDaemon, name, message, commands::pods_on(name))
         .on_node(name)
         .since(node.created_at)
-        .remedy("Find out why its machine-config-daemon pod does not run.")
 }
 
 /// Whether the node of `finding` will stay out until someone acts. Nothing lifts a cordon by itself.

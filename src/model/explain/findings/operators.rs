@@ -41,7 +41,7 @@ pub fn unmanaged(view: &ClusterView, operator: &Operator) -> Option<Finding> {
          cannot update until the override is removed."
     );
     let finding = Finding::new(FindingKind::OperatorUnmanaged, Trouble::Overridden, name, message, commands::OVERRIDES);
-    Some(finding.explaining(name).remedy("Find out why it was set: removing it undoes any change to that Deployment."))
+    Some(finding.explaining(name))
 }
 
 pub fn refused_release(situation: &Situation) -> Option<Finding> {
@@ -62,14 +62,8 @@ pub fn refused_release(situation: &Situation) -> Option<Finding> {
     if !situation.view.is_hosted {
         message += " `oc adm upgrade --clear` withdraws the request.";
     }
-    let remedy = match why {
-        Trouble::Download => {
-            "Check that the release image is in the registry or mirror, and that the control-plane nodes can pull it."
-        }
-        Trouble::Signature => "Mirror the release's signatures along with its images.",
-        _ => "Clear the cause that the message names, or withdraw the request.",
-    };
-    Some(Finding::new(FindingKind::ReleaseRefused, why, release.unwrap_or(VERSION), message, next).remedy(remedy))
+
+    Some(Finding::new(FindingKind::ReleaseRefused, why, release.unwrap_or(VERSION), message, next))
 }
 
 /// One excerpt of a list of failed preconditions would drop those in the middle.

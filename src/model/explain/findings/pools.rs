@@ -10,10 +10,7 @@ use crate::prose;
 use crate::resource::condition::Type;
 use crate::version::Minor;
 
-const BUILD_LOG: &str =
-    "The build's log has the reason: `oc logs -n openshift-machine-config-operator --all-containers job/build-NAME`.";
-
-/// For a pool whose degraded nodes, if it has any, are not in sight.
+/// For a pool whose degraded nodes, if it has any, cannot be read.
 pub fn degraded(pool: &PoolView) -> Option<Finding> {
     let (name, fault) = (pool.name(), pool.fault.as_ref());
     let (kind, state) = if pool.degraded > 0 {
@@ -27,7 +24,7 @@ pub fn degraded(pool: &PoolView) -> Option<Finding> {
     };
     let message = format!("Pool {name} {state}{}.", fault.map(explanation).unwrap_or_default());
     if fault.is_some_and(|fault| fault.name == Type::ImageBuildDegraded.as_str()) {
-        return Some(Finding::new(kind, Trouble::ImageBuild, name, message, commands::IMAGE_BUILDS).remedy(BUILD_LOG));
+        return Some(Finding::new(kind, Trouble::ImageBuild, name, message, commands::IMAGE_BUILDS));
     }
     Some(Finding::new(kind, Trouble::Degraded, name, message, commands::describe_pool(name)))
 }
@@ -53,5 +50,5 @@ pub fn next_hop(view: &ClusterView, pool: &PoolView) -> Option<Minor> {
 pub fn awaits_image(pool: &PoolView, kind: FindingKind) -> Option<Finding> {
     let message =
         format!("Pool {} has no image for its nodes yet{}.", pool.name(), explanation(pool.image_build.as_ref()?));
-    Some(Finding::new(kind, Trouble::ImageBuild, pool.name(), message, commands::IMAGE_BUILDS).remedy(BUILD_LOG))
+    Some(Finding::new(kind, Trouble::ImageBuild, pool.name(), message, commands::IMAGE_BUILDS))
 }

@@ -6,13 +6,10 @@ use super::{Finding, FindingKind, Trouble, commands};
 use crate::resource::VirtualMachine;
 use crate::resource::api::Resource;
 
-const REMEDY: &str = "Ask its owner to shut it down for the drain. To have drains shut it down in future, set its \
-                      evictionStrategy to LiveMigrateIfPossible and restart it.";
-
 pub fn not_migratable(machine: &VirtualMachine, kind: FindingKind) -> Option<Finding> {
     let (key, node, why) = (machine.key(), &machine.status.node_name, coded_explanation(&machine.obstacle()?.into()));
     let message = format!("Virtual machine {key} must be live-migrated off node {node}, and cannot be{why}.");
     let next = commands::describe("virtualmachineinstance", &machine.metadata.namespace, &machine.metadata.name);
     let finding = Finding::new(kind, Trouble::NotMigratable, &key, message, next);
-    Some(finding.on_node(node).then(LinkKind::VirtualMachine, &key).remedy(REMEDY))
+    Some(finding.on_node(node).then(LinkKind::VirtualMachine, &key))
 }

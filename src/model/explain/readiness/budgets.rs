@@ -39,7 +39,7 @@ pub fn findings(situation: &Situation, snapshot: &Snapshot) -> Vec<Finding> {
             },
         };
         let (key, next) = (budget.key(), commands::budgets_in(&budget.metadata.namespace));
-        let message = block.words.within(|words| format!("PodDisruptionBudget {key} {words}."));
+        let message = block.words.within(|words| format!("PDB {key} {words}."));
         let finding = Finding::new(FindingKind::BudgetBlocksDrain, reason, &key, message, next).remedy(block.remedy);
         findings.push(finding.blocking(update_drains(view) && block.outlook <= Outlook::Unlikely));
     }
@@ -75,11 +75,10 @@ fn without_replica() -> Block {
 }
 
 fn overlap(twin: &Budget) -> Block {
-    let words =
-        format!("selects the same pods as {}, and a pod under two budgets cannot be evicted", twin.metadata.name);
+    let words = format!("selects the same pods as {}, and a pod under two PDBs cannot be evicted", twin.metadata.name);
     Block {
         words: words.into(),
-        remedy: "Ask their owners to leave each pod under one budget.",
+        remedy: "Ask the owners of the PDBs to leave each pod under only one of them.",
         outlook: Outlook::Never,
     }
 }

@@ -44,7 +44,8 @@ pub fn when_unpaused(situation: &Situation, pool: &PoolView) -> Vec<Finding> {
 }
 
 fn degraded(view: &ClusterView, pool: &PoolView) -> Vec<Finding> {
-    const REMEDY: &str = "Mend it first: the control plane's update waits for any pool that is Degraded.";
+    const REMEDY: &str =
+        "Fix this before you upgrade, because the control plane's update waits for any pool that is Degraded.";
     let mut findings: Vec<_> =
         view.nodes.census(pool.name()).degraded.values().filter_map(|node| nodes::failure(node)).collect();
     if findings.is_empty() {
@@ -57,10 +58,10 @@ fn paused(pool: &PoolView) -> Option<Finding> {
     let finding = pools::paused(pool, pool.total);
     if pool.is_control_plane {
         let finding = finding.and("The update would stop at machine-config.").blocking(true);
-        let remedy = "Find out why it was paused: unpausing reboots its nodes if a configuration is waiting.";
+        let remedy = "Find out why the pool was paused, and then unpause it. Its nodes reboot if a configuration change is waiting.";
         Some(Finding { next: commands::unpause(pool.name()), ..finding.remedy(remedy) })
     } else {
-        let remedy = "That is right for a canary or a control-plane-only update. Unpausing may reboot them at once.";
+        let remedy = "Leave it paused for a canary or a control-plane-only update. Otherwise unpause it, which may reboot its nodes at once.";
         (pool.total > 0).then(|| finding.and("The update would leave them behind.").remedy(remedy))
     }
 }
@@ -82,9 +83,13 @@ fn unavailable_by_count(pool: &PoolView) -> Option<Finding> {
         return None;
     }
     let out = prose::count(out as usize, "unavailable node");
-    let message = format!("Pool {name} has {out}, which it would never pick.");
+    let message = format!("Pool {name} has {out}, which it would never update.");
     let finding = Finding::new(FindingKind::NodeUnavailable, Trouble::NotReady, name, message, commands::NODES);
-    Some(finding.remedy("Find the nodes that are cordoned or NotReady, and why.").blocking(true))
+    Some(
+        finding
+            .remedy("Find the nodes that are cordoned or NotReady, and bring them back into service.")
+            .blocking(true),
+    )
 }
 
 /// The daemon sets of network, dns and machine-config wait for every Linux node.
@@ -101,7 +106,7 @@ fn down_outside_pools(situation: &Situation) -> Vec<Finding> {
 
 /// A configuration change that has stopped on a node holds the pool's slot.
 fn stuck_in_flight(situation: &Situation, pool: &PoolView) -> Vec<Finding> {
-    const REMEDY: &str = "That is for a configuration change. Let it finish first: the update would queue behind it.";
+    const REMEDY: &str = "This is part of a configuration change. Get it finished before you upgrade, because the upgrade would wait for it.";
     let limit = situation.thresholds.stall.of_pool(pool.name());
     let picked = situation.view.nodes.census(pool.name()).picked.iter().filter(|(_, node)| !node.is_degraded());
     let findings = picked.filter_map(|(name, _)| {
@@ -123,7 +128,7 @@ fn advice(view: &ClusterView, pool: &PoolView) -> Vec<Finding> {
             Trouble::Updating,
             message,
         ));
-        findings.push(finding.remedy("Wait for it, or some nodes will reboot twice."));
+        findings.push(finding.remedy("Wait for it to finish before you upgrade, or some nodes will reboot twice."));
     }
     if pool.is_control_plane && pool.max_unavailable > 1 {
         let message =
@@ -133,7 +138,7 @@ fn advice(view: &ClusterView, pool: &PoolView) -> Vec<Finding> {
     let schedulable = (pool.total as usize).saturating_sub(view.nodes.census(name).unavailable.len());
     if !pool.is_control_plane && schedulable == 1 {
         let message = format!("Pool {name} has one schedulable node, so evicted pods may have nowhere to go.");
-        let remedy = "Add a node, or expect their budgets to hold the drain.";
+        let remedy = "Add a node, or expect the PDBs of those pods to hold the drain.";
         findings.push(advise(FindingKind::NoSpareNode, Trouble::Risk, message).remedy(remedy));
     }
     findings
@@ -157,5 +162,5 @@ pub fn unlabelled_masters(
         "From 4.20 node-tuning runs only on masters labelled {CONTROL_PLANE_ROLE}, and these are not: {names}."
     );
     let finding = Finding::new(FindingKind::LabelMissing, Trouble::Risk, MASTER, message, commands::MASTERS);
-    (!names.is_empty()).then(|| finding.remedy("Add that label to each, with an empty value."))
+    (!names.is_empty()).then(|| finding.remedy("Add that label to each of them, with an empty value."))
 }

@@ -25,15 +25,18 @@ fn may_pass(situation: &Situation, fault: &Condition) -> bool {
 fn unhealthy(situation: &Situation, operator: &Operator) -> Option<Finding> {
     let finding = operators::unhealthy(situation, operator)?;
     if !operator.counted {
-        return Some(finding.remedy("It is not of the release, so the update will not wait for it."));
+        return Some(finding.remedy("This operator is not part of OpenShift, so the update will not wait for it."));
     }
     if operator.faults.iter().all(|fault| may_pass(situation, fault)) {
-        return Some(finding.remedy("That may pass. If it lasts, the update will stop at this operator."));
+        return Some(
+            finding
+                .remedy("This is recent and may clear by itself. If it lasts, the update will stop at this operator."),
+        );
     }
     let remedy = match faults::culprit(situation, operator, &Vec::from_iter(situation.view.operators.counted())) {
-        Some(Culprit::Operator(other)) => format!("It needs {other}, so mend that first."),
-        Some(Culprit::Reboot) => "A master is rebooting, so look again once that is back.".into(),
-        None => "Mend it first: the update stops at an unhealthy operator.".into(),
+        Some(Culprit::Operator(other)) => format!("This operator depends on {other}, so fix {other} first."),
+        Some(Culprit::Reboot) => "A master is rebooting, so check again when it is back.".into(),
+        None => "Fix this before you upgrade, because the update stops at an unhealthy operator.".into(),
     };
     Some(finding.remedy(&remedy).blocking(true))
 }
@@ -50,6 +53,7 @@ fn failing(situation: &Situation) -> Option<Finding> {
     let message = has_been(situation, "Failing", since)
         .within(|state| format!("The ClusterVersion {state}{}.", coded_explanation(fault)));
     let finding = Finding::new(FindingKind::VersionOperatorFailing, Trouble::ManifestRejected, VERSION, message, next);
-    let finding = finding.since(since).remedy("Mend it first: the update would fail at the same place.");
+    let finding =
+        finding.since(since).remedy("Fix this before you upgrade, because the update would fail at the same place.");
     Some(finding.blocking(!may_pass(situation, fault)))
 }

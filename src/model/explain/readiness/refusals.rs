@@ -28,23 +28,20 @@ const REMEDIES: [(&[&str], &str); 11] = [
         &["AdminAckRequired"],
         "Do what the gate with this text asks. Then set its key to \"true\" in the ConfigMap admin-acks of openshift-config.",
     ),
-    (
-        &["IncompatibleOperatorsInstalled"],
-        "Update the operators that it names to versions that support the next release.",
-    ),
+    (&["IncompatibleOperatorsInstalled"], "Update those operators to versions that support the next release."),
     (
         &["MissingUpgradeableAnnotation"],
-        "Prepare the new release's credentials, then set the annotation that it names.",
+        "Prepare the new release's credentials, then set the annotation that the message names.",
     ),
-    (&["MissingRootCredential"], "Restore the Secret that it names."),
+    (&["MissingRootCredential"], "Restore the Secret that the message names."),
     (&["KubeletMinorVersion"], "Let the nodes catch up first. Unpausing their pools drains and reboots them."),
-    (&["DegradedPool"], "Mend the degraded pool."),
+    (&["DegradedPool"], "Fix the degraded pool."),
     (&["PoolUpdating"], "Wait for the pools to finish."),
     (&["OpenShiftSDNConfigured"], "Plan the migration to OVN-Kubernetes, which reboots every node."),
     (&["NoUpgrade"], "This feature set cannot be undone, so a new minor release needs a new cluster."),
     (
         &["UnsupportedConfigOverrides"],
-        "Find out why the operator has `spec.unsupportedConfigOverrides`. It must do without.",
+        "Find out why the operator has `spec.unsupportedConfigOverrides`, and then remove them.",
     ),
     (&["ResourceDelet", "resource deletions"], "Wait for the deletions. If they do not end, find out what holds them."),
 ];
@@ -98,7 +95,7 @@ fn not_upgradeable(subject: &str, who: &str, condition: &Condition, is_patch: bo
     let message = format!("{who} {verb} no new minor release{why}.");
     let text = if condition.reason.is_empty() { &condition.message } else { &condition.reason };
     let known = REMEDIES.iter().find(|(signs, _)| signs.iter().any(|sign| text.contains(sign)));
-    let remedy = known.map_or("Do what it asks, or clear the cause that it names.", |(_, remedy)| remedy);
+    let remedy = known.map_or("Do what the message asks, or fix the cause that it names.", |(_, remedy)| remedy);
     Finding { items, ..refusal(subject, message, next).remedy(remedy).blocking(!is_patch) }
 }
 
@@ -179,6 +176,6 @@ fn overrides(view: &ClusterView, snapshot: &Snapshot, is_patch: bool) -> Option<
     let refuses_patches = current.is_some_and(|current| current.major == 4 && (6..=21).contains(&current.minor));
     let what = if refuses_patches { "no update at all" } else { "no new minor release" };
     let message = format!("The cluster allows {what} while overrides leave {names} unmanaged.");
-    let remedy = "Find out why they were set: removing them undoes any change to those objects.";
+    let remedy = "Find out why the overrides were set, because removing them undoes any change to those objects.";
     Some(refusal(VERSION, message, commands::OVERRIDES).remedy(remedy).blocking(refuses_patches || !is_patch))
 }

@@ -53,8 +53,9 @@ impl<'a> Requests<'a> {
         }
         let commands = match offer {
             Offer::Unknown if self.offers.is_some_and(Offers::is_disconnected) => {
-                let note =
-                    format!("No update service answers, so the release is asked for by its image. {WITH_THE_DIGEST}");
+                let note = format!(
+                    "No update service answers, so the release must be requested by its image. {WITH_THE_DIGEST}"
+                );
                 return Request {
                     commands: vec![commands::upgrade_to_image(&self.image(target.name))],
                     note: Some(note),

@@ -39,7 +39,7 @@ impl<'a> Target<'a> {
     pub fn is_no_hop(&self) -> Option<Finding> {
         let from = self.from.as_ref().filter(|from| Minor::from(*from) >= self.minor())?;
         Some(refusal(
-            format!("The cluster is at {from}, so {} is not on its way.", self.name),
+            format!("The cluster is at {from}, so it would not pass through {}.", self.name),
             "Leave it out of `--via`.",
         ))
     }

@@ -29,7 +29,7 @@ pub fn all(view: &ClusterView, snapshot: &Snapshot, question: &Question) -> Vec<
     }
     if let (Way::Via(_), Some(to)) = (&question.way, &question.to) {
         unchecked.push(format!(
-            "Most of each hop after the first: operators, admin acks and risks speak only of the next minor release. Run \
+            "Most of each hop after the first, because operators, admin acks and risks only cover the next minor release. Run \
              `preflight --to` before each hop up to {to}, and `preflight --unpause` before the last step."
         ));
     }
@@ -77,7 +77,7 @@ fn why_unread(scope: &Scope, command: &str, view: &ClusterView, snapshot: &Snaps
     Some(match snapshot.sight(scope) {
         _ if !view.coverage.live => format!("the input lacks the {resource}; add `{command} -o json` to it"),
         Some(Sight::Lost { loss, .. }) if loss.forbidden => {
-            format!("reading {resource} is forbidden; the default install grants that")
+            format!("there is no permission to read {resource}, which the default install grants")
         }
         Some(Sight::Lost { loss, .. }) => loss.why.clone(),
         Some(Sight::Current { .. } | Sight::Absent { .. }) => return None,

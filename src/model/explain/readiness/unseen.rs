@@ -27,7 +27,7 @@ pub fn findings(view: &ClusterView, snapshot: &Snapshot) -> Vec<Finding> {
     let malformed = snapshot.malformed.iter().filter(|((kind, _), _)| *kind != Kind::Pod).take(MOST_OF_A_KIND);
     let malformed = malformed.map(|((kind, key), object)| objects::malformed(*kind, key, &object.why));
     let accept = |finding: Finding| {
-        let remedy = format!("To go on without, add `--ignore {}`.", finding.subject);
+        let remedy = format!("To go on without this check, add `--ignore {}`.", finding.subject);
         finding.remedy(&remedy)
     };
     not_seen.chain(malformed).map(accept).collect()
@@ -39,7 +39,7 @@ fn not_seen(kind: Kind, view: &ClusterView, snapshot: &Snapshot) -> Finding {
         Some(Sight::Lost { loss, .. }) if !loss.why.is_empty() => {
             format!("The {resource} cannot be read: {}.", loss.why)
         }
-        _ if view.coverage.live => format!("The cluster has not shown its {resource}."),
+        _ if view.coverage.live => format!("The {resource} have not been read from the cluster yet."),
         _ => format!("The input lacks some or all of the {resource}."),
     };
     Finding::new(FindingKind::NotSeen, Trouble::OutOfSight, resource, message, commands::list(kind))
@@ -48,13 +48,13 @@ fn not_seen(kind: Kind, view: &ClusterView, snapshot: &Snapshot) -> Finding {
 /// Why a cluster at rest cannot be called ready. `unseen` is without what was accepted.
 pub fn doubt(view: &ClusterView, question: &Question, unseen: &[Finding]) -> Option<String> {
     let doubt = if view.visibility.lost_since(&[]).is_some() {
-        "the cluster is out of sight"
+        "the cluster cannot be read"
     } else if !view.upgrade.has_history() {
         "the input lacks the ClusterVersion object; pass `oc get clusterversion,co,nodes -o json`"
     } else if view.operators.all.is_empty() || !view.coverage.all_operators {
         "the input lacks the operators; add `oc get co -o json`"
     } else if view.request.is_some() {
-        "a release has been asked for, and may start at any moment"
+        "a release has been requested, and may start at any moment"
     } else if !unseen.is_empty() {
         let subjects = crate::prose::names(unseen.iter().map(|finding| &finding.subject), 3);
         return Some(format!("these could not be read: {subjects}"));

@@ -39,9 +39,9 @@ fn unreachable(condition: Type, name: &str, error: &str) -> Finding {
     };
     if condition == Type::CRDConversionWebhookConfigurationError {
         finding(format!("The conversion webhook of CRD {name}"), commands::conversion_of(name))
-            .remedy("Mend the service behind it. Keep the CRD: all of its objects would go with it.")
+            .remedy("Bring the webhook's service back. Do not delete the CRD, because that deletes all of its objects.")
     } else {
         finding(format!("Webhook {name} fails closed and"), commands::WEBHOOKS)
-            .remedy("Mend the service behind it: it rejects whatever it covers, the update's own changes included.")
+            .remedy("Bring the webhook's service back. Until then it rejects every request that it covers, including those of the update.")
     }
 }
