@@ -242,7 +242,7 @@ impl Tracker {
     pub fn queries(&self, now: Timestamp) -> BTreeSet<Query> {
         let status = self.status(now, TimeSource::Now);
         let mut queries = diagnosis::queries(&status, &self.snapshot, readiness::scopes(&status, &self.snapshot));
-        queries.extend(Query::standing());
+        queries.extend(Query::permanent());
         queries
     }
 

@@ -4,6 +4,7 @@
 //! model's predicates, so that a mistake in one cannot hide in the other.
 
 mod api;
+mod budgets;
 mod generator;
 mod machines;
 mod node;
@@ -16,7 +17,6 @@ pub mod pods;
 mod pool;
 mod scenario;
 mod scene;
-mod standing;
 #[cfg(test)]
 mod truth;
 mod version_operator;

@@ -177,7 +177,7 @@ fn pool(status: &Status, pool: Pool, times: &Times) -> report::Pool {
     report::Pool {
         name: pool.name().to_owned(),
         paused: pool.record.is_paused(),
-        trails: pool.view.own_schedule == Some(view::pool::Standing::Trails),
+        trails: pool.view.own_schedule == Some(view::pool::Lag::Trails),
         release: pool.held_on(&status.situation).or(pool.coming_from(&status.situation)),
         counted: pool.view.is_counted && !is_unplaced,
         is_control_plane: pool.is_control_plane(),

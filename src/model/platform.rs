@@ -121,6 +121,6 @@ fn read_control_plane(view: &mut ClusterView, snapshot: &Snapshot) {
     view.machine_config = machine_config::read(snapshot, view);
     view.upgrade.accepted = upgrade::accepted(snapshot, view);
     view.upgrade.manifest_failure = upgrade::manifest_failure(view);
-    view.operators.turn_is_under_way = milestones::turn_is_under_way(view);
+    view.operators.turn_has_begun = milestones::turn_has_begun(view);
     view.milestones = milestones::read(view);
 }

@@ -37,7 +37,7 @@ pub async fn look_once(monitor: &Monitor, connection: Connection, state: Option<
     let (updates, memos) = tokio::join!(look, borrow_state(monitor, state, connection));
     intake::begin(&mut monitor.state(), Origin::Look, name, memos, updates?);
 
-    let mut answered: BTreeSet<Query> = Query::standing().collect();
+    let mut answered: BTreeSet<Query> = Query::permanent().collect();
     for _ in 0..MOST_FOLLOW_UPS {
         let wanted = monitor.state().queries();
         let updates = supervisor.list(wanted.difference(&answered).cloned()).await;
@@ -131,7 +131,7 @@ async fn first_look(
 ) -> Result<Vec<(Query, Update)>, Error> {
     let mut attempt = 1;
     loop {
-        let updates = supervisor.list(Query::standing()).await;
+        let updates = supervisor.list(Query::permanent()).await;
         let fatal = updates.iter().find_map(|(query, update)| match update {
             Update::Failed(failure) if is_fatal(query.scope.kind, failure) => Some((query.scope.kind, failure.clone())),
             _ => None,

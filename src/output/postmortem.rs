@@ -135,12 +135,12 @@ pub fn outcome(account: &Account) -> String {
         (Some(length), 0) => format!("after {}", at_least(length, account.seconds_is_lower_bound)),
         (Some(length), paused) => format!("after {} of work and {} paused", seconds(length - paused), seconds(paused)),
     };
-    let standing = match (account.outcome, account.verdict) {
+    let when_last_seen = match (account.outcome, account.verdict) {
         (Outcome::Unfinished, Verdict::Ok) => ", and moving when last seen".into(),
         (Outcome::Unfinished, verdict) => format!(", and {} when last seen", verdict.as_str()),
         _ => String::new(),
     };
-    format!("{after}{standing}{}", stalls(account).map(|stalls| format!("; {stalls}")).unwrap_or_default())
+    format!("{after}{when_last_seen}{}", stalls(account).map(|stalls| format!("; {stalls}")).unwrap_or_default())
 }
 
 pub fn at_least(length: i64, is_lower_bound: bool) -> String {

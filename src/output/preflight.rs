@@ -2,7 +2,7 @@
 
 use super::document::{Document, Tone};
 use super::summary;
-use crate::model::readiness::{Answer, Effect, Forecast, Readiness, Step, StepKind, Way, Window};
+use crate::model::readiness::{Action, ActionKind, Answer, Effect, Forecast, Readiness, Way, Window};
 use crate::model::report::{Finding, FindingKind, Trouble};
 use crate::prose;
 use crate::prose::seconds;
@@ -74,23 +74,23 @@ fn plan(document: &mut Document, readiness: &Readiness) {
     }
 }
 
-fn title(step: &Step, readiness: &Readiness) -> String {
+fn title(step: &Action, readiness: &Readiness) -> String {
     let (to, pools) = (step.to.as_deref().unwrap_or_default(), prose::names(&step.pools, 5));
     match step.kind {
-        StepKind::Hop if readiness.way == Way::Direct && readiness.path.len() == 1 => {
+        ActionKind::Hop if readiness.way == Way::Direct && readiness.path.len() == 1 => {
             format!("start the update to {to}")
         }
-        StepKind::Hop => format!("update the control plane to {to}"),
-        StepKind::Unpause => format!("unpause {pools}"),
-        StepKind::NodePools => format!("update the node pools afterwards: {pools}"),
+        ActionKind::Hop => format!("update the control plane to {to}"),
+        ActionKind::Unpause => format!("unpause {pools}"),
+        ActionKind::NodePools => format!("update the node pools afterwards: {pools}"),
     }
 }
 
-fn outlook(step: &Step) -> String {
+fn outlook(step: &Action) -> String {
     let blockers = prose::names(step.blocked_by.iter().map(|name| summary::subject(name)), 5);
     let blocked =
         if blockers.is_empty() { "Nothing is known to block it.".into() } else { format!("Blocked by {blockers}.") };
-    let length = (step.kind != StepKind::NodePools)
+    let length = (step.kind != ActionKind::NodePools)
         .then(|| format!("About {}. {blocked}", seconds(step.forecast.likely_seconds)));
     length.into_iter().chain(step.note.clone()).join(" ")
 }

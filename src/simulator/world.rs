@@ -8,7 +8,7 @@ use super::payload::{Component, MACHINE_CONFIG, Style};
 use super::plan::{Fault, Plan, REQUESTED_AT, SecondRequest};
 use super::scene::Scene;
 use super::version_operator::VersionOperator;
-use super::{payload, pods, standing};
+use super::{budgets, payload, pods};
 use crate::resource::Kind;
 use jiff::Timestamp;
 
@@ -45,7 +45,7 @@ impl World {
         let third_party = Component { name: "vendor-addons", level: 0, minutes: 0.0, style: Style::Quiet };
         let operators = payload::components(&plan).into_iter().map(operator).collect();
         let mut scene = Scene::new(Api::new(begin, plan.timing), plan);
-        standing::put_budgets(&scene.plan, &mut scene.api);
+        budgets::put_at_rest(&scene.plan, &mut scene.api);
         if old_faults {
             scene.api.put(Kind::Pod, pods::catalog_pod(&scene.api));
         }

@@ -80,7 +80,7 @@ pub struct Query {
 
 impl Query {
     /// The queries that run at all times.
-    pub fn standing() -> impl Iterator<Item = Self> {
+    pub fn permanent() -> impl Iterator<Item = Self> {
         Kind::watched().map(|kind| Scope::all(kind).into())
     }
 

@@ -23,7 +23,7 @@ mod webhooks;
 
 pub use effect::Effect;
 pub use forecast::{Forecast, Window};
-pub use path::{Step, StepKind, ToPause};
+pub use path::{Action, ActionKind, ToPause};
 pub use question::{Ignore, Question, Way};
 
 use super::cluster::Cluster;
@@ -66,7 +66,7 @@ pub struct Readiness {
     #[serde(flatten)]
     pub updates: Updates,
     /// Empty without a target.
-    pub path: Vec<Step>,
+    pub path: Vec<Action>,
     pub to_pause: Vec<ToPause>,
     /// What refuses, then what stalls, then advice.
     #[serde(serialize_with = "effect::with_effects")]
@@ -191,7 +191,7 @@ pub fn scopes(status: &Status, snapshot: &Snapshot) -> Vec<Scope> {
     scopes
 }
 
-fn findings(status: &Status, snapshot: &Snapshot, question: &Question, path: &[Step]) -> Vec<Finding> {
+fn findings(status: &Status, snapshot: &Snapshot, question: &Question, path: &[Action]) -> Vec<Finding> {
     let mut findings = if question.way == Way::Direct && path.is_empty() {
         hop::findings(status, snapshot, None, false)
     } else {

@@ -71,7 +71,7 @@ fn turn(view: &ClusterView, furthest: Option<(u8, Timestamp)>) -> Option<Milesto
     let is_held = below.any(|operator| operator.is_unhealthy() || operators.is_named(&operator.name));
     let has_finisher = furthest.filter(|(dated_level, _)| *dated_level == level && !view.machine_config.at_work);
     let evidence = match has_finisher {
-        _ if is_held && !operators.turn_is_under_way => return None,
+        _ if is_held && !operators.turn_has_begun => return None,
         Some((_, finished)) => Evidence::Before(finished),
         None => turn_time(view, level),
     };
@@ -80,7 +80,7 @@ fn turn(view: &ClusterView, furthest: Option<(u8, Timestamp)>) -> Option<Milesto
 
 /// Whether the level whose turn it is shows that the cluster-version operator has reached it. Progressing alone does
 /// not: any operator may blink.
-pub fn turn_is_under_way(view: &ClusterView) -> bool {
+pub fn turn_has_begun(view: &ClusterView) -> bool {
     let (upgrade, operators) = (&view.upgrade, &view.operators);
     let has_begun = |operator: &Operator| {
         // A node that joins brings counts too, but those are nearly complete.

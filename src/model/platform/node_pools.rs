@@ -6,7 +6,7 @@
 use super::node;
 use crate::model::view::census::{Census, Nodes};
 use crate::model::view::node::{Drain, Flight, NodeView};
-use crate::model::view::pool::{MASTER, NO_POOL, PoolView, Standing};
+use crate::model::view::pool::{Lag, MASTER, NO_POOL, PoolView};
 use crate::model::view::{Changed, ClusterView};
 use crate::resource::node::NODE_POOL;
 use crate::resource::{Node, non_empty};
@@ -107,14 +107,14 @@ fn read_pool(name: &str, view: &ClusterView) -> PoolView {
     let census = view.nodes.census(name);
     let (newest, is_mixed) = (newest(census), is_mixed(census));
     let trails = view.upgrade.target.as_deref().is_some_and(|target| version::minors_behind(newest, target) > Some(0));
-    let standing = match (is_mixed, trails) {
-        (false, false) => Standing::Current,
-        (false, true) if census.picked.is_empty() => Standing::Trails,
-        _ => Standing::Moves,
+    let lag = match (is_mixed, trails) {
+        (false, false) => Lag::Current,
+        (false, true) if census.picked.is_empty() => Lag::Trails,
+        _ => Lag::Moves,
     };
     let mut pool = PoolView {
         name: name.to_owned(),
-        own_schedule: Some(standing),
+        own_schedule: Some(lag),
         // The kubelet that a trailing pool moves to is not known until one of its nodes has it.
         target: (is_mixed || !trails).then(|| newest.to_owned()),
         is_counted: true,

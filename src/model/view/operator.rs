@@ -63,7 +63,7 @@ pub struct Operators {
     /// The run level that is being updated.
     pub turn: Option<u8>,
     /// That level shows that the cluster-version operator has reached it.
-    pub turn_is_under_way: bool,
+    pub turn_has_begun: bool,
 }
 
 /// How far the machine-config operator has come. It renders the pools' configurations, and so reboots the nodes.

@@ -16,7 +16,7 @@ pub struct PoolView {
     /// It picks no node until the masters have finished.
     pub follows_masters: bool,
     /// Set if the pool is updated whenever its owner likes, and not by the upgrade of the control plane.
-    pub own_schedule: Option<Standing>,
+    pub own_schedule: Option<Lag>,
     /// The configuration that its nodes move to.
     pub target: Option<String>,
     /// The last configuration that all of its nodes were on.
@@ -58,9 +58,9 @@ pub struct PoolView {
     pub image_build: Option<Condition>,
 }
 
-/// Where a pool with its own schedule stands.
+/// Whether a pool that is updated separately from the control plane is behind it.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Standing {
+pub enum Lag {
     Current,
     /// It is on an earlier minor release, which it may stay on.
     Trails,

@@ -16,7 +16,7 @@ pub fn masters(status: &Status) -> Vec<Finding> {
     let situation = &status.situation;
     let has_victim =
         status.is(Phase::ControlPlane) && situation.view.operators.counted().any(|operator| operator.misses_a_master);
-    if !has_victim || situation.journal.machine_config.is_under_way() {
+    if !has_victim || situation.journal.machine_config.is_updating_nodes() {
         return Vec::new();
     }
     let masters = long_absent(status).filter(|node| node.is_etcd_member());

@@ -74,7 +74,7 @@ pub fn is_the_proven_cause(status: &Status, snapshot: &Snapshot) -> bool {
     let is_down = matches!(lease::heartbeat(status, snapshot), Heartbeat::Expired(_));
     status.awaited.has(VERSION)
         || own_failure(status).is_some()
-        || (is_down && !status.situation.journal.machine_config.is_under_way())
+        || (is_down && !status.situation.journal.machine_config.is_updating_nodes())
 }
 
 /// What the ClusterVersion says has failed, if that is the trouble of `operator`, or of `version` itself.
@@ -105,7 +105,7 @@ fn own_failure<'a>(status: &Status<'a>) -> Option<&'a VersionFailure> {
 fn failure<'a>(status: &Status<'a>) -> Option<&'a VersionFailure> {
     let (situation, journal) = (&status.situation, status.situation.journal);
     let has_stopped = (status.is(Phase::ControlPlane) || status.is_unplaced()) && status.may_be_stuck();
-    if has_stopped && !journal.machine_config.is_under_way() {
+    if has_stopped && !journal.machine_config.is_updating_nodes() {
         journal.control_plane.version_failure_at(situation.now)
     } else {
         status.awaited.version_failure
@@ -143,5 +143,5 @@ fn shows_life(status: &Status) -> bool {
         || view.upgrade.failing.as_ref().is_some()
         || journal.control_plane.version_failure_at(situation.now).is_some()
         || journal.control_plane.regressions.recent(situation.now).any(|(name, _)| awaited.has(name))
-        || journal.machine_config.is_under_way()
+        || journal.machine_config.is_updating_nodes()
 }

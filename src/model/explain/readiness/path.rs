@@ -16,12 +16,12 @@ use crate::snapshot::Snapshot;
 use crate::version::{self, Minor};
 use serde::Serialize;
 
-public_enum!(StepKind { Hop = "hop", Unpause = "unpause", NodePools = "node_pools" });
+public_enum!(ActionKind { Hop = "hop", Unpause = "unpause", NodePools = "node_pools" });
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Step {
-    pub kind: StepKind,
+pub struct Action {
+    pub kind: ActionKind,
     /// Of a hop.
     pub to: Option<String>,
     /// Those that are unpaused or updated.
@@ -42,7 +42,7 @@ pub struct ToPause {
     pub command: String,
 }
 
-pub fn steps(status: &Status, snapshot: &Snapshot, question: &Question) -> Vec<Step> {
+pub fn steps(status: &Status, snapshot: &Snapshot, question: &Question) -> Vec<Action> {
     let view = status.situation.view;
     match (&question.way, &question.to) {
         (Way::Direct, Some(to)) => hops(status, snapshot, &[], to),
@@ -77,13 +77,13 @@ fn workers(view: &ClusterView) -> impl Iterator<Item = &PoolView> {
     view.pools_of_upgrade().filter(|pool| !pool.is_control_plane && pool.total > 0)
 }
 
-fn step(kind: StepKind, Request { commands, note }: Request, findings: Vec<Finding>, forecast: Forecast) -> Step {
+fn step(kind: ActionKind, Request { commands, note }: Request, findings: Vec<Finding>, forecast: Forecast) -> Action {
     let commands = commands.into_iter().map(|command| command.text.into()).collect();
-    Step { kind, to: None, pools: Vec::new(), commands, note, blocked_by: Vec::new(), forecast, findings }
+    Action { kind, to: None, pools: Vec::new(), commands, note, blocked_by: Vec::new(), forecast, findings }
 }
 
 /// With releases to go through, the workers are paused. A hosted cluster's node pools follow in a step of their own.
-fn hops(status: &Status, snapshot: &Snapshot, via: &[String], to: &String) -> Vec<Step> {
+fn hops(status: &Status, snapshot: &Snapshot, via: &[String], to: &String) -> Vec<Action> {
     let (view, pauses_workers) = (status.situation.view, !via.is_empty());
     let Some(last) = Minor::of(to) else { return Vec::new() };
     let mut requests = Requests::new(view, Offers::of(view, snapshot), last);
@@ -96,15 +96,15 @@ fn hops(status: &Status, snapshot: &Snapshot, via: &[String], to: &String) -> Ve
             _ => later_hop(view, snapshot, from, &target),
         };
         let forecast = if pauses_workers { Forecast::of_control_plane(status) } else { Forecast::of(status) };
-        steps.push(Step {
+        steps.push(Action {
             to: Some(release.clone()),
-            ..step(StepKind::Hop, requests.next(&target), findings, forecast)
+            ..step(ActionKind::Hop, requests.next(&target), findings, forecast)
         });
         from = release;
     }
     if view.is_hosted && !view.pools.is_empty() && steps.iter().all(|step| !step.commands.is_empty()) {
-        let step = step(StepKind::NodePools, requests.node_pools(to), Vec::new(), Forecast::default());
-        steps.push(Step { to: Some(to.clone()), pools: view.pools.keys().cloned().collect(), ..step });
+        let step = step(ActionKind::NodePools, requests.node_pools(to), Vec::new(), Forecast::default());
+        steps.push(Action { to: Some(to.clone()), pools: view.pools.keys().cloned().collect(), ..step });
     }
     steps
 }
@@ -129,7 +129,7 @@ fn skew(view: &ClusterView, target: &Target) -> Option<Finding> {
 }
 
 /// Each pool comes with the number of its nodes that would roll.
-fn unpause(status: &Status, snapshot: &Snapshot, pools: &[(&PoolView, u32)]) -> Option<Step> {
+fn unpause(status: &Status, snapshot: &Snapshot, pools: &[(&PoolView, u32)]) -> Option<Action> {
     if pools.is_empty() {
         return None;
     }
@@ -143,8 +143,8 @@ fn unpause(status: &Status, snapshot: &Snapshot, pools: &[(&PoolView, u32)]) -> 
     }
     let names = pools.iter().map(|(pool, _)| pool.name());
     let request = Request { commands: names.clone().map(commands::unpause).collect(), note: None };
-    let step = step(StepKind::Unpause, request, findings, Forecast::of_pools(status, pools));
-    Some(Step { pools: names.map(str::to_owned).collect(), ..step })
+    let step = step(ActionKind::Unpause, request, findings, Forecast::of_pools(status, pools));
+    Some(Action { pools: names.map(str::to_owned).collect(), ..step })
 }
 
 fn second_reboot(view: &ClusterView, pool: &PoolView) -> Option<Finding> {

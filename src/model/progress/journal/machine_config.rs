@@ -44,7 +44,7 @@ impl MachineConfigRecord {
         self.begun || self.finished
     }
 
-    pub fn is_under_way(self) -> bool {
+    pub fn is_updating_nodes(self) -> bool {
         self.begun && !self.finished
     }
 }

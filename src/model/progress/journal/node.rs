@@ -56,7 +56,7 @@ pub(super) struct News {
     /// The steps of its present trip.
     pub steps: Vec<Step>,
     /// It had failed, and has moved on.
-    pub is_mended: bool,
+    pub is_repaired: bool,
 }
 
 impl Trip {
@@ -110,7 +110,7 @@ impl NodeRecord {
             }
             self.trip = Some(Box::new(trip));
         }
-        news.is_mended = had_failed && (news.has_finished || !news.steps.is_empty());
+        news.is_repaired = had_failed && (news.has_finished || !news.steps.is_empty());
         news
     }
 

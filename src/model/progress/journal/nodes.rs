@@ -30,10 +30,10 @@ pub struct FinishedTrip {
 }
 
 /// What a milestone of a node means beyond itself.
-struct Effect {
+struct Consequence {
     /// It moves the pool's clock.
     counts: bool,
-    is_mended: bool,
+    is_repaired: bool,
     finished_trip: Option<Box<Trip>>,
 }
 
@@ -86,18 +86,18 @@ impl Nodes {
         let times = dating.date(&milestones, pool.clock.by_steps);
         let at_once = members.first().map_or(1, |node| at_once(view, &node.pool));
 
-        for ((milestone, effect), when) in milestones.iter().zip(effects).zip(times) {
+        for ((milestone, consequence), when) in milestones.iter().zip(effects).zip(times) {
             let Subject::Node(name) = &milestone.subject else { continue };
             if milestone.step == Step::Picked {
                 pool.clock.note_pick(dating);
             }
-            if effect.counts && pool.clock.admits(milestone.step, at_once) {
+            if consequence.counts && pool.clock.admits(milestone.step, at_once) {
                 pool.clock.advance(when);
-                if effect.is_mended {
+                if consequence.is_repaired {
                     pool.clock.mended = When::last_of([pool.clock.mended, when]);
                 }
             }
-            if let Some(trip) = effect.finished_trip {
+            if let Some(trip) = consequence.finished_trip {
                 self.note_finished(name, &trip, when, pool);
             } else if milestone.step != Step::Finished
                 && let Some(trip) = self.records.get_mut(name).and_then(|record| record.trip.as_mut())
@@ -146,20 +146,20 @@ impl Nodes {
         node: &NodeView,
         view: &ClusterView,
         dating: Dating,
-        found: &mut Vec<(Milestone, Effect)>,
+        found: &mut Vec<(Milestone, Consequence)>,
     ) {
         let name = &node.name;
         let record = self.records.entry(name.clone()).or_default();
         let news = record.observe(node, dating);
         let milestone = |step, evidence| Milestone { subject: Subject::Node(name.clone()), step, evidence };
-        let effect = |counts, finished_trip| Effect { counts, is_mended: news.is_mended, finished_trip };
+        let consequence = |counts, finished_trip| Consequence { counts, is_repaired: news.is_repaired, finished_trip };
 
         if news.has_finished {
             let counts = record.finished_trips <= MOST_ROUNDS;
-            found.push((milestone(Step::Finished, finish(node, view)), effect(counts, news.finished_trip)));
+            found.push((milestone(Step::Finished, finish(node, view)), consequence(counts, news.finished_trip)));
         }
         for step in news.steps {
-            found.push((milestone(step, node.evidence(step)), effect(true, None)));
+            found.push((milestone(step, node.evidence(step)), consequence(true, None)));
         }
     }
 
@@ -195,13 +195,13 @@ fn finishes_before_first_sight(
     members: &[&NodeView],
     record: &PoolRecord,
     view: &ClusterView,
-) -> Vec<(Milestone, Effect)> {
+) -> Vec<(Milestone, Consequence)> {
     let changed = members.first().and_then(|node| view.rollout_changed(view.pool(&node.pool)?));
     let rollout_began = view.machine_config.began_at.or(changed.max(view.upgrade.started));
     let finishes = members.iter().filter_map(|node| {
         let evidence = evidence_of_finish(node, record, view, rollout_began)?;
         let milestone = Milestone { subject: Subject::Node(node.name.clone()), step: Step::Finished, evidence };
-        Some((milestone, Effect { counts: true, is_mended: false, finished_trip: None }))
+        Some((milestone, Consequence { counts: true, is_repaired: false, finished_trip: None }))
     });
     finishes.collect()
 }

@@ -13,7 +13,7 @@ use super::when::When;
 use crate::model::view::ClusterView;
 use crate::model::view::census::Group;
 use crate::model::view::node::NodeView;
-use crate::model::view::pool::{PoolView, Standing};
+use crate::model::view::pool::{Lag, PoolView};
 use crate::model::view::visibility::Watched;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -123,8 +123,8 @@ impl Pools {
         let Some(record) = self.get(pool.name()) else { return };
         let in_upgrade = match pool.own_schedule {
             // Its last node has the new kubelet before it is done.
-            Some(Standing::Current) => record.is_pending() && pool.unfinished,
-            Some(standing) => standing == Standing::Moves,
+            Some(Lag::Current) => record.is_pending() && pool.unfinished,
+            Some(standing) => standing == Lag::Moves,
             None => record.takes_part(pool, view) || self.has_debtors(record, pool, view),
         };
         let updated = self.updated_in(pool, view);

@@ -61,8 +61,8 @@ impl Rollouts {
 
             // network and dns may be between two workloads, or at the start of one, hours after they began.
 
-            let is_under_way = is_networking(&operator.name) && (operator.names_a_workload || !rollouts.is_empty());
-            if has_moved || (dating.is_first() && is_under_way) {
+            let is_rolling_out = is_networking(&operator.name) && (operator.names_a_workload || !rollouts.is_empty());
+            if has_moved || (dating.is_first() && is_rolling_out) {
                 let steps = rollouts.iter().map(steps_taken).max().unwrap_or_default();
                 let evidence = own.map_or(Evidence::AfterSteps(steps), Evidence::At);
                 milestones.push(Milestone::of_operator(operator.name.as_str(), Step::Counted, evidence));

@@ -43,7 +43,7 @@ impl<'a> Awaited<'a> {
 
     fn in_control_plane(situation: &Situation<'a>) -> Self {
         let (view, journal) = (situation.view, situation.journal);
-        if journal.machine_config.is_under_way() {
+        if journal.machine_config.is_updating_nodes() {
             // Rebooting masters make victims of etcd, of other operators, and of the cluster-version operator.
             return Self {
                 operators: vec![MACHINE_CONFIG],

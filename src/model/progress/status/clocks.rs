@@ -60,7 +60,8 @@ fn control_plane<'a>(situation: &Situation<'a>, awaited: &Awaited<'a>) -> Clock<
     shorter_limits.extend(failing::control_plane(situation, awaited).map(|since| failing.from(When::at(since))));
     // Each retry resets the time of a manifest's failure, so one that is there from the first look may be much older.
     let failure = journal.control_plane.version_failure_at(situation.now).and_then(|failure| failure.fault.since);
-    if failure.is_some_and(|since| !situation.began(since).is_certain()) && !journal.machine_config.is_under_way() {
+    if failure.is_some_and(|since| !situation.began(since).is_certain()) && !journal.machine_config.is_updating_nodes()
+    {
         shorter_limits.push(failing.in_doubt());
     }
 

@@ -29,7 +29,7 @@ pub fn is_passing(situation: &Situation, operator: &Operator) -> bool {
     match journal.fault(&operator.name) {
         Some(fault) if fault.holds() => {
             // A fault that keeps flapping looks young too, unless it was seen to begin or the upgrade has gone past it.
-            let is_new = began_in_sight(situation, fault.since) || is_under_way(situation);
+            let is_new = began_in_sight(situation, fault.since) || level_is_reached(situation);
             is_new
                 && situation.is_younger(faults::own_since(situation, operator, fault.since), thresholds.failing_after)
         }
@@ -39,12 +39,12 @@ pub fn is_passing(situation: &Situation, operator: &Operator) -> bool {
 }
 
 /// Whether the cluster-version operator has reached the level whose turn it is.
-fn is_under_way(situation: &Situation) -> bool {
+fn level_is_reached(situation: &Situation) -> bool {
     let view = situation.view;
     let is_at_work = |operator: &Operator| {
         !levels::blinks(&operator.name) && situation.has_lasted(operator.at_work_since(&view.upgrade), LONGEST_BLINK)
     };
-    view.operators.turn_is_under_way || view.operators.in_turn().any(is_at_work)
+    view.operators.turn_has_begun || view.operators.in_turn().any(is_at_work)
 }
 
 fn began_in_sight(situation: &Situation, since: Option<Timestamp>) -> bool {
@@ -66,7 +66,7 @@ pub fn is_outdated(situation: &Situation) -> bool {
     };
     can_tell
         && operators.named.iter().all(is_long_done)
-        && !is_under_way(situation)
+        && !level_is_reached(situation)
         && !operators.in_turn().any(has_been_reached)
 }
 

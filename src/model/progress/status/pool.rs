@@ -4,7 +4,7 @@ use super::situation::Situation;
 use crate::model::progress::journal::pool::{PoolRecord, PoolStage};
 use crate::model::view::milestone::Step;
 use crate::model::view::node::{Drain, NodeView};
-use crate::model::view::pool::{PoolView, Standing};
+use crate::model::view::pool::{Lag, PoolView};
 use crate::model::view::visibility::Watched;
 use crate::version::Minor;
 use jiff::Timestamp;
@@ -50,7 +50,7 @@ impl<'a> Pool<'a> {
 
     /// The release that its nodes are left on, while it is paused or is allowed to trail the control plane.
     pub fn held_on(self, situation: &Situation) -> Option<String> {
-        let is_held = self.record.is_paused() || self.view.own_schedule == Some(Standing::Trails);
+        let is_held = self.record.is_paused() || self.view.own_schedule == Some(Lag::Trails);
         let release = || self.view.release(situation.view.nodes.census(self.name()), &situation.view.upgrade);
         if is_held && self.view.total > 0 { release() } else { None }
     }

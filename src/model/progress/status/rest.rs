@@ -6,7 +6,7 @@ use super::pool::Pool;
 use super::situation::Situation;
 use crate::model::view::Rest;
 use crate::model::view::node::NodeView;
-use crate::model::view::pool::Standing;
+use crate::model::view::pool::Lag;
 use crate::model::view::upgrade::State;
 use crate::model::view::visibility::Watched;
 use std::collections::BTreeMap;
@@ -47,7 +47,7 @@ pub fn workers(situation: &Situation, stalls: &Stalls) -> Workers {
         return Workers::SetAside;
     }
     // The journal waits for the operators to be in sight, but the nodes already show that this is no rest.
-    if view.pools.values().any(|pool| pool.own_schedule == Some(Standing::Moves)) {
+    if view.pools.values().any(|pool| pool.own_schedule == Some(Lag::Moves)) {
         return Workers::Unknown;
     }
 

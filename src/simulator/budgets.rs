@@ -6,7 +6,7 @@ use super::pods;
 use crate::resource::Kind;
 use serde_json::{Value, json};
 
-pub fn put_budgets(plan: &Plan, api: &mut Api) {
+pub fn put_at_rest(plan: &Plan, api: &mut Api) {
     let mut budgets = Vec::new();
     if plan.harmless_budgets {
         let mut migratable = pods::budget("vms/kubevirt-disruption-budget-x7k2p", 1, 1);
