@@ -58,7 +58,8 @@ async fn post_mortem(State(monitor): State<Monitor>, Path(release): Path<String>
 async fn steer(State(monitor): State<Monitor>, Path(action): Path<String>) -> (StatusCode, &'static str) {
     let moment = action.parse().ok().and_then(|second| Timestamp::from_second(second).ok());
     let is_a_replay = match action.as_str() {
-        "pause" | "play" => monitor.steer(|playback| playback.is_paused = action == "pause"),
+        "pause" => monitor.steer(|playback| playback.is_paused = true),
+        "play" => monitor.steer(|playback| playback.play()),
         _ if moment.is_some() => monitor.steer(|playback| playback.wanted = moment),
         _ => return (StatusCode::BAD_REQUEST, "the action is pause, play, or a time in Unix seconds\n"),
     };

@@ -23,7 +23,7 @@ pub async fn play<E, I: Iterator<Item = Result<Batch, E>>>(
         extent = Some(extent.map_or((at, at), |(first, last): (_, Timestamp)| (first, last.max(at))));
     }
     let (first, last) = extent.unwrap_or_default();
-    monitor.state().playback = Some(Playback { first, last, speed, is_paused: false, wanted: None });
+    monitor.state().playback = Some(Playback { first, last, speed, is_paused: false, is_at_end: false, wanted: None });
 
     let blank = monitor.state().tracker.clone();
     let (mut batches, mut now, mut shown) = (open()?.peekable(), first, None);
@@ -59,6 +59,7 @@ pub async fn play<E, I: Iterator<Item = Result<Batch, E>>>(
             None if playback.is_paused => now,
             None => next_day.or_else(|| later(now, asleep.elapsed(), speed)).map_or(last, |time| time.min(last)),
         };
+        playback.is_at_end = now == last;
     }
 }
 

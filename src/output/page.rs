@@ -4,10 +4,12 @@ mod axis;
 mod chart;
 mod headline;
 mod history;
+mod icons;
 mod parts;
-mod picture;
 mod playback;
+mod pools;
 mod readiness;
+mod stages;
 mod timeline;
 
 pub use playback::Playback;
@@ -16,6 +18,7 @@ use super::metrics::Health;
 use super::{postmortem, summary};
 use crate::model::Report;
 use crate::model::history::Account;
+use crate::model::readiness::Answer;
 use crate::model::report::{FindingKind, Freshness};
 use crate::prose;
 use crate::prose::{excerpt, printable};
@@ -31,17 +34,25 @@ const MOST_FINDINGS: usize = 8;
 
 pub fn render(report: &Report, health: &Health, playback: Option<Playback>) -> String {
     let verdict = report.verdict.as_str();
-    let done = headline::progress(report).map(|ratio| format!(" {}", headline::bounded(report, ratio)));
+
     let name = report.cluster.name.as_ref().map(|name| format!(" · {name}"));
     let (is_stale, has_lost_sources) = (report.freshness != Freshness::Current, report.lost_sources().next().is_some());
     let readiness = if report.request.is_none() { report.readiness.as_ref() } else { None };
+    let at_rest = readiness.filter(|_| !report.is_upgrading());
+    // With no upgrade running, "OK" would hide the one thing that needs attention.
+    let blocked = at_rest.filter(|next| next.readiness == Answer::Blocked);
+    let state = match (blocked, headline::progress(report)) {
+        (Some(_), _) => "NEXT UPGRADE BLOCKED".into(),
+        (None, Some(ratio)) => format!("{} {}", verdict.to_uppercase(), headline::bounded(report, ratio)),
+        (None, None) => verdict.to_uppercase(),
+    };
     let page = html! {
         (DOCTYPE)
         html lang="en" {
             head {
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
-                title { @if is_stale { "STALE · " } (verdict.to_uppercase()) (done.unwrap_or_default()) (name.unwrap_or_default()) " · " (summary::versions(report)) }
+                title { @if is_stale { "STALE · " } (state) (name.unwrap_or_default()) " · " (summary::versions(report)) }
                 link rel="icon" href="icon.svg";
                 link rel="stylesheet" href="page.css";
                 script src="page.js" defer {}
@@ -51,13 +62,18 @@ pub fn render(report: &Report, health: &Health, playback: Option<Playback>) -> S
                 p #announcer role="status" {}
                 p #unreachable .banner.alarm hidden {}
                 main.stale[is_stale] data-standing={ (verdict) @if is_stale { ", on stale data" } } {
+                    (parts::masthead(&report.cluster))
                     @if let Some(playback) = &playback { (playback::render(report, playback)) }
                     (banners(report, health))
+                    @if let Some(next) = blocked { (readiness::render(next)) }
                     (headline::render(report))
-                    @if let (Some(next), false) = (readiness, report.is_upgrading()) { (readiness::render(next)) }
-                    (picture::render(report))
+                    @if let (Some(next), None) = (at_rest, blocked) { (readiness::render(next)) }
+                    div #picture .columns {
+                        (stages::render(report))
+                        div { (pools::render(report)) (chart::render(report)) (history::past(report)) }
+                    }
                     (findings(report))
-                    // While paused pools keep this upgrade open, only an obstacle to the next one is news.
+                    // While paused pools keep this upgrade open, the next one is shown only if something is in its way.
                     @if let Some(next) = readiness.filter(|next| report.is_upgrading() && next.has_obstacles()) {
                         (readiness::render(next))
                     }
@@ -65,7 +81,7 @@ pub fn render(report: &Report, health: &Health, playback: Option<Playback>) -> S
                     (history::attempts(report))
                     @if !report.notes.is_empty() && !has_lost_sources {
                         section #notes .card {
-                            h2 { "Not visible from here" }
+                            h2 { "Notes" }
                             @for note in &report.notes { p { (parts::sentence(note)) } }
                         }
                     }
@@ -98,7 +114,8 @@ pub fn post_mortem(report: &Report, account: &Account) -> String {
             }
             body {
                 main {
-                    (history::summary(report, account))
+                    (parts::masthead(&report.cluster))
+                    (history::summary(account))
                     (timeline::render(account))
                     footer { a href=".." { "The cluster now" } }
                 }
@@ -137,9 +154,9 @@ fn findings(report: &Report) -> Markup {
     html! {
         @if !others.is_empty() || !faults.is_empty() {
             section #findings .card {
-                h2 { "Also worth knowing" }
+                h2 { "Other findings" }
                 @for each in others.iter().take(MOST_FINDINGS) {
-                    (parts::finding(&each.message, &each.items, &each.next))
+                    (parts::finding(&each.message, each, each.blocking))
                 }
                 @if others.len() > MOST_FINDINGS {
                     p.quiet { (others.len() - MOST_FINDINGS) " more findings are in the JSON report." }

@@ -94,7 +94,7 @@ fn looks(paste: &str) -> usize {
 #[test]
 fn the_page_keeps_at_least_before_a_lower_bound() {
     let page = crate::output::page::render(&report(EVIDENCE[0]), &Default::default(), None);
-    assert!(page.contains("<p id=\"percent\">at least "), "{page}");
+    assert!(page.contains("<span id=\"percent\">at least "), "{page}");
 }
 
 proptest! {

@@ -89,11 +89,15 @@ fn it_works_in_chromium_in_light_and_dark_and_on_a_phone() {
     let counting =
         serving(Cluster::new().begin(NEW, 0).update_through("dns", 10).progressing("network", rolling, 10), 15);
     pages.push(("counting", counting, "ok", "network: ovnkube-node 111 of 123"));
+    let mut cloud = Cluster::new();
+    cloud.reach_workers(60).pick("worker-0", 61).condition("ClusterOperator", "etcd", "Degraded", "True", 61);
+    cloud.object("Node", "worker-0")["metadata"]["name"] = "prod-east-x7k2p-worker-eu-central-1a-9qz4w".into();
+    pages.push(("long-names", serving(&cloud, 63), "ok", "worker-eu-central-1a"));
     for (scenario, verdict, words) in [
         ("healthy", "ok", "It took 2h10m in all, workers included (the control plane 1h56m)"),
         ("operator-stall", "stalled", "oc get pods -n openshift-ingress-operator"),
         ("unschedulable-pod", "stalled", "6 Insufficient memory"),
-        ("blocked-drain", "stalled", "node master-1 → budget payments/ledger"),
+        ("blocked-drain", "stalled", "node master-1 → PDB payments/ledger"),
         ("refused-release", "refused", "Nothing has been applied. The cluster is still at 4.19.14."),
         ("paused-workers", "paused", "paused pool worker"),
         ("blocked-worker-drain", "stalled", "draining for 1h20m"),

@@ -34,7 +34,10 @@ try {
 
   await moveTo(310);
   await page.locator("#stale").waitFor({ state: "detached" });
-  await shows("#chart", "out of sight");
+  await shows("#chart", "no data");
+  for (const words of [await page.getAttribute("#chart .plot", "aria-label"), await page.textContent("#chart table")]) {
+    assert.match(words, /Stalled from Mar 1 00:10.*No data from Mar 1 01:02 to Mar 1 05:00/);
+  }
   assert.equal((await page.getAttribute("#chart path.ours", "d")).match(/M/g).length, 2, "the line breaks at the gap");
 
   await moveTo(330);

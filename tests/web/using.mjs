@@ -104,6 +104,10 @@ try {
   await page.getByRole("slider").fill(String(second(160)));
   await shows("#finished", /finished 0s ago, at 2026-03-01 02:40:00 UTC\. It took 2h40m in all.* 1 stall cost 1h39m/);
   await shows("#past", "2h40m; 1 stall cost 1h39m");
+  await page.getByRole("button", { name: "Play again" }).click();
+  await shows("footer", / 01:0\d:/);
+  await page.getByRole("button", { name: "Pause" }).click();
+  await shows("#replay", "paused");
   await page.getByRole("slider").fill(String(second(65)));
   await shows("footer", "01:05:00");
   await page.waitForTimeout(2500);

@@ -2,10 +2,11 @@
 
 use super::axis::Axis;
 use crate::model::Report;
-use crate::model::history::Gap;
+use crate::model::history::{Gap, Stall};
 use crate::model::report::{Sample, Verdict};
 use crate::output::summary;
 use crate::prose::percent;
+use jiff::Timestamp;
 use maud::{Markup, html};
 
 const MOST_ROWS: usize = 10;
@@ -20,10 +21,11 @@ pub fn render(report: &Report) -> Markup {
     let stalls: Vec<_> = stalls.filter(|stall| stall.verdict == Verdict::Stalled).collect();
     let grid: String = axis.ticks().map(|tick| format!("M{:.1} 0V100", axis.place(tick))).collect();
     let last_progress = if report.is_upgrading() { report.last_progress_at } else { None };
-    let time = |sample: &Sample| sample.at.strftime("%b %-d %H:%M");
     let (begun, reached) = (percent(first.progress), percent(last.progress));
-    let words = format!("Progress went from {begun} on {} to {reached} on {} UTC.", time(first), time(last));
-    let rows = report.samples.iter().rev().step_by(report.samples.len().div_ceil(MOST_ROWS)).rev();
+    let periods = periods(report, &stalls, &gaps);
+    let mut words = format!("Progress went from {begun} on {} to {reached} on {} UTC.", time(first.at), time(last.at));
+    words.extend(periods.iter().map(|(_, sentence)| format!(" {sentence}")));
+
     html! {
         section #chart .card {
             h2 { "Progress over time (UTC)" }
@@ -45,17 +47,47 @@ pub fn render(report: &Report) -> Markup {
                     " " span.key.moved { "last progress" (summary::whose_progress(report)) ", " (time.strftime("%H:%M")) }
                 }
                 @if !stalls.is_empty() { " " span.key.stall { "stalled" } }
-                @if !gaps.is_empty() { " " span.key.gap { "out of sight" } }
+                @if !gaps.is_empty() { " " span.key.gap { "no data" } }
             }
             details {
                 summary { "As a table" }
-                table {
-                    tr { th { "Time" } th { "Progress" } th { "The cluster says" } }
-                    @for sample in rows {
-                        tr { td { (time(sample)) } td { (percent(sample.progress)) } td { (sample.reported.map_or("–".into(), percent)) } }
-                    }
-                }
+                (table(report, &periods))
             }
+        }
+    }
+}
+
+fn time(at: Timestamp) -> String {
+    at.strftime("%b %-d %H:%M").to_string()
+}
+
+/// The stalls, pauses and gaps in words, each with its start, for readers who cannot see the chart's bands.
+fn periods(report: &Report, stalls: &[&Stall], gaps: &[&Gap]) -> Vec<(Timestamp, String)> {
+    let period = |what: &str, since, until: Option<Timestamp>| {
+        let end = until.map_or("onward".into(), |until| format!("to {}", time(until)));
+        (since, format!("{what} from {} {end}.", time(since)))
+    };
+    let pauses = report.this_upgrade.iter().chain(&report.last_upgrade).flat_map(|account| &account.pauses);
+    let mut periods = Vec::from_iter(stalls.iter().map(|stall| period("Stalled", stall.since, stall.until)));
+    periods.extend(pauses.map(|pause| period(&format!("Pool {} paused", pause.pool), pause.since, pause.until)));
+    periods.extend(gaps.iter().map(|gap| period("No data", gap.since, Some(gap.end()))));
+    periods.sort();
+    periods.truncate(2 * MOST_ROWS);
+    periods
+}
+
+fn table(report: &Report, periods: &[(Timestamp, String)]) -> Markup {
+    let samples = report.samples.iter().rev().step_by(report.samples.len().div_ceil(MOST_ROWS));
+    let figures = |sample: &Sample| {
+        html! { td { (percent(sample.progress)) } td { (sample.reported.map_or("–".into(), percent)) } }
+    };
+    let mut rows = Vec::from_iter(samples.map(|sample| (sample.at, figures(sample))));
+    rows.extend(periods.iter().map(|(since, sentence)| (*since, html! { td colspan="2" { (sentence) } })));
+    rows.sort_by_key(|(at, _)| *at);
+    html! {
+        table {
+            tr { th { "Time" } th { "Progress" } th { "The cluster's own figure" } }
+            @for (at, cells) in rows { tr { td { (time(at)) } (cells) } }
         }
     }
 }

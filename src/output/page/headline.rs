@@ -1,9 +1,10 @@
 //! The top card: how far, whether stuck, and on what.
 
+use super::icons::{self, Icon};
 use super::parts;
 use crate::model::Report;
 use crate::model::history::Account;
-use crate::model::report::{Command, Phase, Verdict};
+use crate::model::report::{Finding, Phase, Verdict};
 use crate::output::{postmortem, summary};
 use crate::prose::percent;
 use maud::{Markup, html};
@@ -22,26 +23,25 @@ pub fn bounded(report: &Report, ratio: f64) -> String {
 }
 
 pub fn render(report: &Report) -> Markup {
-    // A shape and a word for each verdict, so that colour is never the only sign.
-    let mark = match report.verdict {
-        Verdict::Ok => "✓",
-        Verdict::Slow => "!",
-        Verdict::Stalled | Verdict::Refused => "✕",
-        Verdict::Paused => "II",
-        Verdict::Unknown => "?",
+    let icon = match report.verdict {
+        Verdict::Ok => Icon::Check,
+        Verdict::Slow => Icon::Warning,
+        Verdict::Stalled | Verdict::Refused => Icon::Cross,
+        Verdict::Paused => Icon::Pause,
+        Verdict::Unknown => Icon::Question,
     };
+    let end = format!("Estimated end of {}", summary::what_ends(report));
     let whose = format!("Last progress{}", summary::whose_progress(report));
     let (ago, then) = (|time| summary::ago(report, time), summary::when_last_seen(report));
     html! {
         header.card.(report.verdict.as_str()).threatened[report.threat().is_some()] {
             p.verdict {
-                strong #verdict .badge { span.mark aria-hidden="true" { (mark) } (report.verdict.as_str()) }
+                strong #verdict .badge { (icons::render(icon)) (report.verdict.as_str()) }
                 span #reason { (summary::verdict_reason(report)) }
-                @if let Some(name) = summary::cluster(&report.cluster) { span #cluster .quiet { (name) } }
             }
             div.title {
                 h1 { (summary::versions(report)) }
-                @if let Some(ratio) = progress(report) { p #percent { (bounded(report, ratio)) } }
+                @if let Some(ratio) = progress(report) { p.done { span #percent { (bounded(report, ratio)) } span.quiet { "of the work, weighted by time" } } }
             }
             @if let Some(ratio) = progress(report) { progress value=(ratio) aria-label="Upgrade progress" {} }
             @if report.phase == Some(Phase::Requested) {
@@ -64,18 +64,16 @@ pub fn render(report: &Report) -> Markup {
             @if let Some(chain) = summary::waiting_on(report) { p #waiting .waiting { "Waiting on " strong { (chain) } } }
             @for rollout in summary::rollouts(report) { p.rollout.quiet { (rollout) } }
             @if let Some((cause, words)) = report.cause().zip(report.cause_in_words()) {
-                (lead("cause", summary::cause_label(report), &words, &cause.next))
+                (lead("cause", summary::cause_label(report), &words, cause))
             }
             @if let Some(threat) = report.threat() {
-                (lead("threat", "This may stall the upgrade", &threat.message, &threat.next))
+                (lead("threat", "This may stall the upgrade", &threat.message, threat))
             }
             @if has_begun(report) {
                 dl {
                     (fact(&whose, summary::since_progress(report).map(|quiet| format!("{quiet} ago{then}"))))
-                    (fact("Estimated end", summary::time_left(report).map(|left| format!("in {left}"))))
+                    (fact(&end, summary::time_left(report).map(|left| format!("in {left}"))))
                     (fact("Started", report.started_at.map(ago)))
-                    (fact("Control plane", report.control_plane_progress.map(|ratio| bounded(report, ratio))))
-                    (fact("The cluster says", report.reported_progress.map(percent)))
                 }
             }
             @if let Some(account) = &report.last_upgrade { (finished(report, account)) }
@@ -87,8 +85,8 @@ fn fact(name: &str, value: Option<String>) -> Markup {
     html! { div { dt { (name) } dd { (value.as_deref().unwrap_or("–")) } } }
 }
 
-fn lead(id: &str, heading: &str, words: &str, next: &Command) -> Markup {
-    let finding = parts::finding(words, &[], next);
+fn lead(id: &str, heading: &str, words: &str, finding: &Finding) -> Markup {
+    let finding = parts::finding(words, finding, true);
     // One key, so that a threat that becomes the cause keeps the reader's selection and focus.
     html! { div.lead id=(id) data-key="lead" { h2 { (heading) } (finding) } }
 }

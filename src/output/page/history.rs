@@ -26,7 +26,7 @@ pub fn attempts(report: &Report) -> Markup {
     html! {
         @if !report.attempts.is_empty() {
             section #attempts .card {
-                h2 { "Given up" }
+                h2 { "Withdrawn and replaced" }
                 @for account in &report.attempts {
                     div data-key=(account.until.as_second()) {
                         h3 { (postmortem::title(account)) }
@@ -46,14 +46,13 @@ pub fn attempts(report: &Report) -> Markup {
 }
 
 /// The head of a post-mortem's own page.
-pub fn summary(report: &Report, account: &Account) -> Markup {
+pub fn summary(account: &Account) -> Markup {
     html! {
         header.card {
             h1 { (postmortem::title(account)) }
             p #outcome { strong.outcome { (account.outcome.as_str()) } ": " (postmortem::outcome(account)) "." }
             @if let Some(took) = postmortem::took(account) { p { "It took " (took) "." } }
-            @if account.watched_from.is_none() { p.quiet { "Nobody watched this upgrade, so its stalls are unknown." } }
-            @if let Some(name) = summary::cluster(&report.cluster) { p.quiet { (name) } }
+            @if account.watched_from.is_none() { p.quiet { "No exporter watched this upgrade, so its stalls are unknown." } }
         }
     }
 }

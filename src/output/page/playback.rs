@@ -11,16 +11,28 @@ pub struct Playback {
     pub last: Timestamp,
     pub speed: f64,
     pub is_paused: bool,
+    pub is_at_end: bool,
     /// The moment that someone has moved it to, until it is there.
     pub wanted: Option<Timestamp>,
 }
 
+impl Playback {
+    /// At its end, a replay starts again from its beginning.
+    pub fn play(&mut self) {
+        self.is_paused = false;
+        if self.is_at_end {
+            self.wanted = Some(self.first);
+        }
+    }
+}
+
 pub fn render(report: &Report, playback: &Playback) -> Markup {
-    let (action, label) = if playback.is_paused { ("play", "Play") } else { ("pause", "Pause") };
-    let state = match playback.is_paused {
-        true => "paused".into(),
-        false if report.at >= playback.last => "at its end".into(),
-        false => format!("{} times faster than life", playback.speed),
+    let (action, label, state) = if playback.is_at_end {
+        ("play", "Play again", "at its end".into())
+    } else if playback.is_paused {
+        ("play", "Play", "paused".into())
+    } else {
+        ("pause", "Pause", format!("{} times faster than life", playback.speed))
     };
     let (now, wanted) = (clock_time(report.at), playback.wanted.unwrap_or(report.at));
     html! {

@@ -1,4 +1,4 @@
-//! The upgrade over time: a bar for each stage, operator and pool, with stalls and gaps in sight marked, and its events.
+//! The upgrade over time: a bar for each stage, operator and pool, with stalls and gaps marked, and its events.
 
 use super::axis::Axis;
 use super::history;
@@ -36,7 +36,7 @@ pub fn render(account: &Account) -> Markup {
                 }
                 p.bar { span {} (axis.labels()) }
                 @for verdict in [Verdict::Refused, Verdict::Stalled] { (stalls(&axis, account, verdict)) }
-                @if !account.gaps.is_empty() { (row("whole", "Out of sight", &gaps, &seconds(unseen))) }
+                @if !account.gaps.is_empty() { (row("whole", "No data", &gaps, &seconds(unseen))) }
                 @for stage in &account.stages {
                     @if has_begun(&stage) || stage.done { (span(&axis, "whole", &postmortem::name(stage), stage)) }
                     @for operator in account.operators.iter().filter(has_begun) {
