@@ -345,7 +345,7 @@ tests:
           - exp_labels: {cluster: a, severity: warning}
             exp_annotations:
               cluster: a
-              summary: The upgrade exporter cannot see its cluster.
+              summary: The upgrade exporter cannot read its cluster.
               description: >-
                 The exporter cannot read clusteroperators. A new stall may go unreported. Its log names
                 the cause.

@@ -1,4 +1,4 @@
-//! From changes to a [`Report`] or a [`Readiness`]. No I/O, and no clock of its own. docs/model.md has the rules.
+//! From changes to a [`Report`] or a [`Readiness`]. No I/O, and no clock of its own. docs/timekeeping.md has the rules.
 //!
 //! ```text
 //! snapshot ─► platform ─► view ─► progress ─► explain ─► paste ─► report

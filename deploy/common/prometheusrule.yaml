@@ -10,7 +10,7 @@ spec:
   groups:
     - name: openshift-upgrade
       rules:
-        # A stall's first five minutes are no news. `for` would start them again when Prometheus restarts.
+        # The expression leaves out a stall's first five minutes. `for` would count them again when Prometheus restarts.
         - alert: OpenShiftUpgradeStalled
           expr: |
             last_over_time((max without (instance, pod, node, prometheus_replica, phase) (
@@ -50,7 +50,7 @@ spec:
             summary: *summary
             description: *description
 
-        # A stall is no news here, so this lasts until the upgrade moves again.
+        # The verdicts `stalled` and `unknown` keep the last value, so this lasts until the upgrade moves again.
         - alert: OpenShiftUpgradeSlow
           expr: |
             last_over_time((max without (instance, pod, node, prometheus_replica, verdict) (
@@ -124,7 +124,7 @@ spec:
               {{ . | label "subject" }} reached the target version and went back.
               {{ end }}Look for an old pod that is still running: `oc get pods -A -o wide --sort-by .metadata.creationTimestamp`
 
-        # Budgets hold healthy drains for minutes, while replacement pods start, and one such drain may follow another.
+        # PDBs hold healthy drains for minutes, while replacement pods start, and one such drain may follow another.
         - alert: OpenShiftUpgradeDrainBlocked
           expr: |
             last_over_time((max without (instance, pod, node, prometheus_replica, drained_node) (
@@ -207,7 +207,7 @@ spec:
             severity: warning
           annotations:
             cluster: *cluster
-            summary: The upgrade exporter cannot see its cluster.
+            summary: The upgrade exporter cannot read its cluster.
             description: >-
               {{ $own := "" }}{{ range $k, $v := $labels }}{{ $own = printf "%s%s=%q," $own $k $v }}{{ end -}}
               {{ range printf `max by (resource) (last_over_time(openshift_upgrade_exporter_source_up{%s}[10m])) == 0` $own | query | sortByLabel "resource" -}}

@@ -39,7 +39,7 @@ impl Tracker {
         Some(LastKnown { at, verdict: upgrade.verdict, upgrade, was_in_control_plane })
     }
 
-    /// One that cannot be read is left out. Whoever fetched it has said why.
+    /// A state that cannot be decoded is left out. The code that fetched it has already logged why.
     pub(super) fn read_memo(&mut self, memo: &Memo, now: Timestamp) {
         let (json, whose) = match memo {
             Memo::Thresholds(json) => {
@@ -60,7 +60,8 @@ impl Tracker {
         let own = Kept { memory: &self.memory, until: now };
         match offer.whose {
             Whose::Borrowed if offer.kept().is_abandoned(now) => {
-                // Its clocks and its limits died with its exporter. Only its finished upgrades are still true.
+                // The exporter that saved this state has stopped, so its clocks and limits are out of date. Only its
+                // finished upgrades are used.
                 offer.memory.journal.gaps.open(offer.saved_at, Loss::not_running().why, false);
                 offer.memory.close_by_history(&self.platform.view.upgrade, now);
                 self.memory.learn_earlier(offer.kept(), now);
@@ -73,7 +74,7 @@ impl Tracker {
             Whose::Rival if offer.kept().saw_more_of_latest(own, now) => self.resume(offer, now),
             Whose::Rival => self.memory.learn_earlier(offer.kept(), now),
             Whose::Own => {
-                // A replay with other limits has made its own story of this upgrade.
+                // A replay with other limits has found its own stalls in this upgrade, so the saved ones are not used.
                 let is_told_otherwise = offer.thresholds != self.thresholds
                     && self.memory.is_watching()
                     && self.memory.watched_since() == offer.memory.watched_since();

@@ -63,7 +63,7 @@ pub struct Changed {
 
     /// Any node may have changed, or be in another pool now.
     pub every_node: bool,
-    /// This holds every pool if either of the above is true.
+    /// The pools that changed. If either flag above is set, this is every pool.
     pub pools: BTreeSet<String>,
     pub nodes: Vec<String>,
 }
@@ -82,7 +82,7 @@ impl ClusterView {
         self.pools_of_upgrade().next().is_some()
     }
 
-    /// What has to be in sight for the pools to be known.
+    /// The kind of object that pools are read from: Nodes in a hosted cluster, and MachineConfigPools in any other.
     pub fn pools_are_shown_by(&self) -> Watched {
         if self.is_hosted { Watched::Nodes } else { Watched::Pools }
     }

@@ -70,7 +70,8 @@ fn interpret(state: &mut State, query: &Query, update: Update) -> Vec<Change> {
         }
         Update::Failed(failure) => {
             contact.errors += 1;
-            // An outage leaves the last evidence standing; a withdrawn permission would leave it for good.
+            // Objects are kept through an outage. If the permission is withdrawn they would never be refreshed, so they
+            // are dropped.
             let withdrawn = failure == Failure::Forbidden && !query.is_watched();
             let mut changes = if withdrawn { snapshot.reconcile(scope, Vec::new()) } else { Vec::new() };
             changes.push(Change::Lost(scope.clone(), failure.loss(scope.kind)));

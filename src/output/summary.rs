@@ -198,7 +198,9 @@ pub fn verdict_reason(report: &Report) -> String {
 
 /// Such as `ingress is`.
 fn awaited_is(report: &Report) -> String {
-    match (&report.waiting_on[..], &report.waiting_on_pools[..]) {
+    let cause = report.cause().map(|cause| &cause.subject).filter(|subject| report.waiting_on.contains(subject));
+    let operators = cause.map_or(&report.waiting_on[..], std::slice::from_ref);
+    match (operators, &report.waiting_on_pools[..]) {
         ([operator], _) => format!("{} is", subject(operator)),
         ([], [pool]) => format!("pool {pool} is"),
         _ => "the cluster is".into(),

@@ -144,7 +144,7 @@ fn an_unreadable_pod_file_is_a_note_and_an_unreadable_operator_file_an_error() {
             .map(|(path, text)| (path.clone(), if path.ends_with(name) { "kind: [".into() } else { text }))
             .collect()
     };
-    assert!(status_of_folder(&damaged("db/db.yaml")).report().notes().contains("1 file of pods or budgets"));
+    assert!(status_of_folder(&damaged("db/db.yaml")).report().notes().contains("1 file of pods or PDBs"));
     status_of_folder(&damaged("/dns.yaml")).fails_with(1, &["clusteroperators/dns.yaml"]);
 }
 

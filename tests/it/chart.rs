@@ -185,8 +185,8 @@ fn the_default_install_pages_with_the_cluster_the_node_and_the_budget_and_an_upg
     });
 
     // In a pod it would be the cluster's ID. Here the kubeconfig's context names it.
-    let title = "Cluster test: Upgrade to 4.20.2 has stalled on node master-0 → budget shop/db (budget at zero)";
-    let words = "Cause: PodDisruptionBudget shop/db refuses to evict pod db from node master-0: it allows no disruption \
+    let title = "Cluster test: Upgrade to 4.20.2 has stalled on node master-0 → PDB shop/db (PDB allows no disruption)";
+    let words = "Cause: PDB shop/db refuses to evict pod db from node master-0: it allows no disruption \
  (1 healthy, 1 required), and never will. Next: `oc get poddisruptionbudgets,pods -n shop -o wide`";
     let (slack, event) = (alertmanager.slack().pop().unwrap(), &alertmanager.pagerduty()[0]["payload"]);
     assert_eq!([&slack["title"], &event["summary"], &event["severity"]], [title, title, "critical"]);

@@ -25,10 +25,11 @@ fn the_report_leads_with_how_far_whether_stuck_and_on_what() {
     let expected = "\
 Upgrade 4.19.14 → 4.20.2: 78% complete, started 2h00m ago
 STALLED: no progress for 1h09m in the control plane
-Waiting on machine-config → pool master → node master-1 → budget shop/db
+Waiting on machine-config → pool master → node master-1 → PDB shop/db
 
-Cause      PodDisruptionBudget shop/db refuses to evict pod db from node master-1: it allows no disruption (1
-           healthy, 1 required), and never will.
+Cause      PDB shop/db refuses to evict pod db from node master-1: it allows no disruption (1 healthy, 1
+           required), and never will.
+Remedy     Ask the owner of the PDB to add a replica or to relax the PDB.
 Next       oc get poddisruptionbudgets,pods -n shop -o wide
 ";
     assert!(outcome.stdout.starts_with(expected), "{}", outcome.stdout);

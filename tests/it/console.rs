@@ -89,7 +89,7 @@ fn every_panel_shows_its_own_exporter_once_however_many_replicas_it_has() {
 
     let mut stalled = shown("stalled");
     let cause = stalled.remove("Cause").unwrap();
-    assert!(cause.contains("PodDisruptionBudget payments/ledger refuses") && cause.matches("Next").count() == 1);
+    assert!(cause.contains("PDB payments/ledger refuses") && cause.matches("Next").count() == 1);
     let expected = [
         ("Verdict", "Stalled"),
         ("Complete", "=0.8"),

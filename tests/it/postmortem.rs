@@ -50,7 +50,7 @@ fn it_opens_with_the_outcome_the_total_each_stall_with_its_cause_and_the_gaps() 
             "Upgrade 4.19.14 → 4.20.2 FINISHED: after 3h11m; 1 stall cost 1h59m Cluster east (one)",
             "Took 3h11m in all, workers included (the control plane 3h00m)",
             "Stalled 1h59m, from 00:21:00 UTC to 02:20:00 UTC, waiting on ingress Cause ingress has been Degraded",
-            "Gaps 10m from 01:00:00 UTC: out of sight 2m from 02:28:00 UTC: the exporter was not running",
+            "Gaps 10m from 01:00:00 UTC: the cluster could not be read 2m from 02:28:00 UTC: the exporter was not running",
             "etcd and API server 00:20:00 UTC 20m",
             "Cluster services 02:20:00 UTC 2h00m Network and DNS 02:28:00 UTC 8m",
             "Slowest operators OPERATOR FINISHED TOOK ingress 02:20:00 UTC 2h00m machine-config 03:00:00 UTC 32m",

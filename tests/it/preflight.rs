@@ -93,7 +93,7 @@ fn what_is_missing_from_the_files_can_be_accepted_by_name_and_the_first_line_own
     }
     let mut cluster = Cluster::new();
     let first_line = |cluster: &Cluster| preflight(cluster, &[]).stdout.lines().next().unwrap().to_owned();
-    assert!(first_line(&cluster).ends_with("; disruption budgets were not checked"));
+    assert!(first_line(&cluster).ends_with("; PDBs were not checked"));
     cluster.add_budget("db", "db", 1);
     assert!(first_line(&cluster).ends_with("from 4.19.14"));
 }

@@ -25,7 +25,7 @@ fn it_shows_the_limit_the_reason_code_and_the_end_of_a_message_and_details_show_
     let mut cluster = Cluster::new();
     cluster.stick_on_ingress().degraded("ingress", &message, 15);
     let brief = report(&cluster, 60, &[]);
-    let limit = "Limit stalled after 20m without progress while what is awaited is failing";
+    let limit = "Limit counts as stalled after 20m without progress, because what the upgrade is waiting on is failing";
     assert_says(&brief, &[limit, "Degraded for 45m (SyncFailed): start:", "the real reason."]);
     assert!(!brief.contains("the middle"));
     assert_says(
@@ -81,4 +81,18 @@ fn only_a_command_that_changes_the_cluster_is_marked() {
     assert_says(&text, &[r#"{"paused":false}}' This command changes the cluster."#]);
     assert!(text.matches("Next oc").count() > 1 && text.matches("changes the cluster").count() == 1, "{text}");
     assert_eq!(cluster.status(120).0["findings"][0]["nextChangesCluster"], true);
+}
+
+#[test]
+fn a_cluster_at_rest_is_not_said_to_wait() {
+    assert!(!report(&Cluster::new(), 10, &[]).contains("Waiting on"));
+}
+
+#[test]
+fn the_likely_end_comes_first_and_paused_workers_are_not_promised_one() {
+    let mut cluster = Cluster::new();
+    cluster.begin(NEW, 0).update_through("machine-api", 20);
+    assert_says(&report(&cluster, 21, &[]), &["the upgrade should be done in about ", " (probably "]);
+    cluster.object("MachineConfigPool", "worker")["spec"]["paused"] = true.into();
+    assert_says(&report(&cluster, 21, &[]), &["the control plane should be done in about "]);
 }

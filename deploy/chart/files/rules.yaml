@@ -2,13 +2,13 @@
 # copies under deploy up to date.
 #
 # - `max without (instance, pod, ...)` drops what differs between pods and replicas, and keeps any cluster label.
-# - `last_over_time((...)[...])` keeps the last news while there is none, so a new pod neither resolves nor delays an alert.
+# - `last_over_time((...)[...])` keeps the last value while the series is missing, so a new pod neither resolves nor delays an alert.
 # - Details stay out of labels. Templates look them up with `$own`, a selector made of the alert's own labels.
 # - `topk(1, ... timestamp(...))` picks the newest of an `_info` series and its predecessors.
 groups:
   - name: openshift-upgrade
     rules:
-      # A stall's first five minutes are no news. `for` would start them again when Prometheus restarts.
+      # The expression leaves out a stall's first five minutes. `for` would count them again when Prometheus restarts.
       - alert: OpenShiftUpgradeStalled
         expr: |
           last_over_time((max without (instance, pod, node, prometheus_replica, phase) (
@@ -48,7 +48,7 @@ groups:
           summary: *summary
           description: *description
 
-      # A stall is no news here, so this lasts until the upgrade moves again.
+      # The verdicts `stalled` and `unknown` keep the last value, so this lasts until the upgrade moves again.
       - alert: OpenShiftUpgradeSlow
         expr: |
           last_over_time((max without (instance, pod, node, prometheus_replica, verdict) (
@@ -122,7 +122,7 @@ groups:
             {{ . | label "subject" }} reached the target version and went back.
             {{ end }}Look for an old pod that is still running: `oc get pods -A -o wide --sort-by .metadata.creationTimestamp`
 
-      # Budgets hold healthy drains for minutes, while replacement pods start, and one such drain may follow another.
+      # PDBs hold healthy drains for minutes, while replacement pods start, and one such drain may follow another.
       - alert: OpenShiftUpgradeDrainBlocked
         expr: |
           last_over_time((max without (instance, pod, node, prometheus_replica, drained_node) (
@@ -205,7 +205,7 @@ groups:
           severity: warning
         annotations:
           cluster: *cluster
-          summary: The upgrade exporter cannot see its cluster.
+          summary: The upgrade exporter cannot read its cluster.
           description: >-
             {{ $own := "" }}{{ range $k, $v := $labels }}{{ $own = printf "%s%s=%q," $own $k $v }}{{ end -}}
             {{ range printf `max by (resource) (last_over_time(openshift_upgrade_exporter_source_up{%s}[10m])) == 0` $own | query | sortByLabel "resource" -}}

@@ -119,7 +119,7 @@ impl Home {
         HOMES.iter().find(|home| home.operator == operator)
     }
 
-    /// Of the operator that a workload or a pod belongs to.
+    /// The home of the operator that a workload or a pod belongs to.
     pub fn owning(namespace: &str, name: &str) -> Option<&'static Self> {
         let namespace = namespace.strip_prefix(PREFIX)?;
         let mut sharing = HOMES.iter().filter(|home| home.namespace == namespace || home.operands.contains(&namespace));
@@ -140,7 +140,7 @@ impl Home {
         if has_operands_at_home { self.namespace() } else { format!("{PREFIX}{}", self.operands[0]) }
     }
 
-    /// Its own first.
+    /// The operator's own namespace comes first.
     pub fn namespaces(&self) -> impl Iterator<Item = String> {
         [&self.namespace].into_iter().chain(self.operands).map(|namespace| format!("{PREFIX}{namespace}"))
     }

@@ -39,9 +39,10 @@ fn of_operator(view: &ClusterView, operator: &Operator, furthest: Option<(u8, Ti
         (Some((level, time)), ..) if operator.level < level && own.is_none_or(|own| own > time) => {
             Evidence::Before(time)
         }
-        // It is blinking, which hides when it finished.
+        // The operator is Progressing again because of a node, so the time at which it finished is gone.
         (_, Some(blink), _) if ends_networking(view, operator) => Evidence::Before(blink),
-        // It is known to blink, but it may also have been the last of its level to finish.
+        // This operator's time may only be that of a node coming or going, but it may also be the real end of its
+        // level.
         (.., Some(idle)) if own.is_none() && Some(operator.level) == view.operators.turn => Evidence::Perhaps(idle),
         _ => Evidence::condition(own),
     };
@@ -83,7 +84,7 @@ fn turn(view: &ClusterView, furthest: Option<(u8, Timestamp)>) -> Option<Milesto
 pub fn turn_has_begun(view: &ClusterView) -> bool {
     let (upgrade, operators) = (&view.upgrade, &view.operators);
     let has_begun = |operator: &Operator| {
-        // A node that joins brings counts too, but those are nearly complete.
+        // A DaemonSet also reports a count when a node joins, but that count is nearly complete from the start.
         let counts_from_the_start = operator.rollouts.iter().any(|rollout| rollout.share() <= 0.5);
         let has_moved = !operator.lagging && !upgrade.keeps_version();
         has_moved

@@ -38,7 +38,7 @@ pub(super) fn read(snapshot: &Snapshot, view: &ClusterView) -> Operators {
     operators.frontier = operators.all.iter().filter(|operator| operator.unfinished).map(|each| each.level).min();
     operators.turn = match operators.frontier {
         _ if !upgrade.is_applying() => None,
-        // No version shows how far such an update is; only the cluster-version operator's message does.
+        // If an update keeps the version, only the cluster-version operator's message shows how far it is.
         None if upgrade.keeps_version() => operators.lowest_named_level(),
         frontier => frontier,
     };
@@ -186,7 +186,8 @@ fn is_of_release(operator: &ClusterOperator, upgrade: &Upgrade, levels: Levels) 
     let Some(last_completed) = history.iter().position(|entry| entry.is_completed) else {
         return shipped || Some(version) == upgrade.from.as_deref();
     };
-    // An operator that a release drops stays behind on its last version, marks and all.
+    // The ClusterOperator of an operator that a release drops stays on its last version, and keeps its release
+    // annotations.
     match history.iter().position(|entry| entry.version == version) {
         Some(index) => index <= last_completed,
         None => shipped && !upgrade.is_applied() && !version::is_older(version, &history[last_completed].version),

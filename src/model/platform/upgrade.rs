@@ -22,7 +22,7 @@ pub fn cluster_version(snapshot: &Snapshot) -> Option<&ClusterVersion> {
     versions.get(cluster_version::NAME).or(versions.iter().next()).map(Arc::as_ref)
 }
 
-/// The ClusterVersion's.
+/// The conditions of the ClusterVersion, or none if it has not been seen.
 pub fn conditions(snapshot: &Snapshot) -> &Conditions {
     cluster_version(snapshot).map_or(&NO_CONDITIONS, |version| &version.status.conditions)
 }

@@ -42,7 +42,7 @@ pub(super) fn read(snapshot: &Snapshot, coverage: Coverage, topology: Topology) 
     let expected = PARTS.into_iter().filter(|(part, _)| *part != Watched::Pools || topology == Topology::Standalone);
     Visibility {
         unseen: expected.filter_map(|(part, _)| unseen(snapshot, part, coverage)).collect(),
-        // The rest is a remedy.
+        // Only the cause is kept. The rest of the message is advice, which a post-mortem does not need.
         why: loss.and_then(|loss| loss.why.split("; ").next()).unwrap_or_default().to_owned(),
         essentials_since: Kind::watched().filter(|kind| kind.is_essential()).filter_map(current_since).max(),
         only_nodes_are_stale: is_lost(Kind::Node) && !is_lost(Kind::Pool),

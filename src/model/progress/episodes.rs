@@ -76,7 +76,7 @@ pub struct Sighting {
     pub kind: String,
     pub subject: String,
     pub message: String,
-    /// Once a suspect is proven, that is news.
+    /// A suspect that is then proven gets a second entry in the timeline.
     pub is_suspect: bool,
     pub stood_for: SignedDuration,
 }
@@ -115,7 +115,7 @@ impl Episode {
         if let Some(index) = self.causes.iter().position(is_same) {
             let known = self.causes.remove(index);
             let stood_for = known.stood_for + cause.stood_for;
-            // One that shows for an instant must not replace the words that it had for an hour.
+            // A message that shows for an instant must not replace one that stood for an hour.
             cause = Cause { stood_for, ..if cause.stood_for.as_secs() > 0 { cause } else { known } };
         }
         self.causes.sort_by_key(|cause| -cause.stood_for);
@@ -125,7 +125,7 @@ impl Episode {
 }
 
 impl Episodes {
-    /// Adds its part of what the clocks need to know.
+    /// Adds the open stalls, which hold until there is progress, and the past ones, which the pace leaves out.
     pub fn add_stalls_to(&self, stalls: &mut Stalls) {
         for episode in self.all.iter().filter(|episode| episode.verdict == Verdict::Stalled) {
             if let (true, Some(after)) = (episode.is_open(), episode.holds_after) {
@@ -190,7 +190,7 @@ impl Episodes {
     /// The open episode of `clock`, which has not moved since `quiet_since`.
     fn open(&mut self, clock: ClockName, quiet_since: Timestamp) -> &mut Episode {
         let last = self.all.iter().rposition(|episode| episode.clock == clock);
-        // One that ended although nothing has moved since was only forgotten in a restart.
+        // An episode that ended without any progress was only closed by a restart, so it is opened again.
         let goes_on = last.filter(|index| self.all[*index].period.until.is_none_or(|until| quiet_since < until));
         let index = goes_on.unwrap_or_else(|| {
             self.make_room();

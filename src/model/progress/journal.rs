@@ -184,7 +184,7 @@ impl Journal {
             self.looks.nodes = Seen::default();
         }
         let of_nodes = self.looks.nodes.look(visibility.lost_since(&[Watched::Nodes]), watching);
-        // What late nodes show of a pool did not happen just now.
+        // If the nodes arrive later than their pool, what they show of it may be old.
         let of_pools = of_pools.map(|own| if own.follows_events() { of_nodes.unwrap_or(own) } else { own });
         self.observe_machines(view, changed, of_pools, of_nodes);
     }
@@ -194,7 +194,8 @@ impl Journal {
         let start =
             Milestone { subject: Subject::Upgrade, step: Step::Began, evidence: Evidence::at(view.upgrade.accepted) };
         if self.reached.is_new(&start) {
-            // A watcher with no usable start counts from when it began to watch.
+            // If the upgrade's start time is missing or in the future, time counts from when the exporter began to
+            // watch.
             let when = dating.date(&[start], None)[0].or(view.coverage.continues.then_some(When::at(dating.now)));
             self.reached.set(Subject::Upgrade, Step::Began, when);
         }
@@ -236,7 +237,8 @@ impl Journal {
             self.pools.forget_deleted(view);
         }
 
-        // One pool's configuration can put the nodes of another in debt, so all targets are read first.
+        // One pool's target can show that the nodes of another pool are on the old release, so all targets are read
+        // first.
         for pool in &pools {
             self.pools.observe_target(pool, view, self.machine_config.turn, dating);
         }

@@ -123,12 +123,12 @@ impl<'a> Status<'a> {
         self.may_mean_stuck(self.verdict_of_phase())
     }
 
-    /// Slow or stalled, or one look that cannot tell. A watcher that cannot tell has only to wait.
+    /// True for `slow` and `stalled`. It is also true for `unknown` in a single look, which cannot wait to find out.
     pub fn may_mean_stuck(&self, verdict: Verdict) -> bool {
         verdict.is_slow_or_stalled() || (verdict == Verdict::Unknown && !self.situation.view.coverage.continues)
     }
 
-    /// An input that cannot show whether an upgrade is in flight. Whatever ails in it is then a suspect.
+    /// Whether the input cannot show if an upgrade is running. Anything unhealthy in it is then a suspect.
     pub fn is_unplaced(&self) -> bool {
         self.phase.is_none() && !self.situation.view.coverage.live
     }

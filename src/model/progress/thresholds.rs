@@ -23,7 +23,7 @@ impl Setting {
         Self { general: minutes(general), per_node_rollout: minutes(per_node_rollout), overrides: Vec::new() }
     }
 
-    /// The last word wins.
+    /// Of two settings for one name, the later one counts.
     fn with(mut self, limits: &[NamedLimit]) -> Self {
         for (name, limit) in limits {
             match name {

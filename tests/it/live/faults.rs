@@ -101,7 +101,7 @@ fn missing_apis_and_permissions_are_explained_and_picked_up_later() {
     assert_eq!([exporter.source_up("machineconfigpools"), exporter.source_up("nodes")], [None, Some(0.0)]);
     let notes = exporter.report().notes();
     assert!(
-        notes.contains("no machineconfigpools API") && notes.contains("Cannot see nodes: access is forbidden"),
+        notes.contains("no machineconfigpools API") && notes.contains("Cannot read nodes: access is forbidden"),
         "{notes}"
     );
 

@@ -32,7 +32,7 @@ fn of_two_clusters_the_stalled_one_pages_once_and_resolves_and_the_healthy_one_i
     assert_eq!(message["title"], "Cluster east: Upgrade to 4.20.2 has stalled on ingress (no progress)");
     let body = text(&message["text"]);
     assert!(
-        body.starts_with("Last progress 1h 5") && body.ends_with("-n openshift-ingress-operator -o wide`"),
+        body.starts_with("Last progress 1h 5") && body.contains("-n openshift-ingress-operator -o wide` Remedy: "),
         "{body}"
     );
     let of_west = r#"count by (alertname) (ALERTS{cluster="west"})"#;
@@ -80,6 +80,6 @@ fn a_stall_that_begins_as_a_blocked_drain_gives_one_ticket_and_one_page() {
     within(90, "the page", || alertmanager.sent().len() > 1);
     throughout(8, "nothing else", || alertmanager.sent() == [ticket, "Stalled, critical"]);
     assert_eq!(alertmanager.pagerduty().len(), 1);
-    let chain = "machine-config → pool master → node master-0 → budget shop/db";
+    let chain = "machine-config → pool master → node master-0 → PDB shop/db";
     assert!(text(&alertmanager.slack()[1]["text"]).contains(chain));
 }

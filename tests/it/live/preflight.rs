@@ -87,7 +87,7 @@ fn a_broken_webhook_is_named_where_that_may_be_read_and_what_may_not_is_said() {
     let token = server.account_token_with(&["no-webhook-check"]);
     within(30, "that is said to be forbidden", || {
         let readiness = preflight(&server, &token);
-        readiness.summary() == "ready" && readiness.0["notChecked"].to_string().contains("forbidden")
+        readiness.summary() == "ready" && readiness.0["notChecked"].to_string().contains("no permission")
     });
     server.kubectl(&["apply", "-k", "deploy/remote"]);
     let expected = "blocked: stalls webhook_failing a.example.com, stalls webhook_failing b.example.com";
@@ -113,7 +113,7 @@ fn the_default_account_sees_databases_virtual_machines_and_admin_gates() {
     let token = server.account_token_with(&["no-drain-diagnosis", "no-virtual-machines"]);
     within(30, "it says what it could not check", || {
         let unchecked = preflight(&server, &token).0["notChecked"].to_string();
-        ["reading pods is forbidden", "reading virtualmachineinstances is forbidden"]
+        ["no permission to read pods", "no permission to read virtualmachineinstances"]
             .iter()
             .all(|words| unchecked.contains(words))
     });

@@ -97,11 +97,11 @@ fn two_restarts_in_one_upgrade_leave_one_whole_post_mortem_under_the_limits_that
     within(30, "it sees again", || exporter.all_sources_are(1.0));
     assert_eq!(exporter.report().0["lastUpgrade"], last);
     let parts = [
-        "east (one)",
+        "<strong>east</strong>",
         "4.20.2 finished",
         "1 stall cost",
         "Progress went from 0%",
-        "Out of sight",
+        "No data",
         "It was stalled, waiting on ingress",
     ];
     assert_in_order(&exporter.get("/").1, &parts);

@@ -85,7 +85,7 @@ fn a_long_drain_names_its_budget_once_pods_may_be_read_and_leaks_nothing() {
     within(60, "the budget is proven", || exporter.report().cause() == "drain_blocked shop/db budget_at_zero");
     assert_eq!(server.status(&token).subjects("drain_blocked"), ["shop/db"]);
     let replayed = run(["replay", recording.to_str().unwrap()], "").stdout;
-    assert!(replayed.contains("PodDisruptionBudget shop/db refuses"), "{replayed}");
+    assert!(replayed.contains("PDB shop/db refuses"), "{replayed}");
 
     let served = ["/", "/metrics", "/api/v1/status"].map(|path| exporter.get(path).1).concat();
     let everything = served + &exporter.process.log() + &std::fs::read_to_string(&recording).unwrap();

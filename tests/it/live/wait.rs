@@ -72,7 +72,7 @@ fn it_does_not_call_an_upgrade_complete_when_it_may_not_see_the_pools() {
     let no_pools = r#"-p=[{"op":"remove","path":"/rules/1"}]"#;
     server.kubectl(&["patch", "clusterrole", "openshift-upgrade-exporter", "--type=json", no_pools]);
     let wait = |flags: &[&str]| Process::spawn(binary().arg("wait").args(flags).env("KUBECONFIG", &kubeconfig));
-    assert_ends(wait(&["--control-plane-only"]), 0, "Cannot see machineconfigpools");
+    assert_ends(wait(&["--control-plane-only"]), 0, "Cannot read machineconfigpools");
     assert_ends(wait(&[]), 5, "machineconfigpools is forbidden");
 }
 

@@ -43,7 +43,7 @@ fn a_grace_period_that_runs_down_and_a_huge_message_give_one_bounded_series() {
     let end = cluster.time(1000);
     let metadata = &mut cluster.drain_with_pod()["metadata"];
     (metadata["deletionTimestamp"], metadata["deletionGracePeriodSeconds"]) = (end.into(), (939 * 60).into());
-    assert_one_that_says(&words(&cluster, 120), &["shop/db has been terminating, and", "grace period still runs"]);
+    assert_one_that_says(&words(&cluster, 120), &["shop/db has been terminating, and", "grace period has not ended"]);
 
     let mut cluster = Cluster::new();
     cluster.stick_on_ingress().degraded("ingress", &format!("{}the reason", "a \"wrapper\": ".repeat(5000)), 11);

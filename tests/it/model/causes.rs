@@ -167,7 +167,7 @@ fn the_lease_tells_a_dead_cluster_version_operator_from_a_quiet_one() {
     let mut cluster = Cluster::new();
     cluster.begin(NEW, 0).update_through("machine-api", 10);
     let alive = cluster.clone().add_lease(59).status(60);
-    assert!(alive.first("message").contains("It renews its Lease"), "{alive:?}");
+    assert!(alive.first("remedy").contains("it renews its Lease"), "{alive:?}");
 
     let dead = cluster.add_lease(11).status(60);
     assert_eq!([dead.cause(), dead.chain()], ["version_operator_silent version lease_expired", "version"]);

@@ -87,7 +87,7 @@ fn the_report_says_when_the_input_cannot_hold_the_budget() {
     for (kind, name) in [("Pod", "db"), ("PodDisruptionBudget", "other")] {
         cluster.object(kind, name)["metadata"]["namespace"] = "openshift-monitoring".into();
     }
-    assert!(cluster.status(120).notes().contains("cannot hold an application's budget"));
+    assert!(cluster.status(120).notes().contains("an application's PDB would be missing"));
 }
 
 #[test]

@@ -25,7 +25,10 @@ fn an_install_never_stalls_even_when_retargeted() {
 fn a_release_that_is_not_accepted_is_refused_although_history_stays() {
     let mut cluster = Cluster::new();
     let unanswered = cluster.request(NEW).status(0);
-    assert!(unanswered.standing() == "requested unknown" && unanswered.notes().contains("Nothing dates the request"));
+    assert!(
+        unanswered.standing() == "requested unknown"
+            && unanswered.notes().contains("does not record when the release was requested")
+    );
     cluster.version_says("ReleaseAccepted", "Unknown", 0, "RetrievePayload", "");
     assert_eq!(cluster.status(2).standing(), "requested ok");
     assert_eq!(cluster.status(50).standing(), "requested stalled");

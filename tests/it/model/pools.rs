@@ -151,7 +151,7 @@ fn a_pool_that_has_stopped_names_its_slow_node_its_own_fault_or_else_itself() {
     cluster.reach_workers(60);
     assert_eq!(
         first_finding(&cluster),
-        "pool_slow | worker | Pool worker has updated 0 of 2 nodes, and no node shows why it stopped."
+        "pool_slow | worker | Pool worker has updated 0 of 2 nodes, and none of its nodes shows why it stopped."
     );
     assert_eq!(
         first_finding(cluster.clone().pick("worker-1", 61)),

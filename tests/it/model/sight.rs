@@ -102,7 +102,7 @@ fn files_without_pools_speak_of_the_control_plane_only() {
     let dump = stalled_workers().remove("MachineConfigPool").list().to_string();
     let outcome = run(["status", "-"], dump);
     assert_eq!(outcome.code, 0);
-    assert!(outcome.stdout.starts_with("Control plane at 4.20.2: no control-plane update in flight"), "{outcome:?}");
+    assert!(outcome.stdout.starts_with("Control plane at 4.20.2: no control-plane update is running"), "{outcome:?}");
 }
 
 #[test]

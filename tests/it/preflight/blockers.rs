@@ -246,11 +246,11 @@ fn no_remedy_does_harm_when_it_is_followed_unthinking() {
     ];
     assert_eq!([&findings[0]["next"], &findings[1]["next"]], next);
     assert!(!findings[0]["remedy"].to_string().contains("maxUnavailable"));
-    assert!(findings[1]["remedy"].to_string().contains("Keep the CRD"));
+    assert!(findings[1]["remedy"].to_string().contains("Do not delete the CRD"));
 }
 
 #[test]
 fn the_victim_of_another_operator_is_sent_to_that_one() {
     let readiness = ask(Cluster::new().degraded("console", "", -60).degraded("ingress", "", -60), &[]);
-    assert_eq!(readiness.0["findings"][0]["remedy"], "It needs ingress, so mend that first.");
+    assert_eq!(readiness.0["findings"][0]["remedy"], "This operator depends on ingress, so fix ingress first.");
 }

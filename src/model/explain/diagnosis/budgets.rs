@@ -59,7 +59,8 @@ pub fn suspects(situation: &Situation, drain: &Drain, snapshot: &Snapshot) -> Ve
         // The pods on the node show which of several it is.
         let next = if are_several { commands::pods_on(node) } else { commands::budgets_in(&budget.metadata.namespace) };
         let finding = Finding::new(FindingKind::DrainBlocked, Trouble::SuspectBudget, &subject, message, next);
-        finding.on_node(node).then(LinkKind::Budget, &subject)
+        let remedy = finding.remedy.as_ref().map(|check| format!("{check} {}", block.remedy));
+        Finding { remedy, ..finding }.on_node(node).then(LinkKind::Budget, &subject)
     });
     findings.collect()
 }

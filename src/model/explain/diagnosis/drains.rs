@@ -39,7 +39,7 @@ fn are_listed(node: &str, view: &ClusterView, snapshot: &Snapshot) -> bool {
 
 /// The oldest, with those of the awaited pools first. Short drains are left alone: a budget at zero is normal while a replacement pod starts.
 ///
-/// An outage leaves the last evidence standing, as it does the stall that it explains.
+/// During an outage the last pods that were listed stay in use, just as the stall that they explain stays.
 pub fn long_drains<'a>(status: &Status<'a>, snapshot: &'a Snapshot) -> Vec<Drain<'a>> {
     let situation = &status.situation.as_last_seen(&[Watched::Nodes]);
     let (view, thresholds) = (situation.view, situation.thresholds);

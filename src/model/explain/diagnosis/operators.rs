@@ -32,14 +32,22 @@ pub fn findings(status: &Status, snapshot: &Snapshot) -> Vec<Finding> {
     let missing =
         operators.named.iter().map(String::as_str).chain(deleted).filter(|name| operators.get(name).is_none());
     for name in if troubled { missing.collect() } else { Vec::new() } {
-        let message = format!("The upgrade is waiting on {name}, but no ClusterOperator of that name was found.");
-        // If no operator was left out, there is no such object to describe.
-        let next = if status.situation.view.coverage.all_operators {
-            commands::DESCRIBE_VERSION
+        let (lack, remedy, next) = if status.situation.view.coverage.all_operators {
+            (
+                "there is no ClusterOperator of that name",
+                "Check that the operator's pod is running.",
+                commands::DESCRIBE_VERSION,
+            )
         } else {
-            commands::describe_operator(name)
+            (
+                "the input does not show that operator",
+                "Add that operator to the input.",
+                commands::describe_operator(name),
+            )
         };
-        findings.push(Finding::new(FindingKind::OperatorSlow, Trouble::NoProgress, name, message, next).blocking(true));
+        let message = format!("The upgrade is waiting on {name}, but {lack}.");
+        let finding = Finding::new(FindingKind::OperatorSlow, Trouble::NoProgress, name, message, next);
+        findings.push(finding.remedy(remedy).blocking(true));
     }
     // An override is known from the start, and holds the upgrade once its operator's turn comes.
     for operator in operators.counted().filter(|operator| operator.lagging && status.is(Phase::ControlPlane)) {

@@ -55,7 +55,9 @@ pub fn refused_release(situation: &Situation) -> Option<Finding> {
         message += &format!(" Its download pod last failed with: {}.", quote(error));
         next = commands::pods_in(download::NAMESPACE);
     }
-    if why == Trouble::Download && message.contains("signature validation failed") {
+    let lacks_signature =
+        ["signature validation failed", "SignatureValidationFailed"].iter().any(|words| message.contains(words));
+    if why == Trouble::Download && lacks_signature {
         why = Trouble::Signature;
     }
     message += " The cluster keeps retrying, so the update may start unattended.";

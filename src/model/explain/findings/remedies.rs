@@ -10,7 +10,7 @@ pub fn usual(trouble: Trouble) -> Option<&'static str> {
         Precondition | NotAccepted => "Fix what the message names, or withdraw the request.",
 
         BudgetAtZero | BudgetSyncFailed => "Ask the owner of the PDB to add a replica or to relax the PDB.",
-        SuspectBudget => "Check whether the PDB covers a pod on the node. If it does, ask its owner to relax it.",
+        SuspectBudget => "First check that this PDB covers a pod on the node.",
         SickReplica => "Get the replica that is not ready running again. The drain then goes on by itself.",
 
         OverlappingBudgets => "Ask the owners of the PDBs to leave each pod under only one of them.",
@@ -22,7 +22,7 @@ pub fn usual(trouble: Trouble) -> Option<&'static str> {
         }
         NotMigrated => "Find out why the migration has not finished. Another node needs room for the virtual machine.",
         EvictionRefused | DrainFailed => {
-            "Find the PDB or the pod that holds the drain, and ask its owner to let it go."
+            "Find out what keeps the pods on the node, which is usually a PDB. Do not delete a pod to get around its PDB."
         }
         Finalizer => "Fix the controller that owns the finalizer. Removing the finalizer by hand skips its clean-up.",
         GracePeriod => "Wait for the grace period to end. If it has ended, check the kubelet on the pod's node.",
@@ -55,7 +55,9 @@ pub fn usual(trouble: Trouble) -> Option<&'static str> {
         Denied => "Change the webhook's policy so that it allows the request, or exempt the platform's namespaces.",
 
         Overridden => "Find out why the override was set, because removing it undoes any change to that Deployment.",
-        Degraded | Unavailable | ManifestRejected => "Fix what the message names. The cluster then retries by itself.",
+        Degraded | Unavailable | ManifestRejected => {
+            "Fix the problem that its conditions report. The cluster then retries by itself."
+        }
         WentBack => "Delete the operator's old pod. If its node is unreachable, bring that node back first.",
         NoProgress => {
             "Look for a pod or a node that is stuck. If there is none, run `oc adm must-gather` and open a support case."

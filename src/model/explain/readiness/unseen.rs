@@ -27,7 +27,7 @@ pub fn findings(view: &ClusterView, snapshot: &Snapshot) -> Vec<Finding> {
     let malformed = snapshot.malformed.iter().filter(|((kind, _), _)| *kind != Kind::Pod).take(MOST_OF_A_KIND);
     let malformed = malformed.map(|((kind, key), object)| objects::malformed(*kind, key, &object.why));
     let accept = |finding: Finding| {
-        let remedy = format!("To go on without this check, add `--ignore {}`.", finding.subject);
+        let remedy = format!("To go on anyway, add `--ignore {}`.", finding.subject);
         finding.remedy(&remedy)
     };
     not_seen.chain(malformed).map(accept).collect()

@@ -43,7 +43,7 @@ pub struct OperatorRecord {
 #[derive(Clone, Debug)]
 pub struct VersionFailure {
     pub fault: Fault,
-    /// As it last read while it held.
+    /// The failure as the ClusterVersion last reported it.
     pub shown: ManifestFailure,
 }
 

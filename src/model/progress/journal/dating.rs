@@ -16,7 +16,7 @@ const CLOCKS_DIFFER_BY: SignedDuration = SignedDuration::from_mins(5);
 const NOTICED_WITHIN: SignedDuration = SignedDuration::from_mins(2);
 /// An outage no longer than this hides nothing that matters, so that a restart changes no answer.
 const BRIEF_OUTAGE: SignedDuration = SignedDuration::from_mins(3);
-/// One node that comes or goes resets many conditions within this time, so they are not separate witnesses.
+/// One node that comes or goes resets many conditions within this time, so times this close count as one event.
 const ONE_EVENT: SignedDuration = SignedDuration::from_mins(5);
 
 /// One of the cluster's own times, by our clock. A time a little in the future means that clocks differ, and is now. A
@@ -157,8 +157,9 @@ impl<'a> Dating<'a> {
         (Some(time) >= unseen.earliest).then_some(When { earliest, latest: time })
     }
 
-    /// A blip resets a condition's time, so such a time is believed only if progress leads up to it with no silence as long
-    /// as a stall limit. One look cannot wait for better evidence, so there two separate events may vouch for each other.
+    /// A condition's time also moves when its object is briefly unhealthy. So that time is believed only if other
+    /// progress came less than a stall limit before it. `status` cannot wait for better evidence, so it also believes
+    /// two such times that are far enough apart to have different causes.
     fn believed_until(self, milestones: &[Milestone], known: Option<Timestamp>) -> Option<Timestamp> {
         let timed = milestones.iter().filter_map(|milestone| match milestone.evidence {
             Evidence::At(time) | Evidence::Condition(time) => Some((by_our_clock(time, self.now)?, milestone)),

@@ -31,7 +31,7 @@ impl Gaps {
         }
     }
 
-    /// Unless such a gap is open already. If the list is full, the shortest gap makes room.
+    /// Opens a gap, unless one of the same kind is open already. If the list is full, the shortest gap is dropped.
     pub fn open(&mut self, since: Timestamp, why: String, is_partial: bool) {
         if self.0.last().is_some_and(|gap| gap.period.until.is_none() && gap.is_partial == is_partial) {
             return;
@@ -68,7 +68,7 @@ impl Gaps {
 }
 
 impl GapRecord {
-    /// Zero while it lasts.
+    /// The length of a gap that has ended. It is zero for one that is still open.
     pub fn length(&self) -> SignedDuration {
         self.period.until.map_or(SignedDuration::ZERO, |until| until.duration_since(self.period.since))
     }

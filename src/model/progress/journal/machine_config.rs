@@ -24,13 +24,14 @@ impl MachineConfigRecord {
     pub(super) fn observe(&mut self, view: &ClusterView, reached: &Reached, dating: Dating) {
         let turn = Step::Turn(view.operators.level(MACHINE_CONFIG));
         if self.turn.is_none() && reached.furthest(&Subject::Upgrade) >= Some(turn) {
-            // If nothing dates it, it came with the last finish before it.
+            // If the turn has no time of its own, it came when the last operator before it finished.
             let when = reached.when(&Subject::Upgrade, turn).or(reached.last_of_control_plane());
             let mut when = when.unwrap_or(dating.unseen());
             let others = view.operators.counted().filter(|operator| operator.name != MACHINE_CONFIG);
             let finishes = others.map(|each| reached.when(&Subject::Operator(each.name.clone()), Step::Finished));
             if let Some(before) = When::last_of(finishes) {
-                // A blip below may have hidden its turn until it spoke or was named.
+                // An earlier operator that was briefly unhealthy may have hidden the turn, until machine-config went
+                // Progressing or the ClusterVersion named it.
                 when.earliest = when.earliest.min(before.earliest.max(when.latest.saturating_sub(SPEAKS_WITHIN).ok()));
             }
             self.turn = Some(when);

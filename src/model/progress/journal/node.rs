@@ -8,9 +8,9 @@ use jiff::Timestamp;
 
 #[derive(Clone, Debug, Default)]
 pub struct NodeRecord {
-    /// The fingerprint of what it last rested on.
+    /// A checksum of the configuration that the node had when it was last seen Done.
     pub origin: Option<u32>,
-    /// In this upgrade.
+    /// How many times the node has finished an update during this upgrade.
     pub finished_trips: u8,
     pub trip: Option<Box<Trip>>,
     /// When it was seen to become unavailable without being picked.
@@ -136,7 +136,7 @@ fn next_trip(before: Option<&Trip>, node: &NodeView, dating: Dating) -> Trip {
         _ if node.has_slow_drain() => Some(Step::Picked),
         // Its drain had failed, and this is another failure.
         Some(Step::Picked) | None if dating.is_unbroken() => Some(step),
-        // Nobody saw it fail. A node that has gone down since may well have got past that failure.
+        // The node was already Degraded when first seen. If it has rebooted since, it may have got past that failure.
         Some(Step::Picked) | None => Some(step.min(Step::Drained)),
         known => known,
     };

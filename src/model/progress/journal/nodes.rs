@@ -80,7 +80,8 @@ impl Nodes {
         if dating.is_first() {
             found.extend(finishes_before_first_sight(members, pool, view));
         }
-        // A finish makes room for the steps of the next node, in whichever order the two were seen.
+        // Each step counts only a few times between two finishes. Finishes are handled first, so that the steps of the
+        // next node count.
         found.sort_by_key(|(milestone, _)| milestone.step != Step::Finished);
         let (milestones, effects): (Vec<_>, Vec<_>) = found.into_iter().unzip();
         let times = dating.date(&milestones, pool.clock.by_steps);
@@ -229,7 +230,8 @@ fn evidence_of_finish(
     }
 
     match node.created_at {
-        // It joined on the new configuration. While no node is in flight, it may have replaced one that owed it.
+        // The node joined with the new configuration. If no node is being updated, it may have replaced an outdated
+        // one.
         Some(created) if Some(created) > rollout_began => {
             let evidence = if pool.own_schedule.is_some() { Evidence::At(created) } else { Evidence::Before(created) };
             view.nodes.census(pool.name()).picked.is_empty().then_some(evidence)

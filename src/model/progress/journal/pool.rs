@@ -129,7 +129,7 @@ impl PoolRecord {
             (false, false) => PoolStage::Apart,
         };
         if pool.own_schedule.is_some() && !in_upgrade {
-            // Its owner may update it any number of times under one control plane.
+            // A pool with its own schedule can be updated several times while the control plane stays on one release.
             self.clock.rounds = 0;
             self.clock.steps_since_finish.clear();
         }
@@ -198,7 +198,7 @@ impl PoolRecord {
         let in_flight = pool.by_nodes && !view.nodes.census(&pool.name).picked.is_empty();
         self.pauses.observe(pool, self.is_rolling() && !in_flight, self.clock.by_steps, dating);
         if pool.by_nodes {
-            // The nodes date the same progress better.
+            // The nodes' own steps give a more exact time for the same progress.
             self.clock.by_counts = self.clock.by_counts.filter(|counted| counted.is_certain());
         }
         if self.is_rendered() || pool.own_schedule.is_some() {

@@ -1,7 +1,7 @@
 //! Which pools have yet to take the upgrade.
 //!
-//! Nodes owe the upgrade, not pools: a node on a configuration of the old release takes its debt to whichever pool it
-//! moves to, such as a canary pool that is made after the control plane has finished.
+//! This is tracked by node. If a node that is still on the old release moves to another pool, such as a canary pool
+//! that is made after the control plane has finished, that pool now has the upgrade to take.
 
 use super::dating::Dating;
 use super::faults::Fault;
@@ -19,7 +19,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Clone, Debug, Default)]
 pub struct Pools {
-    /// The masters have one even while their pool is out of sight.
+    /// The master pool has a record even while its object cannot be read.
     pub records: BTreeMap<String, PoolRecord>,
     /// The rendered configurations that are known to be of an earlier release.
     pub old_configurations: BTreeSet<String>,
@@ -147,7 +147,7 @@ impl Pools {
             return false;
         }
         if view.visibility.unseen(Watched::Nodes).is_some() {
-            // The nodes that owed when last seen may have moved here since.
+            // Nodes that lacked the release when they were last seen may have moved into this pool since.
             return record.is_pending() || view.nodes.groups().any(|group| self.is_old(&group.configuration));
         }
         let owes = |group: &Group| {

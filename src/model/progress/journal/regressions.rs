@@ -32,7 +32,7 @@ impl Regressions {
     pub(super) fn observe(&mut self, view: &ClusterView, dating: Dating) {
         let now = dating.now;
         if let Some(since) = dating.outage_since() {
-            // It may have gone on flipping unseen.
+            // The version may have gone back again while the cluster could not be read.
             for regression in self.0.values_mut().flatten().filter(|regression| regression.is_recent(since)) {
                 regression.returned_at = regression.returned_at.and(Some(now));
             }

@@ -23,7 +23,7 @@ const MOST_STEPS: u32 = 10;
 #[derive(Clone, Copy, Debug)]
 pub struct Workload {
     pub fewest_remaining: u32,
-    /// In the last message.
+    /// What the operator's last message counted.
     pub updated: u32,
     /// It was past half when first seen, so it may be only a node that joined.
     pub began_late: bool,
@@ -115,7 +115,8 @@ impl Counts {
                 is_inherited: false,
             };
             self.workloads.insert(rollout.workload.clone(), workload);
-            // Had this been a rollout, a watcher would have seen it begin.
+            // If this were a real rollout, the exporter would have seen it start near zero. So it is only a node that
+            // joined.
             return if is_past_half { !dating.is_unbroken() && is_furthest_behind } else { rollout.updated > 0 };
         };
         // A node that is deleted takes its old pod along, and nothing was updated.

@@ -56,7 +56,7 @@ impl<'a> Times<'a> {
             return self.journal.upgrade.started;
         };
         let finish_below = self.last_finish(below..=below);
-        // At first sight a turn may have only a bound, which is no start.
+        // A turn that was found at the first look may have only a latest time, which must not be shown as its start.
         let turn = self.journal.reached.when(&Subject::Upgrade, Step::Turn(level)).filter(|turn| turn.is_certain());
         turn.map(|turn| turn.latest).max(finish_below)
     }

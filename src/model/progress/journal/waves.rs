@@ -52,7 +52,7 @@ pub(super) fn by_reboots(view: &ClusterView) -> BTreeMap<&str, i64> {
             returns.entry((is_on_target, &node.pool)).or_default().push(ready.as_second());
         }
     }
-    // Those on the target come last, and so take the others' place.
+    // The nodes on the target are handled last, so that their wave length replaces that of the older rollout.
     returns.into_iter().filter_map(|((_, pool), times)| Some((pool, wave(times)?))).collect()
 }
 

@@ -86,7 +86,8 @@ pub enum Applies {
     Always,
     /// The limit runs from then, or from the last progress if that is later.
     From(When),
-    /// It would apply if everything were in sight. When it runs out, it casts doubt and declares nothing.
+    /// This limit would apply if everything could be read. When it runs out, the verdict is `unknown` rather than
+    /// `stalled`.
     Perhaps,
 }
 
@@ -108,7 +109,7 @@ impl Limit {
 pub struct Clock<'a> {
     pub name: ClockName,
     pub progress: Option<When>,
-    /// The clock stands still in these.
+    /// The pauses, in which the clock stands still.
     pub pauses: &'a [Period],
     pub slow_after: SignedDuration,
     /// Since when one of its nodes has been stuck, which is slow however the others move.

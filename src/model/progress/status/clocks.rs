@@ -114,7 +114,8 @@ fn slow_after(situation: &Situation, operator: &str) -> SignedDuration {
     }
 }
 
-/// The awaited operators, and those in a long rollout above them: a console blip must not cut network's time short.
+/// The awaited operators, and any at a later level that are in a long rollout. If the console is briefly unhealthy
+/// while network rolls out, network's longer limit must still apply.
 fn pace_setters<'a>(situation: &Situation<'a>, awaited: &Awaited<'a>) -> Vec<&'a str> {
     let operators = &situation.view.operators;
     let rolling_out = operators.in_turn().filter(|operator| {
@@ -178,7 +179,7 @@ fn pool<'a>(situation: &Situation<'a>, pool: Pool<'a>) -> Clock<'a> {
         None if situation.view.visibility.unseen(Watched::Nodes).is_some() => unseen_limit(situation),
         length => Limit::new(length.unwrap_or(thresholds.stall.general()), LimitReason::Ordinary),
     };
-    // Whatever ailed the pool before, its clock runs from this upgrade's start at the earliest.
+    // Even if the pool was stuck before, its clock starts no earlier than this upgrade did.
     let upgrade_began = situation.journal.reached.when(&Subject::Upgrade, Step::Began);
     let failing = failing::pool(situation, pool).map(|since| {
         let length = thresholds.failing_stall.of_pool(name);

@@ -9,7 +9,7 @@ use crate::model::view::operator::Operator;
 use crate::model::view::pool::MASTER;
 use jiff::Timestamp;
 
-/// Whose pods an operator's own cannot work without.
+/// For each operator here, the other operator whose pods its own pods depend on.
 const NEEDS: [(&str, &str); 3] = [("console", "ingress"), ("console", "authentication"), ("authentication", "ingress")];
 
 /// What an operator is the victim of.
@@ -53,7 +53,8 @@ pub fn counted(situation: &Situation, fault: Option<Fault>) -> Option<Timestamp>
     if situation.has_lasted(since, situation.thresholds.failing_after) { since } else { None }
 }
 
-/// Until a master last moved, a finished operator may have been only its victim, unless it fell ill well before.
+/// A finished operator's fault counts only from the last step of a master, because that master's reboot may have caused
+/// it. A fault that began well before the masters did is the operator's own.
 pub fn own_since(situation: &Situation, operator: &Operator, since: Option<Timestamp>) -> Option<Timestamp> {
     let (moved, limit) = (masters_last_moved(situation), situation.thresholds.stall.of_pool(MASTER));
     let is_older = moved.zip(since).is_some_and(|(moved, since)| moved.duration_since(since) >= limit);
@@ -71,7 +72,7 @@ fn masters_last_moved(situation: &Situation) -> Option<Timestamp> {
     situation.journal.pools.get(MASTER)?.progress()?.earliest
 }
 
-/// A reboot that has outlasted the stall limit excuses nothing.
+/// A reboot that has taken longer than the stall limit no longer explains an operator's fault.
 fn is_victim_of_reboot(situation: &Situation, operator: &Operator) -> bool {
     let picked = &situation.view.nodes.census(MASTER).picked;
     let limit = situation.thresholds.stall.of_pool(MASTER);

@@ -33,7 +33,7 @@ pub fn is_passing(situation: &Situation, operator: &Operator) -> bool {
             is_new
                 && situation.is_younger(faults::own_since(situation, operator, fault.since), thresholds.failing_after)
         }
-        // The message trails a recovery as it trails anything else.
+        // The message is updated minutes late, so it may still name an operator that has just recovered.
         over => situation.is_younger(journal.named_since.max(over.and_then(|fault| fault.cleared_at)), TRAILS_BY),
     }
 }

@@ -123,7 +123,8 @@ impl<'a> Pool<'a> {
         situation.view.nodes.census(self.name()).picked.iter().filter_map(move |(name, node)| {
             let trip = situation.journal.nodes.trip(name)?;
             let mut moved = trip.progress?.latest;
-            // A node finishes just after its reboot. If only a cordon shows its drain, and it has not, it only had a blip.
+            // A node finishes soon after its reboot. One that came back long ago and is still only cordoned did not
+            // reboot. It was just briefly NotReady, which is no progress.
             let had_a_blip =
                 trip.step == Step::CameBack && situation.has_lasted(Some(moved), situation.thresholds.failing_after);
             if had_a_blip && node.drain() == Drain::Presumed {

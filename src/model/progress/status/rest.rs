@@ -46,7 +46,7 @@ pub fn workers(situation: &Situation, stalls: &Stalls) -> Workers {
     if has_pending {
         return Workers::SetAside;
     }
-    // The journal waits for the operators to be in sight, but the nodes already show that this is no rest.
+    // The journal is not updated until the operators can be read, but the nodes already show that a rollout is running.
     if view.pools.values().any(|pool| pool.own_schedule == Some(Lag::Moves)) {
         return Workers::Unknown;
     }

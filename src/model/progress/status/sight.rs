@@ -25,10 +25,11 @@ public_enum!(
 /// What it means that kinds which the verdict needs are out of sight.
 pub struct Blindness {
     needed: Vec<Unseen>,
-    /// A verdict outlives a short outage. A watcher that has just started has none to keep.
+    /// The last verdict stays through a short outage. An exporter that has just started has no last verdict, and says
+    /// `unknown`.
     pub voids_verdict: bool,
     pub freshness: Freshness,
-    /// A needed kind that waiting will not bring back.
+    /// A kind that the verdict needs, and that has been forbidden for so long that waiting will not help.
     pub forbidden: Option<Watched>,
 }
 

@@ -36,7 +36,8 @@ pub struct Situation<'a> {
 }
 
 impl Situation<'_> {
-    /// Out of sight, nothing grows old. This stops the time where the essential kinds, or `others`, were last seen.
+    /// Sets the present to when the essential kinds, or `others`, were last read, so that no duration grows during an
+    /// outage.
     pub fn as_last_seen(self, others: &[Watched]) -> Self {
         self.stopped_at(self.view.visibility.lost_since(others))
     }
@@ -48,7 +49,7 @@ impl Situation<'_> {
         }
     }
 
-    /// One of the cluster's times, by our clock. A watcher cannot be early, but a file may be judged at too early a time.
+    /// Converts one of the cluster's times to our clock. It can lie in the future if `--at` is earlier than the file.
     pub fn past(&self, time: Option<Timestamp>) -> Option<Timestamp> {
         let time = time?;
         by_our_clock(time, self.now).or(self.view.coverage.continues.then_some(self.now))

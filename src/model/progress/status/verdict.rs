@@ -173,7 +173,7 @@ fn has_just_woken(situation: &Situation) -> bool {
     if Some(woke_at) <= situation.journal.first_sight || !situation.view.coverage.continues {
         return false;
     }
-    // If most masters have just become Ready together, it was. Whatever step was under way then begins again.
+    // If most masters have just become Ready together, the cluster was shut down, and the step in progress starts over.
     let masters = situation.view.nodes.iter().filter(|node| node.pool == MASTER);
     let boots = masters.filter_map(|node| node.ready_changed).sorted().collect_vec();
     let are_together = |most: &[Timestamp]| {
