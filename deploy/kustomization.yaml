@@ -11,7 +11,7 @@ resources:
 images:
   - name: openshift-upgrade-exporter
     # newName: registry.example.com/openshift-upgrade-exporter
-    newTag: 0.3.0
+    newTag: 0.4.0
 
 # Every flag can be set in the environment. These suit a large bare-metal cluster.
 # patches:

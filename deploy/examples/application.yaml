@@ -8,7 +8,7 @@ spec:
   project: default
   source:
     repoURL: https://git.example.com/openshift-upgrade-exporter.git
-    targetRevision: v0.3.0
+    targetRevision: v0.4.0
     path: deploy/chart
     helm:
       valuesObject:

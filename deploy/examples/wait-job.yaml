@@ -20,6 +20,6 @@ spec:
       securityContext: {runAsNonRoot: true, seccompProfile: {type: RuntimeDefault}}
       containers:
         - name: wait
-          image: registry.example.com/openshift-upgrade-exporter:0.3.0
+          image: registry.example.com/openshift-upgrade-exporter:0.4.0
           args: [wait, --expect=4.20.2, --start-timeout=15m, --timeout=8h]
           securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}

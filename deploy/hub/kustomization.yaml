@@ -11,4 +11,4 @@ resources:
 images:
   - name: openshift-upgrade-exporter
     # newName: registry.example.com/openshift-upgrade-exporter
-    newTag: 0.3.0
+    newTag: 0.4.0
