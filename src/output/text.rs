@@ -84,7 +84,10 @@ fn findings(document: &mut Document, report: &Report) {
             let subjects = others.iter().map(|finding: &Finding| &finding.subject);
             document.field("", format!("The same kind of problem affects {}.", prose::names(subjects, 3)));
         }
-        document.fields("Remedy", first.remedy.clone().filter(|_| first.blocking || report.cause() == Some(first)));
+        // The other findings are mostly effects of the cause, and fixing the cause fixes them.
+        if report.cause().or(report.threat()) == Some(first) || report.details.is_some() {
+            document.fields("Remedy", first.remedy.clone());
+        }
         document.next(first.next.clone());
     }
 }
