@@ -33,18 +33,23 @@ fn pages() -> Vec<std::path::PathBuf> {
         .collect()
 }
 
+fn anchors(page: &std::path::Path) -> BTreeSet<String> {
+    let text = std::fs::read_to_string(page).unwrap();
+    let headings = text.lines().filter(|line| line.starts_with('#')).map(|line| line.trim_start_matches(['#', ' ']));
+    headings.map(|heading| heading.to_lowercase().replace([',', '\''], "").replace(' ', "-")).collect()
+}
+
 #[test]
 fn links_lead_somewhere_and_metrics_exist() {
     for page in pages() {
         let text = std::fs::read_to_string(&page).unwrap();
         assert_known_metrics(&text.replace("openshift_upgrade_.", ""));
-        for link in text
-            .split("](")
-            .skip(1)
-            .map(|rest| rest.split([')', '#']).next().unwrap())
-            .filter(|link| !link.contains("://"))
-        {
-            assert!(page.parent().unwrap().join(link).exists(), "{}: {link}", page.display());
+        let links = text.split("](").skip(1).map(|rest| rest.split(')').next().unwrap());
+        for link in links.filter(|link| !link.contains("://")) {
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.parent().unwrap().join(file) };
+            assert!(target.exists(), "{}: {link}", page.display());
+            assert!(anchor.is_empty() || anchors(&target).contains(anchor), "{}: {link}", page.display());
         }
     }
 }
@@ -54,8 +59,9 @@ fn every_flag_and_json_field_is_documented() {
     let help = ["serve", "status", "preflight", "wait", "history", "replay", "demo"]
         .map(|subcommand| run([subcommand, "--help"], "").stdout)
         .concat();
-    let reference =
-        ["commands", "model", "causes", "preflight", "recording"].map(|page| read(&format!("docs/{page}.md"))).concat();
+    let reference = ["commands", "model", "causes", "preflight", "recording", "simulator"]
+        .map(|page| read(&format!("docs/{page}.md")))
+        .concat();
     for flag in help.split([' ', '\n', ',', ']', '`']).filter(|word| word.starts_with("--")) {
         assert!(reference.contains(flag), "{flag}");
     }
