@@ -5,6 +5,7 @@ mod input;
 mod line;
 mod lines;
 mod reader;
+mod ready_pods;
 mod writer;
 
 pub use folder::Folder;

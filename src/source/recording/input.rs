@@ -1,7 +1,7 @@
 //! What `replay` reads: a file, standard input, or the files of a folder in turn.
 
-use super::folder;
 use super::reader::{self, Reader};
+use super::{folder, ready_pods};
 use crate::snapshot::{Batch, Loss};
 use crate::source::compression;
 use jiff::Timestamp;
@@ -91,7 +91,8 @@ fn read(path: &Path, input: io::Result<impl Read + 'static>) -> Result<Batches, 
     let text = encoding_rs_io::DecodeReaderBytesBuilder::new().strip_bom(true).utf8_passthru(true).build(input);
     let path = path.to_owned();
     let named = move |error: reader::Error| Error { path: path.clone(), why: error.to_string() };
-    Ok(Box::new(Reader::new(BufReader::new(text)).map(move |batch| batch.map_err(&named))))
+    let batches = ready_pods::restore(Reader::new(BufReader::new(text)));
+    Ok(Box::new(batches.map(move |batch| batch.map_err(&named))))
 }
 
 /// People rename the files that they keep.

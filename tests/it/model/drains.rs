@@ -170,6 +170,22 @@ fn a_drain_that_stops_stalls_one_limit_after_its_last_low_however_pods_come_and_
 }
 
 #[test]
+fn a_pod_that_an_old_recording_deletes_and_adds_again_as_ready_has_not_left() {
+    let verdicts = |returns_at, ready: &str| {
+        let mut tape = steady_drain(0);
+        tape.at(110, |cluster| cluster.remove("vm7")).at(returns_at, |cluster| {
+            cluster.add_pod("vm7", "worker-0")["status"]["conditions"][0]["status"] = ready.into();
+            cluster
+        });
+        tape.verdicts_until(120)
+    };
+    assert_eq!(verdicts(111, "True"), "ok@60 slow@91 stalled@106");
+    for (returns_at, ready) in [(112, "True"), (111, "False")] {
+        assert_eq!(verdicts(returns_at, ready), "ok@60 slow@91 stalled@106 ok@110");
+    }
+}
+
+#[test]
 fn pods_that_may_no_longer_be_listed_have_not_left() {
     let mut tape = steady_drain(0);
     tape.line(100, json!({"type": "LOST", "resource": "pods", "node": "worker-0", "forbidden": true}));
