@@ -29,6 +29,7 @@ pub use state::{SavedState, Unusable};
 use crate::resource::Kind;
 use crate::snapshot::{Batch, Change, Query, Snapshot};
 use details::Details;
+use explain::findings::Finding;
 use explain::readiness::{Question, Readiness};
 use explain::{causes, diagnosis, timeline};
 use jiff::Timestamp;
@@ -158,20 +159,25 @@ impl Tracker {
 
     /// With the quiet time since the last batch.
     fn episodes(&self, status: &Status) -> Episodes {
+        self.episodes_with(status, || paste::diagnosis(status, &self.snapshot).findings)
+    }
+
+    /// A diagnosis is most of the work of a report, so `findings` is called only if it is needed.
+    fn episodes_with(&self, status: &Status, findings: impl FnOnce() -> Vec<Finding>) -> Episodes {
         let mut episodes = self.memory.episodes.clone();
         if let (true, Some(since)) = (self.memory.is_watching(), self.last_batch_at) {
             let since = since.min(status.now);
             episodes.observe(status, since);
-            let diagnosis =
-                causes::may_be_found(status, &self.snapshot).then(|| paste::diagnosis(status, &self.snapshot));
-            causes::note(&mut episodes, status, &diagnosis.map(|each| each.findings).unwrap_or_default(), since);
+            let findings = if causes::may_be_found(status, &self.snapshot) { findings() } else { Vec::new() };
+            causes::note(&mut episodes, status, &findings, since);
         }
         episodes
     }
 
     pub fn report(&self, now: Timestamp, time_source: TimeSource) -> Report {
         let status = self.status(now, time_source);
-        let episodes = self.episodes(&status);
+        let diagnosis = paste::diagnosis(&status, &self.snapshot);
+        let episodes = self.episodes_with(&status, || diagnosis.findings.clone());
         let watched: Vec<_> = self.memory.accounts(&episodes, status.situation.now, now).map(timeline::told).collect();
         let last_upgrade = history::last_upgrade(&status, &watched).map(timeline::told);
         let accounts = assemble::Accounts {
@@ -180,7 +186,15 @@ impl Tracker {
             attempts: history::attempts(&watched, last_upgrade.as_ref()),
             last_upgrade,
         };
-        let report = assemble::report(&status, &self.snapshot, &episodes, accounts, self.last_batch_at, &self.question);
+        let report = assemble::report(
+            &status,
+            &self.snapshot,
+            diagnosis,
+            &episodes,
+            accounts,
+            self.last_batch_at,
+            &self.question,
+        );
         let last_known = self.last_known();
         let lost_before_start = last_known.as_ref().filter(|known| known.was_in_control_plane).map(|known| known.at);
         Report {

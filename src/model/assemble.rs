@@ -18,7 +18,7 @@ use super::progress::status::{Status, nodes, operators, stages};
 use super::report::{Between, Cluster, Report, Sample, Source, Standing, Updates};
 use super::view::operator::Operator;
 use super::view::visibility::Watched;
-use super::{paste, report, view};
+use super::{report, view};
 use crate::snapshot::Snapshot;
 use jiff::Timestamp;
 
@@ -42,6 +42,7 @@ pub fn standing(status: &Status) -> Standing {
 pub fn report(
     status: &Status,
     snapshot: &Snapshot,
+    diagnosis: Diagnosis,
     episodes: &Episodes,
     Accounts { this_upgrade, last_upgrade, attempts, history }: Accounts,
     last_batch_at: Option<Timestamp>,
@@ -50,7 +51,6 @@ pub fn report(
     let (situation, judgement) = (&status.situation, &status.judgement);
     let (view, journal) = (situation.view, situation.journal);
     let Standing { phase, verdict, target, waiting_on, waiting_on_pools } = standing(status);
-    let diagnosis = paste::diagnosis(status, snapshot);
     let estimate: Estimate = diagnosis.estimate(status).unwrap_or_default();
     let (next, cause_is_suspect) = (diagnosis.next(status), diagnosis.cause_is_suspect(status));
     let Diagnosis { findings, chain, notes } = diagnosis;

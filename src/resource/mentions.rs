@@ -133,6 +133,10 @@ pub fn webhooks(message: &str) -> Vec<Webhook> {
             r"admission webhook '(?<name>NAME)' (?<denies>denied) the request:?\s*(?<detail>.*)",
         ])
     });
+    // Every scrape reads the messages of failed nodes, which can be long, and the patterns are slow on long text.
+    if !message.contains("webhook") {
+        return Vec::new();
+    }
     let webhooks = PHRASES.find(message).map(|found| Webhook {
         name: found["name"].to_owned(),
         denies: found.name("denies").is_some(),
@@ -208,18 +212,17 @@ pub struct FailedEviction {
     pub error: String,
 }
 
-pub fn failed_evictions(message: &str) -> Vec<FailedEviction> {
+pub fn failed_evictions(message: &str) -> impl Iterator<Item = FailedEviction> {
     static PHRASES: LazyLock<Phrases> = LazyLock::new(|| {
         Phrases::of(&[
             r"error when evicting pod(?:s/| )'(?<pod>NAME)'(?: -n '(?<namespace>NAME)')?(?: \(will retry[^)]*\))?:?(?<error>[^,\]]*)",
         ])
     });
-    let evictions = PHRASES.find(message).map(|found| FailedEviction {
+    PHRASES.find(message).map(|found| FailedEviction {
         namespace: part(&found, "namespace").unwrap_or_default(),
         pod: found["pod"].to_owned(),
         error: found["error"].trim().to_owned(),
-    });
-    evictions.collect()
+    })
 }
 
 #[cfg(test)]

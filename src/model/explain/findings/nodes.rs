@@ -20,7 +20,7 @@ use crate::snapshot::Snapshot;
 /// Of a node whose update has failed.
 pub fn failure(node: &NodeView) -> Option<Finding> {
     let (name, failure) = (node.name.as_str(), node.failure.as_ref()?);
-    let eviction = mentions::failed_evictions(&failure.reason).into_iter().next();
+    let eviction = mentions::failed_evictions(&failure.reason).next();
     let (reason, next) = match &eviction {
         Some(eviction) => (Trouble::DrainFailed, commands::budgets_in(&eviction.namespace)),
         None if name == UNNAMED => (Trouble::UpdateFailed, commands::NODE_STATES),
