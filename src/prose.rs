@@ -6,6 +6,7 @@ use std::borrow::Cow;
 
 /// Enough of a digest to tell two images apart.
 const DIGEST_SHOWN: usize = 8;
+const QUOTE_LENGTH: usize = 500;
 
 /// Operators join the reason codes of all that fails into one.
 pub const LONGEST_CODE: usize = 120;
@@ -96,9 +97,14 @@ pub fn excerpt_within(text: &str, bytes: usize) -> String {
     }
 }
 
+/// One of the cluster's messages, fit to stand at the end of a sentence.
+pub fn quote(message: &str) -> String {
+    gist(message, QUOTE_LENGTH).trim_end_matches('.').to_owned()
+}
+
 /// A message in about `most` characters. It may hold several errors, on lines or in brackets of their own, and each
 /// has its reason at its end. So the longest are cut first, and each keeps both ends.
-pub fn gist(message: &str, most: usize) -> String {
+fn gist(message: &str, most: usize) -> String {
     let message = without_digests(message);
     let errors: Vec<_> = message.split_inclusive(['\n', ']']).unique().collect();
     let lengths: Vec<_> = errors.iter().map(|error| error.chars().count()).collect();
@@ -115,16 +121,8 @@ pub fn gist(message: &str, most: usize) -> String {
 
 fn without_digests(text: &str) -> String {
     let is_digest = |word: &str| word.len() == 64 && word.bytes().all(|byte| byte.is_ascii_hexdigit());
-    let pieces = text.split_inclusive(|c: char| !c.is_ascii_alphanumeric());
-    let shortened = pieces.map(|piece| {
-        let word = piece.trim_end_matches(|c: char| !c.is_ascii_alphanumeric());
-        if is_digest(word) {
-            format!("{}…{}", &word[..DIGEST_SHOWN], &piece[word.len()..]).into()
-        } else {
-            piece.into()
-        }
-    });
-    shortened.collect::<Vec<Cow<str>>>().concat()
+    let digests = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| is_digest(word)).unique();
+    digests.fold(text.to_owned(), |text, digest| text.replace(digest, &format!("{}…", &digest[..DIGEST_SHOWN])))
 }
 
 pub enum Span<'a> {

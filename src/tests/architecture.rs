@@ -118,7 +118,7 @@ fn the_model_has_no_io_and_no_clock_and_does_not_ask_where_the_input_came_from()
 #[test]
 fn the_code_that_keeps_time_reads_only_the_view() {
     assert_imports_only("model::view", &["version", "model::words"]);
-    assert_imports_only("model::platform", &["version", "resource", "snapshot", "model::view"]);
+    assert_imports_only("model::platform", &["prose", "version", "resource", "snapshot", "model::view"]);
     assert_imports_only("model::progress", &["version", "model::words", "model::view"]);
     assert_never_mentions(&["model::view", "model::progress"], &["k8s_openapi"]);
 }

@@ -1,6 +1,7 @@
 //! Reads a Node, and what the machine-config daemon writes on it. Both kinds of pool share this.
 
 use crate::model::view::node::{Drain, Failure, Flight, NodeView};
+use crate::prose;
 use crate::resource::Node;
 use crate::resource::condition::Type;
 use crate::resource::node::DaemonState;
@@ -10,6 +11,7 @@ pub fn read(node: &Node, pool: &str) -> NodeView {
     let failure = || Failure {
         state: annotations.state.as_str(),
         reason: annotations.reason.clone(),
+        quote: prose::quote(&annotations.reason),
         is_of_drain: annotations.reason.contains("failed to drain"),
     };
     NodeView {

@@ -64,6 +64,8 @@ pub struct Failure {
     /// `Degraded` or `Unreconcilable`.
     pub state: &'static str,
     pub reason: String,
+    /// The reason as a finding quotes it. It is kept, because shortening a long one for every scrape is slow.
+    pub quote: String,
     pub is_of_drain: bool,
 }
 

@@ -85,8 +85,10 @@ pub fn long_drains<'a>(status: &Status<'a>, snapshot: &'a Snapshot) -> Vec<Drain
 
 fn pods_on<'a>(nodes: impl Iterator<Item = &'a str>, snapshot: &'a Snapshot) -> BTreeMap<&'a str, Vec<&'a Pod>> {
     let mut by_node: BTreeMap<&str, Vec<&Pod>> = nodes.map(|node| (node, Vec::new())).collect();
-    for pod in snapshot.objects::<Pod>().iter().filter(|pod| pod.holds_drains()) {
-        if let Some(pods) = by_node.get_mut(pod.spec.node_name.as_str()) {
+    for pod in snapshot.objects::<Pod>().iter() {
+        if let Some(pods) = by_node.get_mut(pod.spec.node_name.as_str())
+            && pod.holds_drains()
+        {
             pods.push(pod);
         }
     }

@@ -3,9 +3,10 @@
 use super::suspects::Suspect;
 use crate::model::explain::findings::commands::{self, Command};
 use crate::model::explain::findings::link::LinkKind;
-use crate::model::explain::findings::wording::{after_colon, quote, without_preemption};
+use crate::model::explain::findings::wording::{after_colon, without_preemption};
 use crate::model::explain::findings::{Finding, FindingKind, Trouble};
 use crate::model::platform::homes::Home;
+use crate::prose;
 use crate::resource::api::key;
 use crate::resource::mentions::{self, Webhook};
 use crate::resource::pod::WITHOUT_A_USER;
@@ -40,7 +41,7 @@ pub fn pods(suspect: &Suspect) -> Vec<Finding> {
             let subject = key(&namespace, &pod.name);
             // ingress puts each of its conditions in brackets, one after another.
             let words = without_preemption(pod.trouble.split(".)").next().unwrap_or_default());
-            let message = format!("{} reports this about pod {subject}: {}.", suspect.name, quote(words));
+            let message = format!("{} reports this about pod {subject}: {}.", suspect.name, prose::quote(words));
             let next = commands::describe("pod", &namespace, &pod.name);
             findings.push(pod_finding(trouble_in(&pod.trouble), &subject, message, next));
         }

@@ -2,7 +2,7 @@
 
 use super::finding::{Finding, FindingKind};
 use super::trouble::Trouble;
-use super::wording::{after_colon, has_been, lasting};
+use super::wording::{has_been, lasting};
 use super::{Words, commands};
 use crate::model::platform::machine_config_pools;
 use crate::model::progress::journal::node::Trip;
@@ -28,7 +28,7 @@ pub fn failure(node: &NodeView) -> Option<Finding> {
         None => (Trouble::UpdateFailed, commands::daemon_logs(name)),
     };
     let who = if name == UNNAMED { "A node".into() } else { format!("Node {name}") };
-    let why = after_colon(&failure.reason);
+    let why = if failure.quote.is_empty() { String::new() } else { format!(": {}", failure.quote) };
     // A pasted log shows a drain that fails an hour before its node turns Degraded.
     let is_from_a_log = ["error when evicting", "Drain failed"].iter().any(|words| failure.reason.starts_with(words));
     let finding = match eviction {

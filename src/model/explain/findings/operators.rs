@@ -2,7 +2,7 @@
 
 use super::finding::{Finding, FindingKind};
 use super::trouble::Trouble;
-use super::wording::{coded_explanation, explanation, has_been, quote};
+use super::wording::{coded_explanation, explanation, has_been};
 use super::{Words, commands};
 use crate::model::platform::download;
 use crate::model::platform::homes::Home;
@@ -11,6 +11,7 @@ use crate::model::view::ClusterView;
 use crate::model::view::condition::Condition;
 use crate::model::view::levels::VERSION;
 use crate::model::view::operator::Operator;
+use crate::prose;
 use crate::resource::UNNAMED;
 use crate::resource::condition::Type;
 
@@ -52,7 +53,7 @@ pub fn refused_release(situation: &Situation) -> Option<Finding> {
     let mut next = commands::UPGRADE;
     let download_error = situation.journal.request.as_ref().and_then(|record| record.download_error.as_deref());
     if let (Trouble::Download, Some(error)) = (why, download_error) {
-        message += &format!(" Its download pod last failed with: {}.", quote(error));
+        message += &format!(" Its download pod last failed with: {}.", prose::quote(error));
         next = commands::pods_in(download::NAMESPACE);
     }
     let lacks_signature =
@@ -70,7 +71,7 @@ pub fn refused_release(situation: &Situation) -> Option<Finding> {
 
 /// One excerpt of a list of failed preconditions would drop those in the middle.
 fn reasons(refusal: &Condition) -> String {
-    let preconditions: Vec<_> = refusal.message.split("* Precondition ").skip(1).map(quote).collect();
+    let preconditions: Vec<_> = refusal.message.split("* Precondition ").skip(1).map(prose::quote).collect();
     if preconditions.is_empty() {
         explanation(refusal)
     } else {

@@ -7,15 +7,9 @@ use crate::prose;
 use crate::resource::non_empty;
 use jiff::Timestamp;
 
-const QUOTE_LENGTH: usize = 500;
-
-pub fn quote(text: &str) -> String {
-    prose::gist(text, QUOTE_LENGTH).trim_end_matches('.').to_owned()
-}
-
 /// `: what the text says`, or nothing.
 pub fn after_colon(text: &str) -> String {
-    non_empty(text).map_or_else(String::new, |text| format!(": {}", quote(text)))
+    non_empty(text).map_or_else(String::new, |text| format!(": {}", prose::quote(text)))
 }
 
 /// `: what the condition says`, or nothing.

@@ -1,9 +1,9 @@
 //! The admin acks that are due. The ClusterVersion quotes a gate's text, but only the ConfigMaps have its key.
 
-use crate::model::explain::findings::wording::quote;
 use crate::model::explain::findings::{Finding, commands};
 use crate::model::platform::upgrade;
 use crate::model::view::ClusterView;
+use crate::prose;
 use crate::resource::admin_gates::{ACKS, ConfigMap, GATES};
 use crate::resource::condition::Type;
 use crate::resource::{Kind, api};
@@ -30,7 +30,7 @@ pub fn due<'a>(view: &ClusterView, snapshot: &'a Snapshot) -> Vec<(&'a str, &'a 
 /// Lists every gate that the command acknowledges, so that nobody agrees to a text that they have not seen.
 pub fn with_command(finding: Finding, due: &[(&str, &str)]) -> Finding {
     let keys: Vec<_> = due.iter().map(|(key, _)| *key).collect();
-    let items = due.iter().map(|(key, text)| format!("{key}: {}.", quote(text))).collect();
+    let items = due.iter().map(|(key, text)| format!("{key}: {}.", prose::quote(text))).collect();
     let finding = finding.remedy("Do what each of these gates asks, and then acknowledge it.");
     Finding { next: commands::acknowledge(&keys), items, ..finding }
 }

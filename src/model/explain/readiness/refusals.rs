@@ -5,7 +5,7 @@ use super::acks;
 use super::target::Target;
 use crate::model::explain::findings::commands::{self, Command};
 use crate::model::explain::findings::operators::refused_release;
-use crate::model::explain::findings::wording::{after_colon, coded_explanation, quote};
+use crate::model::explain::findings::wording::{after_colon, coded_explanation};
 use crate::model::explain::findings::{Finding, FindingKind, Trouble, Words};
 use crate::model::platform::upgrade;
 use crate::model::progress::status::situation::Situation;
@@ -106,7 +106,7 @@ fn incompatible_operators(condition: &Condition) -> Vec<String> {
     let list = message.split_once(':').filter(|_| condition.reason == "IncompatibleOperatorsInstalled");
     let Some((_, list)) = list else { return Vec::new() };
     let entries = if list.contains("\n- ") { list.split("\n- ") } else { list.split(",") };
-    entries.map(quote).filter(|entry| !entry.is_empty()).collect()
+    entries.map(prose::quote).filter(|entry| !entry.is_empty()).collect()
 }
 
 /// `oc` is stricter than the cluster.

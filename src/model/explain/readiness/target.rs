@@ -1,6 +1,6 @@
 //! The release that was asked about: how far it is from the current one, and what the update service says of it.
 
-use crate::model::explain::findings::wording::{after_colon, quote};
+use crate::model::explain::findings::wording::after_colon;
 use crate::model::explain::findings::{Finding, FindingKind, Trouble, commands};
 use crate::model::platform::offers::{Offer, Offers};
 use crate::model::view::ClusterView;
@@ -114,7 +114,7 @@ impl<'a> Target<'a> {
         };
         let declared: Vec<_> = update.risks.iter().map(|risk| risk.name.as_str()).collect();
         let (message, risk) = if recommended.is_false() {
-            let (risk, why) = (quote(&recommended.reason), after_colon(&recommended.message));
+            let (risk, why) = (prose::quote(&recommended.reason), after_colon(&recommended.message));
             let alias = declared.iter().find(|declared| **declared == risk);
             (format!("{name} has a known risk that applies to this cluster ({risk}){why}."), alias)
         } else {
