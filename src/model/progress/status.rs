@@ -21,6 +21,7 @@ pub mod verdict;
 
 use super::journal::chart::Sample;
 use super::pace::Pace;
+use crate::model::view::levels::MACHINE_CONFIG;
 use crate::model::view::upgrade::{Attempt, UpdateKind};
 use awaited::Awaited;
 use clock::{ClockName, Reading, Stalls, Verdict};
@@ -31,7 +32,7 @@ use pool::Pool;
 use rest::Workers;
 use sight::Blindness;
 use situation::Situation;
-use verdict::Judgement;
+use verdict::{Judgement, Reason};
 
 pub struct Status<'a> {
     pub now: Timestamp,
@@ -73,10 +74,18 @@ impl<'a> Status<'a> {
         self.is(Phase::ControlPlane) && matches!(self.judgement.clock, Some(ClockName::Pool(_)))
     }
 
+    /// Whether the only trouble is a master that is stuck before the upgrade has reached the nodes.
+    fn has_master_stuck_early(&self) -> bool {
+        self.judgement.clock == Some(ClockName::ControlPlane)
+            && self.judgement.reason == Reason::StuckNodes
+            && !self.awaited.has(MACHINE_CONFIG)
+    }
+
     /// The verdict on what the phase itself waits for, without the workers that roll beside the control plane.
     pub fn verdict_of_phase(&self) -> Verdict {
         match self.readings_of_phase().next() {
             Some(reading) if self.workers_decide() => reading.verdict,
+            _ if self.has_master_stuck_early() => Verdict::Ok,
             _ => self.judgement.verdict,
         }
     }
@@ -215,8 +224,7 @@ impl<'a> Status<'a> {
 
     /// The awaited pools that the verdict is about. When some have stopped, those that still move are not.
     pub fn pools_concerned(&self) -> Vec<&'a str> {
-        let pools = if self.workers_decide() { &self.awaited.beside } else { &self.awaited.pools };
-        pools.iter().filter(|pool| self.is_concerned(**pool)).map(|pool| pool.name()).collect()
+        Pool::all(&self.situation).filter(|pool| self.is_concerned(*pool)).map(|pool| pool.name()).collect()
     }
 
     pub fn is_concerned(&self, pool: Pool) -> bool {
@@ -224,6 +232,9 @@ impl<'a> Status<'a> {
         match &judgement.clock {
             Some(ClockName::Pool(_)) if judgement.verdict.is_slow_or_stalled() || self.workers_decide() => {
                 judgement.of_pool(pool.name()).is_some_and(|own| own.severity() >= judgement.verdict.severity())
+            }
+            _ if self.has_master_stuck_early() => {
+                pool.is_control_plane() && pool.stuck_nodes(&self.situation).next().is_some()
             }
             _ => self.awaited.pools.iter().any(|awaited| awaited.name() == pool.name()),
         }

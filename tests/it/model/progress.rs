@@ -83,6 +83,41 @@ fn one_dead_worker_among_many_makes_it_slow_and_only_that_one_blocks() {
 }
 
 #[test]
+fn a_master_that_is_stuck_in_an_earlier_change_makes_it_slow_while_the_operators_move() {
+    let mut tape = Tape::start(Cluster::new().begin(NEW, 0), 0);
+    tape.at(5, |c| c.render("new", 5).pick("master-0", 5));
+    for (operator, minute) in [("etcd", 15), ("kube-apiserver", 30), ("kube-scheduler", 45)] {
+        tape.at(minute, |c| c.update(operator, minute));
+    }
+    tape.at(45, |c| c.waits_on("machine-api"));
+    assert_eq!(tape.verdicts_until(60), "ok@0 slow@50");
+    assert_eq!(tape.replay_until(60).pop().unwrap().blockers(), ["node_slow master-0"]);
+}
+
+#[test]
+fn at_first_sight_a_node_that_is_ahead_of_its_pool_is_not_dated_by_that_pool() {
+    let mut cluster = Cluster::new();
+    cluster.begin(NEW, 0).update_through("network", 10).progressing("network", "", 100);
+    // Brief faults of a master and a worker at minute 20 make it look as if the pools had been rendered then.
+    cluster
+        .set("machine-config", "Progressing", "True", 97)
+        .ready("worker-1", "False", 20)
+        .ready("worker-1", "True", 20);
+    cluster.pick("worker-0", 100).object("Node", "worker-0")["spec"]["taints"] = json!([]);
+    for pool in ["master", "worker"] {
+        cluster.condition("MachineConfigPool", pool, "Updated", "False", 19);
+        cluster.condition("MachineConfigPool", pool, "Updated", "True", 20);
+    }
+    let mut tape = Tape::start(cluster.clone().remove("Node"), 100);
+    tape.sight(100, "LOST", &["nodes"]).at(102, |c| {
+        *c = cluster;
+        c
+    });
+    tape.sight(102, "SYNCED", &["nodes"]).at(103, |c| c.render("new", 103)).at(105, |c| c.drained("worker-0"));
+    assert_eq!(tape.verdicts_until(110), "unknown@100 ok@105");
+}
+
+#[test]
 fn a_node_whose_step_has_no_time_is_stuck_a_limit_after_first_sight() {
     let mut cluster = with_large_pool(6, 2);
     cluster.pick("large-0", 31).object("Node", "large-0")["spec"]["taints"] = serde_json::json!([]);

@@ -160,7 +160,12 @@ impl Nodes {
             found.push((milestone(Step::Finished, finish(node, view)), consequence(counts, news.finished_trip)));
         }
         for step in news.steps {
-            found.push((milestone(step, node.evidence(step)), consequence(true, None)));
+            // A pool that does not show this trip yet has older times than the trip, so they cannot date it.
+            let is_ahead_of_pool = step == Step::Picked
+                && node.cordoned_at.is_none()
+                && view.pool(&node.pool).is_some_and(|pool| pool.is_updated == Some(true));
+            let evidence = if is_ahead_of_pool { Evidence::Before(dating.now) } else { node.evidence(step) };
+            found.push((milestone(step, evidence), consequence(true, None)));
         }
     }
 

@@ -72,7 +72,8 @@ fn control_plane<'a>(situation: &Situation<'a>, awaited: &Awaited<'a>) -> Clock<
     if awaited.has(MACHINE_CONFIG) {
         allow_for_late_kinds(situation, longest(&thresholds.stall), &mut progress, &mut shorter_limits);
     }
-    let masters = awaited.pools.iter().filter(|pool| pool.is_control_plane());
+    // A master that is stuck in an earlier change counts too, because the upgrade will have to wait for it.
+    let masters = Pool::all(situation).filter(|pool| pool.is_control_plane());
     Clock {
         name: ClockName::ControlPlane,
         progress,
