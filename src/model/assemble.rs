@@ -170,7 +170,7 @@ fn pool(status: &Status, pool: Pool, times: &Times) -> report::Pool {
     let has_times = pool.record.has_part() && status.has_times() && status.situation.journal.machine_config.has_begun();
     // Without machine-config's row, a paste cannot show whether a pool's count is of this upgrade.
     let view = status.situation.view;
-    let is_unplaced = view.upgrade.is_applying()
+    let count_may_be_old = view.upgrade.is_applying()
         && !view.coverage.times
         && !pool.record.is_rendered()
         && view.operators.get(view::levels::MACHINE_CONFIG).is_none();
@@ -179,7 +179,7 @@ fn pool(status: &Status, pool: Pool, times: &Times) -> report::Pool {
         paused: pool.record.is_paused(),
         trails: pool.view.own_schedule == Some(view::pool::Lag::Trails),
         release: pool.held_on(&status.situation).or(pool.coming_from(&status.situation)),
-        counted: pool.view.is_counted && !is_unplaced,
+        counted: pool.view.is_counted && !count_may_be_old,
         is_control_plane: pool.is_control_plane(),
         total: pool.view.total,
         updated: status.updated_in(pool),

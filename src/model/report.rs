@@ -75,7 +75,7 @@ pub struct Report {
     /// While the verdict is slow, stalled or refused: since when its cause has stood still, even if other nodes have moved.
     #[serde(serialize_with = "whole_seconds")]
     pub stuck_since: Option<Timestamp>,
-    /// Whose the last progress is. Other parts may have moved since.
+    /// The clock that `last_progress_at` belongs to. Other clocks may have moved since.
     #[serde(skip)]
     pub last_progress_of: Option<ClockName>,
     /// Only if its time is not certain.

@@ -39,7 +39,7 @@ pub trait Resource: serde::de::DeserializeOwned {
         Vec::new()
     }
 
-    /// Drops what was decoded but is not in use, so that a change to it is no news.
+    /// Drops what was decoded but is not in use, so that a change to it does not count as a change of the object.
     fn slim(self) -> Self {
         self
     }

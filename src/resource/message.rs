@@ -7,7 +7,8 @@ const LIMIT: usize = 8000;
 const GAP: &str = "\n[…]\n";
 
 pub fn clean(message: &mut String) {
-    // The first cut bounds the work. It may part a credential from its key, but only in what the second cut drops.
+    // The first cut limits the time that redaction takes. It may separate a credential from its key, so it is made far
+    // from the two ends that the second cut keeps.
     drop_middle(message, 8 * LIMIT);
     credentials::redact(message);
     drop_middle(message, LIMIT);

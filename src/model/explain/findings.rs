@@ -9,7 +9,7 @@ pub mod nodes;
 pub mod objects;
 pub mod operators;
 pub mod pools;
-mod remedies;
+pub mod remedies;
 mod trouble;
 pub mod virtual_machines;
 pub mod wording;

@@ -48,7 +48,7 @@ impl Failure {
         Loss { forbidden: *self == Self::Forbidden || is_rejected, why: self.to_string() }
     }
 
-    /// Waiting will not mend it: the credentials are wrong, or the cluster is not OpenShift.
+    /// Waiting will not fix it: the credentials are wrong, or the cluster is not OpenShift.
     pub fn is_misconfiguration(&self, kind: Kind) -> bool {
         kind.is_essential() && matches!(self, Self::Unauthorized | Self::LoggedOut | Self::NotFound)
     }

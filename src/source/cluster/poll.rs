@@ -22,7 +22,7 @@ pub(super) async fn poll(connection: Connection, outbox: Outbox, turns: Arc<Sema
         drop(turn);
         pause = match &listing {
             Ok(listing) => FOR_EACH_OBJECT.saturating_mul(listing.size),
-            // Both are often meant, and each refusal is a line in the audit log.
+            // A missing permission or API is often deliberate, and each refused request adds a line to the audit log.
             Err(Failure::Forbidden | Failure::NotFound) => 2 * pause,
             Err(_) => EVERY,
         }

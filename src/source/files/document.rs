@@ -219,7 +219,7 @@ impl<'de> Visitor<'de> for Contents<'_> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
-        // An item may be a List itself, and whether it is one says nothing of this document.
+        // An item may itself be a List. It is read into a document of its own, so that only its objects are kept here.
         let mut item = Document::default();
         while items.next_element_seed(Contents { document: &mut item, list_of: self.list_of })?.is_some() {
             self.document.items.extend(std::mem::take(&mut item).items);

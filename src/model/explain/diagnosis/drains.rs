@@ -96,7 +96,7 @@ fn pods_on<'a>(nodes: impl Iterator<Item = &'a str>, snapshot: &'a Snapshot) -> 
 }
 
 /// Each answer leads to the next: a node's pods, the budgets and virtual machines of their namespaces, and the unready
-/// pods beside a budget that refuses. Without pods, it is every budget and virtual machine.
+/// pods beside a budget that refuses. If pods cannot be listed, all budgets and virtual machines are listed instead.
 pub fn scopes(drains: &[Drain], snapshot: &Snapshot) -> Vec<Scope> {
     let budgets = snapshot.objects::<Budget>();
     let mut scopes = Vec::new();

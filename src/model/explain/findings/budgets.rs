@@ -1,6 +1,7 @@
 //! Why a disruption budget refuses evictions, told from its status alone.
 
 use super::Words;
+use super::remedies::RELAX_THE_BUDGET;
 use super::wording::{explanation, lasting};
 use crate::model::progress::status::situation::Situation;
 use crate::resource::Budget;
@@ -55,7 +56,7 @@ pub fn block(situation: &Situation, budget: &Budget) -> Option<Block> {
         None => needs_every_pod && expected > Some(0) && !budget.metadata.owner_references.is_empty(),
     };
     if is_by_design {
-        let words = format!("{words}, which its operator keeps so on purpose until a drain begins");
+        let words = format!("{words}, which is deliberate: its operator makes way when a drain begins");
         block(Outlook::ByDesign, words.into(), "Check that the workload has a healthy replica on another node.")
     } else if expected == Some(0) {
         block(
@@ -64,11 +65,7 @@ pub fn block(situation: &Situation, budget: &Budget) -> Option<Block> {
             counted_by_integer,
         )
     } else if needs_every_pod && budget.design().is_none() {
-        block(
-            Outlook::Never,
-            format!("{words}, and never will").into(),
-            "Ask the owner of the PDB to add a replica or to relax the PDB.",
-        )
+        block(Outlook::Never, format!("{words}, and never will").into(), RELAX_THE_BUDGET)
     } else {
         let since = at_zero.and_then(|condition| condition.last_transition_time);
         let outlook = if situation.has_lasted(since, STAYS_AT_ZERO_AFTER) {

@@ -2,6 +2,9 @@
 
 use super::trouble::Trouble;
 
+pub const RELAX_THE_BUDGET: &str = "Ask the owner of the PDB to add a replica or to relax the PDB.";
+pub const SEPARATE_THE_BUDGETS: &str = "Ask the owners of the PDBs to leave each pod under only one of them.";
+
 pub fn usual(trouble: Trouble) -> Option<&'static str> {
     use Trouble::*;
     Some(match trouble {
@@ -9,11 +12,11 @@ pub fn usual(trouble: Trouble) -> Option<&'static str> {
         Signature => "Mirror the release's signatures along with its images.",
         Precondition | NotAccepted => "Fix what the message names, or withdraw the request.",
 
-        BudgetAtZero | BudgetSyncFailed => "Ask the owner of the PDB to add a replica or to relax the PDB.",
+        BudgetAtZero | BudgetSyncFailed => RELAX_THE_BUDGET,
         SuspectBudget => "First check that this PDB covers a pod on the node.",
         SickReplica => "Get the replica that is not ready running again. The drain then goes on by itself.",
 
-        OverlappingBudgets => "Ask the owners of the PDBs to leave each pod under only one of them.",
+        OverlappingBudgets => SEPARATE_THE_BUDGETS,
         BudgetOutdated => "Check that kube-controller-manager is running.",
 
         NotMigratable => {

@@ -3,6 +3,7 @@
 use super::databases;
 use crate::model::explain::diagnosis::permissions::has_only_the_platforms;
 use crate::model::explain::findings::budgets::{self, Block, Outlook};
+use crate::model::explain::findings::remedies::SEPARATE_THE_BUDGETS;
 use crate::model::explain::findings::{Finding, FindingKind, Trouble, commands};
 use crate::model::progress::status::situation::Situation;
 use crate::model::view::ClusterView;
@@ -76,9 +77,5 @@ fn without_replica() -> Block {
 
 fn overlap(twin: &Budget) -> Block {
     let words = format!("selects the same pods as {}, and a pod under two PDBs cannot be evicted", twin.metadata.name);
-    Block {
-        words: words.into(),
-        remedy: "Ask the owners of the PDBs to leave each pod under only one of them.",
-        outlook: Outlook::Never,
-    }
+    Block { words: words.into(), remedy: SEPARATE_THE_BUDGETS, outlook: Outlook::Never }
 }

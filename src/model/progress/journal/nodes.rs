@@ -83,11 +83,11 @@ impl Nodes {
         // Each step counts only a few times between two finishes. Finishes are handled first, so that the steps of the
         // next node count.
         found.sort_by_key(|(milestone, _)| milestone.step != Step::Finished);
-        let (milestones, effects): (Vec<_>, Vec<_>) = found.into_iter().unzip();
+        let (milestones, consequences): (Vec<_>, Vec<_>) = found.into_iter().unzip();
         let times = dating.date(&milestones, pool.clock.by_steps);
         let at_once = members.first().map_or(1, |node| at_once(view, &node.pool));
 
-        for ((milestone, consequence), when) in milestones.iter().zip(effects).zip(times) {
+        for ((milestone, consequence), when) in milestones.iter().zip(consequences).zip(times) {
             let Subject::Node(name) = &milestone.subject else { continue };
             if milestone.step == Step::Picked {
                 pool.clock.note_pick(dating);
@@ -160,7 +160,8 @@ impl Nodes {
             found.push((milestone(Step::Finished, finish(node, view)), consequence(counts, news.finished_trip)));
         }
         for step in news.steps {
-            // A pool that does not show this trip yet has older times than the trip, so they cannot date it.
+            // If the pool still says Updated, its status is older than this node's update. Without the time of the
+            // cordon, all that is known is that the node was picked before now.
             let is_ahead_of_pool = step == Step::Picked
                 && node.cordoned_at.is_none()
                 && view.pool(&node.pool).is_some_and(|pool| pool.is_updated == Some(true));

@@ -63,7 +63,7 @@ impl PoolClock {
         has_room
     }
 
-    /// A node that was seen at a later step has taken this one too.
+    /// Whether `step` may still count as progress. A node that was seen at a later step has taken this one too.
     pub(super) fn has_room_for(&self, step: Step, at_once: usize) -> bool {
         self.steps_since_finish.range(step..).all(|(_, times)| *times < at_once)
     }

@@ -124,7 +124,7 @@ impl Pools {
         let in_upgrade = match pool.own_schedule {
             // Its last node has the new kubelet before it is done.
             Some(Lag::Current) => record.is_pending() && pool.unfinished,
-            Some(standing) => standing == Lag::Moves,
+            Some(lag) => lag == Lag::Moves,
             None => record.takes_part(pool, view) || self.has_debtors(record, pool, view),
         };
         let updated = self.updated_in(pool, view);

@@ -153,7 +153,8 @@ fn holding_machine_config<'a>(situation: &Situation<'a>) -> Vec<Pool<'a>> {
         .filter(|pool| pool.is_control_plane() && (pool.record.is_pending() || is_incomplete(pool)))
         .collect();
     if required.iter().any(|pool| !pool.view.follows_masters && pool.record.is_pending()) {
-        // A pool that follows the masters only waits its turn. A node of it that is out keeps them from being picked.
+        // From 4.23 the arbiter waits for the masters, so it is not to blame. The exception is an arbiter node that is
+        // out of service, because no master is updated until it is back.
         let has_node_out = |pool: &Pool| {
             let census = situation.view.nodes.census(pool.name());
             pool.view.is_degraded() || !census.picked.is_empty() || !census.unavailable.is_empty()
